@@ -1,0 +1,165 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace irscope {
+namespace {
+
+bool is_decimal(char c) { return c >= '0' && c <= '9'; }
+
+bool is_unprintable(char32_t c) {
+  return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
+         (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+}
+
+/// Removes the leading digits from `text`, and returns them without their leading zeros.
+std::string_view take_number(std::string_view& text) {
+  const size_t end = std::min(text.find_first_not_of("0123456789"), text.size());
+  const size_t begin = std::min(text.find_first_not_of('0'), end);
+  const std::string_view digits = text.substr(begin, end - begin);
+  text.remove_prefix(end);
+  return digits;
+}
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+char32_t next_code_point(std::string_view text, size_t& at) {
+  const auto lead = static_cast<unsigned char>(text[at++]);
+  if (lead < 0x80) return lead;
+  const size_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() - at < more) return kBadByte;
+  char32_t c = lead & (0x3F >> more);
+  for (size_t i = 0; i < more; ++i) {
+    const auto next = static_cast<unsigned char>(text[at + i]);
+    if ((next & 0xC0) != 0x80) return kBadByte;
+    c = (c << 6) | (next & 0x3F);
+  }
+  constexpr std::array<char32_t, 4> kLeast = {0, 0x80, 0x800, 0x10000};
+  if (c < kLeast[more] || c > 0x10FFFF || (c >= 0xD800 && c <= 0xDFFF)) return kBadByte;
+  at += more;
+  return c;
+}
+
+bool is_wide(char32_t c) {
+  return (c >= 0x1100 && c <= 0x115F) || (c >= 0x2E80 && c <= 0xD7A3) || (c >= 0xF900 && c <= 0xFAFF) ||
+         (c >= 0xFE30 && c <= 0xFF60) || (c >= 0x1F300 && c <= 0x3FFFD);
+}
+
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= 0x20 && c < 0x7F; })) return std::string(text);
+  std::string out;
+  for (size_t at = 0; at < text.size();) {
+    const size_t start = at;
+    const char32_t c = next_code_point(text, at);
+    if (c != kBadByte && !is_unprintable(c)) {
+      out += text.substr(start, at - start);
+    } else if (c == '\n' || c == '\t' || c == '\r') {
+      out += c == '\n' ? "\\n" : c == '\t' ? "\\t" : "\\r";
+    } else if (at - start == 1) {
+      out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[start]));
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<uint32_t>(c));
+    }
+  }
+  return out;
+}
+
+std::string elide(std::string_view text, size_t limit) {
+  if (text.size() <= limit) return std::string(text);
+  size_t length = 0;
+  for (size_t at = 0; at < text.size(); ++length) next_code_point(text, at);
+  if (length <= limit) return std::string(text);
+  const auto offset_of = [&](size_t character) {
+    size_t at = 0;
+    while (character-- > 0) next_code_point(text, at);
+    return at;
+  };
+  const size_t head = (limit - 1) * 2 / 5;
+  const size_t tail = limit - 1 - head;
+  return fmt::format("{}…{}", text.substr(0, offset_of(head)), text.substr(offset_of(length - tail)));
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t begin = text.find_first_not_of(kSpace);
+  if (begin == std::string_view::npos) return {};
+  return text.substr(begin, text.find_last_not_of(kSpace) - begin + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string out(text);
+  for (char& c : out) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return out;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (size_t begin = 0; begin < text.size();) {
+    const size_t end = std::min(text.find(separator, begin), text.size());
+    if (end > begin) pieces.push_back(text.substr(begin, end - begin));
+    begin = end + 1;
+  }
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string out;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) out += separator;
+    out += parts[i];
+  }
+  return out;
+}
+
+std::optional<int64_t> parse_int(std::string_view text) { return parse_whole<int64_t>(text); }
+
+std::optional<double> parse_double(std::string_view text) { return parse_whole<double>(text); }
+
+std::string with_commas(int64_t number) {
+  std::string digits = std::to_string(number);
+  const size_t first = number < 0 ? 1 : 0;
+  for (size_t at = digits.size(); at > first + 3; at -= 3) digits.insert(at - 3, ",");
+  return digits;
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(static_cast<int64_t>(count)), noun, count == 1 ? "" : "s");
+}
+
+bool natural_less(std::string_view a, std::string_view b) {
+  std::string_view x = a;
+  std::string_view y = b;
+  while (!x.empty() && !y.empty()) {
+    if (is_decimal(x[0]) && is_decimal(y[0])) {
+      const std::string_view m = take_number(x);
+      const std::string_view n = take_number(y);
+      if (m != n) return m.size() != n.size() ? m.size() < n.size() : m < n;
+    } else if (x[0] != y[0]) {
+      return x.substr(0, 1) < y.substr(0, 1);
+    } else {
+      x.remove_prefix(1);
+      y.remove_prefix(1);
+    }
+  }
+  return x.empty() && y.empty() ? a < b : x.empty();
+}
+
+}  // namespace irscope

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irscope {
+
+/// What `next_code_point` gives for a byte that is not part of valid UTF-8.
+inline constexpr char32_t kBadByte = 0x110000;
+
+/// Decodes the character at `at`, which must be inside `text`, and moves `at` past it.
+char32_t next_code_point(std::string_view text, size_t& at);
+
+/// Whether a terminal or a font gives the character two columns, as with Chinese.
+bool is_wide(char32_t c);
+
+/// `text` as valid UTF-8 on one line: control characters, direction overrides and stray bytes are
+/// spelled out (`\n`, `\x1b`), so a name can neither drive a terminal nor break a document.
+std::string printable(std::string_view text);
+
+/// `text` cut to `limit` characters by an ellipsis in the middle, where names differ least.
+std::string elide(std::string_view text, size_t limit);
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+/// The non-empty pieces between separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// The whole of `text` as a decimal number, or nothing.
+std::optional<int64_t> parse_int(std::string_view text);
+std::optional<double> parse_double(std::string_view text);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(int64_t number);
+/// "1 op", "2,000 ops".
+std::string counted(size_t count, std::string_view noun);
+
+/// Orders runs of digits by value: "2" comes before "10".
+bool natural_less(std::string_view a, std::string_view b);
+
+}  // namespace irscope

@@ -1,0 +1,98 @@
+#include "codec/source.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace irscope {
+namespace {
+
+constexpr size_t kLineStretch = 4096;
+
+[[noreturn]] void fail_to_read(const std::string& path, int code) {
+  throw Error(fmt::format("{}: cannot read it: {}", path, std::generic_category().message(code)));
+}
+
+struct OpenFile {
+  explicit OpenFile(const std::string& path) : descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor < 0) fail_to_read(path, errno);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { ::close(descriptor); }
+
+  int descriptor;
+};
+
+std::string read_to_end(const OpenFile& file, const std::string& path) {
+  std::string bytes;
+  std::array<char, 65536> buffer{};
+  while (const ssize_t count = ::read(file.descriptor, buffer.data(), buffer.size())) {
+    if (count < 0 && errno != EINTR) fail_to_read(path, errno);
+    if (count > 0) bytes.append(buffer.data(), count);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> Source::open(const std::string& path) {
+  const OpenFile file(path);
+  struct stat status = {};
+  if (::fstat(file.descriptor, &status) != 0) fail_to_read(path, errno);
+  void* memory = MAP_FAILED;
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    memory = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
+  }
+  if (memory == MAP_FAILED) return from_bytes(path, read_to_end(file, path));  // A pipe, say.
+  std::shared_ptr<Source> source(new Source);
+  source->path_ = path;
+  source->bytes_ = {static_cast<const char*>(memory), static_cast<size_t>(status.st_size)};
+  source->mapped_ = true;
+  return source;
+}
+
+std::shared_ptr<const Source> Source::from_bytes(std::string path, std::string bytes) {
+  std::shared_ptr<Source> source(new Source);
+  source->path_ = std::move(path);
+  source->owned_ = std::move(bytes);
+  source->bytes_ = source->owned_;
+  return source;
+}
+
+Source::~Source() {
+  if (mapped_) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+bool Source::is_text() const {
+  return std::ranges::none_of(bytes_.substr(0, 1024),
+                              [](unsigned char c) { return c < 7 || (c > 13 && c < 27); });
+}
+
+std::string Source::place(size_t offset) const {
+  offset = std::min(offset, bytes_.size());
+  if (!is_text()) return fmt::format("{}: byte {}", path_, offset);
+  std::call_once(indexed_, [&] {
+    size_t lines = 0;
+    for (size_t at = 0; at <= bytes_.size(); at += kLineStretch) {
+      lines_before_.push_back(lines);
+      lines += std::ranges::count(bytes_.substr(at, kLineStretch), '\n');
+    }
+  });
+  const size_t rest = offset % kLineStretch;
+  const size_t line =
+      lines_before_[offset / kLineStretch] + std::ranges::count(bytes_.substr(offset - rest, rest), '\n');
+  const size_t line_start = bytes_.substr(0, offset).rfind('\n') + 1;  // npos + 1 is 0.
+  return fmt::format("{}:{}:{}", path_, line + 1, offset - line_start + 1);
+}
+
+}  // namespace irscope

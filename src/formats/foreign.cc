@@ -1,0 +1,82 @@
+#include "formats/foreign.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/text.h"
+
+namespace irscope::formats {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Signature {
+  size_t offset;
+  std::string_view magic;
+  std::string_view verdict;
+};
+
+constexpr std::string_view kPickle =
+    "it is a Python pickle, which irscope never loads, since that runs code; export the graph instead";
+constexpr std::string_view kWebPage = "it is a web page, not a model; download the raw file instead";
+constexpr std::string_view kMegEngine = "it is a MegEngine model, which irscope does not read";
+constexpr std::string_view kUtf16 = "it is UTF-16 text; convert it to UTF-8";
+
+constexpr auto kSignatures = std::to_array<Signature>({
+    {0, "version https://git-lfs",
+     "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
+    {0, "<!DOCTYPE html", kWebPage},
+    {0, "<!doctype html", kWebPage},
+    {0, "<html", kWebPage},
+    {0, "\x89PNG", "it is a PNG image, not a graph"},
+    {0, "\xFF\xD8\xFF", "it is a JPEG image, not a graph"},
+    {0, "%PDF-", "it is a PDF document, not a graph"},
+    {0, "\177ELF", "it is a compiled program or library, not a graph"},
+    {0, "\x1F\x8B", "it is gzip-compressed; unpack it first"},
+    {0, "PK\x03\x04", "it is a zip archive (a PyTorch checkpoint is one too); unpack it, or export to ONNX"},
+    {257, "ustar\0"sv, "it is a tar archive; unpack it first"},
+    {0, "\x93NUMPY", "it is a NumPy array, not a graph"},
+    {0, "\x89HDF", "it is an HDF5 file, such as a Keras model; export it to ONNX"},
+    {0, "GGUF", "it is a GGUF file, which holds weights but no graph"},
+    {4, "TFL3", "it is a TFLite model, which irscope does not read; convert it to ONNX"},
+    {5, "\0\0\0{\""sv, "it is a safetensors file, which holds weights but no graph"},
+    {0, "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7", "it is a TVM parameter file, which holds weights but no graph"},
+    {0, "IMOD", "it is an Ascend offline model (.om), which irscope does not read; open its ge_proto dumps"},
+    {0, "mgb", kMegEngine},
+    {0, "mgv2", kMegEngine},
+    {0, "MGBS", kMegEngine},
+    {0, "MGBC", kMegEngine},
+    {0, "\x80\x02", kPickle},
+    {0, "\x80\x03", kPickle},
+    {0, "\x80\x04", kPickle},
+    {0, "\x80\x05", kPickle},
+    {0, "\xFF\xFE", kUtf16},
+    {0, "\xFE\xFF", kUtf16},
+});
+
+}  // namespace
+
+std::optional<std::string> describe_foreign(const Source& source) {
+  const std::string_view bytes = source.bytes();
+  if (bytes.size() < 4096 && trim(bytes).empty()) {
+    return "the file is empty; check that whatever wrote or copied it finished";
+  }
+  for (const Signature& signature : kSignatures) {
+    if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
+      return std::string(signature.verdict);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string describe_unknown(const Source& source) {
+  const std::string_view start = trim(source.bytes().substr(0, 256));
+  if (!source.is_text()) return "unknown format: binary data that is no graph irscope knows";
+  const bool is_json = start.starts_with('{') && trim(start.substr(1)).starts_with('"');
+  return fmt::format("unknown format: {} with no graph that irscope knows (it starts \"{}\")",
+                     is_json ? "JSON" : "text",
+                     printable(start.substr(0, std::min<size_t>(start.find('\n'), 40))));
+}
+
+}  // namespace irscope::formats

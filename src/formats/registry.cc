@@ -1,0 +1,79 @@
+#include "formats/registry.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/foreign.h"
+#include "formats/ge/formats.h"
+#include "formats/onnx/formats.h"
+#include "formats/paddle/formats.h"
+#include "formats/tvm/formats.h"
+
+namespace irscope::formats {
+namespace {
+
+std::string format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : all_formats()) names.emplace_back(format.name);
+  return join(names, ", ");
+}
+
+}  // namespace
+
+std::span<const Format> all_formats() {
+  static const std::vector<Format> kAll = [] {
+    std::vector<Format> all;
+    // Those that judge by the first bytes come before those that search a whole log.
+    for (const auto& list : {onnx::formats(), ge::formats(), paddle::formats(), tvm::formats()}) {
+      all.insert(all.end(), list.begin(), list.end());
+    }
+    return all;
+  }();
+  return kAll;
+}
+
+const Format& format_named(std::string_view name) {
+  for (const Format& format : all_formats()) {
+    if (format.name == name) return format;
+  }
+  throw Error(fmt::format("there is no format '{}'; try one of {}", name, format_names()));
+}
+
+const Format& detect_format(const Source& source) {
+  const std::optional<std::string> foreign = describe_foreign(source);
+  if (foreign) throw Error(fmt::format("{}: {}", source.path(), *foreign));
+  const Format* likely = nullptr;
+  for (const Format& format : all_formats()) {
+    const Likeness likeness = format.detect(source);
+    if (likeness == Likeness::Yes) return format;
+    if (likeness == Likeness::Maybe && likely == nullptr) likely = &format;
+  }
+  if (likely != nullptr) return *likely;
+  throw Error(fmt::format("{}: {}; if it is one of {}, say so with --format", source.path(),
+                          describe_unknown(source), format_names()));
+}
+
+std::vector<Piece> pieces_of(const Format& format, const Source& source) {
+  if (format.split == nullptr) return {Piece{0, source.bytes().size()}};
+  std::vector<Piece> pieces = format.split(source);
+  if (pieces.empty()) throw Error(fmt::format("{}: found no {} graph in it", source.path(), format.title));
+  return pieces;
+}
+
+ir::Module read_piece(const Format& format, const std::shared_ptr<const Source>& source, const Piece& piece,
+                      const ReadOptions& options) {
+  try {
+    return format.read(source, piece, options);
+  } catch (const ParseError& error) {
+    throw Error(fmt::format("{}: cannot read it as {}: {}", source->place(error.offset()), format.title,
+                            error.what()));
+  }
+}
+
+ir::Module read_last(const std::shared_ptr<const Source>& source, const ReadOptions& options) {
+  const Format& format = detect_format(*source);
+  return read_piece(format, source, pieces_of(format, *source).back(), options);
+}
+
+}  // namespace irscope::formats

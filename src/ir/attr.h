@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "base/str.h"
+#include "ir/type.h"
+
+namespace irscope::ir {
+
+struct Tensor;
+
+/// A named constant of any shape that a file can attach to something. Items of a list have no name.
+/// A small value type that points into its module; lists, dicts and tensors are made by Builder.
+class Attr {
+ public:
+  enum class Kind : uint8_t {
+    None,
+    Bool,
+    Int,
+    Float,
+    String,
+    Symbol,  ///< Text that prints without quotes: a dtype, a place, an enumerator, syntax kept as it is.
+    Bytes,   ///< A bulky value left in the source, as the file spells it.
+    List,
+    Dict,
+    Type,
+    Tensor,
+  };
+
+  Attr() : Attr(Kind::None) {}
+  static Attr boolean(bool value);
+  static Attr integer(int64_t value);
+  static Attr real(double value);
+  static Attr string(Str value);
+  static Attr symbol(Str value);
+  static Attr bytes(std::string_view in_source);
+  static Attr type(const Type* value);
+  static Attr tensor(const Tensor* value);
+  /// `items` must be stored in the module: see Builder::list and Builder::dict.
+  static Attr group(Kind kind, std::span<const Attr> items);
+
+  Attr named(Str name) const;
+  Str name() const { return name_; }
+  Kind kind() const { return kind_; }
+  bool is_number() const { return kind_ == Kind::Bool || kind_ == Kind::Int || kind_ == Kind::Float; }
+
+  /// Each gives 0, empty or null for another kind; bools, ints and floats convert to each other.
+  int64_t as_int() const;
+  double as_real() const;
+  Str as_str() const;
+  std::string_view as_bytes() const;
+  std::span<const Attr> items() const;
+  const Type* as_type() const;
+  const Tensor* as_tensor() const;
+
+ private:
+  explicit Attr(Kind kind) : kind_(kind) {}
+
+  Str name_;
+  union {
+    int64_t int_ = 0;
+    double real_;
+    Str str_;
+    const void* pointer_;
+  };
+  uint64_t size_ : 56 = 0;
+  Kind kind_ : 8 = Kind::None;
+};
+
+using Attrs = std::span<const Attr>;
+
+/// The contents of a weight or a constant.
+struct Tensor {
+  const Type* type = nullptr;
+  /// Decoded, in row-major order, if there are at most kSmallTensor. A single one fills the whole tensor.
+  Attrs elements;
+  std::string_view bytes;  ///< The payload in the source, as the file spells it. Readers leave it untouched.
+  Str location;            ///< The file that holds the payload, if it is external.
+};
+
+/// Null if there is none of that name.
+const Attr* find_attr(Attrs attrs, std::string_view name);
+
+/// For people: `[1, 2]`, `"same"`, `1e-05`. Stops with an ellipsis after about `limit` bytes.
+std::string attr_text(const Attr& attr, size_t limit = 200);
+
+/// A small tensor's elements as `3`, `[1, 2]` or `all 0`; empty if they were not decoded.
+std::string elements_text(const Tensor& tensor, size_t limit = 200);
+
+}  // namespace irscope::ir

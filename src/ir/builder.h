@@ -1,0 +1,85 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/module.h"
+
+namespace irscope::ir {
+
+/// Makes a Module. A reader adds ops in the file's order, and fills in their fields at any time before
+/// `finish`, so forward references need no second copy of the graph:
+///
+///     const OpId op = b.add_op(b.main_block(), "Relu", offset);
+///     b[op].operands = b.store<Operand>(operands);
+///     b[b.add_results(op, 1)[0]].type = b.tensor_type("float32", dims);
+///
+/// A reference from `operator[]` lasts until the next `add_` call. Stored spans, strings and types last as
+/// long as the module.
+class Builder {
+ public:
+  Builder(std::string format, const Dialect& dialect, std::shared_ptr<const Source> source);
+
+  Op& operator[](OpId id) { return module_.ops_[id.index]; }
+  Value& operator[](ValueId id) { return module_.values_[id.index]; }
+  Block& operator[](BlockId id) { return module_.blocks_[id.index]; }
+  Region& operator[](RegionId id) { return module_.regions_[id.index]; }
+  Function& operator[](FunctionId id) { return module_.functions_[id.index]; }
+  size_t op_count() const { return module_.ops_.size(); }
+  const Source& source() const { return module_.source(); }
+
+  static RegionId main_region() { return RegionId(0); }
+  static BlockId main_block() { return BlockId(0); }
+
+  /// Appends an op, with the kind that the dialect gives its type. A type that starts with '$' is syntax.
+  OpId add_op(BlockId block, std::string_view type, size_t offset);
+  /// Appends `count` results, and returns all that the op now has.
+  std::span<const ValueId> add_results(OpId op, size_t count);
+  ValueId add_argument(BlockId block);
+  ValueId add_free_value(ValueRole role, std::string_view name = {});
+  /// Appends a region without blocks.
+  RegionId add_region(OpId owner, std::string_view name);
+  BlockId add_block(RegionId region);
+  /// The body has no blocks yet.
+  FunctionId add_function(std::string_view name);
+  /// Ignored if either end is none.
+  void add_flow(const Flow& flow);
+
+  Str str(std::string_view text) { return module_.strings_.intern(text); }
+  template <class T>
+  std::span<T> store(std::span<const T> items) {
+    return module_.arena_.copy(items);
+  }
+
+  /// Interns `type`, copying its spans.
+  const Type* type(Type type);
+  const Type* tensor_type(std::string_view dtype, std::span<const Dim> dims, std::string_view layout = {});
+  const Type* tuple_type(std::span<const Type* const> elements);
+  const Type* opaque_type(std::string_view text);
+
+  Attr list(Attrs items) { return Attr::group(Attr::Kind::List, store(items)); }
+  Attr dict(Attrs items) { return Attr::group(Attr::Kind::Dict, store(items)); }
+  /// Copies `tensor` and its elements.
+  const Tensor* tensor(Tensor tensor);
+
+  /// Something is wrong in the file, but the graph is all there.
+  void warn(size_t offset, std::string_view message);
+  /// Some of the graph is lost: warns, and marks the module as partial.
+  void lose(size_t offset, std::string_view message);
+
+  /// Ends the building. A function that one op calls, and that does not reach itself, becomes that op's
+  /// region: the op gains its attributes and flows, and loses its `callee`.
+  Module finish() &&;
+
+ private:
+  void inline_single_calls();
+  void make_region_of(OpId call);
+  template <class T>
+  std::span<const T> appended(std::span<const T> items, std::span<const T> more);
+
+  Module module_;
+  std::unordered_map<Str, OpKind> kinds_;
+  std::unordered_map<uint64_t, const Type*> types_;
+  size_t dropped_warnings_ = 0;
+};
+
+}  // namespace irscope::ir

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "ir/attr.h"
+#include "ir/op_kind.h"
+
+namespace irscope::ir {
+
+struct Op;
+
+enum class AttrRole : uint8_t {
+  Meaning,      ///< Says what the op computes. Pictures show it; diffs report it.
+  Detail,       ///< A decision of the compiler, such as an engine or an offset. Only diffs report it.
+  Bookkeeping,  ///< Ids, hashes, caches and copies of facts held elsewhere. Only a strict diff reports it.
+};
+
+/// What one framework's op types and attributes mean. Each lives in formats/, as a static object.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  virtual OpKind kind(std::string_view type) const = 0;
+  /// The type as a title, without the dialect's prefix.
+  virtual std::string_view title(std::string_view type) const { return type; }
+  /// Whether the order of the op's operands makes no difference.
+  virtual bool is_commutative(const Op& op) const = 0;
+  virtual AttrRole role(const Op& op, const Attr& attr) const = 0;
+  /// Whether leaving `attr` out would mean the same.
+  virtual bool is_default(const Op& op, const Attr& attr) const = 0;
+};
+
+/// A dialect's op types by kind, each group a list of words between spaces in a string literal.
+class KindTable {
+ public:
+  KindTable(std::initializer_list<std::pair<OpKind, std::string_view>> groups);
+  OpKind operator[](std::string_view type) const;
+
+ private:
+  std::unordered_map<std::string_view, OpKind> kinds_;
+};
+
+/// Whether `word` is one of the words between spaces in `words`.
+bool is_among(std::string_view word, std::string_view words);
+
+}  // namespace irscope::ir

@@ -1,0 +1,53 @@
+#include "ir/summary.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace irscope::ir {
+namespace {
+
+std::vector<std::pair<Str, ValueId>> outputs_of(const Module& module) {
+  std::vector<std::pair<Str, ValueId>> outputs;
+  const auto add = [&](Str given, ValueId id) {
+    if (!id) return;
+    const Value& value = module[id];
+    outputs.emplace_back(!given.empty()                   ? given
+                         : value.name.empty() && value.op ? module[value.op].name
+                                                          : value.name,
+                         id);
+  };
+  const Block& top = module[module.main().blocks[0]];
+  for (OpId id : top.ops) {
+    const Op& op = module[id];
+    if (op.kind != OpKind::Output) continue;
+    for (const Operand& operand : op.operands) add(op.operands.size() == 1 ? op.name : Str(), operand.value);
+  }
+  for (ValueId value : top.yields) add({}, value);
+  return outputs;
+}
+
+}  // namespace
+
+Summary summarize(const Module& module) {
+  Summary summary;
+  std::unordered_map<Str, size_t> counts;
+  for (const Op& op : module.ops()) {
+    if (op.is_syntax) continue;
+    ++summary.ops;
+    ++counts[op.type];
+    summary.operands += std::ranges::count_if(op.operands, [](const Operand& o) { return bool{o.value}; });
+    summary.control_edges += op.control_inputs.size();
+  }
+  summary.op_counts.assign(counts.begin(), counts.end());
+  std::ranges::sort(summary.op_counts, [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first.view() < b.first.view();
+  });
+  for (size_t i = 0; i < module.values().size(); ++i) {
+    if (module.values()[i].role == ValueRole::Input) summary.inputs.emplace_back(i);
+    if (module.values()[i].role == ValueRole::Weight) ++summary.weights;
+  }
+  summary.outputs = outputs_of(module);
+  return summary;
+}
+
+}  // namespace irscope::ir

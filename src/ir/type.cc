@@ -1,0 +1,81 @@
+#include "ir/type.h"
+
+#include <array>
+#include <utility>
+
+#include "base/text.h"
+
+namespace irscope::ir {
+namespace {
+
+std::string tuple_text(const Type& tuple, std::string (*describe)(const Type*)) {
+  std::vector<std::string> parts;
+  for (const Type* element : tuple.elements) {
+    const std::string text = describe(element);
+    parts.push_back(text.empty() ? "?" : text);
+  }
+  return "(" + join(parts, ", ") + ")";
+}
+
+}  // namespace
+
+std::optional<int64_t> element_count(const Type* type) {
+  if (type == nullptr || type->kind != Type::Kind::Tensor || !type->ranked) return std::nullopt;
+  int64_t count = 1;
+  for (const Dim& dim : type->dims) {
+    if (dim.size < 0 || __builtin_mul_overflow(count, dim.size, &count)) return std::nullopt;
+  }
+  return count;
+}
+
+size_t dtype_bytes(std::string_view dtype) {
+  static constexpr auto kSizes = std::to_array<std::pair<std::string_view, size_t>>({{"float32", 4},
+                                                                                     {"int64", 8},
+                                                                                     {"int32", 4},
+                                                                                     {"float16", 2},
+                                                                                     {"bfloat16", 2},
+                                                                                     {"float64", 8},
+                                                                                     {"bool", 1},
+                                                                                     {"int8", 1},
+                                                                                     {"uint8", 1},
+                                                                                     {"int16", 2},
+                                                                                     {"uint16", 2},
+                                                                                     {"uint32", 4},
+                                                                                     {"uint64", 8},
+                                                                                     {"complex64", 8},
+                                                                                     {"complex128", 16}});
+  for (const auto& [name, bytes] : kSizes) {
+    if (name == dtype) return bytes;
+  }
+  return dtype.starts_with("float8") ? 1 : 0;
+}
+
+std::string shape_text(const Type* type) {
+  if (type == nullptr) return {};
+  if (type->kind == Type::Kind::Opaque) return type->text.string();
+  if (type->kind == Type::Kind::Tuple) return tuple_text(*type, shape_text);
+  if (!type->ranked) return {};
+  if (type->dims.empty()) return "scalar";
+  std::string text;
+  for (const Dim& dim : type->dims) {
+    if (!text.empty()) text += "×";
+    text += dim.size >= 0 ? std::to_string(dim.size) : dim.symbol.empty() ? "?" : dim.symbol.string();
+  }
+  return text;
+}
+
+std::string type_text(const Type* type) {
+  if (type == nullptr) return {};
+  if (type->kind == Type::Kind::Tuple) return tuple_text(*type, type_text);
+  std::vector<std::string> parts = {type->dtype.string(), shape_text(type), type->layout.string()};
+  if (const Type* origin = type->origin) {
+    if (origin->ranked && (shape_text(origin) != parts[1] || origin->layout != type->layout)) {
+      parts.push_back("(origin " + std::string(trim(shape_text(origin) + " " + origin->layout.string())) +
+                      ")");
+    }
+  }
+  std::erase(parts, "");
+  return join(parts, " ");
+}
+
+}  // namespace irscope::ir

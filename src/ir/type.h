@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/str.h"
+
+namespace irscope::ir {
+
+struct Dim {
+  int64_t size = -1;  ///< -1 if not known.
+  Str symbol;         ///< The name of an unknown size, such as "batch".
+
+  bool operator==(const Dim&) const = default;
+};
+
+/// The type of a value, interned by Builder. A null `const Type*` means that the file does not say.
+struct Type {
+  enum class Kind : uint8_t { Tensor, Tuple, Opaque };
+
+  Kind kind = Kind::Tensor;
+  bool ranked = false;  ///< Whether `dims` is known; a scalar is ranked and has none.
+  /// NumPy's spelling ("float32", "bfloat16", "int64", "bool"); the file's own for a dtype without one.
+  Str dtype;
+  std::span<const Dim> dims;
+  Str layout;                             ///< Only where the file means it: "NCHW", "NC1HWC0".
+  const Type* origin = nullptr;           ///< The logical tensor, where this one is its form on a device.
+  std::span<const Type* const> elements;  ///< Of a tuple.
+  Str text;                               ///< Of an opaque type, as the framework spells it.
+  uint64_t hash = 0;                      ///< Of all the above, set by Builder; comparable across modules.
+};
+
+/// Nothing unless `type` is a tensor with every dim known and a product that fits.
+std::optional<int64_t> element_count(const Type* type);
+
+/// Bytes per element; 0 for a dtype that is unknown or not a whole number of bytes.
+size_t dtype_bytes(std::string_view dtype);
+
+/// "1×3×?×batch", "scalar", "(2×2, 4)"; empty if no shape is known.
+std::string shape_text(const Type* type);
+
+/// The shape with dtype, layout and origin: "float16 1×1×8×8×16 NC1HWC0 (origin 1×3×8×8 NCHW)".
+std::string type_text(const Type* type);
+
+}  // namespace irscope::ir
