@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "codec/proto.h"
+
+namespace irscope::proto {
+
+/// Reads protobuf's binary encoding: see the Reader concept. Lengths are 64-bit, so a document or a field
+/// may be of any size, and the payload of a field that is skipped or taken raw is never touched.
+/// Strings point into the document and last as long as it does.
+class WireReader {
+ public:
+  explicit WireReader(std::string_view document) : document_(document) {}
+
+  int next(Names names);
+  void enter();
+  void skip() const;
+  int64_t integer() const;
+  /// The number, whether or not `names` has it.
+  int enumerator(Names /*names*/) const { return static_cast<int>(integer()); }
+  float float32() const;
+  double float64() const;
+  std::string_view string() const;
+  std::string_view raw() const;
+  void integers(std::vector<int64_t>& out) const;
+  void floats32(std::vector<double>& out) const;
+  void floats64(std::vector<double>& out) const;
+  size_t offset() const { return field_start_; }
+
+  /// As much of the field's value as the document has, untouched and still there to be read.
+  std::string_view peek() const { return document_.substr(value_start_, at_ - value_start_); }
+  /// Whether the document ends before the current field or a message around it does.
+  bool is_cut() const { return at_ > document_.size() || (!ends_.empty() && ends_[0] > document_.size()); }
+
+ private:
+  enum class Wire : uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, GroupStart = 3, GroupEnd = 4, Fixed32 = 5 };
+
+  uint64_t varint(size_t& at, size_t end) const;
+  void read_field();
+  void skip_group();
+  void expect(Wire wire) const;
+  template <class T>
+  void append_floats(Wire single, std::vector<double>& out) const;
+  [[noreturn]] void fail_cut() const;
+
+  std::string_view document_;
+  /// Where each entered message says that it ends, which is past the document's end if that is cut short.
+  std::vector<size_t> ends_;
+  size_t field_start_ = 0;
+  size_t value_start_ = 0;
+  size_t at_ = 0;  ///< Where the next field starts. May be past the document's end, too.
+  uint64_t varint_ = 0;
+  int number_ = 0;
+  Wire wire_ = Wire::Varint;
+};
+
+static_assert(Reader<WireReader>);
+
+}  // namespace irscope::proto

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace irscope::formats::onnx {
+
+/// Protobuf has no magic number, so this goes by the shape of the first fields. `Yes` takes a graph with a
+/// sound node; `Maybe` is the start of a model that has none, or that is damaged before it.
+Likeness detect_binary(const Source& source);
+
+}  // namespace irscope::formats::onnx

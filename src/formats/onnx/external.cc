@@ -1,0 +1,70 @@
+#include "formats/onnx/external.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace irscope::formats::onnx {
+namespace {
+
+struct ExternalFile {
+  ExternalUse use;  ///< The first, with the furthest end of all.
+  size_t tensors = 0;
+};
+
+/// `location` without "." and ".."; nothing if it leaves the folder, by the rules of POSIX or of Windows.
+std::optional<std::string> path_inside(std::string location) {
+  std::ranges::replace(location, '\\', '/');
+  const bool has_drive = location.size() > 2 && location.substr(1, 2) == ":/";
+  if (location.starts_with('/') || has_drive || location.find('\0') != std::string::npos) return std::nullopt;
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(location, '/')) {
+    if (part == "..") {
+      if (parts.empty()) return std::nullopt;
+      parts.pop_back();
+    } else if (part != ".") {
+      parts.emplace_back(part);
+    }
+  }
+  return join(parts, "/");
+}
+
+/// What is wrong with the file; empty if nothing is.
+std::string external_fault(const std::string& folder, const ExternalUse& use) {
+  const std::optional<std::string> path = path_inside(use.location.string());
+  if (!path) return "is outside the model's folder and is not looked at";
+  struct stat status = {};
+  if (::stat((folder + *path).c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "is absent";
+  const auto size = static_cast<uint64_t>(status.st_size);
+  if (size >= use.end) return {};
+  return fmt::format("is too short: it has {} of {} bytes", size, use.end);
+}
+
+}  // namespace
+
+void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses) {
+  std::vector<ExternalFile> files;
+  std::unordered_map<Str, size_t> places;
+  for (const ExternalUse& use : uses) {
+    const auto [place, is_new] = places.try_emplace(use.location, files.size());
+    if (is_new) files.push_back({use});
+    ExternalFile& file = files[place->second];
+    file.use.end = std::max(file.use.end, use.end);
+    ++file.tensors;
+  }
+  const std::string& model = builder.source().path();
+  const std::string folder = model.substr(0, model.rfind('/') + 1);  // npos + 1 is 0.
+  for (const ExternalFile& file : files) {
+    const std::string fault = external_fault(folder, file.use);
+    if (fault.empty()) continue;
+    builder.warn(file.use.offset,
+                 fmt::format("the external data file '{}', which holds {}, {}; the graph does not need it",
+                             printable(file.use.location), counted(file.tensors, "tensor"), fault));
+  }
+}
+
+}  // namespace irscope::formats::onnx

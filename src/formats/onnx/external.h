@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/onnx/records.h"
+#include "ir/builder.h"
+
+namespace irscope::formats::onnx {
+
+/// Warns once for each file of external data that is absent, too short or outside the model's folder. Asks
+/// only for a file's size, and nothing at all about one that is outside.
+void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses);
+
+}  // namespace irscope::formats::onnx
