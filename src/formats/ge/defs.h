@@ -1,0 +1,84 @@
+#pragma once
+
+// A GE model as a file lists it: flat graphs whose ops name each other. Each spelling has a reader that
+// fills these records, and `assemble` alone turns them into the IR. Strings, types and attributes already
+// live in the Builder.
+
+#include <deque>
+#include <vector>
+
+#include "ir/builder.h"
+
+namespace irscope::formats::ge {
+
+/// What a tensor descriptor says about one input or output.
+struct Slot {
+  Str port;
+  const ir::Type* type = nullptr;
+  ir::Attrs attrs;
+};
+
+/// One entry of an op's `input`.
+struct Link {
+  Str op;              ///< Empty for an unconnected slot.
+  int64_t output = 0;  ///< Negative for a control edge.
+};
+
+/// An op's claim on a subgraph.
+struct Child {
+  Str name;                ///< Empty, with no `graph`, for an entry that is left blank.
+  uint32_t graph = kNone;  ///< Its place in ModelDef::graphs, where the reader knows it.
+  Str part;                ///< The attribute that holds it. Empty: its place among the children tells.
+};
+
+struct OpDef {
+  Str name;
+  Str type;
+  size_t offset = 0;
+  int64_t stream = 0;
+  std::vector<Link> inputs;
+  std::vector<Slot> input_descs;
+  std::vector<Slot> output_descs;
+  std::vector<Child> children;
+  std::span<ir::Attr> attrs;
+};
+
+struct GraphDef {
+  Str name;
+  size_t offset = 0;
+  std::vector<OpDef> ops;
+  std::vector<ir::Attr> attrs;
+};
+
+struct ModelDef {
+  /// The first is the top level of the file. If that has no ops, it holds the model's own name and
+  /// attributes, and the second is the graph that was dumped.
+  std::deque<GraphDef> graphs;
+};
+
+/// "name:2", "name:-1" or "". A name may hold colons of its own.
+Link parse_link(ir::Builder& b, std::string_view text);
+
+/// The parts of a tensor descriptor that make its type.
+struct Descriptor {
+  Str name;
+  Str dtype;  ///< As the IR spells it.
+  Str layout;
+  std::vector<int64_t> dims;
+};
+
+/// `attrs` are the descriptor's other fields and its attributes. Those that describe the origin go into the
+/// type, and the rest are stored. GE writes a scalar and a shape that is not inferred yet alike, so no dims
+/// mean a scalar only if `attrs` show that inference has been there.
+Slot make_slot(ir::Builder& b, const Descriptor& desc, std::span<ir::Attr> attrs);
+
+/// `type`, as a scalar if it has no rank. For tensors whose shape is known from the start.
+const ir::Type* with_rank(ir::Builder& b, const ir::Type* type);
+
+/// The longest string, as the file spells it, that is decoded while reading.
+inline constexpr size_t kLongestString = size_t{1} << 16;
+
+/// The longest payload, as the file spells it, that a small tensor can have: an escape takes four bytes.
+inline constexpr size_t kLongestSmallPayload = 4096;
+
+}  // namespace irscope::formats::ge

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "formats/format.h"
+#include "formats/ge/defs.h"
+
+namespace irscope::formats::ge {
+
+/// Whether the source is the text of a ModelDef, or of a bare GraphDef.
+Likeness detect_proto_text(const Source& source);
+
+/// Reads the builder's source into `model`, which keeps what came before a ParseError.
+void read_proto_text(ir::Builder& b, ModelDef& model);
+
+/// The value that the text of an AttrDef spells. `text` must last as long as the module. Throws ParseError.
+ir::Attr read_attr_text(ir::Builder& b, std::string_view text);
+
+}  // namespace irscope::formats::ge

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace irscope::formats::ge {
+
+/// The label of the stage that a file name gives. Names vary by release: an unknown one has no phase and no
+/// description, and is otherwise like the rest.
+StageLabel describe_stage(std::string_view name);
+
+}  // namespace irscope::formats::ge
