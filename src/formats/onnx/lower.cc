@@ -131,6 +131,7 @@ class Lowering {
 
   void add_input(const ValueRecord& input, ir::BlockId block) {
     const Names::Binding known = names_.find(input.name);
+    // An initializer that is listed as an input too, as all were before IR version 4, stays a weight.
     if (known.depth == names_.depth() && builder_[known.value].role == ir::ValueRole::Weight) return;
     const ir::ValueId id = builder_.add_argument(block);
     if (block == ir::Builder::main_block()) {
@@ -174,13 +175,14 @@ class Lowering {
     if (!id) return;
     ir::Value& value = builder_[id];
     if (value.data == nullptr && precision(info.type) > precision(value.type)) value.type = info.type;
-    std::vector<ir::Attr> more;
+    // Only a file that repeats singular fields without end gives a value more attributes than this.
+    constexpr size_t kMostAttrs = 16;
+    if (info.attrs.empty() || value.attrs.size() > kMostAttrs) return;
+    std::vector<ir::Attr> attrs(value.attrs.begin(), value.attrs.end());
     for (const ir::Attr& attr : info.attrs) {
-      if (ir::find_attr(value.attrs, attr.name()) == nullptr) more.push_back(attr);
+      if (ir::find_attr(attrs, attr.name()) == nullptr) attrs.push_back(attr);
     }
-    if (more.empty()) return;
-    more.insert(more.begin(), value.attrs.begin(), value.attrs.end());
-    value.attrs = builder_.store<ir::Attr>(more);
+    value.attrs = builder_.store<ir::Attr>(attrs);
   }
 
   ir::OpId add_op(const GraphRecord& graph, const NodeRecord& node, ir::BlockId block) {

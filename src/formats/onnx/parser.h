@@ -20,10 +20,10 @@ class Parser {
     std::vector<ir::Attr> metadata;
     while (const int field = in_.next(f::kNames)) {
       if (field == f::kIrVersion) model_.ir_version = in_.integer();
-      if (field == f::kProducerName) add_text(model_.attrs, "producer");
-      if (field == f::kProducerVersion) add_text(model_.attrs, "producer_version");
-      if (field == f::kDomain) add_text(model_.attrs, "domain");
-      if (field == f::kDocString) add_text(model_.attrs, "model_doc_string");
+      if (field == f::kProducerName) values_.add_text(model_.attrs, "producer");
+      if (field == f::kProducerVersion) values_.add_text(model_.attrs, "producer_version");
+      if (field == f::kDomain) values_.add_text(model_.attrs, "domain");
+      if (field == f::kDocString) values_.add_text(model_.attrs, "model_doc_string");
       if (field == f::kModelVersion) add(model_.attrs, "model_version", ir::Attr::integer(in_.integer()));
       if (field == f::kOpsetImport) model_.opsets.push_back(opset());
       if (field == f::kMetadataProps) metadata.push_back(values_.entry());
@@ -39,12 +39,6 @@ class Parser {
  private:
   void add(std::vector<ir::Attr>& attrs, std::string_view name, const ir::Attr& value) {
     attrs.push_back(value.named(builder_.str(name)));
-  }
-
-  /// Many writers set the strings that they have no use for to "", which is left out.
-  void add_text(std::vector<ir::Attr>& attrs, std::string_view name) {
-    const ir::Attr text = values_.text();
-    if (!text.as_str().empty() || !text.as_bytes().empty()) add(attrs, name, text);
   }
 
   Str domain() {
@@ -88,7 +82,7 @@ class Parser {
       if (field == f::kInput) graph.inputs.push_back(values_.value_info());
       if (field == f::kOutput) graph.outputs.push_back(values_.value_info());
       if (field == f::kValueInfo) graph.value_infos.push_back(values_.value_info());
-      if (field == f::kDocString) add_text(graph.attrs, "doc_string");
+      if (field == f::kDocString) values_.add_text(graph.attrs, "doc_string");
       if (field == f::kMetadataProps) metadata.push_back(values_.entry());
       if (field == f::kQuantizationAnnotation) annotations.push_back(annotation());
     }
@@ -126,7 +120,7 @@ class Parser {
       if (field == f::kValueInfo) body.value_infos.push_back(values_.value_info());
       if (field == f::kAttribute) attributes.push_back(ir::Attr().named(values_.str()));
       if (field == f::kOpsetImport) opsets.push_back(opset());
-      if (field == f::kDocString) add_text(body.attrs, "doc_string");
+      if (field == f::kDocString) values_.add_text(body.attrs, "doc_string");
       if (field == f::kMetadataProps) metadata.push_back(values_.entry());
       if (field != f::kAttributeProto) continue;
       if (const std::optional<ir::Attr> attr = attribute(function.default_graphs))
@@ -151,7 +145,7 @@ class Parser {
       if (field == f::kOpType) node.type = values_.str();
       if (field == f::kDomain) node.domain = domain();
       if (field == f::kOverload) node.overload = values_.str();
-      if (field == f::kDocString) add_text(notes, "doc_string");
+      if (field == f::kDocString) values_.add_text(notes, "doc_string");
       if (field == f::kMetadataProps) metadata.push_back(values_.entry());
       if (field == f::kDeviceConfigurations) add(notes, "device_configurations", ir::Attr::bytes(in_.raw()));
       if (field != f::kAttribute) continue;

@@ -69,8 +69,8 @@ int64_t sparse_position(ir::Attrs indices, size_t k, size_t stored, const ir::Ty
 
 std::vector<ir::Attr> densified(const ir::Type* dense, ir::Attrs values, ir::Attrs indices) {
   const int64_t count = ir::element_count(dense).value_or(0);
-  if (count > static_cast<int64_t>(kSmallTensor) || values.empty() || indices.empty()) return {};
-  if (!values[0].is_number()) return {};
+  if (count == 0 || count > static_cast<int64_t>(kSmallTensor)) return {};
+  if (values.empty() || indices.empty() || !values[0].is_number()) return {};
   const ir::Attr zero = values[0].kind() == ir::Attr::Kind::Float  ? ir::Attr::real(0)
                         : values[0].kind() == ir::Attr::Kind::Bool ? ir::Attr::boolean(false)
                                                                    : ir::Attr::integer(0);

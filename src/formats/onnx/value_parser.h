@@ -29,7 +29,13 @@ class ValueParser {
     return text.size() > kLongText && is_in_source ? ir::Attr::bytes(text)
                                                    : ir::Attr::string(builder_.str(text));
   }
-  ir::Attr text(std::string_view name) { return text().named(builder_.str(name)); }
+
+  /// Appends a string to `attrs`, unless it is empty: many writers set those that they have no use for.
+  void add_text(std::vector<ir::Attr>& attrs, std::string_view name) {
+    const ir::Attr value = text();
+    if (value.as_str().empty() && value.as_bytes().empty()) return;
+    attrs.push_back(value.named(builder_.str(name)));
+  }
 
   /// A key with its value.
   ir::Attr entry() {
@@ -57,7 +63,7 @@ class ValueParser {
     while (const int field = in_.next(f::kNames)) {
       if (field == f::kName) value.name = str();
       if (field == f::kType) value.type = type(&attrs);
-      if (field == f::kDocString) attrs.push_back(text("doc_string"));
+      if (field == f::kDocString) add_text(attrs, "doc_string");
       if (field == f::kMetadataProps) metadata.push_back(entry());
     }
     add_dict(attrs, "metadata_props", metadata);
@@ -77,10 +83,8 @@ class ValueParser {
       if (field == f::kOptionalType) type = container_type("optional");
       if (field == f::kMapType) type = map_type();
       if (field == f::kOpaqueType) type = opaque_type();
-      if (field == f::kDenotation) {
-        const ir::Attr denotation = text("denotation");
-        if (notes != nullptr && !denotation.as_str().empty()) notes->push_back(denotation);
-      }
+      if (field == f::kDenotation && notes != nullptr) add_text(*notes, "denotation");
+      if (field == f::kDenotation && notes == nullptr) in_.skip();
     }
     return type;
   }
@@ -112,7 +116,7 @@ class ValueParser {
           fields.external_data.push_back(entry());
           break;
         case f::kDocString:
-          fields.attrs.push_back(text("doc_string"));
+          add_text(fields.attrs, "doc_string");
           break;
         case f::kMetadataProps:
           fields.metadata.push_back(entry());
