@@ -19,7 +19,8 @@ const ir::KindTable& relay_kinds() {
       {OpKind::Convolution,
        "nn.conv1d nn.conv2d nn.conv3d nn.conv1d_transpose nn.conv2d_transpose nn.conv3d_transpose "
        "nn.contrib_conv2d_NCHWc nn.contrib_depthwise_conv2d_NCHWc nn.deformable_conv2d nn.bitserial_conv2d "
-       "nn.contrib_conv2d_winograd_without_weight_transform nn.contrib_conv3d_winograd_without_weight_transform "
+       "nn.contrib_conv2d_winograd_without_weight_transform "
+       "nn.contrib_conv3d_winograd_without_weight_transform "
        "nn.contrib_conv2d_gemm_without_weight_transform nn.conv2d_backward_weight nn.sparse_conv2d "
        "nn.contrib_conv2d_winograd_nnpack_without_weight_transform nn.correlation image.dilation2d "
        "contrib.ethosu.conv2d contrib.ethosu.depthwise_conv2d"},
@@ -39,14 +40,16 @@ const ir::KindTable& relay_kinds() {
        "qnn.hardswish"},
       {OpKind::Elementwise,
        "add subtract multiply divide floor_divide trunc_divide mod floor_mod trunc_mod power maximum minimum "
-       "negative abs sign exp fast_exp erf fast_erf log log2 log10 sqrt rsqrt sin cos tan sinh cosh asin acos "
+       "negative abs sign exp fast_exp erf fast_erf log log2 log10 sqrt rsqrt sin cos tan sinh cosh asin "
+       "acos "
        "atan asinh acosh atanh ceil floor round trunc equal not_equal less less_equal greater greater_equal "
        "logical_and logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not "
        "left_shift right_shift isnan isinf isfinite where nn.bias_add nn.sparse_add fixed_point_multiply "
        "fixed_point_multiply_per_axis trilu qnn.mul contrib.ethosu.binary_elementwise "
        "contrib.ethosu.unary_elementwise"},
       {OpKind::Reduce,
-       "sum mean variance prod max min all any argmax argmin cumsum cumprod collapse_sum_like collapse_sum_to "
+       "sum mean variance prod max min all any argmax argmin cumsum cumprod collapse_sum_like "
+       "collapse_sum_to "
        "topk sort argsort unique searchsorted segment_sum nn.cross_entropy nn.cross_entropy_with_logits "
        "nn.nll_loss vision.non_max_suppression vision.all_class_non_max_suppression "
        "vision.regular_non_max_suppression vision.get_valid_counts vision.proposal"},
@@ -57,7 +60,8 @@ const ir::KindTable& relay_kinds() {
        "image.affine_grid vision.multibox_prior"},
       {OpKind::Reshape,
        "reshape reshape_like contrib_reverse_reshape squeeze expand_dims transpose broadcast_to "
-       "broadcast_to_like tile repeat reverse reverse_sequence sliding_window sparse_reshape nn.batch_flatten "
+       "broadcast_to_like tile repeat reverse reverse_sequence sliding_window sparse_reshape "
+       "nn.batch_flatten "
        "nn.pad nn.mirror_pad nn.dilate nn.upsampling nn.upsampling3d nn.depth_to_space nn.space_to_depth "
        "nn.space_to_batch_nd nn.batch_to_space_nd nn.sparse_transpose image.resize image.resize1d "
        "image.resize2d image.resize3d image.crop_and_resize image.grid_sample vision.yolo_reorg "
@@ -82,7 +86,8 @@ const ir::KindTable& relay_kinds() {
        "$call $closure call_lowered vm.invoke_tvm_op vm.shape_func memory.invoke_tvm_op memory.shape_func"},
       {OpKind::Tuple, "$tuple"},
       {OpKind::Projection, "$get"},
-      {OpKind::Effect, "$ref $ref_read $ref_write memory.alloc_storage memory.alloc_tensor memory.kill debug"},
+      {OpKind::Effect,
+       "$ref $ref_read $ref_write memory.alloc_storage memory.alloc_tensor memory.kill debug"},
   };
   return kKinds;
 }
@@ -129,7 +134,8 @@ constexpr auto kDefaults = std::to_array<Default>({
 });
 
 constexpr std::string_view kFalseByDefault =
-    "keepdims exclude ceil_mode count_include_pad transpose_a transpose_b allowzero select_last_index unbiased";
+    "keepdims exclude ceil_mode count_include_pad transpose_a transpose_b allowzero select_last_index "
+    "unbiased";
 
 bool is_all(const ir::Attr& list, int64_t number) {
   return list.kind() == ir::Attr::Kind::List && std::ranges::all_of(list.items(), [&](const ir::Attr& item) {
@@ -161,7 +167,8 @@ class RelayDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     // References to the metadata are numbered anew in each dump.
-    const bool is_reference = attr.kind() == ir::Attr::Kind::Symbol && attr.as_str().view().starts_with("meta[");
+    const bool is_reference =
+        attr.kind() == ir::Attr::Kind::Symbol && attr.as_str().view().starts_with("meta[");
     if (is_reference || is_among(attr.name(),
                                  "hash global_symbol PartitionedFromPattern span comment attrs_type_key "
                                  "metadata relay_attrs")) {
@@ -170,9 +177,10 @@ class RelayDialect final : public ir::Dialect {
     if (is_among(attr.name(), "Primitive Composite Compiler")) return ir::AttrRole::Meaning;
     // Any other attribute of a call is its function's.
     const bool is_call = op.type == "$call" || op.type == "$closure" || runs_kernel(op.type);
-    const bool is_detail = is_call || is_among(attr.name(),
-                                               "virtual_device src_virtual_device dst_virtual_device complete "
-                                               "auto_scheduler_rewritten_layout meta_schedule_original_shape");
+    const bool is_detail =
+        is_call || is_among(attr.name(),
+                            "virtual_device src_virtual_device dst_virtual_device complete "
+                            "auto_scheduler_rewritten_layout meta_schedule_original_shape");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 

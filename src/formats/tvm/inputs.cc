@@ -64,13 +64,14 @@ void assign_roles(ir::Builder& builder, std::span<const std::string> inputs) {
   const std::vector<ir::ValueId>& parameters = builder[ir::Builder::main_block()].arguments;
   for (ir::ValueId id : parameters) {
     ir::Value& value = builder[id];
-    const bool is_input =
-        inputs.empty() && (value.index == 0 || has_dynamic_shape(value.type) || is_named_like_input(value.name));
+    const bool is_input = inputs.empty() && (value.index == 0 || has_dynamic_shape(value.type) ||
+                                             is_named_like_input(value.name));
     value.role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
   }
   for (std::string_view name : inputs) {
     if (name.starts_with('%')) name.remove_prefix(1);
-    const auto found = std::ranges::find_if(parameters, [&](ir::ValueId id) { return builder[id].name == name; });
+    const auto found =
+        std::ranges::find_if(parameters, [&](ir::ValueId id) { return builder[id].name == name; });
     if (found == parameters.end()) refuse_input(builder, name);
     builder[*found].role = ir::ValueRole::Input;
   }

@@ -129,7 +129,8 @@ bool Labeller::read_verbose_line(std::string_view line) {
   }
   if (name.empty()) name = started_;
   banner_ = {.name = std::string(name), .is_before = is_before};
-  if (const auto level = opt_levels_.find(name); level != opt_levels_.end()) banner_->opt_level = level->second;
+  if (const auto level = opt_levels_.find(name); level != opt_levels_.end())
+    banner_->opt_level = level->second;
   return true;
 }
 
@@ -145,8 +146,8 @@ void Labeller::read_heading(std::string_view line) {
     std::string_view words = line.substr(first, line.find_last_not_of(kOrnaments) + 1 - first);
     if (words.size() > kLongestHeading || has_time_stamp(line) || line.starts_with("* ")) words = {};
     const std::string start = lower(words.substr(0, 7));
-    const bool is_heading = (first > 1 && !line.starts_with("/*") && !line.starts_with("// meta data")) ||
-                            line.ends_with(':') || start == "before " || start.starts_with("after ");
+    const bool is_heading = (first > 1 && !line.starts_with('/')) || line.ends_with(':') ||
+                            start == "before " || start.starts_with("after ");
     heading_ = label_from_words(is_heading ? words : "");
     under_rule_ = after_rule_ ? words : "";
   }

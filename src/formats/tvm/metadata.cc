@@ -71,8 +71,10 @@ bool fill_constant(ir::Builder& builder, ir::Value& value, std::string_view reco
   }
   // The graph's comment has the name of a custom dtype, where the record has only its number.
   if (value.type == nullptr) value.type = builder.tensor_type(record_dtype(header), dims);
-  const std::vector<ir::Attr> elements = ir::decode_small(value.type, std::string_view(start).substr(payload));
-  value.data = builder.tensor({.type = value.type, .elements = elements, .bytes = elements.empty() ? record : ""});
+  const std::vector<ir::Attr> elements =
+      ir::decode_small(value.type, std::string_view(start).substr(payload));
+  value.data =
+      builder.tensor({.type = value.type, .elements = elements, .bytes = elements.empty() ? record : ""});
   if (!elements.empty()) {
     value.role = ir::ValueRole::Constant;
     value.name = {};
@@ -101,7 +103,8 @@ const json::Value& node_at(const json::Value& root, const json::Value& id) {
 std::span<const json::Value> constant_ids(const json::Value& root) {
   const json::Value& tables = node_at(root, root["root"]);
   for (size_t i = 0; i < tables["keys"].size(); ++i) {
-    if (tables["keys"][i].as_string() == "relay.Constant") return node_at(root, tables["data"][i])["data"].items();
+    if (tables["keys"][i].as_string() == "relay.Constant")
+      return node_at(root, tables["data"][i])["data"].items();
   }
   return {};
 }

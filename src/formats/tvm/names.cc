@@ -34,9 +34,8 @@ bool ends_declared_name(std::string_view text, Declarer declarer, size_t open) {
       return open == 0 && (declarer == Declarer::Parameter || declarer == Declarer::Pattern);
     case ',':
       if (declarer == Declarer::Pattern) return open == 0;
-      return declarer == Declarer::Parameter &&
-             (ends_line || next[0] == '%' || next.starts_with(" %") ||
-              (next[0] == ' ' && starts_with_key(next.substr(1))));
+      return declarer == Declarer::Parameter && (ends_line || next[0] == '%' || next.starts_with(" %") ||
+                                                 (next[0] == ' ' && starts_with_key(next.substr(1))));
     default:
       return false;
   }
@@ -52,7 +51,8 @@ std::string_view plain_name(std::string_view text) {
 
 std::string_view declared_name(std::string_view text, Declarer declarer) {
   size_t size = 0;
-  for (size_t open = 0; size < text.size() && !ends_declared_name(text.substr(size), declarer, open); ++size) {
+  for (size_t open = 0; size < text.size() && !ends_declared_name(text.substr(size), declarer, open);
+       ++size) {
     if (text[size] == '(') ++open;
     if (text[size] == ')' && open > 0) --open;
   }

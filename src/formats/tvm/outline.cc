@@ -24,10 +24,12 @@ struct Line {
 Line line_from(std::string_view text, size_t at) {
   const size_t begin = text.find_first_not_of(" \t\r\n", at);
   if (begin == kNowhere) return {.begin = text.size()};
-  return {trim(text.substr(begin, text.find('\n', begin) - begin)), begin, begin > 0 && text[begin - 1] != '\n'};
+  return {trim(text.substr(begin, text.find('\n', begin) - begin)), begin,
+          begin > 0 && text[begin - 1] != '\n'};
 }
 
-bool is_aside_line(std::string_view line) { return has_time_stamp(line) || line.starts_with("//"); }
+/// Whether a line may stand inside a part without belonging to it.
+bool is_stray_line(std::string_view line) { return has_time_stamp(line) || line.starts_with("//"); }
 
 std::string_view without_remark(std::string_view line) { return trim(line.substr(0, line.find("// "))); }
 
@@ -103,8 +105,17 @@ size_t start_within(std::string_view line) {
 /// Whether a line shows that the part before it was cut short.
 bool breaks_off(const Line& line, const Line& previous, int64_t depth) {
   if (top_level_kind(line.text) != Kind::Text) return true;
-  if (line.is_indented || line.text.starts_with("let ") || contains("%{})", line.text.substr(0, 1))) return false;
+  if (line.is_indented || line.text.starts_with("let ") || contains("%{})", line.text.substr(0, 1)))
+    return false;
   return previous.is_indented || depth == 0;
+}
+
+/// What follows the brace that starts `line`, and its comment. A file that lacks its last line end may have
+/// the next one joined on there.
+std::string_view after_closing_brace(std::string_view line) {
+  if (!line.starts_with('}')) return {};
+  const size_t comment_end = line.starts_with("} /*") ? line.find("*/") : kNowhere;
+  return line.substr(comment_end != kNowhere ? comment_end + 2 : 1);
 }
 
 /// Where the statement that starts with `first` ends, with any blocks that it opens. If `needs_block`, it
@@ -114,27 +125,27 @@ size_t statement_end(std::string_view text, const Line& first, bool needs_block)
   Line last = first;
   last.is_indented = false;
   while (true) {
+    if (depth == 1 && kind_of_line(after_closing_brace(last.text)) != Kind::Text) break;
     const std::string_view code = without_remark(last.text);
     const int64_t change = depth_change(code);
+    // A line that closes a parameter list closes no block.
     depth += needs_block && code.starts_with(')') ? std::max<int64_t>(change, code.ends_with('{')) : change;
     needs_block = needs_block && depth <= 0 && !code.ends_with('}');
     if (depth <= 0 && !needs_block) break;
     Line line = line_from(text, last.end());
-    while (is_aside_line(line.text) && start_within(line.text) == kNowhere) line = line_from(text, line.end());
-    if (line.text.empty() || is_aside_line(line.text) || breaks_off(line, last, depth)) return last.end();
+    while (is_stray_line(line.text) && start_within(line.text) == kNowhere)
+      line = line_from(text, line.end());
+    if (line.text.empty() || is_stray_line(line.text) || breaks_off(line, last, depth)) return last.end();
     last = line;
   }
-  if (!last.text.starts_with('}')) return last.end();
-  // A file that lacks its last line end may have the next one joined on.
-  const size_t comment_end = last.text.starts_with("} /*") ? last.text.find("*/") : kNowhere;
-  const size_t size = comment_end != kNowhere ? comment_end + 2 : 1;
-  return last.text.substr(size).starts_with(';') ? last.end() : last.begin + size;
+  const std::string_view joined = after_closing_brace(last.text);
+  return joined.starts_with(';') ? last.end() : last.end() - joined.size();
 }
 
 size_t expression_end(std::string_view text, Line line) {
   while (true) {
     const size_t end = statement_end(text, line, false);
-    if (!starts_binding(line.text) && text[end - 1] != ';' && !is_aside_line(line.text)) return end;
+    if (!starts_binding(line.text) && text[end - 1] != ';' && !is_stray_line(line.text)) return end;
     line = line_from(text, end);
     if (line.text.empty() || top_level_kind(line.text) != Kind::Text) return end;
   }
@@ -187,9 +198,10 @@ std::optional<Part> Outline::next() {
   const Line line = line_from(text_, at_);
   if (line.text.empty()) return std::nullopt;
   Part part{.kind = kind_of_line(line.text), .begin = line.begin};
-  if (!is_aside_line(line.text)) {
+  if (!is_stray_line(line.text)) {
     // After a version comes Relay, even if it is only `add(1, 2)`.
-    if (after_version_ && part.kind == Kind::Text && !line.text.starts_with("/*")) part.kind = Kind::Expression;
+    if (after_version_ && part.kind == Kind::Text && !line.text.starts_with("/*"))
+      part.kind = Kind::Expression;
     after_version_ = part.kind == Kind::Version;
   }
   at_ = part.end = end_of_part(part.kind, text_, line);

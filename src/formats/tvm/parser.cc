@@ -10,8 +10,9 @@ namespace {
 
 /// Whether a pass made the name up from a counter, so that it says nothing and differs from dump to dump.
 bool is_serial(std::string_view name) {
+  constexpr std::string_view kStems = "x p FunctionVar tensor storage out in_shape shape_func shape_func_out";
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789_") + 1);
-  return stem.empty() || stem == "v" || (stem != name && ir::is_among(stem, "x p FunctionVar"));
+  return stem.empty() || stem == "v" || (stem != name && ir::is_among(stem, kStems));
 }
 
 }  // namespace
@@ -45,7 +46,8 @@ void Parser::read_expression() {
   // The printer writes the result out, so a temporary here is the start of a longer line.
   const std::string_view text = trim(in_.since(0));
   const std::string_view last_line = trim(text.substr(text.rfind('\n') + 1));
-  if (last_line.starts_with('%') && is_digits(last_line.substr(1))) in_.fail_expecting("the rest of the line");
+  if (last_line.starts_with('%') && is_digits(last_line.substr(1)))
+    in_.fail_expecting("the rest of the line");
   graph_.leave(yield);
   if (!in_.at_end() && in_.peek() != ']') in_.fail_expecting("the end of the expression");
 }
@@ -106,7 +108,9 @@ void Parser::bind(const Declaration& declared, Term term) {
     if (value.name.empty()) value.name = b_.str(name);
     if (value.attrs.empty()) value.attrs = declared.attrs;
   }
-  graph_.set_type(term.value, declared.type);
+  // An op that runs a kernel is declared `()`, but its result stands for the tensors that it writes.
+  if (declared.type != nullptr && declared.type != b_.tuple_type({}))
+    graph_.set_type(term.value, declared.type);
   if (declared.is_temporary) {
     graph_.names().bind_everywhere(declared.name, term);
   } else {

@@ -12,7 +12,7 @@ struct Globals {
   std::unordered_map<std::string_view, Term> functions;
   std::unordered_set<std::string_view> constructors;
   std::unordered_map<std::string_view, ir::ValueId> references;  ///< By their text, `meta[Key][n]`.
-  std::map<size_t, ir::ValueId> constants;  ///< Those to `relay.Constant`, by index.
+  std::map<size_t, ir::ValueId> constants;                       ///< Those to `relay.Constant`, by index.
 };
 
 /// Reads one top-level part of a module into a Graph. A fault is thrown as ParseError, and leaves in the

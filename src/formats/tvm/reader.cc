@@ -31,7 +31,8 @@ class ModuleReader {
     }
     graph_.finish();
     const ir::FunctionId entry = functions[main_ - parts_.data()];
-    if (entry && !b_[b_[entry].body].blocks.empty()) forward_to(b_, ir::Builder::main_block(), entry, main_->begin);
+    if (entry && !b_[b_[entry].body].blocks.empty())
+      forward_to(b_, ir::Builder::main_block(), entry, main_->begin);
     describe_module();
   }
 

@@ -52,12 +52,7 @@ void Scanner::skip_past(std::string_view end) {
   at_ = found == std::string_view::npos ? text_.size() : found + end.size();
 }
 
-char Scanner::peek_in_line() {
-  while (at_ < text_.size() && (text_[at_] == ' ' || text_[at_] == '\t' || text_[at_] == '\r')) ++at_;
-  return at_ < text_.size() ? text_[at_] : '\0';
-}
-
-char Scanner::peek() {
+char Scanner::skip_to_token() {
   while (true) {
     const char c = peek_in_line();
     if (c == '\n') {
@@ -75,12 +70,6 @@ char Scanner::peek() {
 bool Scanner::at_end() {
   peek();
   return at_ == text_.size();
-}
-
-bool Scanner::accept(std::string_view token) {
-  if (peek() != token[0] || !rest().starts_with(token)) return false;
-  at_ += token.size();
-  return true;
 }
 
 void Scanner::expect(std::string_view token) {
@@ -140,8 +129,8 @@ void Scanner::fail_expecting(std::string_view what) {
     throw ParseError(place, fmt::format("the text ends where {} should follow; it was cut short", what));
   }
   const std::string_view found = rest().substr(0, 24);
-  throw ParseError(
-      at_, fmt::format("expected {}, found \"{}\"", what, printable(trim(found.substr(0, found.find('\n'))))));
+  throw ParseError(at_, fmt::format("expected {}, found \"{}\"", what,
+                                    printable(trim(found.substr(0, found.find('\n'))))));
 }
 
 Scanner::Level::Level(Scanner& scanner) : scanner_(scanner) {

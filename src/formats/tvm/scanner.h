@@ -29,12 +29,22 @@ class Scanner {
   std::string_view take(size_t count);
 
   /// The next character after spaces on this line; 0 at the end.
-  char peek_in_line();
+  char peek_in_line() {
+    while (at_ < text_.size() && (text_[at_] == ' ' || text_[at_] == '\t' || text_[at_] == '\r')) ++at_;
+    return at_ < text_.size() ? text_[at_] : '\0';
+  }
   /// The next character after spaces, line ends, comments and stray log lines; 0 at the end. The functions
   /// below start by skipping the same.
-  char peek();
+  char peek() {
+    const char c = peek_in_line();
+    return c == '\n' || c == '/' || c == '[' ? skip_to_token() : c;
+  }
   bool at_end();
-  bool accept(std::string_view token);
+  bool accept(std::string_view token) {
+    if (peek() != token[0] || !rest().starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
   void expect(std::string_view token);
   bool at_keyword(std::string_view keyword);
   bool accept_keyword(std::string_view keyword);
@@ -72,6 +82,7 @@ class Scanner {
   };
 
  private:
+  char skip_to_token();
   void skip_past(std::string_view end);
 
   std::string_view text_;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/tvm/labels.h"
 #include "formats/tvm/outline.h"
+#include "formats/tvm/scanner.h"
 
 namespace irscope::formats::tvm {
 namespace {
@@ -21,7 +22,7 @@ class Splitter {
   std::vector<Piece> run() && {
     Outline outline(text_, 0);
     while (const std::optional<Part> part = outline.next()) add(*part);
-    // A lone version or type at the very end is a module that was cut short.
+    // A version with no function at the very end is a module that was cut short.
     close(parts_.size(), /*keep_empty=*/!parts_.empty() && parts_[0].kind == Part::Kind::Version);
     if (std::ranges::all_of(pieces_, [](const Piece& piece) { return piece.label.is_aside; })) {
       for (Piece& piece : pieces_) piece.label.is_aside = false;
@@ -37,7 +38,8 @@ class Splitter {
       const std::string_view line = trim(text_of(part));
       labeller_.read_line(line);
       // Comments, and what another thread logs, can stand between the functions of one module.
-      if (labeller_.has_label() || !(line.starts_with("//") || line.starts_with('['))) close(parts_.size());
+      const bool is_stray = line.starts_with("//") || (has_time_stamp(line) && !labeller_.has_label());
+      if (!is_stray) close(parts_.size());
       return;
     }
     if (is_global(part) && names_.contains(part.name)) close(start_of_next_module(part));

@@ -124,7 +124,7 @@ const ir::Type* parse_type(Scanner& in, ir::Builder& builder) {
   skip_type_arguments(in);
   if (name == "fn" && in.accept("->")) parse_type(in, builder);
   const std::string_view text = trim(in.since(begin));
-  const bool is_unknown = name == "_" || name == "IncompleteTypeNode" || text.starts_with("meta[IncompleteType");
+  const bool is_unknown = name == "_" || (name != "fn" && contains(text, "IncompleteType"));
   return is_unknown ? nullptr : builder.opaque_type(text);
 }
 
