@@ -6,6 +6,8 @@
 #include "formats/ge/assemble.h"
 #include "formats/ge/dialect.h"
 #include "formats/ge/dump_name.h"
+#include "formats/ge/onnx_owners.h"
+#include "formats/ge/onnx_reader.h"
 #include "formats/ge/proto_reader.h"
 
 namespace irscope::formats::ge {
@@ -38,11 +40,21 @@ ir::Module read_ge_proto(std::shared_ptr<const Source> source, const Piece& /*pi
   return std::move(b).finish();
 }
 
+ir::Module read_ge_onnx(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                        const ReadOptions& /*options*/) {
+  ir::Builder b("ge-onnx", dialect(), std::move(source));
+  ModelDef model = read_defs(b, read_onnx_text);
+  guess_owners(model);
+  assemble(b, model);
+  return std::move(b).finish();
+}
+
 }  // namespace
 
 std::vector<Format> formats() {
   return {
       {"ge-proto", "Ascend GE ge_proto text", detect_proto_text, nullptr, read_ge_proto, decode_proto_name},
+      {"ge-onnx", "Ascend GE ge_onnx text", detect_onnx_text, nullptr, read_ge_onnx, decode_onnx_name},
   };
 }
 

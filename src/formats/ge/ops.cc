@@ -242,9 +242,11 @@ class OpMaker {
                                         in_quotes(link.op)));
       }
     }
-    // An optional input at the end may have a descriptor and no entry.
-    operands_.resize(std::max(operands_.size(), def.input_descs.size()));
-    for (size_t k = 0; k < def.input_descs.size(); ++k) {
+    // A descriptor without an entry makes a slot, unless it is the blank of a trailing optional input.
+    size_t described = def.input_descs.size();
+    while (described > operands_.size() && def.input_descs[described - 1].type == nullptr) --described;
+    operands_.resize(std::max(operands_.size(), described));
+    for (size_t k = 0; k < described; ++k) {
       const Slot& slot = def.input_descs[k];
       operands_[k] = {operands_[k].value, slot.port, slot.type, slot.attrs};
     }
