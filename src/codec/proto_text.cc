@@ -172,9 +172,10 @@ Real TextReader::real() {
   const char* start = at_;
   std::string_view text = scalar();
   const bool negative = take_minus(text);
-  const char* end = text.data() + text.size();
+  const char* digits = text.data();
+  const char* end = digits + text.size();
   Real value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(digits, end, value);
   const bool is_whole = stop == end || (stop + 1 == end && (*stop | 0x20) == 'f');
   if (error == std::errc::invalid_argument || !is_whole) {
     const std::optional<uint64_t> size = parse_magnitude(text);

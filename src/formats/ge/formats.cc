@@ -8,6 +8,7 @@
 #include "formats/ge/dump_name.h"
 #include "formats/ge/onnx_owners.h"
 #include "formats/ge/onnx_reader.h"
+#include "formats/ge/proto_detect.h"
 #include "formats/ge/proto_reader.h"
 
 namespace irscope::formats::ge {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "codec/proto_text.h"
 #include "formats/ge/dtypes.h"
@@ -297,12 +296,14 @@ class DefReader {
   /// Pushes one list for each field that `repeated_` has after `first`.
   void push_lists(proto::Names fields, size_t first) {
     const std::span items = std::span(repeated_).subspan(first);
-    if (!std::ranges::is_sorted(items, {}, &Item::first)) std::ranges::stable_sort(items, {}, &Item::first);
-    for (size_t i = 0; i < items.size();) {
-      const int field = items[i].first;
+    if (items.empty()) return;
+    for (const proto::Name& field : fields) {
       const size_t mark = pending_.size();
-      for (; i < items.size() && items[i].first == field; ++i) pending_.push_back(items[i].second);
-      pending_.push_back(Attr::group(Attr::Kind::List, take(mark)).named(field_name(fields, field)));
+      for (const auto& [number, item] : items) {
+        if (number == field.number) pending_.push_back(item);
+      }
+      if (pending_.size() == mark) continue;
+      pending_.push_back(Attr::group(Attr::Kind::List, take(mark)).named(b_.str(field.text)));
     }
     repeated_.resize(first);
   }
@@ -411,52 +412,7 @@ class DefReader {
   std::vector<double> reals_;
 };
 
-/// Caffe2's nets and TensorFlow's op lists also have `op { name: ... }`, but with fields that GE's lack.
-Likeness judge_first_op(proto::TextReader& in, Likeness& so_far) {
-  static constexpr auto kFields = std::to_array<proto::Name>({{1, "type"},
-                                                              {2, "input_desc"},
-                                                              {2, "output_desc"},
-                                                              {2, "has_out_attr"},
-                                                              {3, "output"},
-                                                              {3, "arg"},
-                                                              {3, "input_arg"},
-                                                              {3, "output_arg"}});
-  in.enter();
-  so_far = std::max(so_far, Likeness::Maybe);
-  while (const int field = in.next(kFields)) {
-    if (field != 1) return field == 2 ? Likeness::Yes : Likeness::No;
-    in.string();
-    so_far = Likeness::Yes;
-  }
-  return so_far;
-}
-
 }  // namespace
-
-Likeness detect_proto_text(const Source& source) {
-  enum Field : uint8_t { Op = 1, Graph, Name, Foreign };
-  static constexpr auto kFields = std::to_array<proto::Name>(
-      {{Op, "op"}, {Graph, "graph"}, {Name, "name"}, {Foreign, "node"}, {Foreign, "ir_version"}});
-  Likeness so_far = Likeness::No;
-  try {
-    proto::TextReader in(source.bytes().substr(0, size_t{1} << 22));
-    bool in_graph = false;
-    while (const int field = in.next(kFields)) {
-      if (field == Op) return judge_first_op(in, so_far);
-      if (field == Foreign) return Likeness::No;
-      if (field == Graph) {
-        in.enter();
-        in_graph = true;
-      } else {
-        if (in_graph) so_far = Likeness::Maybe;
-        in.skip();
-      }
-    }
-  } catch (const ParseError&) {
-    return so_far;  // Reading will say what is wrong.
-  }
-  return so_far;
-}
 
 void read_proto_text(ir::Builder& b, ModelDef& model) {
   proto::TextReader in(b.source().bytes());

@@ -1,12 +1,8 @@
 #pragma once
 
-#include "formats/format.h"
 #include "formats/ge/defs.h"
 
 namespace irscope::formats::ge {
-
-/// Whether the source is the text of a ModelDef, or of a bare GraphDef.
-Likeness detect_proto_text(const Source& source);
 
 /// Reads the builder's source into `model`, which keeps what came before a ParseError.
 void read_proto_text(ir::Builder& b, ModelDef& model);

@@ -1,5 +1,6 @@
 #include "formats/ge/proto_reader.h"
 
+#include "formats/ge/proto_detect.h"
 #include "formats/ge/test_support.h"
 
 namespace irscope::formats::ge {
