@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -20,9 +19,9 @@ static_assert(sizeof(size_t) == 8 && std::endian::native == std::endian::little)
 constexpr size_t kOpenEnd = size_t{1} << 62;
 
 template <class T>
-T load_fixed(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
+T load_fixed(std::string_view bytes) {
+  T value = 0;
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -36,7 +35,16 @@ void WireReader::fail_cut() const {
   throw ParseError(std::min(field_start_, size), cause);
 }
 
-uint64_t WireReader::varint(size_t& at, size_t end) const {
+void WireReader::fail_tag(uint64_t tag) const {
+  throw ParseError(field_start_, fmt::format("corrupt protobuf: {:#x} is not the tag of a field", tag));
+}
+
+inline uint64_t WireReader::varint(size_t& at, size_t end) const {
+  const bool is_one_byte = at < end && at < document_.size() && static_cast<uint8_t>(document_[at]) < 0x80;
+  return is_one_byte ? static_cast<uint8_t>(document_[at++]) : long_varint(at, end);
+}
+
+uint64_t WireReader::long_varint(size_t& at, size_t end) const {
   uint64_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
     if (at >= end)
@@ -53,9 +61,7 @@ void WireReader::read_field() {
   const size_t end = ends_.empty() ? kOpenEnd : ends_.back();
   field_start_ = at_;
   const uint64_t tag = varint(at_, end);
-  if (tag < 8 || tag > UINT32_MAX || (tag & 7) > 5) {
-    throw ParseError(field_start_, fmt::format("corrupt protobuf: {:#x} is not the tag of a field", tag));
-  }
+  if (tag < 8 || tag > UINT32_MAX || (tag & 7) > 5) fail_tag(tag);
   number_ = static_cast<int>(tag >> 3);
   wire_ = static_cast<Wire>(tag & 7);
   const uint64_t length = wire_ == Wire::Bytes     ? varint(at_, end)
@@ -97,10 +103,9 @@ int WireReader::next(Names names) {
   }
 }
 
-void WireReader::expect(Wire wire) const {
+void WireReader::fail_type(Wire wire) const {
   static constexpr std::array kWhat = {"an integer", "a double",           "a string or a message",
                                        "a group",    "the end of a group", "a float"};
-  if (wire_ == wire) return;
   throw ParseError(field_start_,
                    fmt::format("corrupt protobuf: field {} is {}, where {} belongs", number_,
                                kWhat[static_cast<size_t>(wire_)], kWhat[static_cast<size_t>(wire)]));
@@ -126,12 +131,12 @@ int64_t WireReader::integer() const {
 
 float WireReader::float32() const {
   expect(Wire::Fixed32);
-  return load_fixed<float>(raw().data());
+  return load_fixed<float>(raw());
 }
 
 double WireReader::float64() const {
   expect(Wire::Fixed64);
-  return load_fixed<double>(raw().data());
+  return load_fixed<double>(raw());
 }
 
 std::string_view WireReader::string() const {
@@ -160,7 +165,7 @@ void WireReader::append_floats(Wire single, std::vector<double>& out) const {
   if (bytes.size() % sizeof(T) != 0) {
     throw ParseError(field_start_, "corrupt protobuf: a list of floats ends in the middle of one");
   }
-  for (size_t at = 0; at < bytes.size(); at += sizeof(T)) out.push_back(load_fixed<T>(bytes.data() + at));
+  for (size_t at = 0; at < bytes.size(); at += sizeof(T)) out.push_back(load_fixed<T>(bytes.substr(at)));
 }
 
 void WireReader::floats32(std::vector<double>& out) const { append_floats<float>(Wire::Fixed32, out); }

@@ -39,12 +39,17 @@ class WireReader {
   enum class Wire : uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, GroupStart = 3, GroupEnd = 4, Fixed32 = 5 };
 
   uint64_t varint(size_t& at, size_t end) const;
+  uint64_t long_varint(size_t& at, size_t end) const;
   void read_field();
   void skip_group();
-  void expect(Wire wire) const;
+  void expect(Wire wire) const {
+    if (wire_ != wire) fail_type(wire);
+  }
   template <class T>
   void append_floats(Wire single, std::vector<double>& out) const;
   [[noreturn]] void fail_cut() const;
+  [[noreturn]] void fail_type(Wire wire) const;
+  [[noreturn]] void fail_tag(uint64_t tag) const;
 
   std::string_view document_;
   /// Where each entered message says that it ends, which is past the document's end if that is cut short.

@@ -20,12 +20,12 @@ constexpr auto kNumberDefaults = std::to_array<Default<float>>({
      "spatial "
      "spatial_scale detect_negative detect_positive sample_size batch_axis output_height output_width",
      1},
-    {"pads output_padding ceil_mode count_include_pad storage_order allowzero transA transB transBatchA "
+    {"pads output_padding ceil_mode count_include_pad storage_order allowzero transA transBatchA "
      "transBatchB noop_with_empty_axes select_last_index batch_dims fmod exclusive reverse broadcast "
      "training_mode is_test antialias exclude_outside extrapolation_value align_corners center_point_box "
      "input_forget linear_before_reset layout new_axis time_axis sampling_ratio inverse interleaved "
-     "rotary_embedding_dim is_causal softcap qk_matmul_output_mode unidirectional do_rotary "
-     "rotary_interleaved channels_last accuracy_level output_dtype precision scan_input_axes "
+     "rotary_embedding_dim softcap qk_matmul_output_mode unidirectional do_rotary "
+     "rotary_interleaved accuracy_level output_dtype precision scan_input_axes "
      "scan_input_directions scan_output_axes scan_output_directions",
      0},
     {"alpha", 1,
@@ -44,14 +44,20 @@ constexpr auto kNumberDefaults = std::to_array<Default<float>>({
     {"bias", 0, "Shrink"},
     {"lambd", 0.5F, "Shrink"},
     {"axis", 0, "Gather GatherElements Scatter ScatterElements Split SplitToSequence ArgMax ArgMin"},
-    {"axis", 1, "Flatten QuantizeLinear DequantizeLinear"},
+    {"axis", 1, "Flatten BiasSoftmax QuantizeLinear DequantizeLinear"},
     {"axis", -1,
      "Softmax LogSoftmax Hardmax LayerNormalization SimplifiedLayerNormalization "
-     "RMSNormalization LpNormalization OneHot TopK"},
+     "RMSNormalization LpNormalization OneHot TopK QLinearSoftmax"},
     {"epsilon", 1e-5F,
      "BatchNormalization InstanceNormalization LayerNormalization GroupNormalization "
      "RMSNormalization SimplifiedLayerNormalization GroupNorm SkipGroupNorm"},
     {"epsilon", 1e-12F, "SkipLayerNormalization SkipSimplifiedLayerNormalization EmbedLayerNormalization"},
+    {"transB", 0,
+     "Gemm FusedGemm QGemm GemmFloat8 FusedMatMul FusedMatMulActivation TransposeMatMul GroupedMatMul"},
+    {"is_causal", 0, "Attention"},
+    {"channels_last", 0,
+     "QLinearConv QLinearAveragePool QLinearGlobalAveragePool ReorderInput ReorderOutput"},
+    {"channels_last", 1, "GroupNorm SkipGroupNorm"},
     {"momentum", 0.9F, "BatchNormalization"},
     {"block_size", 0, "QuantizeLinear DequantizeLinear"},
     {"cubic_coeff_a", -0.75F, "Resize"},

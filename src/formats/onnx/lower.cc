@@ -32,10 +32,23 @@ size_t precision(const ir::Type* type) {
   return score;
 }
 
+size_t count_definitions(const ModelRecord& model) {
+  const auto count_in = [](const GraphRecord& graph) {
+    return graph.initializers.size() + graph.inputs.size() + graph.node_outputs.size();
+  };
+  size_t count = count_in(model.graph);
+  for (const GraphRecord& graph : model.subgraphs) count += count_in(graph);
+  for (const FunctionRecord& function : model.functions) count += count_in(function.body);
+  return count;
+}
+
 class Lowering {
  public:
   Lowering(const ModelRecord& model, ir::Builder& builder)
-      : model_(model), builder_(builder), spare_results_(builder.source().bytes().size()) {}
+      : model_(model),
+        builder_(builder),
+        names_(count_definitions(model)),
+        spare_results_(builder.source().bytes().size()) {}
 
   void run() {
     if (const ir::Attr* standard = ir::find_attr(model_.opsets, kStandardDomain)) opset_ = standard->as_int();
@@ -105,7 +118,7 @@ class Lowering {
   }
 
   void graph(const GraphRecord& graph, ir::BlockId block) {
-    names_.open(graph.initializers.size() + graph.inputs.size() + graph.node_outputs.size());
+    names_.open();
     for (const ValueRecord& initializer : graph.initializers) add_weight(initializer);
     for (const ValueRecord& input : graph.inputs) add_input(input, block);
     // All results exist before any operand is looked up, so nodes may come in any order.

@@ -1,37 +1,62 @@
 #include "formats/onnx/names.h"
 
+#include <bit>
+
 namespace irscope::formats::onnx {
 
-void Names::open(size_t count) {
-  if (bindings_.empty()) bindings_.reserve(count);
-  marks_.push_back(hidden_.size());
+Names::Names(size_t count) : chains_(std::bit_ceil(2 * count), kNone) {
+  entries_.reserve(count);
+  hidden_.reserve(count);
+}
+
+size_t Names::chain_of(const char* key) const {
+  return (std::bit_cast<uintptr_t>(key) / 32) & (chains_.size() - 1);
+}
+
+uint32_t Names::look_up(const char* key) const {
+  uint32_t entry = chains_[chain_of(key)];
+  while (entry != kNone && entries_[entry].key != key) entry = entries_[entry].next;
+  return entry;
+}
+
+uint32_t Names::entry_of(Str name) {
+  const char* key = name.view().data();
+  if (const uint32_t entry = look_up(key); entry != kNone) return entry;
+  uint32_t& first = chains_[chain_of(key)];
+  entries_.push_back({.key = key, .next = first});
+  return first = entries_.size() - 1;
 }
 
 void Names::close() {
-  for (; hidden_.size() > marks_.back(); hidden_.pop_back()) *hidden_.back().first = hidden_.back().second;
+  for (; hidden_.size() > marks_.back(); hidden_.pop_back()) {
+    entries_[hidden_.back().first].binding = hidden_.back().second;
+  }
   marks_.pop_back();
 }
 
-void Names::bind(Binding& slot, Binding binding) {
-  if (slot.depth != depth()) hidden_.emplace_back(&slot, slot);
-  slot = binding;
+void Names::bind(uint32_t entry, Binding binding) {
+  Binding& current = entries_[entry].binding;
+  if (current.depth != depth()) hidden_.emplace_back(entry, current);
+  current = binding;
 }
 
 void Names::foresee(Str name, ir::ValueId value) {
-  Binding& slot = bindings_[name];
-  if (!slot.value || (slot.is_ahead && slot.depth != depth())) bind(slot, {value, depth(), true});
+  const uint32_t entry = entry_of(name);
+  const Binding old = entries_[entry].binding;
+  if (!old.value || (old.is_ahead && old.depth != depth())) bind(entry, {value, depth(), true});
 }
 
 Names::Binding Names::define(Str name, ir::ValueId value) {
-  Binding& slot = bindings_[name];
-  const Binding old = slot;
-  bind(slot, {value, depth(), false});
+  const uint32_t entry = entry_of(name);
+  const Binding old = entries_[entry].binding;
+  bind(entry, {value, depth(), false});
   return old;
 }
 
 Names::Binding Names::find(Str name) const {
-  const auto found = bindings_.find(name);
-  return found == bindings_.end() ? Binding() : found->second;
+  const char* key = name.view().data();
+  const uint32_t entry = look_up(key);
+  return entry == kNone ? Binding() : entries_[entry].binding;
 }
 
 }  // namespace irscope::formats::onnx

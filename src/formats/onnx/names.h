@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "ir/module.h"
@@ -9,7 +8,7 @@ namespace irscope::formats::onnx {
 
 /// Which value each name means at one point of a walk through nested graphs. A name means its latest
 /// definition so far; if the walk has passed none, the first one ahead in the innermost graph that has one.
-/// Each call takes constant time, however deep the nesting.
+/// Each call takes constant time, however deep the nesting. All names must come from one pool.
 class Names {
  public:
   struct Binding {
@@ -18,8 +17,11 @@ class Names {
     bool is_ahead = false;  ///< The walk has not reached the definition yet.
   };
 
-  /// Starts a graph that defines about `count` names.
-  void open(size_t count);
+  /// `count` is about how many names there will be.
+  explicit Names(size_t count);
+
+  /// Starts a graph.
+  void open() { marks_.push_back(hidden_.size()); }
   /// Ends it, and gives its names back their outer meanings.
   void close();
   uint32_t depth() const { return marks_.size(); }
@@ -31,10 +33,23 @@ class Names {
   Binding find(Str name) const;
 
  private:
-  void bind(Binding& slot, Binding binding);
+  struct Entry {
+    const char* key = nullptr;
+    Binding binding;
+    uint32_t next = kNone;  ///< In the same chain.
+  };
 
-  std::unordered_map<Str, Binding> bindings_;
-  std::vector<std::pair<Binding*, Binding>> hidden_;  ///< What to restore on closing.
+  size_t chain_of(const char* key) const;
+  uint32_t look_up(const char* key) const;
+  /// Adds the entry if there is none.
+  uint32_t entry_of(Str name);
+  void bind(uint32_t entry, Binding binding);
+
+  // A hash table on the addresses of the interned names. Names that are near in the file are then near in
+  // the table, and no lookup reads a name, which makes it several times faster than std::unordered_map.
+  std::vector<uint32_t> chains_;
+  std::vector<Entry> entries_;
+  std::vector<std::pair<uint32_t, Binding>> hidden_;  ///< What to restore on closing.
   std::vector<size_t> marks_;                         ///< The size of `hidden_` at each opening.
 };
 

@@ -12,7 +12,8 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 /// `text` without an ending of `mark` and a number.
 std::string_view without_numbered(std::string_view text, std::string_view mark) {
-  const std::string_view stem = text.substr(0, text.find_last_not_of("0123456789") + 1);
+  std::string_view stem = text;
+  while (!stem.empty() && stem.back() >= '0' && stem.back() <= '9') stem.remove_suffix(1);
   return stem.size() < text.size() && stem.ends_with(mark) ? stem.substr(0, stem.size() - mark.size()) : text;
 }
 
@@ -43,9 +44,12 @@ void append_steps(std::string& scope, std::string_view path) {
 }
 
 std::string scope_before_leaf(std::string_view name) {
+  std::string_view path = name.substr(0, name.rfind('/') + 1);
+  if (path.starts_with('/')) path.remove_prefix(1);
+  if (path.empty()) return {};
+  if (path[0] != '/' && path.find("//") == kNowhere) return std::string(path.substr(0, path.size() - 1));
   std::string scope;
-  scope.reserve(name.size());
-  append_steps(scope, name.substr(0, name.rfind('/') + 1));
+  append_steps(scope, path);
   return scope;
 }
 

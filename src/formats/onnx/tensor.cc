@@ -95,7 +95,7 @@ bool TensorFields::is_large() const {
 
 void TensorFields::cover(std::string_view part) {
   if (part.empty()) return;
-  payload = payload.empty() ? part : std::string_view(payload.data(), part.data() + part.size());
+  payload = payload.empty() ? part : std::string_view(&payload.front(), &part.back() + 1);
 }
 
 ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<ExternalUse>& externals) {
