@@ -1,7 +1,20 @@
 #include "formats/paddle/formats.h"
 
+#include "formats/paddle/json_reader.h"
+#include "formats/paddle/text_log.h"
+#include "formats/paddle/text_reader.h"
+
 namespace irscope::formats::paddle {
 
-std::vector<Format> formats() { return {}; }
+std::vector<Format> formats() {
+  return {
+      {.name = "pir-json", .title = "Paddle PIR JSON", .detect = detect_json, .read = read_json},
+      {.name = "pir-text",
+       .title = "Paddle PIR text",
+       .detect = detect_text,
+       .split = split_text,
+       .read = read_text},
+  };
+}
 
 }  // namespace irscope::formats::paddle

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/format.h"
+#include "ir/builder.h"
+
+namespace irscope::formats::paddle {
+
+/// Fills in what a linked program says only through op types and attributes: names, scopes, roles, the
+/// contents of constants, port names, yields and flows.
+void interpret(ir::Builder& builder, const ReadOptions& options);
+
+}  // namespace irscope::formats::paddle

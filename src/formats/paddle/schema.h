@@ -1,0 +1,15 @@
+#pragma once
+
+// What Paddle's op definitions say and its files leave out.
+
+#include <string_view>
+
+namespace irscope::formats::paddle {
+
+/// The names of the op's operands, as words between spaces; empty if they are not known.
+std::string_view operand_names(std::string_view type);
+
+/// Whether the attribute holds floats. The text prints 1.0 as `1`.
+bool is_real_attr(std::string_view type, std::string_view name);
+
+}  // namespace irscope::formats::paddle
