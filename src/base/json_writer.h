@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include "base/output.h"
+
+namespace irscope {
+
+/// Streams JSON, with a line for each item of the outer two levels. Strings may hold any bytes: one that is
+/// not UTF-8 is spelled `\xNN`, and control characters are escaped.
+class JsonWriter {
+ public:
+  explicit JsonWriter(Output& out) : out_(out) {}
+
+  JsonWriter& begin_object() { return open("{"); }
+  JsonWriter& end_object() { return close("}"); }
+  JsonWriter& begin_array() { return open("["); }
+  JsonWriter& end_array() { return close("]"); }
+  JsonWriter& key(std::string_view name);
+
+  JsonWriter& null() { return literal("null"); }
+  JsonWriter& value(std::string_view text);
+  JsonWriter& value(std::same_as<bool> auto truth) { return literal(truth ? "true" : "false"); }
+  template <class Number>
+    requires(std::is_arithmetic_v<Number> && !std::same_as<Number, bool>)
+  JsonWriter& value(Number number) {
+    separate();
+    out_ << number;
+    return *this;
+  }
+  JsonWriter& field(std::string_view name, const auto& content) { return key(name).value(content); }
+
+ private:
+  JsonWriter& open(std::string_view bracket);
+  JsonWriter& close(std::string_view bracket);
+  JsonWriter& literal(std::string_view text);
+  void separate();
+
+  Output& out_;
+  int depth_ = 0;
+  bool is_first_ = true;
+  bool after_key_ = false;
+};
+
+}  // namespace irscope

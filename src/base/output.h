@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <string>
+#include <string_view>
+
+namespace irscope {
+
+/// Buffered text on its way to a file, to standard output or to memory. Throws Error if it cannot be written.
+class Output {
+ public:
+  /// Keeps everything, for `text`.
+  Output() = default;
+  static Output standard() { return Output(1, "standard output"); }
+  static Output standard_error() { return Output(2, "standard error"); }
+  /// A regular file is written beside `path`, and takes its place only at `finish`: a failure leaves whatever
+  /// was there.
+  static Output file(const std::string& path);
+
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  Output& operator<<(std::string_view text) {
+    buffer_ += text;
+    if (buffer_.size() >= kFlushSize && descriptor_ >= 0) flush();
+    return *this;
+  }
+  Output& operator<<(std::integral auto number) {
+    std::array<char, 24> digits;
+    return *this << std::string_view(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  }
+  /// To a tenth, which is as fine as a picture needs.
+  Output& operator<<(double number);
+
+  void finish();
+  const std::string& text() const { return buffer_; }
+
+ private:
+  static constexpr size_t kFlushSize = size_t{1} << 16;
+
+  Output(int descriptor, std::string name, std::string temporary = {})
+      : descriptor_(descriptor), name_(std::move(name)), temporary_(std::move(temporary)) {}
+  void flush();
+
+  int descriptor_ = -1;
+  std::string name_;
+  std::string temporary_;
+  std::string buffer_;
+};
+
+}  // namespace irscope

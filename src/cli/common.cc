@@ -1,0 +1,123 @@
+#include "cli/common.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "render/render.h"
+
+namespace irscope::cli {
+namespace {
+
+constexpr size_t kWarningsShown = 5;
+
+std::string extension_of(const std::string& path) {
+  return lower(path.substr(std::min(path.rfind('.'), path.size())));
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  struct stat first = {};
+  struct stat second = {};
+  return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+}  // namespace
+
+series::Series open_series(const std::vector<std::string>& paths, const Request& request, Console& console) {
+  series::Series series = series::Series::open(paths, request.open);
+  for (const std::string& note : series.notes()) console.note(note);
+  return series;
+}
+
+std::optional<size_t> asked_stage(const series::Series& series, const Request& request) {
+  if (request.stage.empty()) return series.chosen();
+  if (series.chosen()) throw Error("the stage is given twice; use either PATH@STAGE or --stage");
+  return series.find(request.stage);
+}
+
+size_t one_stage(const series::Series& series, const Request& request, Console& console) {
+  if (const std::optional<size_t> asked = asked_stage(series, request)) return *asked;
+  const size_t last = series.main_line().back();
+  if (series.stages().size() > 1)
+    console.note(
+        fmt::format("using {} of {}; --stage picks another", series.describe(last), series.stages().size()));
+  return last;
+}
+
+ir::Module read_stage(const series::Series& series, size_t index, Console& console) {
+  ir::Module module = series.read(index);
+  const std::vector<std::string>& warnings = module.warnings();
+  for (size_t i = 0; i < std::min(warnings.size(), kWarningsShown); ++i) console.warn(warnings[i]);
+  if (warnings.size() > kWarningsShown) console.warn("and more, which `irscope info` lists");
+  if (module.is_partial())
+    console.warn(
+        fmt::format("{}: the graph is partial: some of it could not be read", module.source().path()));
+  return module;
+}
+
+std::string title_of_stage(const series::Series& series, size_t index) {
+  const series::Stage& stage = series.stages()[index];
+  const std::string file = stage.path.substr(stage.path.rfind('/') + 1);
+  return stage.source && series.stages().size() > 1 ? file + ", " + series.describe(index) : file;
+}
+
+void print_table(table::Table table, Style style, Console& console) {
+  if (style == Style::Csv) {
+    table::write_csv(table, console.out);
+    return;
+  }
+  if (!table.rows.empty()) table.drop_empty_columns();
+  (style == Style::Markdown ? table::write_markdown : table::write_text)(table, console.out);
+}
+
+void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
+  json.field("id", id.index).field("name", module[id].name).field("type", module[id].type);
+}
+
+scene::Options picture_options(const PictureRequest& request) {
+  using enum scene::EdgeLabels;
+  const std::string& labels = request.edge_labels;
+  const bool is_sideways = request.direction == "right" || request.direction == "LR";
+  return {.group = request.group != "none",
+          .edge_labels = labels == "shape"  ? Shape
+                         : labels == "name" ? Name
+                         : labels == "both" ? Both
+                                            : None,
+          .direction = is_sideways ? layout::Direction::Right : layout::Direction::Down};
+}
+
+void check_output(const PictureRequest& request, const series::Series& series) {
+  if (!ir::is_among(extension_of(request.output), ".svg .png .pdf .dot .gv .json")) {
+    throw Error(
+        fmt::format("{}: the extension chooses the kind of picture; use .svg, .png, .pdf, .dot or .json",
+                    request.output));
+  }
+  for (const series::Stage& stage : series.stages()) {
+    if (is_same_file(stage.path, request.output))
+      throw Error(fmt::format("{}: this is the input; give -o another name", request.output));
+  }
+}
+
+void save_picture(const scene::Picture& picture, const PictureRequest& request, Console& console) {
+  const render::Theme theme = request.theme == "dark" ? render::Theme::dark() : render::Theme::light();
+  const std::string extension = extension_of(request.output);
+  Output out = Output::file(request.output);
+  std::vector<std::string> warnings;
+  if (extension == ".svg") {
+    render::write_svg(picture, theme, out);
+  } else if (extension == ".png") {
+    warnings = render::write_png(picture, theme, request.scale, out);
+  } else if (extension == ".pdf") {
+    warnings = render::write_pdf(picture, theme, out);
+  } else if (extension == ".json") {
+    render::write_geometry(picture, out);
+  } else {
+    render::write_dot(picture, theme, out);
+  }
+  out.finish();
+  for (const std::string& warning : warnings) console.warn(request.output + ": " + warning);
+}
+
+}  // namespace irscope::cli

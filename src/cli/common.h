@@ -1,0 +1,40 @@
+#pragma once
+
+// What several commands do alike.
+
+#include "base/json_writer.h"
+#include "cli/commands.h"
+#include "table/table.h"
+
+namespace irscope::cli {
+
+/// Opens the paths, and passes on the notes.
+series::Series open_series(const std::vector<std::string>& paths, const Request& request, Console& console);
+
+/// The stage that `PATH@STAGE` or `--stage` asks for, if either does.
+std::optional<size_t> asked_stage(const series::Series& series, const Request& request);
+
+/// The stage asked for, or else the last, which it says if there are several.
+size_t one_stage(const series::Series& series, const Request& request, Console& console);
+
+/// Reads a stage, and passes on its first few warnings.
+ir::Module read_stage(const series::Series& series, size_t index, Console& console);
+
+/// The file's name, and for one of a log's stages which it is.
+std::string title_of_stage(const series::Series& series, size_t index);
+
+/// In any style but JSON.
+void print_table(table::Table table, Style style, Console& console);
+
+/// The keys of an op, into an object that is open.
+void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json);
+
+/// The options that all pictures share.
+scene::Options picture_options(const PictureRequest& request);
+
+/// Throws Error unless the output has a known extension and is none of the series' files.
+void check_output(const PictureRequest& request, const series::Series& series);
+
+void save_picture(const scene::Picture& picture, const PictureRequest& request, Console& console);
+
+}  // namespace irscope::cli

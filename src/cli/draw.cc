@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/common.h"
+#include "query/query.h"
+
+namespace irscope::cli {
+namespace {
+
+scene::Expand expand_of(const std::string& text) {
+  using enum scene::Expand::Mode;
+  if (text == "auto" || text == "all") return {text == "all" ? All : Auto};
+  const std::optional<int64_t> depth = text == "none" ? 0 : parse_int(text);
+  if (depth && *depth >= 0) return {Depth, static_cast<size_t>(*depth)};
+  const std::vector<std::string_view> names = split(text, ',');
+  return {Named, 0, {names.begin(), names.end()}};
+}
+
+ir::FunctionId function_named(const ir::Module& module, std::string_view name) {
+  std::vector<std::string> names;
+  for (const ir::Function& function : module.functions()) {
+    if (function.name == name.substr(name.starts_with('@') ? 1 : 0)) return ir::FunctionId(names.size());
+    names.push_back(function.name.string());
+  }
+  throw Error(fmt::format(
+      "{}: no function '{}' stands by itself (one with a single call is part of its caller); there are: {}",
+      module.source().path(), name, names.empty() ? "none" : elide(join(names, ", "), 300)));
+}
+
+}  // namespace
+
+int run_draw(const Request& request, Console& console) {
+  const series::Series series = open_series(request.paths, request, console);
+  check_output(request.picture, series);
+  const size_t stage = one_stage(series, request, console);
+  const ir::Module module = read_stage(series, stage, console);
+
+  const CutoutRequest& cutout = request.cutout;
+  const auto pick = [&](const std::string& text) {
+    return text.empty() ? std::vector<ir::OpId>() : query::pick_some(module, text);
+  };
+  scene::Options options = picture_options(request.picture);
+  options.expand = expand_of(request.picture.expand);
+  options.cutout = {pick(cutout.around), cutout.radius, pick(cutout.from), pick(cutout.to), cutout.depth};
+  options.title = title_of_stage(series, stage);
+  if (!cutout.function.empty()) {
+    options.function = function_named(module, cutout.function);
+    options.title += ", function " + cutout.function;
+  }
+  save_picture(scene::draw_graph(module, options), request.picture, console);
+  return 0;
+}
+
+}  // namespace irscope::cli

@@ -1,0 +1,173 @@
+#include "cli/request.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "cli/commands.h"
+
+namespace irscope::cli {
+namespace {
+
+class Grammar {
+ public:
+  explicit Grammar(Request& request) : request_(request) {
+    app_.set_version_flag("--version", "irscope " IRSCOPE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "A PATH is a file, a log or a folder of dumps; PATH@STAGE picks one stage of it.\n"
+        "Exit status: 0 fine, 1 a difference was found, 2 trouble.");
+    add_info();
+    add_draw();
+    add_find();
+  }
+
+  CLI::App& app() { return app_; }
+
+ private:
+  CLI::App& add_command(const char* name, const char* purpose, const char* example,
+                        decltype(Request::command) run, int most_paths = 1) {
+    CLI::App& command = *app_.add_subcommand(name, purpose);
+    command.footer(std::string("Example: irscope ") + name + " " + example);
+    command.callback([this, run] { request_.command = run; });
+    command.add_option("PATH", request_.paths, "A file, a log or a folder")
+        ->required()
+        ->expected(1, most_paths)
+        ->allow_extra_args(most_paths > 1);
+    command
+        .add_option("--format", request_.open.format, "Read as this format, whatever the content looks like")
+        ->group("Reading");
+    command.add_option("--graph-id", request_.open.graph_id, "Which graph of a folder that holds several")
+        ->group("Reading");
+    command
+        .add_flag("--asides", request_.open.with_asides, "Keep fragments and helper modules among the stages")
+        ->group("Reading");
+    command
+        .add_option("--inputs", request_.open.read.inputs,
+                    "Relay: the parameters that are inputs, not weights")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->group("Reading");
+    return command;
+  }
+
+  void add_stage(CLI::App& command,
+                 const char* meaning = "By index, file number or name (default: the last)") {
+    command.add_option("--stage", request_.stage, meaning)->group("Reading");
+  }
+
+  void add_styles(CLI::App& command) {
+    auto* json = command.add_flag_callback("--json", [this] { request_.style = Style::Json; }, "Print JSON");
+    auto* csv = command.add_flag_callback(
+                           "--csv", [this] { request_.style = Style::Csv; }, "Print CSV")
+                    ->excludes(json);
+    command
+        .add_flag_callback(
+            "--markdown", [this] { request_.style = Style::Markdown; }, "Print a Markdown table")
+        ->excludes(json)
+        ->excludes(csv);
+  }
+
+  static void add_choice(CLI::App& command, const char* flag, std::string& choice,
+                         const std::vector<std::string>& choices, const char* meaning) {
+    command.add_option(flag, choice, meaning)
+        ->transform(CLI::IsMember(choices, CLI::ignore_case))
+        ->capture_default_str()
+        ->group("Picture");
+  }
+
+  CLI::Option* add_picture(CLI::App& command) {
+    PictureRequest& picture = request_.picture;
+    add_choice(command, "--group", picture.group, {"scope", "none"},
+               "Whether scopes and repeats become frames, and chains fold");
+    add_choice(command, "--edge-labels", picture.edge_labels, {"shape", "name", "both", "none"},
+               "What edges say");
+    add_choice(command, "--direction", picture.direction, {"down", "right", "TB", "LR"},
+               "Which way the data flows");
+    add_choice(command, "--theme", picture.theme, {"light", "dark"}, "Colours");
+    command.add_option("--scale", picture.scale, "Pixels of a PNG for each of the SVG")
+        ->check(CLI::Range(0.01, 16.0))
+        ->capture_default_str()
+        ->group("Picture");
+    return command
+        .add_option("-o,--output", picture.output, "An .svg, .png, .pdf, .dot or .json (geometry) file")
+        ->group("Picture");
+  }
+
+  void add_info() {
+    CLI::App& command = add_command("info", "Summarise a graph: inputs, outputs, op counts, warnings",
+                                    "model.onnx", run_info);
+    add_stage(command);
+    add_styles(command);
+  }
+
+  void add_draw() {
+    CLI::App& command = add_command("draw", "Draw a graph",
+                                    "model.onnx --around /layer1/Add --radius 3 -o add.svg", run_draw);
+    add_stage(command);
+    add_picture(command)->required();
+    command
+        .add_option("--expand", request_.picture.expand,
+                    "Open frames: all, none, a depth, or names between commas")
+        ->capture_default_str()
+        ->group("Picture");
+    CutoutRequest& cutout = request_.cutout;
+    auto* around =
+        command.add_option("--around", cutout.around, "Only what is near these ops (a name or a query)")
+            ->group("Cut-out");
+    command.add_option("--radius", cutout.radius, "How many edges count as near")
+        ->check(CLI::NonNegativeNumber)
+        ->needs(around)
+        ->capture_default_str()
+        ->group("Cut-out");
+    command.add_option("--from", cutout.from, "Only what these ops lead to")->group("Cut-out");
+    command.add_option("--to", cutout.to, "Only what leads to these ops")->group("Cut-out");
+    command
+        .add_option("--depth", cutout.depth,
+                    "At most this many edges from --from or --to, or else from the outputs")
+        ->check(CLI::NonNegativeNumber)
+        ->group("Cut-out");
+    command.add_option("--function", cutout.function, "This function, in place of the main graph")
+        ->group("Cut-out");
+  }
+
+  void add_find() {
+    CLI::App& command =
+        add_command("find", "List the ops that a query picks", "model.onnx 'MatMul > * > Softmax'", run_find);
+    command
+        .add_option("QUERY", request_.query,
+                    "Text, re:, type:, attr:, dtype:, shape:, scope:, and chains with >")
+        ->required();
+    add_stage(command);
+    add_styles(command);
+  }
+
+  Request& request_;
+  CLI::App app_{"irscope shows what a deep-learning compiler did to a model.", "irscope"};
+};
+
+}  // namespace
+
+Request parse_request(std::vector<std::string> arguments, Console& console) {
+  Request request;
+  Grammar grammar(request);
+  CLI::App& app = grammar.app();
+  const std::string first = arguments.empty() ? "" : arguments[0];
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForVersion& version) {
+    console.out << version.what() << "\n";
+    return {};
+  } catch (const CLI::CallForHelp&) {
+    request.command = nullptr;
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty())
+      throw Error("there is no command '" + first + "'; `irscope --help` lists them");
+    throw Error(std::string(error.what()) + "; see `irscope " + app.get_subcommands()[0]->get_name() +
+                " --help`");
+  }
+  if (request.command == nullptr) console.out << app.help();
+  return request;
+}
+
+}  // namespace irscope::cli

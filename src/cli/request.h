@@ -1,0 +1,53 @@
+#pragma once
+
+// A command line, parsed. Only request.cc sees CLI11, which is slow to compile.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scene/scene.h"
+#include "series/series.h"
+
+namespace irscope::cli {
+
+class Console;
+
+enum class Style : uint8_t { Text, Json, Csv, Markdown };
+
+struct PictureRequest {
+  std::string output;
+  std::string expand = "auto";
+  std::string group = "scope";
+  std::string edge_labels = "shape";
+  std::string direction = "down";
+  std::string theme = "light";
+  double scale = 2;
+};
+
+struct CutoutRequest {
+  std::string around;
+  size_t radius = 2;
+  std::string from;
+  std::string to;
+  std::optional<size_t> depth;
+  std::string function;
+};
+
+struct Request {
+  /// Returns the exit status.
+  int (*command)(const Request& request, Console& console) = nullptr;
+  std::vector<std::string> paths;
+  series::OpenOptions open;
+  std::string stage;
+  Style style = Style::Text;
+  std::string query;
+  PictureRequest picture;
+  CutoutRequest cutout;
+};
+
+/// `arguments` are without the program's name. With no `command`, help or the version was asked for and has
+/// been printed. Throws Error on a bad command line.
+Request parse_request(std::vector<std::string> arguments, Console& console);
+
+}  // namespace irscope::cli

@@ -1,0 +1,80 @@
+#include "layout/align.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace irscope::layout {
+namespace {
+
+struct Candidate {
+  uint32_t arc;
+  uint32_t upper;  // Positions in the two rows.
+  uint32_t lower;
+  int64_t worth;  // Its own, and then that of the best chain that it ends.
+  uint32_t previous = kNone;
+};
+
+int64_t worth_of(const Cell& upper, const Cell& lower) {
+  if (!upper.is_solid && !lower.is_solid) return 4000;
+  if (upper.is_critical && lower.is_critical) return upper.is_solid && lower.is_solid ? 2600 : 1500;
+  return upper.is_solid && lower.is_solid ? 1000 : 700;
+}
+
+/// A little more for the arcs in the middle of a fan, so that forks and joins come out even.
+template <class Same>
+void favour_middles(std::vector<Candidate>& candidates, Same key) {
+  for (size_t begin = 0, end = 0; begin < candidates.size(); begin = end) {
+    while (end < candidates.size() && key(candidates[end]) == key(candidates[begin])) ++end;
+    for (size_t i = begin; i < end; ++i) {
+      candidates[i].worth += static_cast<int64_t>(200 * std::min(i - begin, end - 1 - i) / (end - begin));
+    }
+  }
+}
+
+/// The heaviest chain of candidates that rises in both rows, found with a Fenwick tree; returns its last.
+uint32_t heaviest_chain(std::vector<Candidate>& candidates, size_t lower_cells, std::vector<uint32_t>& tree) {
+  std::ranges::sort(candidates, {}, [](const Candidate& c) { return std::tuple(c.lower, c.upper, c.arc); });
+  favour_middles(candidates, [](const Candidate& c) { return c.lower; });
+  std::ranges::sort(candidates, {}, [](const Candidate& c) { return std::tuple(c.upper, ~c.lower, c.arc); });
+  favour_middles(candidates, [](const Candidate& c) { return c.upper; });
+  const auto better = [&](uint32_t a, uint32_t b) {
+    return a != kNone && (b == kNone || candidates[a].worth >= candidates[b].worth) ? a : b;
+  };
+  tree.assign(lower_cells + 1, kNone);
+  uint32_t best = kNone;
+  for (uint32_t i = 0; i < candidates.size(); ++i) {
+    Candidate& candidate = candidates[i];
+    for (size_t k = candidate.lower; k > 0; k &= k - 1)
+      candidate.previous = better(tree[k], candidate.previous);
+    if (candidate.previous != kNone) candidate.worth += candidates[candidate.previous].worth;
+    for (size_t k = candidate.lower + 1; k < tree.size(); k += k & (~k + 1)) tree[k] = better(i, tree[k]);
+    best = better(i, best);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<uint32_t> choose_straight_arcs(const Layers& layers) {
+  std::vector<uint32_t> straight(layers.cells.size(), kNone);
+  std::vector<Candidate> candidates;
+  std::vector<uint32_t> tree;
+  for (size_t rank = 1; rank < layers.rows.keys(); ++rank) {
+    candidates.clear();
+    for (uint32_t cell : layers.rows[rank]) {
+      const Cell& lower = layers.cells[cell];
+      for (uint32_t arc : layers.arcs_above[cell]) {
+        const Cell& upper = layers.cells[layers.pins[layers.arcs[arc].upper].cell];
+        if (!layers.arcs[arc].is_turn)
+          candidates.push_back({arc, upper.position, lower.position, worth_of(upper, lower)});
+      }
+    }
+    for (uint32_t i = heaviest_chain(candidates, layers.rows[rank].size(), tree); i != kNone;
+         i = candidates[i].previous) {
+      straight[layers.rows[rank][candidates[i].lower]] = candidates[i].arc;
+    }
+  }
+  return straight;
+}
+
+}  // namespace irscope::layout

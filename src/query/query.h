@@ -1,0 +1,40 @@
+#pragma once
+
+// The language that picks ops, in `find` and wherever else a command takes one. docs/queries.md describes it.
+
+#include <string>
+#include <vector>
+
+#include "query/term.h"
+
+namespace irscope::query {
+
+/// The ops that a chain runs through, in order; one op, if the query is no chain.
+using Match = std::vector<ir::OpId>;
+
+class Query {
+ public:
+  /// Throws Error, saying where and why, if `text` is not a query.
+  explicit Query(std::string text);
+
+  const std::string& text() const { return text_; }
+
+  /// In the order of the file. A query that is exactly the name of some ops gives those, whatever else it
+  /// could mean, so that any name can be pasted in. Safe to call from several threads.
+  std::vector<Match> find(const ir::Module& module) const;
+
+  /// The ops of all the matches, each once.
+  std::vector<ir::OpId> pick(const ir::Module& module) const;
+
+ private:
+  std::string text_;
+  std::vector<std::vector<Term>> steps_;
+};
+
+/// The ops that `text` names exactly, or else those that it picks as a query. Throws Error if there are none.
+std::vector<ir::OpId> pick_some(const ir::Module& module, const std::string& text);
+
+/// The ops with exactly this name, or else with a result of this name.
+std::vector<ir::OpId> ops_named(const ir::Module& module, std::string_view name);
+
+}  // namespace irscope::query

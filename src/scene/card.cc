@@ -1,0 +1,380 @@
+#include "scene/card.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "scene/metrics.h"
+#include "scene/rows.h"
+
+namespace irscope::scene {
+namespace {
+
+constexpr size_t kMaxTitleLength = 40;
+constexpr size_t kMaxRowLength = 46;
+constexpr size_t kMaxAttributeLines = 4;
+constexpr int32_t kAttributeWidth = 190;
+constexpr int32_t kTextInset = 8;
+constexpr int32_t kRowHeight = 13;
+
+const ir::Region* body_of(const Part& part) {
+  if (part.op->callee) return &(*part.module)[(*part.module)[part.op->callee].body];
+  return part.op->kind == ir::OpKind::Call && part.op->regions.size() == 1
+             ? &(*part.module)[part.op->regions[0]]
+             : nullptr;
+}
+
+/// The value that an input or an output stands for.
+const ir::Value* terminal_value(const Part& part) {
+  if (part.op_kind() != ir::OpKind::Input || part.op->results.empty()) return part.value;
+  return &(*part.module)[part.op->results[0]];
+}
+
+/// Whether `name` only repeats `title`, as in "Conv_12" or "Conv2D" for conv2d.
+bool is_echo(std::string_view name, std::string_view title) {
+  const auto letters = [](std::string_view text) {
+    std::string out = lower(text);
+    std::erase(out, '_');
+    out.erase(out.find_last_not_of("0123456789") + 1);
+    if (out.ends_with("2d")) out.resize(out.size() - 2);
+    return out;
+  };
+  return name == title || letters(name) == letters(title);
+}
+
+/// The op's name, or else its scope, less what the frames around it and its title say already.
+std::string subtitle_of(const Part& part, std::string_view title) {
+  if (part.op == nullptr) return {};
+  if (part.is_terminal() && part.op->kind != ir::OpKind::Yield) {
+    return title == part.op->name.view() ? std::string(part.module->dialect().title(part.op->type)) : "";
+  }
+  std::string_view name = part.op->name.empty() ? part.op->scope : part.op->name;
+  if (!part.op->scope.empty()) {
+    if (name.starts_with('/')) name.remove_prefix(1);
+    if (name.starts_with(part.scope)) name.remove_prefix(part.scope.size());
+    if (name.starts_with('/')) name.remove_prefix(1);
+    const size_t slash = name.rfind('/');
+    if (is_echo(name.substr(slash + 1), title))
+      name = name.substr(0, slash == std::string_view::npos ? 0 : slash);
+  }
+  return name == title ? "" : std::string(name);
+}
+
+std::string type_of(const Part& part) {
+  if (part.op != nullptr) return part.op->type.string();
+  if (part.kind == Part::Kind::Value) {
+    constexpr std::array kByRole = {"$argument", "$input", "$weight", "$constant", "$missing"};
+    return kByRole[static_cast<size_t>(part.value->role)];
+  }
+  constexpr std::array kByKind = {"",      "",        "",       "$output", "$yield",
+                                  "$stub", "$region", "$scope", "$repeat", "$stretch"};
+  return kByKind[static_cast<size_t>(part.kind)];
+}
+
+std::string name_of(const Part& part) {
+  if (part.op != nullptr) return part.op->name.string();
+  if (part.kind == Part::Kind::Scope) return std::string(part.scope);
+  return part.kind == Part::Kind::Value ? part.value->name.string() : part.title;
+}
+
+Family family_of_kind(ir::OpKind kind) {
+  using enum ir::OpKind;
+  switch (kind) {
+    case Input:
+    case Output:
+    case Argument:
+      return Family::Terminal;
+    case Parameter:
+    case Constant:
+    case Generate:
+    case Random:
+      return Family::Stored;
+    case Convolution:
+    case MatMul:
+      return Family::Product;
+    case Pool:
+    case Reduce:
+      return Family::Pooling;
+    case Normalization:
+      return Family::Normalization;
+    case Activation:
+      return Family::Activation;
+    case Elementwise:
+      return Family::Arithmetic;
+    case Reshape:
+    case Index:
+    case ShapeOf:
+    case Identity:
+    case Tuple:
+    case Projection:
+      return Family::Movement;
+    case Convert:
+      return Family::Conversion;
+    case Branch:
+    case Loop:
+    case Yield:
+    case Effect:
+      return Family::Control;
+    case Call:
+      return Family::Call;
+    case Unknown:
+      break;
+  }
+  return Family::Other;
+}
+
+/// The attributes that say what the op computes, and are not at their defaults.
+std::vector<std::string> attribute_texts(const Part& part) {
+  std::vector<std::string> texts;
+  if (part.op == nullptr || part.is_terminal() || part.op->kind == ir::OpKind::Parameter) return texts;
+  const ir::Dialect& dialect = part.module->dialect();
+  for (ir::Attrs attrs :
+       {part.op->attrs, part.op->callee ? (*part.module)[part.op->callee].attrs : ir::Attrs()}) {
+    for (const ir::Attr& attr : attrs) {
+      if (dialect.role(*part.op, attr) != ir::AttrRole::Meaning || dialect.is_default(*part.op, attr))
+        continue;
+      std::string value = ir::attr_text(attr, 32);
+      if (attr.kind() == ir::Attr::Kind::List) std::erase(value, ' ');
+      texts.push_back(fmt::format("{}={}", attr.name().view(), value));
+    }
+  }
+  return texts;
+}
+
+/// What the names of all the weights start with, up to a separator: the layer they belong to.
+std::string_view common_stem(const std::vector<std::string_view>& names) {
+  if (names.empty()) return {};
+  std::string_view stem = names[0];
+  for (std::string_view name : names)
+    stem = stem.substr(0, std::ranges::mismatch(stem, name).in1 - stem.begin());
+  const size_t end = stem.find_last_of("./");
+  return end == std::string_view::npos || stem.starts_with("meta[") ? std::string_view()
+                                                                    : stem.substr(0, end);
+}
+
+}  // namespace
+
+std::string title_of(const Part& part) {
+  if (!part.title.empty()) return part.title;
+  if (part.op == nullptr) {
+    if (part.value != nullptr && !part.value->name.empty()) return part.value->name.string();
+    return type_of(part).erase(0, 1);
+  }
+  if (part.is_loop && !part.is_frame) return "next turn";
+  const bool is_port = part.op->kind == ir::OpKind::Input || part.op->kind == ir::OpKind::Output;
+  if (is_port && !part.op->name.empty()) return part.op->name.string();
+  if (const ir::Region* body = body_of(part); body != nullptr && part.op->is_syntax && !body->name.empty())
+    return body->name.string();
+  const std::string_view title = part.module->dialect().title(part.op->type);
+  return title.empty() ? "(no type)" : std::string(title);
+}
+
+std::string short_name(const Part& part) {
+  return part.op != nullptr && !part.op->name.empty() ? part.op->name.string() : title_of(part);
+}
+
+Family family_of(const Part& part) {
+  if (part.is_loop || part.kind == Part::Kind::Yield || part.kind == Part::Kind::Region)
+    return Family::Control;
+  if (part.op != nullptr) {
+    const Family family = family_of_kind(part.op->kind);
+    return part.is_frame && family != Family::Control ? Family::Call : family;
+  }
+  if (part.is_frame || part.kind == Part::Kind::Stub) return Family::Group;
+  if (part.kind == Part::Kind::Output) return Family::Terminal;
+  constexpr std::array kByRole = {Family::Control, Family::Terminal, Family::Stored, Family::Stored,
+                                  Family::Fault};
+  return kByRole[static_cast<size_t>(part.value->role)];
+}
+
+bool has_ordered_operands(const Part& part) {
+  if (part.op == nullptr) return part.kind == Part::Kind::Yield;
+  return !part.module->dialect().is_commutative(*part.op);
+}
+
+/// Adds lines to a shape from the top down, growing it to hold them.
+class Cards::Writer {
+ public:
+  explicit Writer(Shape& shape) : shape_(shape), is_heading_(shape.look == Shape::Look::OpenFrame) {}
+
+  Shape& shape() { return shape_; }
+
+  void title(std::string_view title, std::string_view subtitle) {
+    if (is_heading_) {
+      add(TextStyle::Heading, 16, printable(elide(title, kMaxTitleLength)));
+      if (!subtitle.empty()) add(TextStyle::Attribute, 12, printable(elide(subtitle, kMaxTitleLength)));
+      return;
+    }
+    add(TextStyle::Title, 16, printable(elide(title, kMaxTitleLength)));
+    if (!subtitle.empty()) add(TextStyle::Subtitle, 12, printable(elide(subtitle, kMaxTitleLength - 4)));
+    shape_.band = y_ += 7;
+  }
+
+  void row(TextStyle style, std::string_view text, std::string_view faint = {}) {
+    add(style, kRowHeight, printable(elide(text, kMaxRowLength)),
+        faint.empty() ? "" : " " + printable(elide(faint, kMaxRowLength)));
+  }
+
+  /// Several to a line in a box, but one to a line in a heading, which has to fit beside the edges.
+  void attributes(const std::vector<std::string>& texts) {
+    size_t next = 0;
+    for (size_t lines = 0; next < texts.size() && lines < kMaxAttributeLines; ++lines) {
+      std::string line = texts[next++];
+      while (!is_heading_ && next < texts.size() &&
+             text_width(line + ", " + texts[next], TextStyle::Attribute) <
+                 std::max(kAttributeWidth, width_)) {
+        line += ", " + texts[next++];
+      }
+      row(TextStyle::Attribute, line);
+    }
+    if (next < texts.size()) row(TextStyle::Attribute, fmt::format("and {} more", texts.size() - next));
+  }
+
+  void finish() {
+    const int32_t inset = shape_.look == Shape::Look::Pill ? kTextInset + 4 : kTextInset;
+    shape_.rect.w = is_heading_ ? width_ : std::max(44, width_ + 2 * inset);
+    shape_.rect.h = y_ == shape_.band ? y_ : y_ + (is_heading_ ? 4 : 6);
+    if (shape_.look == Shape::Look::ClosedFrame) shape_.rect.h += 3;
+  }
+
+ private:
+  void add(TextStyle style, int32_t advance, std::string text, std::string faint = {}) {
+    const bool is_centred = !is_heading_ && (style == TextStyle::Title || style == TextStyle::Subtitle ||
+                                             shape_.look == Shape::Look::ClosedFrame);
+    width_ = std::max(width_, text_width(text, style) + text_width(faint, style));
+    y_ += advance;
+    shape_.texts.push_back({{is_centred || is_heading_ ? 0 : kTextInset, y_},
+                            style,
+                            is_centred,
+                            std::move(text),
+                            std::move(faint)});
+  }
+
+  Shape& shape_;
+  bool is_heading_;
+  int32_t y_ = 0;
+  int32_t width_ = 0;
+};
+
+Cards::Cards(const Outline& outline)
+    : outline_(outline),
+      children_(outline.children()),
+      wires_into_(outline.wires_into()),
+      op_counts_(outline.parts.size()) {
+  // A folded op counts in the frame of its first user, since grouping leaves it behind.
+  std::vector<uint32_t> shown_in(outline.parts.size(), kNone);
+  std::vector<uint32_t> order = {0};
+  for (size_t i = 0; i < order.size(); ++i) {
+    const uint32_t part = order[i];
+    for (uint32_t child : children_[part]) {
+      shown_in[child] = part;
+      order.push_back(child);
+    }
+    for (uint32_t wire : wires_into_[part]) {
+      const uint32_t from = outline.wires[wire].from;
+      if (!outline.parts[from].is_folded || shown_in[from] != kNone) continue;
+      shown_in[from] = shown_in[part];
+      order.push_back(from);
+    }
+  }
+  for (size_t i = order.size(); i-- > 1;) {
+    const ir::Op* op = outline.parts[order[i]].op;
+    op_counts_[shown_in[order[i]]] += op_counts_[order[i]] + (op != nullptr && !op->is_syntax ? 1 : 0);
+  }
+}
+
+Shape Cards::stub(std::string_view text) {
+  Shape shape{.look = Shape::Look::Stub, .family = Family::Group, .name = std::string(text), .type = "$stub"};
+  shape.texts.push_back({{0, 12}, TextStyle::Attribute, true, printable(elide(text, kMaxTitleLength))});
+  shape.rect = {0, 0, text_width(shape.texts[0].text, TextStyle::Attribute) + 2 * kTextInset, 17};
+  return shape;
+}
+
+Shape Cards::shape_of(uint32_t part) const {
+  const Part& it = outline_.parts[part];
+  if (it.kind == Part::Kind::Stub) return stub(it.title);
+  Shape shape{.family = family_of(it),
+              .mark = it.mark,
+              .ops = op_counts_[part],
+              .name = name_of(it),
+              .type = type_of(it)};
+  if (it.op != nullptr) shape.op = it.module->id(*it.op).index;
+  if (it.is_frame) {
+    shape.look = it.is_open ? Shape::Look::OpenFrame : Shape::Look::ClosedFrame;
+  } else if (it.is_terminal()) {
+    shape.look = Shape::Look::Pill;
+  }
+
+  Writer writer(shape);
+  std::string title = title_of(it);
+  std::string subtitle = subtitle_of(it, title);
+  if (it.is_frame && it.is_open && title.starts_with("fused_"))
+    title = "fused";  // The rest only lists its ops.
+  if (it.is_frame && it.is_loop) subtitle = std::exchange(title, "loop");
+  if (const ir::Value* value = terminal_value(it); value != nullptr) {
+    if (value->type != nullptr) subtitle = value->type->dtype.string();
+    if (value->role == ir::ValueRole::Missing) subtitle = "not defined";
+  }
+  writer.title(title, subtitle);
+  write_operands(part, writer);
+  if (it.op_kind() == ir::OpKind::Parameter && !it.op->results.empty()) {
+    const ir::Value& value = (*it.module)[it.op->results[0]];
+    const RowText row = stored_text(value, value.type);
+    writer.row(TextStyle::Row, row.text, row.shape);
+  }
+  writer.attributes(attribute_texts(it));
+  if (shape.look == Shape::Look::ClosedFrame) write_contents(part, writer);
+  for (const std::string& change : it.changes) writer.row(TextStyle::Change, change);
+  writer.finish();
+  if (shape.look == Shape::Look::Pill && shape.rect.h > shape.band) shape.look = Shape::Look::Box;
+  return shape;
+}
+
+void Cards::write_operands(uint32_t index, Writer& writer) const {
+  const Part& part = outline_.parts[index];
+  for (uint32_t wire_index : wires_into_[index]) {
+    const Wire& wire = outline_.wires[wire_index];
+    if (!outline_.parts[wire.from].is_folded || wire.mark == Mark::Removed) continue;
+    RowText row = row_text(outline_, wires_into_, wire);
+    const std::string full = row.shape.empty() ? row.text : row.text + " " + row.shape;
+    if (!row.is_named && wires_into_[index].size() > 1 && has_ordered_operands(part)) {
+      row.text = fmt::format("{}: {}", wire.element != kNone ? wire.element : wire.slot, row.text);
+    }
+    writer.row(TextStyle::Row, row.text, row.shape);
+    writer.shape().rows.push_back({wire.slot, full});
+  }
+}
+
+/// How many ops a closed frame holds, and the commonest of those that do the work.
+void Cards::write_contents(uint32_t index, Writer& writer) const {
+  std::map<std::pair<bool, std::string_view>, size_t> counts;
+  std::vector<std::string_view> weights;
+  for (std::vector<uint32_t> stack = {index}; !stack.empty();) {
+    const uint32_t at = stack.back();
+    stack.pop_back();
+    stack.insert(stack.end(), children_[at].begin(), children_[at].end());
+    for (uint32_t wire : wires_into_[at]) {
+      const ir::Value* value = outline_.wires[wire].value;
+      if (value != nullptr && value->role == ir::ValueRole::Weight) weights.push_back(value->name);
+    }
+    const Part& part = outline_.parts[at];
+    if (at == index || part.op == nullptr || part.op->is_syntax) continue;
+    ++counts[{family_of(part) != Family::Product, part.module->dialect().title(part.op->type)}];
+  }
+  std::vector<std::pair<std::pair<bool, std::string_view>, size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, {},
+                           [](const auto& entry) { return std::pair(entry.first.first, ~entry.second); });
+  std::vector<std::string> commonest;
+  for (size_t i = 0; i < std::min<size_t>(ranked.size(), 2); ++i) {
+    commonest.push_back(fmt::format("{} {}", with_commas(ranked[i].second), ranked[i].first.second));
+  }
+  if (ranked.size() > 2) commonest.emplace_back("…");
+  const std::string_view stem = common_stem(weights);
+  if (outline_.parts[index].kind != Part::Kind::Scope && !stem.empty()) writer.row(TextStyle::Row, stem);
+  writer.row(TextStyle::Row, counted(op_counts_[index], "op"),
+             commonest.empty() ? "" : "· " + join(commonest, ", "));
+}
+
+}  // namespace irscope::scene

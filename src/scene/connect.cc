@@ -1,0 +1,172 @@
+#include "scene/connect.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "scene/card.h"
+
+namespace irscope::scene {
+namespace {
+
+/// More values than this between a closed frame and another shape are drawn as one thick line.
+constexpr size_t kMaxParallelLines = 3;
+constexpr size_t kMaxLabelLength = 36;
+
+/// The shape, and on a second line the logical one where a device layout has changed it.
+std::string shape_label(const ir::Type* type) {
+  std::string text = printable(elide(ir::shape_text(type), kMaxLabelLength));
+  if (type == nullptr || type->origin == nullptr || !type->origin->ranked) return text;
+  const std::string origin = printable(elide(ir::shape_text(type->origin), kMaxLabelLength));
+  if (origin == text || text.empty()) return origin;
+  return fmt::format("{} {}\norigin {} {}", text, printable(type->layout), origin,
+                     printable(type->origin->layout));
+}
+
+std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels) {
+  if (labels == EdgeLabels::None || wire.is_control()) return {};
+  const Part& source = outline.parts[wire.from];
+  const bool is_input = wire.value->role == ir::ValueRole::Input;
+  std::string name;
+  if (labels != EdgeLabels::Shape || is_input) {
+    name =
+        printable(elide(wire.value->name.empty() && source.op != nullptr ? source.op->name : wire.value->name,
+                        kMaxLabelLength));
+  }
+  const std::string shape = labels != EdgeLabels::Name ? shape_label(wire.type) : "";
+  if (name.empty() || shape.empty()) return name + shape;
+  return name + (name.size() + shape.size() > 28 ? "\n" : ": ") + shape;
+}
+
+class Connector {
+ public:
+  Connector(const Outline& outline, const std::vector<uint32_t>& shape_of,
+            const std::vector<uint32_t>& part_of, EdgeLabels labels)
+      : outline_(outline),
+        shape_of_(shape_of),
+        part_of_(part_of),
+        labels_(labels),
+        lines_in_(part_of.size()) {}
+
+  Connections run() {
+    const std::vector<const Wire*> wires = wires_in_sight();
+    for (const Wire* wire : wires) {
+      if (touches_closed_frame(*wire)) ++parallel_[pair_key(*wire)];
+      if (!wire->is_control()) ++lines_in_[shape_of_[wire->to]];
+    }
+    outlets_.reserve(wires.size());
+    for (const Wire* wire : wires) {
+      size_t* count = touches_closed_frame(*wire) ? &parallel_[pair_key(*wire)] : nullptr;
+      if (count == nullptr || (*count > 0 && *count <= kMaxParallelLines)) {
+        add_line(*wire);
+      } else if (*count > 0) {
+        add_bundle(*wire, std::exchange(*count, 0));
+      }
+    }
+    number_outlets();
+    return std::move(out_);
+  }
+
+ private:
+  bool is_inside_closed(uint32_t part) const { return part_of_[shape_of_[part]] != part; }
+  bool touches_closed_frame(const Wire& wire) const {
+    return is_inside_closed(wire.from) || is_inside_closed(wire.to);
+  }
+  uint64_t pair_key(const Wire& wire) const {
+    return mix(mix(shape_of_[wire.from], shape_of_[wire.to]), style_key(wire));
+  }
+  static uint64_t style_key(const Wire& wire) {
+    return static_cast<uint64_t>(style_of(wire)) * 16 + static_cast<uint64_t>(wire.mark);
+  }
+  static uint64_t value_key(const Wire& wire) { return mix(mix(wire.from, wire.port), style_key(wire)); }
+
+  static Line::Style style_of(const Wire& wire) {
+    return wire.is_control() ? Line::Style::Control : wire.is_back ? Line::Style::Back : Line::Style::Data;
+  }
+
+  /// A value enters a closed frame once, however many ops use it there; and an operand that several branches
+  /// of a closed frame can give leaves it once.
+  std::vector<const Wire*> wires_in_sight() const {
+    std::vector<const Wire*> wires;
+    std::unordered_set<uint64_t> seen;
+    for (const Wire& wire : outline_.wires) {
+      const uint32_t from = shape_of_[wire.from];
+      const uint32_t to = shape_of_[wire.to];
+      if (from == kNone || to == kNone || (from == to && touches_closed_frame(wire))) continue;
+      if (is_inside_closed(wire.to) && !seen.insert(mix(value_key(wire), to)).second) continue;
+      const uint64_t operand = mix(mix(mix(wire.to, wire.slot), mix(wire.element, from)), style_key(wire));
+      if (is_inside_closed(wire.from) && !seen.insert(operand).second) continue;
+      wires.push_back(&wire);
+    }
+    return wires;
+  }
+
+  void add_line(const Wire& wire) {
+    const uint32_t from = shape_of_[wire.from];
+    const uint32_t to = shape_of_[wire.to];
+    const auto [found, is_new] = outlets_.try_emplace(value_key(wire), out_.outlets.size());
+    if (is_new) {
+      const Part& source = outline_.parts[part_of_[from]];
+      const bool has_room = !source.is_frame || !source.is_open;
+      out_.outlets.push_back({from, kNone, has_room ? label_of(outline_, wire, labels_) : "", &wire});
+    }
+    Connection connection{{.from = from, .to = to, .style = style_of(wire), .mark = wire.mark},
+                          found->second};
+    if (!is_inside_closed(wire.to)) {
+      const Part& user = outline_.parts[wire.to];
+      const uint32_t place = wire.element != kNone ? wire.element : wire.slot;
+      connection.line.slot = wire.slot;
+      if (!user.is_frame && (place > 0 || lines_in_[to] > 1) && has_ordered_operands(user))
+        connection.digit = place;
+    }
+    out_.connections.push_back(connection);
+  }
+
+  void add_bundle(const Wire& wire, size_t count) {
+    const std::string label =
+        labels_ == EdgeLabels::None ? "" : counted(count, wire.is_control() ? "control edge" : "value");
+    const Line::Style style = style_of(wire) == Line::Style::Data ? Line::Style::Bundle : style_of(wire);
+    out_.connections.push_back(
+        {{.from = shape_of_[wire.from], .to = shape_of_[wire.to], .style = style, .mark = wire.mark},
+         static_cast<uint32_t>(out_.outlets.size())});
+    const Part& source = outline_.parts[part_of_[shape_of_[wire.from]]];
+    out_.outlets.push_back({shape_of_[wire.from], kNone, source.is_frame && source.is_open ? "" : label});
+  }
+
+  /// Results are numbered on a box unless only its first is used.
+  void number_outlets() {
+    std::vector<bool> is_numbered(part_of_.size());
+    const auto is_result = [&](const Outlet& outlet) {
+      return outlet.wire != nullptr && !outlet.wire->is_control() && !is_inside_closed(outlet.wire->from) &&
+             outline_.parts[outlet.wire->from].kind != Part::Kind::Stub;
+    };
+    for (const Outlet& outlet : out_.outlets) {
+      if (is_result(outlet) && outlet.wire->port > 0) is_numbered[outlet.shape] = true;
+    }
+    for (Outlet& outlet : out_.outlets) {
+      if (is_result(outlet) && is_numbered[outlet.shape]) outlet.digit = outlet.wire->port;
+    }
+  }
+
+  const Outline& outline_;
+  const std::vector<uint32_t>& shape_of_;
+  const std::vector<uint32_t>& part_of_;
+  EdgeLabels labels_;
+  std::vector<uint32_t> lines_in_;
+  std::unordered_map<uint64_t, size_t> parallel_;
+  std::unordered_map<uint64_t, uint32_t> outlets_;
+  Connections out_;
+};
+
+}  // namespace
+
+Connections connect(const Outline& outline, const std::vector<uint32_t>& shape_of,
+                    const std::vector<uint32_t>& part_of, EdgeLabels labels) {
+  return Connector(outline, shape_of, part_of, labels).run();
+}
+
+}  // namespace irscope::scene

@@ -1,0 +1,124 @@
+// What is shown as a row inside its users rather than as a box.
+
+#include <algorithm>
+
+#include "scene/outline.h"
+
+namespace irscope::scene {
+namespace {
+
+/// A chain longer than this, or with more users, is a computation in its own right and keeps a box.
+constexpr uint32_t kMaxChainOps = 40;
+constexpr size_t kMaxChainUsers = 4;
+
+bool is_stored(const Part& part) {
+  if (part.kind == Part::Kind::Value) {
+    return part.value->role == ir::ValueRole::Weight || part.value->role == ir::ValueRole::Constant;
+  }
+  if (part.op == nullptr || part.is_frame || part.op->results.empty()) return false;
+  if (part.op->kind == ir::OpKind::Parameter || part.op->kind == ir::OpKind::Constant) return true;
+  return part.op->kind == ir::OpKind::Input &&
+         (*part.module)[part.op->results[0]].role == ir::ValueRole::Weight;
+}
+
+bool can_be_in_chain(const Part& part) {
+  using enum ir::OpKind;
+  if (part.kind != Part::Kind::Op || part.is_frame || part.is_loop || part.mark != Mark::None) return false;
+  constexpr std::array kFoldable = {Activation, Elementwise, Reduce,   Generate, Reshape,   Index,
+                                    ShapeOf,    Convert,     Identity, Tuple,    Projection};
+  return std::ranges::find(kFoldable, part.op->kind) != kFoldable.end();
+}
+
+/// Whether the part has users, and each can show it as a row.
+bool has_room_in_users(const Outline& outline, std::span<const uint32_t> wires_out) {
+  return !wires_out.empty() && std::ranges::none_of(wires_out, [&](uint32_t index) {
+    const Wire& wire = outline.wires[index];
+    return wire.is_control() || wire.is_back || outline.parts[wire.to].kind == Part::Kind::Stub;
+  });
+}
+
+class ChainFolder {
+ public:
+  explicit ChainFolder(Outline& outline)
+      : outline_(outline),
+        in_(outline.wires_into()),
+        out_(outline.wires_out_of()),
+        sizes_(outline.parts.size()) {}
+
+  /// A part is looked at when the last of its operands has been folded, so each wire is followed once.
+  void run() {
+    std::vector<size_t> waiting(outline_.parts.size());
+    std::vector<uint32_t> folded;
+    for (uint32_t part = 0; part < waiting.size(); ++part) {
+      waiting[part] = in_[part].size();
+      const bool starts_chain = outline_.parts[part].op_kind() == ir::OpKind::ShapeOf || in_[part].empty();
+      if (outline_.parts[part].is_folded || (starts_chain && try_fold(part))) folded.push_back(part);
+    }
+    for (size_t i = 0; i < folded.size(); ++i) {
+      for (uint32_t wire : out_[folded[i]]) {
+        const uint32_t user = outline_.wires[wire].to;
+        if (--waiting[user] == 0 && !outline_.parts[user].is_folded && try_fold(user)) folded.push_back(user);
+      }
+    }
+    keep_sources_of_shapes();
+  }
+
+ private:
+  bool try_fold(uint32_t index) {
+    Part& part = outline_.parts[index];
+    if (part.is_cut || !can_be_in_chain(part) || !has_room_in_users(outline_, out_[index])) return false;
+    uint32_t size = 1;
+    for (uint32_t wire : in_[index]) {
+      if (outline_.wires[wire].is_control()) return false;
+      size += sizes_[outline_.wires[wire].from];
+    }
+    size_t final_users = 0;
+    for (uint32_t wire : out_[index]) {
+      const Part& user = outline_.parts[outline_.wires[wire].to];
+      if (user.kind == Part::Kind::Output || user.op_kind() == ir::OpKind::Output) return false;
+      final_users += user.op_kind() == ir::OpKind::Elementwise || !can_be_in_chain(user) ? 1 : 0;
+    }
+    if (size > kMaxChainOps || (size > 2 && final_users > kMaxChainUsers)) return false;
+    sizes_[index] = size;
+    return part.is_folded = true;
+  }
+
+  /// A box that is used only for its shape would look dead, so the op that reads the shape stays.
+  void keep_sources_of_shapes() {
+    for (uint32_t part = 0; part < outline_.parts.size(); ++part) {
+      const auto leads_to_row = [&](uint32_t wire) {
+        return outline_.parts[outline_.wires[wire].to].is_folded;
+      };
+      if (outline_.parts[part].is_shown() && !out_[part].empty() &&
+          std::ranges::all_of(out_[part], leads_to_row)) {
+        unfold_path_from(part);
+      }
+    }
+  }
+
+  void unfold_path_from(uint32_t part) {
+    do {
+      part = outline_.wires[out_[part][0]].to;
+    } while (std::exchange(outline_.parts[part].is_folded, false));
+  }
+
+  Outline& outline_;
+  Buckets<> in_;
+  Buckets<> out_;
+  std::vector<uint32_t> sizes_;  // Of the chain that a folded part ends, counting shared ops again.
+};
+
+}  // namespace
+
+void fold_constants(Outline& outline) {
+  const Buckets<> in = outline.wires_into();
+  const Buckets<> out = outline.wires_out_of();
+  for (size_t i = 0; i < outline.parts.size(); ++i) {
+    Part& part = outline.parts[i];
+    if (is_stored(part) && in[i].empty() && has_room_in_users(outline, out[i])) part.is_folded = true;
+  }
+}
+
+void fold_chains(Outline& outline) { ChainFolder(outline).run(); }
+
+}  // namespace irscope::scene

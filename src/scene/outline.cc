@@ -1,0 +1,48 @@
+#include "scene/outline.h"
+
+#include <algorithm>
+
+namespace irscope::scene {
+
+bool Part::is_terminal() const {
+  if (kind != Kind::Op) return !is_frame;
+  return op->kind == ir::OpKind::Input || op->kind == ir::OpKind::Output || op->kind == ir::OpKind::Yield ||
+         (is_loop && !is_frame);
+}
+
+uint32_t Outline::add(Part part) {
+  if (part.order == 0) part.order = parts.size();
+  parts.push_back(std::move(part));
+  return parts.size() - 1;
+}
+
+Buckets<> Outline::children() const {
+  Buckets<> lists(parts.size(), [&](auto add) {
+    for (uint32_t i = 1; i < parts.size(); ++i) {
+      if (parts[i].is_shown()) add(parts[i].parent, i);
+    }
+  });
+  const auto place = [&](uint32_t part) { return std::pair(parts[part].order, part); };
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (!std::ranges::is_sorted(lists[i], {}, place)) std::ranges::sort(lists[i], {}, place);
+  }
+  return lists;
+}
+
+Buckets<> Outline::wires_into() const {
+  return {parts.size(), [&](auto add) {
+            for (uint32_t i = 0; i < wires.size(); ++i) add(wires[i].to, i);
+          }};
+}
+
+Buckets<> Outline::wires_out_of() const {
+  return {parts.size(), [&](auto add) {
+            for (uint32_t i = 0; i < wires.size(); ++i) add(wires[i].from, i);
+          }};
+}
+
+size_t Outline::box_count() const {
+  return std::ranges::count_if(parts, [](const Part& part) { return part.is_shown() && !part.is_frame; });
+}
+
+}  // namespace irscope::scene

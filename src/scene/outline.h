@@ -1,0 +1,110 @@
+#pragma once
+
+// The graph as a picture sees it: a tree of parts, and wires that run from the part that makes a value
+// straight to the part that uses it, whatever region borders, calls and tuples lie between. Each step below
+// changes the outline in one way, and they run in this order.
+
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+#include "scene/scene.h"
+
+namespace irscope::scene {
+
+struct Part {
+  enum class Kind : uint8_t {
+    Root,
+    Op,      ///< One instance of an op: a function's ops have one for each call.
+    Value,   ///< A value that no op makes: an input, a weight, a literal, a missing one.
+    Output,  ///< Of the graph, where no op stands for it.
+    Yield,   ///< Hands on what a block yields but does not make, where no op does.
+    Stub,    ///< Stands for what was cut away.
+    Region,  ///< One of several regions or blocks of an op.
+    Scope,
+    Repeat,  ///< A run of like stretches, or one of them.
+    Stretch,
+  };
+
+  Kind kind = Kind::Op;
+  uint32_t parent = 0;
+  uint32_t order = 0;  ///< Among its siblings: program order.
+  const ir::Module* module = nullptr;
+  const ir::Op* op = nullptr;
+  const ir::Value* value = nullptr;
+  std::string title;       ///< Unless the op or the value gives it.
+  std::string_view scope;  ///< The path that the frames around it spell out already.
+  bool is_frame = false;
+  bool is_open = true;
+  bool is_loop = false;    ///< A function that only calls itself last, or such a call.
+  bool is_folded = false;  ///< Shown as a row in its users.
+  bool is_cut = false;
+  Mark mark = Mark::None;
+  std::vector<std::string> changes;  ///< In a diff.
+
+  bool is_shown() const { return !is_folded && !is_cut; }
+  ir::OpKind op_kind() const { return op != nullptr ? op->kind : ir::OpKind::Unknown; }
+  /// An input, an output or the like, which stays outside the frames that group ops.
+  bool is_terminal() const;
+};
+
+struct Wire {
+  uint32_t from = 0;
+  uint32_t port = 0;  ///< Which of its results.
+  uint32_t to = 0;
+  uint32_t slot = kNone;             ///< Which of its operands; none for a control edge.
+  uint32_t element = kNone;          ///< Its place in the tuple that fills the slot, if one does.
+  const ir::Value* value = nullptr;  ///< As it is made,
+  const ir::Value* used = nullptr;   ///< and as the user knows it.
+  const ir::Type* type = nullptr;
+  bool is_back = false;
+  Mark mark = Mark::None;
+
+  bool is_control() const { return slot == kNone; }
+};
+
+struct Outline {
+  std::vector<Part> parts;  ///< The root is the first.
+  std::vector<Wire> wires;
+  std::vector<std::string> notes;   ///< For the caption: what the picture shows and leaves out.
+  std::vector<std::string> losses;  ///< Why the graph is partial, if it is.
+
+  uint32_t add(Part part);
+  /// The parts that are shown, by parent, in order.
+  Buckets<> children() const;
+  Buckets<> wires_into() const;
+  Buckets<> wires_out_of() const;
+  /// How many boxes there are with all frames open.
+  size_t box_count() const;
+};
+
+/// A picture of up to this many boxes is easy to take in, so it is neither grouped further nor closed.
+inline constexpr size_t kReadableBoxes = 160;
+
+/// Instantiates the main graph, or `function`, with every call drawn in place.
+Outline unfold(const ir::Module& module, ir::FunctionId function = {});
+
+/// Folds weights and constants into their users.
+void fold_constants(Outline& outline);
+
+/// Cuts away all but the chosen ops, leaving stubs. Throws Error if none is left.
+void cut_out(Outline& outline, const Cutout& cutout);
+
+/// Folds chains that only compute on weights, constants and shapes into their users.
+void fold_chains(Outline& outline);
+
+/// Puts ops into frames by their name scopes.
+void group_scopes(Outline& outline);
+
+/// Where a frame is still crowded, puts repeated structure into frames, and then long stretches.
+void group_repeats(Outline& outline);
+
+void open_frames(Outline& outline, const Expand& expand);
+
+/// Why a partial module is so, without the folder that it was read from.
+std::string loss_of(const ir::Module& module);
+
+/// Gives each shown part a shape and each wire a line or a row, and lays them out.
+Picture compose(const Outline& outline, const Options& options);
+
+}  // namespace irscope::scene

@@ -1,0 +1,223 @@
+// Frames for graphs without scopes. The ops of a crowded frame are put in a row in program order, where any
+// run of them can be framed without a path leaving it and coming back. Runs that repeat back to back are
+// framed first; if that leaves too much, what lies between is cut into stretches where the fewest values
+// pass.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "scene/card.h"
+#include "scene/siblings.h"
+
+namespace irscope::scene {
+namespace {
+
+constexpr size_t kCrowded = 48;
+constexpr size_t kMaxPeriod = 400;
+constexpr size_t kMinRun = 6;
+constexpr size_t kMaxStretches = 24;
+
+/// `count` copies of `period` parts; a stretch has a count of one.
+struct Run {
+  size_t begin;
+  size_t period;
+  size_t count;
+
+  size_t end() const { return begin + period * count; }
+};
+
+class RunFinder {
+ public:
+  /// `passing[i]` values are made before place i and used from it on.
+  RunFinder(std::vector<uint64_t> tokens, std::vector<int32_t> passing)
+      : tokens_(std::move(tokens)), passing_(std::move(passing)), is_taken_(tokens_.size()) {}
+
+  std::vector<Run> run() {
+    std::vector<Span> spans = periodic_spans();
+    std::ranges::stable_sort(spans, std::greater<>(), [](const Span& s) {
+      return (s.end - s.begin) / s.period * s.period - s.period;
+    });
+    for (const Span& span : spans) take_free_pieces(span);
+    const size_t left = std::count(is_taken_.begin(), is_taken_.end(), false);
+    if (left + runs_.size() > kReadableBoxes) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 2));
+    return std::move(runs_);
+  }
+
+ private:
+  struct Span {
+    size_t begin;
+    size_t end;
+    size_t period;
+  };
+
+  /// The longest spans in which each token equals the one a period before, each for its least period.
+  std::vector<Span> periodic_spans() const {
+    std::vector<Span> spans;
+    std::vector<uint32_t> covered_to(tokens_.size());  // By a span that starts here.
+    for (size_t period = 1; period <= std::min(kMaxPeriod, tokens_.size() / 2); ++period) {
+      for (size_t begin = 0, at = 0; at + period <= tokens_.size(); ++at) {
+        if (at == begin && covered_to[begin] > at + 2 * period && begin + period < tokens_.size() &&
+            period > 1) {
+          at = std::max(at, skip_if_periodic(begin, covered_to[begin], period));
+        }
+        if (at + period < tokens_.size() && tokens_[at] == tokens_[at + period]) continue;
+        if (at - begin >= period && at + period - begin >= kMinRun && covered_to[begin] < at + period) {
+          covered_to[begin] = at + period;
+          spans.push_back({begin, at + period, period});
+        }
+        begin = at + 1;
+      }
+    }
+    return spans;
+  }
+
+  /// In a span known to repeat, a period that holds for long enough holds to its end (Fine and Wilf).
+  size_t skip_if_periodic(size_t begin, size_t end, size_t period) const {
+    const size_t check = std::min(end - begin - period, kMaxPeriod);
+    const auto first = tokens_.begin() + static_cast<ptrdiff_t>(begin);
+    return std::equal(first, first + check, first + period) ? end - period : begin;
+  }
+
+  template <class Visit>
+  void each_free_piece(size_t begin, size_t end, Visit visit) {
+    for (size_t at = begin; at <= end; ++at) {
+      if (at < end && !is_taken_[at]) continue;
+      if (at > begin) visit(begin, at);
+      begin = at + 1;
+    }
+  }
+
+  size_t quietest(size_t first, size_t last) const {
+    return std::min_element(passing_.begin() + first, passing_.begin() + last + 1) - passing_.begin();
+  }
+
+  void take(Run run) {
+    std::fill(is_taken_.begin() + run.begin, is_taken_.begin() + run.end(), true);
+    runs_.push_back(run);
+  }
+
+  void take_free_pieces(const Span& span) {
+    each_free_piece(span.begin, span.end, [&](size_t begin, size_t end) {
+      const size_t count = (end - begin) / span.period;
+      if (count < 2 || count * span.period < kMinRun) return;
+      take({quietest(begin, end - count * span.period), span.period, count});
+    });
+  }
+
+  void cut_the_rest(size_t length) {
+    each_free_piece(0, tokens_.size(), [&](size_t begin, size_t end) {
+      while (end - begin >= kMinRun) {
+        const size_t cut =
+            end - begin < 2 * length ? end : quietest(begin + length * 2 / 3, begin + length * 3 / 2);
+        take({begin, cut - begin, 1});
+        begin = cut;
+      }
+    });
+  }
+
+  std::vector<uint64_t> tokens_;
+  std::vector<int32_t> passing_;
+  std::vector<bool> is_taken_;
+  std::vector<Run> runs_;
+};
+
+class RepeatGrouper {
+ public:
+  explicit RepeatGrouper(Outline& outline)
+      : outline_(outline), lists_(siblings_of_frames(outline)), tokens_(outline.parts.size()) {}
+
+  void run() {
+    for (size_t i = lists_.size(); i-- > 0;) {
+      for (uint32_t part : lists_[i].parts) {
+        if (outline_.parts[part].op != nullptr) tokens_[part] += outline_.parts[part].op->type.hash();
+        tokens_[lists_[i].frame] += mix(tokens_[part], 1);
+      }
+    }
+    while (!lists_.empty()) {
+      const Siblings siblings = std::move(lists_.back());
+      lists_.pop_back();
+      if (siblings.parts.size() > kCrowded) group(siblings);
+    }
+  }
+
+ private:
+  static std::vector<int32_t> values_passing(const Siblings& siblings, const std::vector<uint32_t>& row) {
+    std::vector<uint32_t> place(siblings.parts.size(), kNone);
+    for (size_t i = 0; i < row.size(); ++i) place[row[i]] = i;
+    std::vector<uint32_t> last_use(row.size());
+    for (const auto& [from, to] : siblings.needs) {
+      if (place[from] != kNone && place[to] != kNone)
+        last_use[place[from]] = std::max(last_use[place[from]], place[to]);
+    }
+    std::vector<int32_t> passing(row.size() + 1);
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (last_use[i] <= i) continue;
+      ++passing[i + 1];
+      --passing[last_use[i] + 1];
+    }
+    for (size_t i = 1; i < passing.size(); ++i) passing[i] += passing[i - 1];
+    return passing;
+  }
+
+  void group(const Siblings& siblings) {
+    std::vector<uint32_t> row = siblings.topological_order();
+    std::erase_if(row, [&](uint32_t i) { return outline_.parts[siblings.parts[i]].is_terminal(); });
+    std::vector<uint64_t> tokens;
+    tokens.reserve(row.size());
+    for (uint32_t i : row) tokens.push_back(tokens_[siblings.parts[i]]);
+    std::vector<Run> runs = RunFinder(std::move(tokens), values_passing(siblings, row)).run();
+
+    std::vector<uint32_t> group_of(siblings.parts.size(), kNone);
+    size_t groups = 0;
+    for (const Run& run : runs) {
+      for (size_t i = run.begin; i < run.end(); ++i) group_of[row[i]] = groups + (i - run.begin) / run.period;
+      groups += run.count;
+    }
+    std::vector<Siblings> pieces = siblings.split(group_of, groups);
+    std::span<Siblings> rest = pieces;
+    for (const Run& run : runs) {
+      frame(rest.first(run.count));
+      rest = rest.subspan(run.count);
+    }
+  }
+
+  /// One frame around all the copies, and one around each that has several parts.
+  void frame(std::span<Siblings> copies) {
+    if (copies.size() > 1) {
+      Siblings all{copies[0].frame};
+      for (const Siblings& copy : copies)
+        all.parts.insert(all.parts.end(), copy.parts.begin(), copy.parts.end());
+      enclose(outline_, all, Part::Kind::Repeat,
+              fmt::format("{}× {}", with_commas(std::ssize(copies)), ends_of(copies[0])));
+      for (Siblings& copy : copies) copy.frame = all.frame;
+    }
+    for (size_t i = 0; i < copies.size() && copies[i].parts.size() > 1; ++i) {
+      const std::string title =
+          copies.size() > 1 ? fmt::format("{} of {}", i + 1, copies.size()) : ends_of(copies[i]);
+      enclose(outline_, copies[i], copies.size() > 1 ? Part::Kind::Repeat : Part::Kind::Stretch, title);
+      lists_.push_back(std::move(copies[i]));
+    }
+  }
+
+  std::string ends_of(const Siblings& run) const {
+    const std::string first = elide(title_of(outline_.parts[run.parts.front()]), 24);
+    if (run.parts.size() == 1) return first;
+    return first + (run.parts.size() == 2 ? ", " : " … ") +
+           elide(title_of(outline_.parts[run.parts.back()]), 24);
+  }
+
+  Outline& outline_;
+  std::vector<Siblings> lists_;
+  std::vector<uint64_t> tokens_;  // By part: its op's type, and all that it holds.
+};
+
+}  // namespace
+
+void group_repeats(Outline& outline) {
+  if (outline.box_count() > kReadableBoxes) RepeatGrouper(outline).run();
+}
+
+}  // namespace irscope::scene

@@ -1,0 +1,40 @@
+#include "scene/scene.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "scene/outline.h"
+
+namespace irscope::scene {
+namespace {
+
+/// In a picture this small there is room to show every op.
+constexpr size_t kFewBoxes = 40;
+
+}  // namespace
+
+Picture draw_graph(const ir::Module& module, const Options& options) {
+  Outline outline = unfold(module, options.function);
+  fold_constants(outline);
+  if (!options.cutout.is_whole()) cut_out(outline, options.cutout);
+  if (options.group) {
+    if (options.expand.mode != Expand::Mode::All && outline.box_count() > kFewBoxes) fold_chains(outline);
+    group_scopes(outline);
+    group_repeats(outline);
+  }
+  open_frames(outline, options.expand);
+
+  const size_t ops = std::ranges::count(module.ops(), false, &ir::Op::is_syntax);
+  outline.notes.insert(outline.notes.begin(), counted(ops, "op"));
+  outline.notes = {join(outline.notes, " · ")};
+  if (module.is_partial()) outline.losses.push_back(loss_of(module));
+  return compose(outline, options);
+}
+
+std::string loss_of(const ir::Module& module) {
+  const std::string& first = module.warnings()[0];
+  const std::string& path = module.source().path();
+  return first.starts_with(path) ? first.substr(path.rfind('/') + 1) : first;
+}
+
+}  // namespace irscope::scene

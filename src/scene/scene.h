@@ -1,0 +1,55 @@
+#pragma once
+
+// Decides what a picture of a graph shows, and lays it out.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+#include "layout/layout.h"
+#include "scene/picture.h"
+
+namespace irscope::scene {
+
+/// Which frames are open.
+struct Expand {
+  enum class Mode : uint8_t {
+    Auto,   ///< As many as leave the picture readable: all, for a small graph.
+    All,    ///< All, and no chain is folded into its user.
+    Depth,  ///< Those inside fewer than `depth` frames.
+    Named,  ///< Those whose path ends in one of `names`, with all around and inside them.
+  };
+  Mode mode = Mode::Auto;
+  size_t depth = 0;
+  std::vector<std::string> names;
+};
+
+enum class EdgeLabels : uint8_t { None, Shape, Name, Both };
+
+/// The part of the graph to draw. With nothing set, all of it.
+struct Cutout {
+  std::vector<ir::OpId> around;
+  size_t radius = 2;
+  std::vector<ir::OpId> from;
+  std::vector<ir::OpId> to;
+  /// The most steps from `from` or back from `to`; with neither, back from the outputs.
+  std::optional<size_t> depth;
+
+  bool is_whole() const { return around.empty() && from.empty() && to.empty() && !depth; }
+};
+
+struct Options {
+  Expand expand;
+  bool group = true;  ///< Whether scopes and repeats become frames, and chains fold. Regions always do.
+  EdgeLabels edge_labels = EdgeLabels::Shape;
+  layout::Direction direction = layout::Direction::Down;
+  Cutout cutout;
+  ir::FunctionId function;  ///< Draw this in place of the main graph.
+  std::string title;
+};
+
+/// Throws Error if the options select nothing.
+Picture draw_graph(const ir::Module& module, const Options& options);
+
+}  // namespace irscope::scene

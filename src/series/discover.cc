@@ -1,0 +1,159 @@
+#include "series/discover.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/registry.h"
+#include "series/twins.h"
+
+namespace irscope::series {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What a framework's naming says of the file, or else what `12_FoldConstant.txt` says by itself.
+NamedFile named(const fs::path& path) {
+  for (const formats::Format& format : formats::all_formats()) {
+    if (format.decode_name == nullptr) continue;
+    if (auto name = format.decode_name(path.filename().string()))
+      return {path.string(), *name, !name->number.empty()};
+  }
+  const std::string stem = path.stem().string();
+  const size_t digits = std::min(stem.find_first_not_of("0123456789"), stem.size());
+  const bool has_name = digits > 0 && digits + 1 < stem.size() && contains("_-. ", stem.substr(digits, 1));
+  return {path.string(),
+          {.label = {has_name ? stem.substr(digits + 1) : stem},
+           .number = has_name || digits == stem.size() ? stem.substr(0, digits) : ""}};
+}
+
+Stage unread_stage(const NamedFile& file, const formats::Format* format) {
+  return {.path = file.path, .number = file.name.number, .label = file.name.label, .format = format};
+}
+
+/// In natural order, but `x_bp` (before a pass) comes before `x_ap`.
+void sort_files(std::vector<NamedFile>& files) {
+  const auto key = [](const NamedFile& file) { return file.name.number + "_" + file.name.label.name; };
+  std::ranges::sort(files, natural_less, &NamedFile::path);
+  for (size_t i = 1; i < files.size(); ++i) {
+    for (size_t j = i; j-- > 0 && i - j < 4 && files[i].name.label.is_before;) {
+      if (key(files[j]) == key(files[i]) && !files[j].name.label.is_before)
+        std::rotate(&files[j], &files[i], &files[i] + 1);
+    }
+  }
+}
+
+/// A file that is no graph is a broken stage if graphs beside it have its extension, and otherwise a
+/// bystander.
+std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const formats::Format* format,
+                                   std::vector<std::string>& skipped) {
+  std::vector<std::vector<Stage>> found;
+  std::set<fs::path> extensions;
+  for (const NamedFile& file : files) {
+    try {
+      found.push_back(stages_in_file(file.path, format));
+      if (found.back().size() == 1) found.back()[0].source = nullptr;  // A folder can hold thousands.
+      extensions.insert(fs::path(file.path).extension());
+    } catch (const Error&) {  // Reading the stage gives the message again.
+      found.emplace_back();
+    }
+  }
+  std::vector<Stage> stages;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (!found[i].empty()) {
+      stages.insert(stages.end(), found[i].begin(), found[i].end());
+    } else if (extensions.contains(fs::path(files[i].path).extension())) {
+      stages.push_back(unread_stage(files[i], format));
+    } else {
+      skipped.push_back(fs::path(files[i].path).filename().string());
+    }
+  }
+  return stages;
+}
+
+/// Links to folders are not followed, so the walk ends.
+std::map<std::string, std::vector<NamedFile>> files_by_folder(const std::string& root,
+                                                              std::vector<std::string>& notes) {
+  std::map<std::string, std::vector<NamedFile>> files;
+  for (std::vector<fs::path> folders = {""}; !folders.empty();) {
+    const fs::path folder = std::move(folders.back());
+    folders.pop_back();
+    std::error_code error;
+    for (fs::directory_iterator it(root / folder, error); !error && it != fs::directory_iterator();
+         it.increment(error)) {
+      std::error_code ignored;
+      if (it->path().filename().string().starts_with('.')) continue;
+      if (!it->is_directory(ignored)) {
+        if (!it->is_other(ignored)) files[folder.string()].push_back(named(it->path()));
+      } else if (!it->is_symlink(ignored)) {
+        folders.push_back(folder / it->path().filename());
+      }
+    }
+    if (error && folder.empty()) throw Error(fmt::format("{}: cannot list it: {}", root, error.message()));
+    if (error)
+      notes.push_back(fmt::format("{}: cannot list it: {}", (root / folder).string(), error.message()));
+  }
+  return files;
+}
+
+}  // namespace
+
+std::vector<Stage> stages_in_file(const std::string& path, const formats::Format* format) {
+  const std::shared_ptr<const Source> source = Source::open(path);
+  if (format == nullptr) format = &formats::detect_format(*source);
+  const std::vector<formats::Piece> pieces = formats::pieces_of(*format, *source);
+  const NamedFile file = named(path);
+  std::vector<Stage> stages;
+  for (const formats::Piece& piece : pieces) {
+    Stage stage = {path, "", piece.label, format, piece, source};
+    if (pieces.size() == 1) {
+      stage.number = file.name.number;
+      if (piece.label.name.empty()) stage.label = file.name.label;
+    } else if (piece.label.name.empty()) {
+      stage.label.name = fmt::format("{} #{}", file.name.label.name, stages.size() + 1);
+    }
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
+
+std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
+                                std::vector<std::string>& notes) {
+  auto folders = files_by_folder(root, notes);
+  const bool has_dumps = std::ranges::any_of(
+      folders, [](const auto& it) { return std::ranges::any_of(it.second, &NamedFile::is_dump); });
+  std::vector<Line> lines;
+  std::vector<std::string> skipped;
+  for (auto& [folder, files] : folders) {
+    sort_files(files);
+    if (has_dumps) {
+      for (const NamedFile& file : files) {
+        if (!file.is_dump) skipped.push_back(fs::path(file.path).filename().string());
+      }
+      std::erase_if(files, std::not_fn(&NamedFile::is_dump));
+      std::map<std::string, std::vector<Stage>> by_graph;
+      for (const NamedFile& file : without_twins(files))
+        by_graph[file.name.graph_id].push_back(unread_stage(file, format));
+      for (auto& [graph_id, stages] : by_graph) lines.push_back({folder, graph_id, std::move(stages)});
+    } else if (std::vector<Stage> stages = stages_in_files(files, format, skipped); !stages.empty()) {
+      lines.push_back({folder, "", std::move(stages)});
+      if (folder.empty()) break;  // The folder itself is the series; what lies under it is something else.
+    }
+  }
+  if (!skipped.empty()) {
+    const size_t count = skipped.size();
+    skipped.resize(std::min<size_t>(count, 3));
+    notes.push_back(fmt::format("{}: passed over {} that {} no stage: {}{}", root, counted(count, "file"),
+                                count == 1 ? "is" : "are", join(skipped, ", "), count > 3 ? ", …" : ""));
+  }
+  std::ranges::sort(lines, natural_less, &Line::key);
+  return lines;
+}
+
+}  // namespace irscope::series

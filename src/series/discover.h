@@ -1,0 +1,16 @@
+#pragma once
+
+// Finds the stages in files and folders.
+
+#include "series/stage.h"
+
+namespace irscope::series {
+
+/// A stage for each graph in the file. `format` may be null. Throws Error if there is none.
+std::vector<Stage> stages_in_file(const std::string& path, const formats::Format* format);
+
+/// Every line of stages in the tree under `root`, in natural order. Adds to `notes` what it passed over.
+std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
+                                std::vector<std::string>& notes);
+
+}  // namespace irscope::series

@@ -1,0 +1,165 @@
+#include "series/series.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/registry.h"
+#include "series/discover.h"
+
+namespace irscope::series {
+namespace {
+
+constexpr size_t kMaxListed = 12;
+
+bool exists(const std::string& path, mode_t kind = S_IFMT) {
+  struct stat status = {};
+  return ::stat(path.c_str(), &status) == 0 && (kind == S_IFMT || (status.st_mode & S_IFMT) == kind);
+}
+
+/// A file whose own name has an '@' wins.
+std::pair<std::string, std::string> path_and_stage(const std::string& text) {
+  for (size_t at = text.rfind('@'); at != std::string::npos && at > 0 && !exists(text);
+       at = text.rfind('@', at - 1)) {
+    if (exists(text.substr(0, at))) return {text.substr(0, at), text.substr(at + 1)};
+  }
+  return {text, ""};
+}
+
+size_t main_length(const Line& line) {
+  return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
+}
+
+std::string some_of(std::vector<std::string> items) {
+  if (items.size() > kMaxListed) {
+    items[kMaxListed - 1] = fmt::format("and {} more", items.size() - kMaxListed + 1);
+    items.resize(kMaxListed);
+  }
+  return join(items, ", ");
+}
+
+}  // namespace
+
+Series Series::open(const std::vector<std::string>& paths, const OpenOptions& options) {
+  Series all;
+  for (const std::string& text : paths) {
+    const auto [path, stage] = path_and_stage(text);
+    Series one;
+    one.read_options_ = all.read_options_ = options.read;
+    one.open_one(path, options);
+    if (!stage.empty()) one.chosen_ = one.find(stage);
+    if (paths.size() == 1) return one;
+    if (one.chosen_) {
+      one.stages_ = {one.stages_[*one.chosen_]};
+      one.stages_[0].label.is_aside = false;
+    }
+    all.stages_.insert(all.stages_.end(), one.stages_.begin(), one.stages_.end());
+    all.notes_.insert(all.notes_.end(), one.notes_.begin(), one.notes_.end());
+  }
+  return all;
+}
+
+void Series::open_one(const std::string& path, const OpenOptions& options) {
+  const formats::Format* format = options.format.empty() ? nullptr : &formats::format_named(options.format);
+  if (exists(path, S_IFDIR)) {
+    stages_ = choose_line(path, lines_in_tree(path, format, notes_), options.graph_id);
+  } else {
+    stages_ = stages_in_file(path, format);
+  }
+  const auto is_aside = [](const Stage& stage) { return stage.label.is_aside; };
+  const size_t asides = std::ranges::count_if(stages_, is_aside);
+  if (options.with_asides || asides == stages_.size()) {
+    for (Stage& stage : stages_) stage.label.is_aside = false;
+  } else if (asides > 0) {
+    notes_.push_back(fmt::format("{}: left {} out of the main line; --asides takes them in", path,
+                                 counted(asides, "fragment")));
+    // A dump can be opened by its own name, but a graph in a log only by its index.
+    std::erase_if(stages_, [](const Stage& stage) { return stage.label.is_aside && !stage.source; });
+  }
+}
+
+std::vector<size_t> Series::main_line() const {
+  std::vector<size_t> indices;
+  for (size_t i = 0; i < stages_.size(); ++i) {
+    if (!stages_[i].label.is_aside || i == chosen_) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line> lines,
+                                       const std::string& wanted) {
+  if (lines.empty())
+    throw Error(fmt::format(
+        "{}: the folder holds no graph that irscope reads; open one of its files to see why", root));
+  std::vector<std::string> listed;
+  for (const Line& line : lines) {
+    lines_.emplace_back(line.key().empty() ? "." : line.key(), main_length(line));
+    listed.push_back(fmt::format("{} ({})", lines_.back().first, counted(main_length(line), "stage")));
+  }
+  if (lines.size() == 1) lines_.clear();
+  if (wanted.empty()) {
+    Line& longest = *std::ranges::max_element(lines, {}, main_length);
+    if (lines.size() > 1) {
+      notes_.push_back(fmt::format("{} holds {}: {}; using {}, and --graph-id chooses another", root,
+                                   counted(lines.size(), "graph"), some_of(listed),
+                                   lines_[&longest - lines.data()].first));
+    }
+    return std::move(longest.stages);
+  }
+  const auto is_exact = [&](const Line& line) { return line.key() == (wanted == "." ? "" : wanted); };
+  const bool has_exact = std::ranges::any_of(lines, is_exact);
+  std::erase_if(lines, [&](const Line& line) {
+    return has_exact ? !is_exact(line) : line.graph_id != wanted && line.folder != wanted;
+  });
+  if (lines.size() != 1) {
+    throw Error(fmt::format("{}: --graph-id {} fits {}; give one of {}", root, wanted,
+                            lines.empty() ? "no graph" : "several graphs", some_of(listed)));
+  }
+  return std::move(lines[0].stages);
+}
+
+size_t Series::find(std::string_view stage) const {
+  const std::optional<int64_t> number = parse_int(stage);
+  const bool is_index = number && (stage == "0" || !stage.starts_with('0'));
+  if (is_index && *number >= 0 && *number < std::ssize(stages_)) return *number;
+  const std::string low = lower(stage);
+  const auto closeness = [&](const Stage& it) {
+    if (number) return it.number == stage ? 3 : !is_index && parse_int(it.number) == number ? 2 : 0;
+    if (it.name() == stage || it.number + "_" + it.name() == stage) return 3;
+    return lower(it.name()) == low ? 2 : contains(lower(it.name()), low) ? 1 : 0;
+  };
+  int best = 0;
+  for (const Stage& it : stages_) best = std::max(best, closeness(it));
+  if (stage == "last" && best < 3) return main_line().back();
+  std::vector<std::string> candidates;
+  size_t found = 0;
+  for (size_t i = 0; i < stages_.size(); ++i) {
+    if (closeness(stages_[i]) != best) continue;
+    candidates.push_back(describe(found = i));
+  }
+  if (best > 0 && candidates.size() == 1) return found;
+  if (best > 0)
+    throw Error(fmt::format("'{}' fits {}; give the index of one: {}", stage,
+                            counted(candidates.size(), "stage"), some_of(candidates)));
+  throw Error(fmt::format("there is no stage '{}' among the {}, numbered from 0; `irscope passes` lists them",
+                          stage, counted(stages_.size(), "stage")));
+}
+
+std::string Series::describe(size_t index) const {
+  const Stage& stage = stages_[index];
+  return fmt::format("stage {} ({})", index, trim(stage.number + " " + stage.name()));
+}
+
+ir::Module Series::read(size_t index) const {
+  const Stage& stage = stages_[index];
+  const std::shared_ptr<const Source> source = stage.source ? stage.source : Source::open(stage.path);
+  const formats::Format& format = stage.format != nullptr ? *stage.format : formats::detect_format(*source);
+  const bool is_split = stage.piece.end > 0 && stage.piece.end <= source->bytes().size();
+  return formats::read_piece(
+      format, source, is_split ? stage.piece : formats::pieces_of(format, *source).back(), read_options_);
+}
+
+}  // namespace irscope::series

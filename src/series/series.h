@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "series/stage.h"
+
+namespace irscope::series {
+
+struct OpenOptions {
+  std::string format;    ///< Empty: found from the content.
+  std::string graph_id;  ///< A Line::key, or just the id or the folder. Empty: the longest line.
+  bool with_asides = false;
+  formats::ReadOptions read;
+};
+
+/// The stages of one compilation, in order. Opening finds them; each is read on demand, and none is kept.
+class Series {
+ public:
+  /// Each path is a file, a log or a folder, and may end in `@STAGE` to stand for that stage alone; their
+  /// stages follow one another. Throws Error if there is none.
+  static Series open(const std::vector<std::string>& paths, const OpenOptions& options = {});
+
+  const std::vector<Stage>& stages() const { return stages_; }
+  /// The indices of the stages that are the model itself, not fragments or helper modules. Never empty.
+  std::vector<size_t> main_line() const;
+  /// What a user should know about the choice of stages: files passed over, other graphs.
+  const std::vector<std::string>& notes() const { return notes_; }
+  /// The key and the length of each line in the folder, if it has several.
+  const std::vector<std::pair<std::string, size_t>>& lines() const { return lines_; }
+  /// The stage that a lone `PATH@STAGE` asked for. The series still has all of PATH's stages.
+  std::optional<size_t> chosen() const { return chosen_; }
+
+  /// By index (`22`), by the number in the file's name (`00023`), by name or a unique part of one, or `last`.
+  /// Throws an Error that lists the candidates.
+  size_t find(std::string_view stage) const;
+
+  /// "stage 22 (00023 mergedComputeGraph)".
+  std::string describe(size_t index) const;
+
+  /// Throws Error if none of it can be read. Safe to call from several threads.
+  ir::Module read(size_t index) const;
+
+ private:
+  Series() = default;
+  void open_one(const std::string& path, const OpenOptions& options);
+  std::vector<Stage> choose_line(const std::string& root, std::vector<Line> lines, const std::string& wanted);
+
+  std::vector<Stage> stages_;
+  std::vector<std::string> notes_;
+  std::vector<std::pair<std::string, size_t>> lines_;
+  std::optional<size_t> chosen_;
+  formats::ReadOptions read_options_;
+};
+
+}  // namespace irscope::series

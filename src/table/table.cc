@@ -1,0 +1,101 @@
+#include "table/table.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace irscope::table {
+namespace {
+
+std::string cell_text(const Cell& cell) {
+  if (const auto* number = std::get_if<int64_t>(&cell)) return with_commas(*number);
+  const auto* text = std::get_if<std::string>(&cell);
+  return text != nullptr ? printable(*text) : "";
+}
+
+size_t terminal_width(std::string_view text) {
+  size_t width = 0;
+  for (size_t at = 0; at < text.size();) width += is_wide(next_code_point(text, at)) ? 2 : 1;
+  return width;
+}
+
+bool is_numeric(const Table& table, size_t column) {
+  return std::ranges::any_of(table.rows,
+                             [&](const auto& row) { return std::holds_alternative<int64_t>(row[column]); });
+}
+
+std::string csv_field(const Cell& cell) {
+  if (const auto* number = std::get_if<int64_t>(&cell)) return std::to_string(*number);
+  std::string text = cell_text(cell);
+  if (const std::string_view start = trim(text); !start.empty() && contains("=+-@", start.substr(0, 1)))
+    text.insert(0, "'");
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + "\"";
+}
+
+std::string markdown_field(const Cell& cell) {
+  std::string out;
+  for (char c : cell_text(cell)) {
+    if (contains("\\`*_[]<>|&~$", {&c, 1})) out += '\\';
+    out += c;
+  }
+  return out;
+}
+
+template <class Field>
+std::string line_of(const std::vector<Cell>& row, Field field, std::string_view separator) {
+  std::vector<std::string> fields(row.size());
+  std::ranges::transform(row, fields.begin(), field);
+  return join(fields, separator);
+}
+
+std::vector<Cell> header_of(const Table& table) { return {table.columns.begin(), table.columns.end()}; }
+
+}  // namespace
+
+void Table::drop_empty_columns() {
+  for (size_t column = columns.size(); column-- > 0;) {
+    if (std::ranges::any_of(rows, [&](const auto& row) { return !cell_text(row[column]).empty(); })) continue;
+    columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
+    for (std::vector<Cell>& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
+  }
+}
+
+void write_text(const Table& table, Output& out) {
+  std::vector<size_t> widths;
+  std::vector<bool> to_right;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    widths.push_back(terminal_width(table.columns[column]));
+    for (const auto& row : table.rows)
+      widths.back() = std::max(widths.back(), terminal_width(cell_text(row[column])));
+    to_right.push_back(is_numeric(table, column));
+  }
+  const auto write_row = [&](const std::vector<Cell>& row) {
+    std::string line;
+    for (size_t column = 0; column < row.size(); ++column) {
+      const std::string text = cell_text(row[column]);
+      const std::string padding(widths[column] - terminal_width(text), ' ');
+      line += (to_right[column] ? padding + text : text + padding) + "  ";
+    }
+    out << std::string_view(line).substr(0, line.find_last_not_of(' ') + 1) << "\n";
+  };
+  write_row(header_of(table));
+  for (const auto& row : table.rows) write_row(row);
+}
+
+void write_csv(const Table& table, Output& out) {
+  out << line_of(header_of(table), csv_field, ",") << "\n";
+  for (const auto& row : table.rows) out << line_of(row, csv_field, ",") << "\n";
+}
+
+void write_markdown(const Table& table, Output& out) {
+  out << "| " << line_of(header_of(table), markdown_field, " | ") << " |\n|";
+  for (size_t column = 0; column < table.columns.size(); ++column)
+    out << (is_numeric(table, column) ? "--:|" : "---|");
+  out << "\n";
+  for (const auto& row : table.rows) out << "| " << line_of(row, markdown_field, " | ") << " |\n";
+}
+
+}  // namespace irscope::table
