@@ -39,6 +39,8 @@ Output::~Output() {
 }
 
 Output& Output::operator<<(double number) {
+  if (const auto whole = static_cast<int64_t>(number); static_cast<double>(whole) == number)
+    return *this << whole;
   const int64_t tenths = std::llround(number * 10);
   if (tenths < 0) *this << "-";
   *this << std::abs(tenths) / 10;

@@ -4,9 +4,18 @@
 #include <cstdlib>
 #include <exception>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/commands.h"
 
 int main(int argc, char** argv) try {
+#ifdef __GLIBC__
+  // Reuse freed memory rather than hand it back: fresh pages are a sixth of a large picture's time.
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   irscope::Output out = irscope::Output::standard();
   irscope::Output err = irscope::Output::standard_error();
   irscope::cli::Console console(out, err);

@@ -50,16 +50,19 @@ size_t dtype_bytes(std::string_view dtype) {
   return dtype.starts_with("float8") ? 1 : 0;
 }
 
-std::string shape_text(const Type* type) {
+std::string shape_text(const Type* type, size_t longest_symbol) {
   if (type == nullptr) return {};
   if (type->kind == Type::Kind::Opaque) return type->text.string();
-  if (type->kind == Type::Kind::Tuple) return tuple_text(*type, shape_text);
+  if (type->kind == Type::Kind::Tuple)
+    return tuple_text(*type, [](const Type* element) { return shape_text(element); });
   if (!type->ranked) return {};
   if (type->dims.empty()) return "scalar";
   std::string text;
   for (const Dim& dim : type->dims) {
     if (!text.empty()) text += "×";
-    text += dim.size >= 0 ? std::to_string(dim.size) : dim.symbol.empty() ? "?" : dim.symbol.string();
+    text += dim.size >= 0        ? std::to_string(dim.size)
+            : dim.symbol.empty() ? "?"
+                                 : elide(dim.symbol, longest_symbol);
   }
   return text;
 }

@@ -39,7 +39,7 @@ std::optional<int64_t> element_count(const Type* type);
 size_t dtype_bytes(std::string_view dtype);
 
 /// "1×3×?×batch", "scalar", "(2×2, 4)"; empty if no shape is known.
-std::string shape_text(const Type* type);
+std::string shape_text(const Type* type, size_t longest_symbol = SIZE_MAX);
 
 /// The shape with dtype, layout and origin: "float16 1×1×8×8×16 NC1HWC0 (origin 1×3×8×8 NCHW)".
 std::string type_text(const Type* type);

@@ -202,12 +202,12 @@ std::vector<bool> cuts_every(const Layers& layers, size_t period) {
 /// Long columns can stack up sideways like stairs; then they are cut shorter until the picture is narrow.
 std::vector<int32_t> narrow_placement(const Layers& layers) {
   const std::vector<uint32_t> straight = choose_straight_arcs(layers);
-  const int32_t enough = widest_row(layers) * 5 / 4 + 160;
+  const int32_t enough = widest_row(layers) * 9 / 8 + 160;
   std::vector<bool> is_cut(layers.rows.keys());
   for (size_t period = 128;; period /= 2) {
     Placer placer(layers, straight, is_cut);
-    while (period >= layers.rows.keys() && period > 8) period /= 2;
-    if (placer.width() <= enough || period < 16) return placer.settle();
+    while (period >= layers.rows.keys() && period > 4) period /= 2;
+    if (placer.width() <= enough || period < 8) return placer.settle();
     is_cut = cuts_every(layers, period);
   }
 }

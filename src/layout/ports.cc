@@ -29,7 +29,7 @@ int32_t spread_outputs(const Level& level, Layers& layers, std::vector<uint32_t>
   int32_t at = 0;
   for (uint32_t port : ports) {
     layers.pins[port].offset = at;
-    at += std::max(kPortGap + 4, label_reach(level.ports[port]) + 8);
+    at += std::max(kPortGap + 4, label_reach(level.ports[port]) + 14);
   }
   const int32_t span = layers.pins[ports.back()].offset;
   for (uint32_t port : ports) layers.pins[port].offset -= span / 2;

@@ -9,6 +9,8 @@ namespace {
 
 constexpr int32_t kLongSpan = 24;
 constexpr int32_t kMaxLongTrunks = 64;
+constexpr int64_t kWideRow = 1200;
+constexpr int32_t kMaxNarrowingMove = 8;
 
 class Ranker {
  public:
@@ -28,6 +30,7 @@ class Ranker {
       improve(/*downwards=*/false);
     }
     spread_loose_items();
+    narrow_wide_rows();
     for (size_t i = 0; i < level_.items.size(); ++i) {
       if (level_.items[i].kind == Item::Kind::Exit) ranks_[i] = last_ + 1;
     }
@@ -138,6 +141,31 @@ class Ranker {
     for (size_t i = 0; i < order_.size(); ++i) {
       const uint32_t item = order_[downwards ? order_.size() - 1 - i : i];
       ranks_[item] = best_rank(item, downwards);
+    }
+  }
+
+  /// The widest row sets the picture's width, so its boxes move to nearby rows that have room.
+  void narrow_wide_rows() {
+    const auto width_of = [&](uint32_t item) { return int64_t{level_.items[item].size.w} + 20; };
+    std::vector<int64_t> widths(last_ + 1);
+    for (uint32_t item : order_) widths[ranks_[item]] += width_of(item);
+    const int64_t wide = std::max(kWideRow, std::ranges::max(widths) * 3 / 5);
+    for (int pass = 0; pass < 4 && std::ranges::max(widths) > wide; ++pass) {
+      for (size_t i = 0; i < order_.size(); ++i) {
+        const uint32_t item = order_[pass % 2 == 0 ? order_.size() - 1 - i : i];
+        int32_t& rank = ranks_[item];
+        if (widths[rank] <= wide) continue;
+        widths[rank] -= width_of(item);
+        const int32_t from = rank;
+        const auto cost = [&](int32_t to) {
+          return std::max(widths[to] + width_of(item), wide) + 30 * std::abs(to - from);
+        };
+        const int32_t high = std::min(latest(item, ranks_), from + kMaxNarrowingMove);
+        for (int32_t to = std::max(earliest(item), from - kMaxNarrowingMove); to <= high; ++to) {
+          if (cost(to) < cost(rank)) rank = to;
+        }
+        widths[rank] += width_of(item);
+      }
     }
   }
 

@@ -1,8 +1,6 @@
 // PNG and PDF. Pango finds a font for each character, so Chinese names need only an installed CJK font.
 
-#include <cairo-pdf.h>
 #include <fmt/core.h>
-#include <pango/pangocairo.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +10,7 @@
 #include <numbers>
 
 #include "base/error.h"
+#include "render/cairo_library.h"
 #include "render/paint.h"
 #include "render/render.h"
 
@@ -24,7 +23,7 @@ constexpr double kMaxPageSide = 14400;  // Points; larger pages do not open in A
 /// Text smaller than this many pixels cannot be read, and takes most of the time.
 constexpr double kMinTextPixels = 1.5;
 
-template <auto Release>
+template <auto& Release>
 struct Releaser {
   void operator()(auto* object) const { Release(object); }
 };
@@ -187,6 +186,7 @@ std::string scaled_down(const scene::Picture& picture, std::string_view format, 
 
 std::vector<std::string> write_png(const scene::Picture& picture, const Theme& theme, double scale,
                                    Output& out) {
+  load_cairo();
   const double width = picture.size.w;
   const double height = picture.size.h;
   const double fit = std::min(
@@ -202,6 +202,7 @@ std::vector<std::string> write_png(const scene::Picture& picture, const Theme& t
 }
 
 std::vector<std::string> write_pdf(const scene::Picture& picture, const Theme& theme, Output& out) {
+  load_cairo();
   const double fit = std::min(1.0, kMaxPageSide / std::max(picture.size.w, picture.size.h));
   Sink sink{out};
   const Surface surface(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "scene/metrics.h"
@@ -143,6 +144,12 @@ std::vector<std::string> attribute_texts(const Part& part) {
   return texts;
 }
 
+std::string origins_text(const ir::Op& op) {
+  std::vector<std::string> names;
+  for (Str origin : op.origins) names.push_back(origin.string());
+  return "from " + join(names, " + ");
+}
+
 /// What the names of all the weights start with, up to a separator: the layer they belong to.
 std::string_view common_stem(const std::vector<std::string_view>& names) {
   if (names.empty()) return {};
@@ -234,7 +241,7 @@ class Cards::Writer {
 
   void finish() {
     const int32_t inset = shape_.look == Shape::Look::Pill ? kTextInset + 4 : kTextInset;
-    shape_.rect.w = is_heading_ ? width_ : std::max(44, width_ + 2 * inset);
+    shape_.rect.w = is_heading_ ? width_ : std::max(52, width_ + 2 * inset);
     shape_.rect.h = y_ == shape_.band ? y_ : y_ + (is_heading_ ? 4 : 6);
     if (shape_.look == Shape::Look::ClosedFrame) shape_.rect.h += 3;
   }
@@ -317,6 +324,11 @@ Shape Cards::shape_of(uint32_t part) const {
     if (value->type != nullptr) subtitle = value->type->dtype.string();
     if (value->role == ir::ValueRole::Missing) subtitle = "not defined";
   }
+  if (parse_int(title) && shape.family == Family::Terminal) {  // A bare number would look like an id.
+    title = fmt::format(
+        "{} \"{}\"", it.op_kind() == ir::OpKind::Output || it.kind == Part::Kind::Output ? "output" : "input",
+        title);
+  }
   writer.title(title, subtitle);
   write_operands(part, writer);
   if (it.op_kind() == ir::OpKind::Parameter && !it.op->results.empty()) {
@@ -325,6 +337,7 @@ Shape Cards::shape_of(uint32_t part) const {
     writer.row(TextStyle::Row, row.text, row.shape);
   }
   writer.attributes(attribute_texts(it));
+  if (it.op != nullptr && it.op->origins.size() > 1) writer.row(TextStyle::Attribute, origins_text(*it.op));
   if (shape.look == Shape::Look::ClosedFrame) write_contents(part, writer);
   for (const std::string& change : it.changes) writer.row(TextStyle::Change, change);
   writer.finish();
@@ -334,14 +347,19 @@ Shape Cards::shape_of(uint32_t part) const {
 
 void Cards::write_operands(uint32_t index, Writer& writer) const {
   const Part& part = outline_.parts[index];
+  std::set<uint32_t> carried;  // Slots that a loop fills from its second turn on.
+  for (uint32_t wire : wires_into_[index]) {
+    if (outline_.wires[wire].is_back) carried.insert(outline_.wires[wire].slot);
+  }
   for (uint32_t wire_index : wires_into_[index]) {
     const Wire& wire = outline_.wires[wire_index];
     if (!outline_.parts[wire.from].is_folded || wire.mark == Mark::Removed) continue;
     RowText row = row_text(outline_, wires_into_, wire);
     const std::string full = row.shape.empty() ? row.text : row.text + " " + row.shape;
     if (!row.is_named && wires_into_[index].size() > 1 && has_ordered_operands(part)) {
-      row.text = fmt::format("{}: {}", wire.element != kNone ? wire.element : wire.slot, row.text);
+      row.text = fmt::format("arg {} = {}", wire.element != kNone ? wire.element : wire.slot, row.text);
     }
+    if (carried.contains(wire.slot)) row.shape += row.shape.empty() ? "at first" : " at first";
     writer.row(TextStyle::Row, row.text, row.shape);
     writer.shape().rows.push_back({wire.slot, full});
   }
@@ -371,6 +389,8 @@ void Cards::write_contents(uint32_t index, Writer& writer) const {
     commonest.push_back(fmt::format("{} {}", with_commas(ranked[i].second), ranked[i].first.second));
   }
   if (ranked.size() > 2) commonest.emplace_back("…");
+  const bool has_products = !ranked.empty() && !ranked[0].first.first;
+  if (has_products && writer.shape().family == Family::Group) writer.shape().family = Family::Call;
   const std::string_view stem = common_stem(weights);
   if (outline_.parts[index].kind != Part::Kind::Scope && !stem.empty()) writer.row(TextStyle::Row, stem);
   writer.row(TextStyle::Row, counted(op_counts_[index], "op"),

@@ -13,15 +13,22 @@
 namespace irscope::scene {
 namespace {
 
-/// More values than this between a closed frame and another shape are drawn as one thick line.
+/// More values than this between a closed frame and another shape are drawn as one thick line; in a
+/// picture that is thick with lines, more than one are.
 constexpr size_t kMaxParallelLines = 3;
 constexpr size_t kMaxLabelLength = 36;
+constexpr size_t kMaxSymbolLength = 14;
+
+/// Exporters make up long names for symbolic dims; those are cut before the numbers are.
+std::string short_shape(const ir::Type* type) {
+  return printable(elide(ir::shape_text(type, kMaxSymbolLength), kMaxLabelLength + kMaxSymbolLength));
+}
 
 /// The shape, and on a second line the logical one where a device layout has changed it.
 std::string shape_label(const ir::Type* type) {
-  std::string text = printable(elide(ir::shape_text(type), kMaxLabelLength));
+  std::string text = short_shape(type);
   if (type == nullptr || type->origin == nullptr || !type->origin->ranked) return text;
-  const std::string origin = printable(elide(ir::shape_text(type->origin), kMaxLabelLength));
+  const std::string origin = short_shape(type->origin);
   if (origin == text || text.empty()) return origin;
   return fmt::format("{} {}\norigin {} {}", text, printable(type->layout), origin,
                      printable(type->origin->layout));
@@ -30,6 +37,7 @@ std::string shape_label(const ir::Type* type) {
 std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels) {
   if (labels == EdgeLabels::None || wire.is_control()) return {};
   const Part& source = outline.parts[wire.from];
+  if (wire.is_back && source.is_terminal()) return {};  // The line into the yield has it.
   const bool is_input = wire.value->role == ir::ValueRole::Input;
   std::string name;
   if (labels != EdgeLabels::Shape || is_input) {
@@ -38,6 +46,7 @@ std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels
                         kMaxLabelLength));
   }
   const std::string shape = labels != EdgeLabels::Name ? shape_label(wire.type) : "";
+  if (is_input && parse_int(name)) name = '"' + name + '"';
   if (name.empty() || shape.empty()) return name + shape;
   return name + (name.size() + shape.size() > 28 ? "\n" : ": ") + shape;
 }
@@ -50,18 +59,19 @@ class Connector {
         shape_of_(shape_of),
         part_of_(part_of),
         labels_(labels),
-        lines_in_(part_of.size()) {}
+        has_later_operand_(part_of.size()) {}
 
   Connections run() {
     const std::vector<const Wire*> wires = wires_in_sight();
     for (const Wire* wire : wires) {
       if (touches_closed_frame(*wire)) ++parallel_[pair_key(*wire)];
-      if (!wire->is_control()) ++lines_in_[shape_of_[wire->to]];
+      if (!wire->is_control() && place_of(*wire) > 0) has_later_operand_[shape_of_[wire->to]] = true;
     }
     outlets_.reserve(wires.size());
+    const size_t most_parallel = wires.size() > 3 * part_of_.size() ? 1 : kMaxParallelLines;
     for (const Wire* wire : wires) {
       size_t* count = touches_closed_frame(*wire) ? &parallel_[pair_key(*wire)] : nullptr;
-      if (count == nullptr || (*count > 0 && *count <= kMaxParallelLines)) {
+      if (count == nullptr || (*count > 0 && *count <= most_parallel)) {
         add_line(*wire);
       } else if (*count > 0) {
         add_bundle(*wire, std::exchange(*count, 0));
@@ -83,6 +93,8 @@ class Connector {
     return static_cast<uint64_t>(style_of(wire)) * 16 + static_cast<uint64_t>(wire.mark);
   }
   static uint64_t value_key(const Wire& wire) { return mix(mix(wire.from, wire.port), style_key(wire)); }
+
+  static uint32_t place_of(const Wire& wire) { return wire.element != kNone ? wire.element : wire.slot; }
 
   static Line::Style style_of(const Wire& wire) {
     return wire.is_control() ? Line::Style::Control : wire.is_back ? Line::Style::Back : Line::Style::Data;
@@ -118,10 +130,10 @@ class Connector {
                           found->second};
     if (!is_inside_closed(wire.to)) {
       const Part& user = outline_.parts[wire.to];
-      const uint32_t place = wire.element != kNone ? wire.element : wire.slot;
+
       connection.line.slot = wire.slot;
-      if (!user.is_frame && (place > 0 || lines_in_[to] > 1) && has_ordered_operands(user))
-        connection.digit = place;
+      if (!user.is_frame && has_later_operand_[to] && has_ordered_operands(user))
+        connection.digit = place_of(wire);
     }
     out_.connections.push_back(connection);
   }
@@ -156,7 +168,7 @@ class Connector {
   const std::vector<uint32_t>& shape_of_;
   const std::vector<uint32_t>& part_of_;
   EdgeLabels labels_;
-  std::vector<uint32_t> lines_in_;
+  std::vector<bool> has_later_operand_;  // By shape: whether a line fills a slot after the first.
   std::unordered_map<uint64_t, size_t> parallel_;
   std::unordered_map<uint64_t, uint32_t> outlets_;
   Connections out_;

@@ -64,6 +64,12 @@ class ChainFolder {
   }
 
  private:
+  bool is_within(const Part& part, uint32_t frame) const {
+    uint32_t outer = part.parent;
+    while (outer > frame) outer = outline_.parts[outer].parent;
+    return outer == frame;
+  }
+
   bool try_fold(uint32_t index) {
     Part& part = outline_.parts[index];
     if (part.is_cut || !can_be_in_chain(part) || !has_room_in_users(outline_, out_[index])) return false;
@@ -76,6 +82,7 @@ class ChainFolder {
     for (uint32_t wire : out_[index]) {
       const Part& user = outline_.parts[outline_.wires[wire].to];
       if (user.kind == Part::Kind::Output || user.op_kind() == ir::OpKind::Output) return false;
+      if (!is_within(user, part.parent)) return false;  // Its region would lose it.
       final_users += user.op_kind() == ir::OpKind::Elementwise || !can_be_in_chain(user) ? 1 : 0;
     }
     if (size > kMaxChainOps || (size > 2 && final_users > kMaxChainUsers)) return false;

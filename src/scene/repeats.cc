@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -15,10 +16,12 @@
 namespace irscope::scene {
 namespace {
 
-constexpr size_t kCrowded = 48;
+constexpr size_t kCrowded = 96;
 constexpr size_t kMaxPeriod = 400;
 constexpr size_t kMinRun = 6;
 constexpr size_t kMaxStretches = 24;
+/// A frame with more connected pairs than this is a tangle, however few its parts.
+constexpr size_t kTangled = 250;
 
 /// `count` copies of `period` parts; a stretch has a count of one.
 struct Run {
@@ -35,14 +38,24 @@ class RunFinder {
   RunFinder(std::vector<uint64_t> tokens, std::vector<int32_t> passing)
       : tokens_(std::move(tokens)), passing_(std::move(passing)), is_taken_(tokens_.size()) {}
 
-  std::vector<Run> run() {
+  /// Stretches alone, of all that is not `spared`.
+  std::vector<Run> stretches(std::vector<bool> spared) {
+    is_taken_ = std::move(spared);
+    cut_the_rest(std::max<size_t>(std::count(is_taken_.begin(), is_taken_.end(), false) / (kMaxStretches / 3),
+                                  kMinRun));
+    return std::move(runs_);
+  }
+
+  /// Repeats, and if much is left, stretches of all that is not `spared`.
+  std::vector<Run> repeats(const std::vector<bool>& spared) {
     std::vector<Span> spans = periodic_spans();
     std::ranges::stable_sort(spans, std::greater<>(), [](const Span& s) {
       return (s.end - s.begin) / s.period * s.period - s.period;
     });
     for (const Span& span : spans) take_free_pieces(span);
+    for (size_t i = 0; i < spared.size(); ++i) is_taken_[i] = is_taken_[i] || spared[i];
     const size_t left = std::count(is_taken_.begin(), is_taken_.end(), false);
-    if (left + runs_.size() > kReadableBoxes) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 2));
+    if (left + runs_.size() > kReadableBoxes) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 4));
     return std::move(runs_);
   }
 
@@ -139,7 +152,14 @@ class RepeatGrouper {
     while (!lists_.empty()) {
       const Siblings siblings = std::move(lists_.back());
       lists_.pop_back();
-      if (siblings.parts.size() > kCrowded) group(siblings);
+      if (siblings.parts.size() > kCrowded) group(siblings, /*is_last_resort=*/false);
+    }
+    for (const Siblings& siblings : siblings_of_frames(outline_)) {
+      std::set<std::pair<uint32_t, uint32_t>> pairs;
+      for (size_t i = 0; i < siblings.needs.size() && pairs.size() <= kTangled; ++i)
+        pairs.insert(siblings.needs[i]);
+      if (pairs.size() > kTangled && outline_.parts[siblings.frame].kind != Part::Kind::Repeat)
+        group(siblings, /*is_last_resort=*/true);
     }
   }
 
@@ -162,13 +182,25 @@ class RepeatGrouper {
     return passing;
   }
 
-  void group(const Siblings& siblings) {
+  /// Named scopes say more than a stretch does, so a few of them stay in sight.
+  std::vector<bool> few_scopes(const Siblings& siblings, const std::vector<uint32_t>& row) const {
+    std::vector<bool> is_scope(row.size());
+    for (size_t i = 0; i < row.size(); ++i)
+      is_scope[i] = outline_.parts[siblings.parts[row[i]]].kind == Part::Kind::Scope;
+    if (static_cast<size_t>(std::count(is_scope.begin(), is_scope.end(), true)) > kMaxStretches / 2)
+      is_scope.assign(row.size(), false);
+    return is_scope;
+  }
+
+  void group(const Siblings& siblings, bool is_last_resort) {
     std::vector<uint32_t> row = siblings.topological_order();
     std::erase_if(row, [&](uint32_t i) { return outline_.parts[siblings.parts[i]].is_terminal(); });
     std::vector<uint64_t> tokens;
     tokens.reserve(row.size());
-    for (uint32_t i : row) tokens.push_back(tokens_[siblings.parts[i]]);
-    std::vector<Run> runs = RunFinder(std::move(tokens), values_passing(siblings, row)).run();
+    for (uint32_t i : row) tokens.push_back(is_last_resort ? 0 : tokens_[siblings.parts[i]]);
+    RunFinder finder(std::move(tokens), values_passing(siblings, row));
+    const std::vector<Run> runs = is_last_resort ? finder.stretches(few_scopes(siblings, row))
+                                                 : finder.repeats(few_scopes(siblings, row));
 
     std::vector<uint32_t> group_of(siblings.parts.size(), kNone);
     size_t groups = 0;
@@ -203,10 +235,13 @@ class RepeatGrouper {
   }
 
   std::string ends_of(const Siblings& run) const {
-    const std::string first = elide(title_of(outline_.parts[run.parts.front()]), 24);
+    std::string first = title_of(outline_.parts[run.parts.front()]);
     if (run.parts.size() == 1) return first;
-    return first + (run.parts.size() == 2 ? ", " : " … ") +
-           elide(title_of(outline_.parts[run.parts.back()]), 24);
+    std::string last = title_of(outline_.parts[run.parts.back()]);
+    constexpr std::string_view kDots = " … ";  // Either may be a run itself.
+    first.resize(std::min(first.size(), first.find(kDots)));
+    if (contains(last, kDots)) last.erase(0, last.rfind(kDots) + kDots.size());
+    return fmt::format("{}{}{}", elide(first, 24), run.parts.size() == 2 ? ", " : kDots, elide(last, 24));
   }
 
   Outline& outline_;

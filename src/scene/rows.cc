@@ -70,8 +70,10 @@ RowText chain_text(const Outline& outline, const Buckets<>& wires_into, const Wi
   } else if (!chain.shapes_of.empty()) {
     from = "shapes";
   }
-  RowText row{fmt::format("{}({})", title_of(outline.parts[wire.from]), from), ir::shape_text(wire.type),
-              !chain.weights.empty()};
+  const bool is_alias = chain.weights.size() == 1 && chain.ops.size() == 1 &&
+                        outline.parts[wire.from].op_kind() == ir::OpKind::Identity;
+  RowText row{fmt::format("{}({})", title_of(outline.parts[wire.from]), from),
+              ir::shape_text(is_alias ? chain.weights[0]->type : wire.type), !chain.weights.empty()};
   if (chain.ops.size() > 1) row.shape += (row.shape.empty() ? "" : " · ") + counted(chain.ops.size(), "op");
   return row;
 }

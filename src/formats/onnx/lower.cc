@@ -12,6 +12,7 @@
 #include "formats/onnx/flows.h"
 #include "formats/onnx/names.h"
 #include "formats/onnx/node.h"
+#include "formats/onnx/ports.h"
 
 namespace irscope::formats::onnx {
 namespace {
@@ -232,6 +233,9 @@ class Lowering {
   void connect(const GraphRecord& graph, const NodeRecord& node, ir::OpId op) {
     operands_.clear();
     for (const Str input : node.inputs.of(graph.node_inputs)) operands_.push_back({use(input, node.offset)});
+    const std::span<const std::string_view> ports = input_ports(builder_[op].type);
+    for (size_t k = 0; k < std::min(ports.size(), operands_.size()); ++k)
+      operands_[k].port = builder_.str(ports[k]);
     builder_[op].operands = builder_.store<ir::Operand>(operands_);
     if (!node.subgraphs.empty()) add_regions(node, op);
     const std::span<const Str> outputs = node.outputs.of(graph.node_outputs);
