@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <simdjson.h>
+#include <sys/mman.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -121,7 +123,10 @@ class TreeBuilder {
   };
 
   void check(simdjson::error_code error, const char* cause) {
-    if (error == simdjson::SUCCESS) return;
+    if (error != simdjson::SUCCESS) fail(cause);
+  }
+
+  [[noreturn]] void fail(const char* cause) {
     const char* place = nullptr;
     if (!is_iterating_ || input_.current_location().get(place) != simdjson::SUCCESS) place = padded_.data();
     throw ParseError(base_ + (place - padded_.data()), cause);
@@ -150,6 +155,9 @@ class TreeBuilder {
     }
   }
 
+  // The steps below run once per value. They fill their records in place, since copying one that was just
+  // written field by field stalls the processor.
+
   void next_element(Open& array) {
     if (std::exchange(array.is_started, true)) ++array.element;
     if (array.element == ondemand::array_iterator()) {
@@ -167,28 +175,33 @@ class TreeBuilder {
       close(false);
       return;
     }
-    ondemand::field field;
-    check((*object.member).get(field), "expected \"key\": value, then ',' or '}' in JSON");
+    auto member = *object.member;
+    check(member.error(), "expected \"key\": value, then ',' or '}' in JSON");
+    ondemand::field&& field = std::move(member).value_unsafe();
     std::string_view key;
     check(field.unescaped_key().get(key), "a JSON key has a bad escape");
     add(field.value(), key);
   }
 
-  void add(ondemand::value& input, std::string_view key) {
+  [[gnu::always_inline]] void add(ondemand::value& input, std::string_view key) {
     const std::string_view token = input.raw_json_token();
-    Value value;
+    const size_t offset = base_ + (token.data() - padded_.data());
+    Value& value = waiting_.emplace_back();
     value.key_ = key.data();
     value.key_size_ = key.size();
-    value.offset_ = base_ + (token.data() - padded_.data());
+    value.offset_ = offset;
     const char first = *token.data();
     if (first == '{' || first == '[') {
       value.kind_ = first == '{' ? Value::Kind::Object : Value::Kind::Array;
       open(input, value);
     } else if (!read_scalar(input, token, value)) {
-      throw ParseError(value.offset(),
-                       fmt::format("'{}' is not a JSON value", printable(trim(token.substr(0, 20)))));
+      waiting_.pop_back();
+      refuse(offset, token);
     }
-    waiting_.push_back(value);
+  }
+
+  [[noreturn]] static void refuse(size_t offset, std::string_view token) {
+    throw ParseError(offset, fmt::format("'{}' is not a JSON value", printable(trim(token.substr(0, 20)))));
   }
 
   static bool read_scalar(ondemand::value& input, std::string_view token, Value& value) {
@@ -201,7 +214,7 @@ class TreeBuilder {
       return true;
     }
     // The iterator skips a value that was not asked for.
-    while (!token.empty() && contains(kJsonSpace, token.substr(token.size() - 1))) token.remove_suffix(1);
+    while (!token.empty() && token.back() <= ' ') token.remove_suffix(1);
     if (token == "true" || token == "false" || token == "null") {
       value.kind_ = token == "null" ? Value::Kind::Null : Value::Kind::Bool;
       value.int_ = token == "true" ? 1 : 0;
@@ -226,11 +239,12 @@ class TreeBuilder {
     return true;
   }
 
-  void open(ondemand::value& input, const Value& value) {
-    if (open_.size() >= kMaxDepth) {
+  [[gnu::always_inline]] void open(ondemand::value& input, const Value& value) {
+    Open& opened = open_.emplace_back();
+    opened.index = waiting_.size() - 1;
+    if (open_.size() > kMaxDepth) {
       throw ParseError(value.offset(), fmt::format("JSON nests more than {} deep", with_commas(kMaxDepth)));
     }
-    Open opened{.index = waiting_.size()};
     if (value.is_array()) {
       ondemand::array array;
       check(input.get_array().get(array), "malformed JSON array");
@@ -240,17 +254,31 @@ class TreeBuilder {
       check(input.get_object().get(object), "malformed JSON object");
       check(object.begin().get(opened.member), "malformed JSON object");
     }
-    open_.push_back(opened);
   }
 
   void close(bool is_cut) {
     const size_t index = open_.back().index;
     open_.pop_back();
-    const auto items = document_.storage_->arena.copy(std::span<const Value>(waiting_).subspan(index + 1));
+    const std::span<Value> items = take_room(waiting_.size() - index - 1);
+    std::uninitialized_copy_n(waiting_.data() + index + 1, items.size(), items.data());
     waiting_.resize(index + 1);
     waiting_[index].items_ = items.data();
     waiting_[index].size_ = items.size();
     waiting_[index].is_cut_ = is_cut;
+  }
+
+  /// A tree is several times as large as its text, and small pages would spend a third of the time on faults.
+  std::span<Value> take_room(size_t count) {
+    constexpr size_t kHugePage = size_t{2} << 20;
+    if (count > room_.size()) {
+      const size_t bytes = std::max(count * sizeof(Value), std::min(8 * size_, kHugePage));
+      void* slab = document_.storage_->arena.allocate(bytes, bytes < kHugePage ? alignof(Value) : kHugePage);
+#ifdef MADV_HUGEPAGE
+      if (bytes >= kHugePage) madvise(slab, bytes, MADV_HUGEPAGE);
+#endif
+      room_ = {static_cast<Value*>(slab), bytes / sizeof(Value)};
+    }
+    return std::exchange(room_, room_.subspan(count)).first(count);
   }
 
   std::string padded_;
@@ -262,9 +290,10 @@ class TreeBuilder {
   bool is_iterating_ = false;
   std::vector<Open> open_;
   std::vector<Value> waiting_;
+  std::span<Value> room_;
 };
 
-const Value Value::kAbsent;
+const Value Value::kAbsent = Value();
 
 int64_t Value::as_int() const {
   if (kind_ == Kind::Real) return std::abs(real_) < 9e18 ? static_cast<int64_t>(real_) : 0;

@@ -69,7 +69,9 @@ class Value {
   /// The first member of that name, by linear search.
   const Value& operator[](std::string_view key) const {
     for (const Value& item : items()) {
-      if (item.key() == key && is_object()) return item;
+      // Most keys differ in length or in their first byte, which spares a call to memcmp.
+      if (item.key_size_ != key.size() || (!key.empty() && item.key_[0] != key[0])) continue;
+      if (key.size() == 1 || (item.key() == key && is_object())) return item;
     }
     return kAbsent;
   }
