@@ -96,4 +96,10 @@ bool is_real_attr(std::string_view type, std::string_view name) {
                       "spatial_scale std t_max t_min threshold values y");
 }
 
+bool is_string_attr(std::string_view name) {
+  return ir::is_among(name,
+                      "name parameter_name output_name op_name kernel_name data_format data_layout "
+                      "padding_algorithm pooling_type");
+}
+
 }  // namespace irscope::formats::paddle

@@ -12,4 +12,7 @@ std::string_view operand_names(std::string_view type);
 /// Whether the attribute holds floats. The text prints 1.0 as `1`.
 bool is_real_attr(std::string_view type, std::string_view name);
 
+/// Whether the attribute is a string. The text of mid-2023 prints strings without quotes.
+bool is_string_attr(std::string_view name);
+
 }  // namespace irscope::formats::paddle

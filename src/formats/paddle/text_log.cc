@@ -89,6 +89,9 @@ std::optional<StageLabel> heading_label(std::string_view line) {
   return std::nullopt;
 }
 
+/// Neither a line of a program nor what a cut leaves of an op's.
+bool is_log_noise(const Line& line) { return line.kind == Line::Kind::Other && !line.text.starts_with('('); }
+
 class Splitter {
  public:
   void add(const Line& line) {
@@ -148,14 +151,14 @@ class Splitter {
   /// A `{` right below an op is that op's block; one further on starts a program.
   bool ends_bare_ops(const Line& line) const {
     if (line.kind == Line::Kind::Open) return line.begin != piece_.end || line.is_logged;
-    return line.kind == Line::Kind::Other;
+    return is_log_noise(line);
   }
 
   void extend(const Line& line) {
+    if (is_log_noise(line)) return;
     piece_.end = line.end;
-    if (line.kind == Line::Kind::Other) return;
     if (line.kind == Line::Kind::Close) --depth_;
-    if (line.opens_block()) ++depth_;
+    if (line.opens_block() && line.kind != Line::Kind::Other) ++depth_;
     if (depth_ < 0) state_ = State::Program;  // It was one whose start is cut off.
     if (state_ == State::Program && depth_ <= 0) end_piece();
   }

@@ -18,6 +18,7 @@ namespace {
 void pass_balanced(std::string_view text, size_t& at, std::string_view stops) {
   for (size_t depth = 0; at < text.size(); ++at) {
     const char c = text[at];
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) continue;
     if (depth == 0 && std::ranges::find(stops, c) != stops.end()) return;
     if (c == '"') at = std::min(find_quote(text, at + 1), text.size() - 1);
     if (c == '(' || c == '[' || c == '{' || c == '<') ++depth;
@@ -99,10 +100,15 @@ void TextParser::parse_op(std::string_view line, size_t offset, Statement& state
   mentions(statement.operands);
   const bool opens_block = line_.ends_with('{');
   if (opens_block) line_.remove_suffix(1);
-  if (take("{")) entries(statement.type, 0);
+  if (take("{")) entries(b_.str(statement.type), 0);
   statement.attrs.insert(statement.attrs.end(), items_.begin(), items_.end());
   if (!opens_block || peek() != '\n') signature(statement);
-  if (take("{")) symbolic_shapes(statement);
+  if (take("{")) {
+    const std::string_view shapes = take_until("}");
+    expect("}");
+    statement.attrs.push_back(ir::Attr::symbol(b_.str(shapes)).named(b_.str("sym_shape")));
+    name_sizes(shapes, statement.results);
+  }
   if (take("(op_")) take_until(")");
   take(")");
   if (peek() != '\n') fail("the end of the op");
@@ -124,7 +130,7 @@ std::vector<Mention> TextParser::parse_arguments(std::string_view line, size_t o
     if (take("^") || take("kw:") || take(",")) continue;
     Mention argument = mention();
     if (take("{")) {
-      entries("", 0);
+      entries({}, 0);
       argument.type.attrs = pop_group(ir::Attr::Kind::Dict, 0).items();
     }
     arguments.push_back(argument);
@@ -175,15 +181,11 @@ void TextParser::signature(Statement& statement) {
   }
 }
 
-// One "(shape[S0, 4], data[NULL])" for each result. It names the sizes that the type has as -1.
-void TextParser::symbolic_shapes(Statement& statement) {
-  const std::string_view all = take_until("}");
-  expect("}");
-  statement.attrs.push_back(ir::Attr::symbol(b_.str(all)).named(b_.str("sym_shape")));
-  const std::vector<std::string_view> parts = comma_parts(all);
-  for (size_t k = 0; k < std::min(parts.size(), statement.results.size()); ++k) {
+void TextParser::name_sizes(std::string_view shapes, std::span<Mention> results) {
+  const std::vector<std::string_view> parts = comma_parts(shapes);
+  for (size_t k = 0; k < std::min(parts.size(), results.size()); ++k) {
     constexpr std::string_view kStart = "(shape[";
-    const ir::Type*& known = statement.results[k].type.type;
+    const ir::Type*& known = results[k].type.type;
     if (known == nullptr || !known->ranked || !parts[k].starts_with(kStart)) continue;
     const std::string_view rest = parts[k].substr(kStart.size());
     const std::vector<std::string_view> sizes = comma_parts(rest.substr(0, rest.find(']')));
@@ -212,7 +214,9 @@ ValueType TextParser::type(size_t depth) {
   if (!take("<")) return {b_.opaque_type(dtype_name(name))};
   const std::string_view inside = take_until(">");
   expect(">");
-  return tensor(name, inside);
+  const auto [known, is_new] = types_.try_emplace(mix(hash_bytes(name), hash_bytes(inside)));
+  if (is_new) known->second = tensor(name, inside);
+  return known->second;
 }
 
 // `name` is like "builtin.tensor" or "gpu_tensor", and `inside` like "-1x3xf32".
@@ -253,15 +257,19 @@ ValueType TextParser::tensor(std::string_view name, std::string_view inside) {
   return result;
 }
 
-void TextParser::entries(std::string_view op_type, size_t depth) {
+TextParser::Hint TextParser::hint_for(Str op_type, Str name) {
+  const auto [known, is_new] = hints_.try_emplace(mix(op_type.hash(), name.hash()), Hint::None);
+  if (is_new && is_real_attr(op_type, name)) known->second = Hint::Real;
+  if (is_new && is_string_attr(name)) known->second = Hint::String;
+  return known->second;
+}
+
+void TextParser::entries(Str op_type, size_t depth) {
   if (take("}")) return;
   do {
-    const std::string_view name = take_until(":,}");
-    const bool is_string = ir::is_among(name, "name parameter_name output_name op_name kernel_name") ||
-                           ir::is_among(name, "data_format data_layout padding_algorithm pooling_type");
-    const Hint hint = is_string ? Hint::String : is_real_attr(op_type, name) ? Hint::Real : Hint::None;
-    const ir::Attr value = take(":") ? attr(hint, depth + 1) : ir::Attr();
-    items_.push_back(value.named(b_.str(name)));
+    const Str name = b_.str(take_until(":,}"));
+    const ir::Attr value = take(":") ? attr(hint_for(op_type, name), depth + 1) : ir::Attr();
+    items_.push_back(value.named(name));
   } while (take(","));
   expect("}");
 }
@@ -285,7 +293,7 @@ ir::Attr TextParser::attr(Hint hint, size_t depth) {
   if (take("[") || take("IntArray[") || take("array[")) return list(hint, depth);
   if (take("{")) {
     const size_t first = items_.size();
-    entries("", depth);
+    entries({}, depth);
     return pop_group(ir::Attr::Kind::Dict, first);
   }
   return word_attr(take_until(",]}"), hint);

@@ -8,6 +8,7 @@
 //     ^%arg_0 {stop_gradient:true}
 
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/paddle/assembler.h"
@@ -22,6 +23,8 @@ class TextParser {
   void parse_op(std::string_view line, size_t offset, Statement& statement);
   /// The attributes of an argument are in its `type.attrs`.
   std::vector<Mention> parse_arguments(std::string_view line, size_t offset);
+  /// Names the results' unknown sizes after `shapes`, which has a "(shape[S0, 4], data[NULL])" for each.
+  void name_sizes(std::string_view shapes, std::span<Mention> results);
 
  private:
   /// What an attribute's value is, where its spelling does not say.
@@ -40,13 +43,13 @@ class TextParser {
   void mentions(std::vector<Mention>& list);
   void op_name(Statement& statement);
   void signature(Statement& statement);
-  void symbolic_shapes(Statement& statement);
 
   ValueType type(size_t depth);
   ValueType tensor(std::string_view name, std::string_view inside);
 
+  Hint hint_for(Str op_type, Str name);
   /// Appends the entries after a `{` to `items_`.
-  void entries(std::string_view op_type, size_t depth);
+  void entries(Str op_type, size_t depth);
   ir::Attr attr(Hint hint, size_t depth);
   ir::Attr list(Hint hint, size_t depth);
   ir::Attr word_attr(std::string_view word, Hint hint);
@@ -56,6 +59,8 @@ class TextParser {
   std::string_view line_;
   size_t at_ = 0;
   size_t offset_ = 0;
+  std::unordered_map<uint64_t, Hint> hints_;
+  std::unordered_map<uint64_t, ValueType> types_;  // By the hash of their text.
   std::vector<ir::Dim> dims_;
   std::vector<ir::Attr> items_;  // Of all the groups that are being parsed, innermost last.
 };

@@ -76,7 +76,9 @@ class TextReader {
         break;
       case Line::Kind::Close:
         open_.pop_back();
-        if (line.opens_block() && !open_.empty()) open_block(true);
+        if (open_.empty()) break;
+        if (line.opens_block()) open_block(true);
+        if (line.text.starts_with("} { (")) name_owner_sizes(line.text.substr(4));
         break;
       case Line::Kind::Other:
         if (!line.is_logged) lose(line.offset, "this line is not part of a program; it is skipped");
@@ -117,6 +119,17 @@ class TextReader {
     } catch (const ParseError& error) {
       lose(error.offset(), error.what());
     }
+  }
+
+  /// The symbolic shapes of an op with regions follow its last `}`.
+  void name_owner_sizes(std::string_view shapes) {
+    const ir::OpId owner = open_.back().last_op;
+    if (!owner) return;
+    const std::span<const ir::ValueId> ids = b_[owner].results;
+    std::vector<Mention> results;
+    for (ir::ValueId id : ids) results.push_back({.type = {b_[id].type}});
+    parser_.name_sizes(shapes, results);
+    for (size_t k = 0; k < ids.size(); ++k) b_[ids[k]].type = results[k].type.type;
   }
 
   /// Blocks printed below an op do not show where one region ends, so they share one, except in a branch.
