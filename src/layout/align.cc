@@ -15,7 +15,7 @@ struct Candidate {
 };
 
 int64_t worth_of(const Cell& upper, const Cell& lower) {
-  if (!upper.is_solid && !lower.is_solid) return 4000;
+  if (!upper.is_solid && !lower.is_solid) return upper.is_border || lower.is_border ? 1200 : 4000;
   if (upper.is_critical && lower.is_critical) return upper.is_solid && lower.is_solid ? 2600 : 1500;
   return upper.is_solid && lower.is_solid ? 1000 : 700;
 }

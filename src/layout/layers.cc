@@ -29,6 +29,7 @@ class LayerBuilder {
     for (size_t i = 0; i < level_.items.size(); ++i) {
       out_.cells.push_back({.rank = ranking_.ranks[i],
                             .is_solid = !level_.items[i].is_border(),
+                            .is_border = level_.items[i].is_border(),
                             .is_critical = ranking_.is_critical[i]});
     }
     for (const Port& port : level_.ports) out_.pins.push_back({port.item, port.offset});

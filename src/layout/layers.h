@@ -16,6 +16,7 @@ struct Cell {
   uint32_t top_slots = 1;  ///< A frame has a slot for each port, since their order is fixed.
   uint32_t bottom_slots = 1;
   bool is_solid = false;  ///< A box or a frame, not a line.
+  bool is_border = false;
   bool is_critical = false;
 };
 

@@ -13,7 +13,7 @@ namespace irscope::layout {
 namespace {
 
 int32_t gap_between(const Cell& left, const Cell& right) {
-  const int32_t space = left.is_solid && right.is_solid ? 20 : left.is_solid || right.is_solid ? 13 : 10;
+  const int32_t space = left.is_solid && right.is_solid ? 20 : left.is_solid || right.is_solid ? 13 : 12;
   return left.right + space + right.left;
 }
 

@@ -8,7 +8,7 @@
 namespace irscope::layout {
 namespace {
 
-constexpr int32_t kPortGap = 14;
+constexpr int32_t kPortGap = 12;
 constexpr int32_t kPortInset = 10;
 
 int32_t label_reach(const Port& port) { return port.label.w > 0 ? kLabelOffset.x + port.label.w : 0; }

@@ -64,17 +64,21 @@ class Connector {
   Connections run() {
     const std::vector<const Wire*> wires = wires_in_sight();
     for (const Wire* wire : wires) {
-      if (touches_closed_frame(*wire)) ++parallel_[pair_key(*wire)];
+      if (touches_closed_frame(*wire)) {
+        Bundle& bundle = bundles_[pair_key(*wire)];
+        ++bundle.count;
+        bundle.values += value_key(*wire);
+      }
       if (!wire->is_control() && place_of(*wire) > 0) has_later_operand_[shape_of_[wire->to]] = true;
     }
     outlets_.reserve(wires.size());
     const size_t most_parallel = wires.size() > 3 * part_of_.size() ? 1 : kMaxParallelLines;
     for (const Wire* wire : wires) {
-      size_t* count = touches_closed_frame(*wire) ? &parallel_[pair_key(*wire)] : nullptr;
-      if (count == nullptr || (*count > 0 && *count <= most_parallel)) {
+      Bundle* bundle = touches_closed_frame(*wire) ? &bundles_[pair_key(*wire)] : nullptr;
+      if (bundle == nullptr || bundle->count <= most_parallel) {
         add_line(*wire);
-      } else if (*count > 0) {
-        add_bundle(*wire, std::exchange(*count, 0));
+      } else if (!std::exchange(bundle->is_drawn, true)) {
+        add_bundle(*wire, *bundle);
       }
     }
     number_outlets();
@@ -82,6 +86,17 @@ class Connector {
   }
 
  private:
+  /// The wires between two shapes.
+  struct Bundle {
+    size_t count = 0;
+    uint64_t values = 0;  // The sum of their keys.
+    bool is_drawn = false;
+  };
+
+  bool has_room_for_labels(uint32_t shape) const {
+    const Part& part = outline_.parts[part_of_[shape]];
+    return !part.is_frame || !part.is_open;
+  }
   bool is_inside_closed(uint32_t part) const { return part_of_[shape_of_[part]] != part; }
   bool touches_closed_frame(const Wire& wire) const {
     return is_inside_closed(wire.from) || is_inside_closed(wire.to);
@@ -122,9 +137,8 @@ class Connector {
     const uint32_t to = shape_of_[wire.to];
     const auto [found, is_new] = outlets_.try_emplace(value_key(wire), out_.outlets.size());
     if (is_new) {
-      const Part& source = outline_.parts[part_of_[from]];
-      const bool has_room = !source.is_frame || !source.is_open;
-      out_.outlets.push_back({from, kNone, has_room ? label_of(outline_, wire, labels_) : "", &wire});
+      out_.outlets.push_back(
+          {from, kNone, has_room_for_labels(from) ? label_of(outline_, wire, labels_) : "", &wire});
     }
     Connection connection{{.from = from, .to = to, .style = style_of(wire), .mark = wire.mark},
                           found->second};
@@ -138,15 +152,19 @@ class Connector {
     out_.connections.push_back(connection);
   }
 
-  void add_bundle(const Wire& wire, size_t count) {
-    const std::string label =
-        labels_ == EdgeLabels::None ? "" : counted(count, wire.is_control() ? "control edge" : "value");
+  /// Bundles of the same values share an outlet, as the lines of one value do.
+  void add_bundle(const Wire& wire, const Bundle& bundle) {
+    const uint32_t from = shape_of_[wire.from];
+    const auto [found, is_new] = outlets_.try_emplace(mix(bundle.values, bundle.count), out_.outlets.size());
+    if (is_new) {
+      const bool is_labelled = labels_ != EdgeLabels::None && has_room_for_labels(from);
+      out_.outlets.push_back(
+          {from, kNone,
+           is_labelled ? counted(bundle.count, wire.is_control() ? "control edge" : "value") : ""});
+    }
     const Line::Style style = style_of(wire) == Line::Style::Data ? Line::Style::Bundle : style_of(wire);
     out_.connections.push_back(
-        {{.from = shape_of_[wire.from], .to = shape_of_[wire.to], .style = style, .mark = wire.mark},
-         static_cast<uint32_t>(out_.outlets.size())});
-    const Part& source = outline_.parts[part_of_[shape_of_[wire.from]]];
-    out_.outlets.push_back({shape_of_[wire.from], kNone, source.is_frame && source.is_open ? "" : label});
+        {{.from = from, .to = shape_of_[wire.to], .style = style, .mark = wire.mark}, found->second});
   }
 
   /// Results are numbered on a box unless only its first is used.
@@ -169,7 +187,7 @@ class Connector {
   const std::vector<uint32_t>& part_of_;
   EdgeLabels labels_;
   std::vector<bool> has_later_operand_;  // By shape: whether a line fills a slot after the first.
-  std::unordered_map<uint64_t, size_t> parallel_;
+  std::unordered_map<uint64_t, Bundle> bundles_;
   std::unordered_map<uint64_t, uint32_t> outlets_;
   Connections out_;
 };

@@ -1,0 +1,103 @@
+"""Holds irscope against the real files in a shared folder: counts, geometry, operands, DOT and diffs."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+# Formats that irscope does not read.
+UNREAD = r"\.om$|\.om\.json$|\.pdmodel$|(?<!_v1_1)\.mge$|_graph(_dump)?\.json$|\.tvmscript\.txt$"
+# Of the 37 stages that are nearly alike, the first, the largest and the last are drawn.
+LIKE_STAGES = r"hpa_2020_all_stages/(?!ge_proto_000(01|23|37))"
+
+
+@dataclass
+class Checker:
+    irscope: str
+    shared: Path
+
+    def run(self, *words: str | Path, statuses: tuple[int, ...] = (0,)) -> str:
+        done = subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=300)
+        if done.returncode not in statuses:
+            raise AssertionError(f"{' '.join(map(str, words))}: {done.stdout[-2000:]}{done.stderr[-500:]}")
+        return done.stdout
+
+    def ask(self, command: str, name: str, *flags: str) -> Any:
+        path = self.shared / "corpus" / name
+        return json.loads(self.run(self.irscope, command, path, *flags, "--json", statuses=(0, 1)))
+
+    def counts(self) -> None:
+        only = f"^(?!.*({UNREAD}))"
+        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info", f"--only={only}")
+
+    def picture(self, name: str) -> None:
+        """No fault in the geometry, every operand in sight, and DOT that Graphviz lays out."""
+        with tempfile.TemporaryDirectory() as folder:
+            geometry, dot = Path(folder, "g.json"), Path(folder, "g.dot")
+            draw = partial(self.run, self.irscope, "draw", self.shared / "corpus" / name, "-o")
+            for flags in ([], ["--direction", "right"], ["--expand", "all"]):
+                draw(geometry, *flags)
+                self.run(sys.executable, self.shared / "tools/score-layout", geometry)
+            self.operands(name, json.loads(geometry.read_text()))
+            draw(dot)
+            self.run("dot", "-Tplain", dot)
+
+    def operands(self, name: str, geometry: Any) -> None:
+        """Where there is no frame to pass through, the drawn slots are exactly the file's operands."""
+        nodes = geometry["nodes"]
+        if any(n["kind"] == "frame" and n["op"] is not None for n in nodes) or name.endswith(".relay"):
+            return
+        slots = {(e["to"], e["slot"]) for e in geometry["edges"] if e["slot"] is not None}
+        slots |= {(n["id"], row["slot"]) for n in nodes for row in n["rows"]}
+        drawn = sum(nodes[node]["op"] is not None for node, _ in slots)
+        wanted = self.ask("info", name)["operands"]
+        assert drawn == wanted, f"{drawn} operands are drawn, of {wanted}"
+
+    def beside_dot(self, name: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            geometry = Path(folder, "g.json")
+            flags = ["--expand", "all", "--group", "none", "--edge-labels", "none"]
+            self.run(self.irscope, "draw", self.shared / "corpus" / name, "-o", geometry, *flags)
+            report = json.loads(self.run(sys.executable, self.shared / "tools/score-layout", geometry, "--vs-dot"))
+        ours, dot = report["ours"], report["dot"]
+        assert ours["width"] * ours["height"] <= 1.5 * dot["width"] * dot["height"], report
+        assert ours["crossings"] + 5 <= 1.5 * (dot["crossings"] + 5), report
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        yield "counts", self.counts
+        for name, facts in json.loads((self.shared / "corpus/truth.json").read_text()).items():
+            is_graph = "ops" in facts and (self.shared / "corpus" / name).is_file()
+            if is_graph and not re.search(f"{UNREAD}|{LIKE_STAGES}", name):
+                yield f"picture of {name}", partial(self.picture, name)
+        for name in ("onnx/resnet50.onnx", "onnx/llama2_passes/0_exported.onnx"):
+            yield f"{name} beside dot", partial(self.beside_dot, name)
+
+
+def fails(check: tuple[str, Callable[[], None]]) -> bool:
+    try:
+        check[1]()
+    except (AssertionError, subprocess.TimeoutExpired) as error:
+        print(f"FAILED {check[0]}: {error}", flush=True)
+        return True
+    return False
+
+
+def main() -> None:
+    if len(sys.argv) != 3:
+        sys.exit("usage: check_corpus.py IRSCOPE SHARED_FOLDER")
+    checker = Checker(sys.argv[1], Path(sys.argv[2]))
+    with ThreadPoolExecutor(2) as pool:
+        failures = list(pool.map(fails, checker.checks()))
+    print(f"corpus: {failures.count(False)} passed, {failures.count(True)} failed")
+    sys.exit(any(failures))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "formats/onnx/test_model.h"
+#include "scene/test_picture.h"
+
+namespace irscope::scene::test {
+namespace {
+
+using formats::onnx::test::Graph;
+using formats::onnx::test::kFloat;
+using formats::onnx::test::Model;
+using formats::onnx::test::Node;
+using formats::onnx::test::Tensor;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Not;
+
+/// A chain from "v0" of ops given by their names, whose last step is the type.
+Graph chain_of(const std::vector<std::string>& names) {
+  Graph graph;
+  graph.input("v0");
+  for (size_t i = 0; i < names.size(); ++i) {
+    const bool has_scope = contains(names[i], "/");
+    graph.node(Node(split(names[i], '/').back(), {"v" + std::to_string(i)}, {"v" + std::to_string(i + 1)})
+                   .name(has_scope ? names[i] : ""));
+  }
+  return graph;
+}
+
+std::vector<std::string> shapes_in(const Graph& graph, const Options& options = {}) {
+  return shapes_of(draw_graph(Model(graph).read(), options));
+}
+
+std::vector<std::string> layers(size_t count, bool with_scopes) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < count; ++i) {
+    for (const char* type : {"Conv", "Relu", "Abs", "Tanh"})
+      names.push_back((with_scopes ? "/net/layer" + std::to_string(i) + "/" : "") + type);
+  }
+  return names;
+}
+
+TEST(Scopes, NoFrameHoldsOneOpOrOneFrame) {
+  EXPECT_THAT(shapes_in(chain_of({"/a/b/Relu", "/a/b/c/Abs", "/d/Neg"})),
+              ElementsAre("v0", "a/b", "a/b/Relu", "a/b/Abs|c", "Neg|d"));
+}
+
+TEST(Scopes, AnInsertedOpJoinsTheScopeAroundIt) {
+  EXPECT_THAT(shapes_in(chain_of({"/a/Relu", "Cast", "/a/Abs", "Exp", "/b/Neg"})),
+              ElementsAre("v0", "a", "a/Relu", "a/Cast", "a/Abs", "Exp", "Neg|b"));
+}
+
+TEST(Scopes, OneThatIsLeftAndEnteredAgainIsCutInTwo) {
+  EXPECT_THAT(shapes_in(chain_of({"/a/Relu", "/a/Abs", "/b/Neg", "/a/Exp", "/a/Tanh"})),
+              ElementsAre("v0", "a (1 of 2)", "a (1 of 2)/Relu", "a (1 of 2)/Abs", "Neg|b", "a (2 of 2)",
+                          "a (2 of 2)/Exp", "a (2 of 2)/Tanh"));
+}
+
+TEST(Expand, ASmallGraphOpensWholeAndALargeOneFolded) {
+  EXPECT_EQ(shapes_in(chain_of(layers(10, true))).size(), 1 + 10 * 5);
+  const Graph large = chain_of(layers(60, true));
+  EXPECT_EQ(shapes_in(large).size(), 1 + 60);
+  EXPECT_THAT(shapes_in(large), Contains("layer7|4 ops · 1 Conv, 1 Abs, …"));
+  EXPECT_EQ(shapes_in(large, {.expand = {Expand::Mode::All}}).size(), 1 + 60 * 5);
+  EXPECT_EQ(shapes_in(large, {.expand = {Expand::Mode::Named, 0, {"layer7"}}}).size(), 1 + 60 + 4);
+  EXPECT_EQ(shapes_in(large, {.group = false}).size(), 1 + 60 * 4);
+  EXPECT_THROW(shapes_in(large, {.expand = {Expand::Mode::Named, 0, {"layer"}}}), Error);
+}
+
+TEST(Repeats, FoldWhereThereAreNoScopes) {
+  const Graph graph = chain_of(layers(60, false));
+  EXPECT_THAT(shapes_in(graph, {.expand = {Expand::Mode::Depth}}),
+              ElementsAre("v0", "60× Conv … Tanh|240 ops · 60 Conv, 60 Abs, …"));
+  EXPECT_THAT(shapes_in(graph), Contains("60× Conv … Tanh/60 of 60|4 ops · 1 Conv, 1 Abs, …"));
+}
+
+TEST(Chains, OnWeightsAndShapesFoldIntoTheirUser) {
+  Graph graph = chain_of(layers(12, false));
+  graph.initializer(Tensor("w", kFloat, {10, 10}).raw(std::vector<float>(100)))
+      .node(Node("Transpose", {"w"}, {"t"}))
+      .node(Node("Neg", {"t"}, {"n"}));
+  graph.node(Node("MatMul", {"v48", "n"}, {"m"}))
+      .node(Node("Shape", {"v0"}, {"s"}))
+      .node(Node("Cast", {"s"}, {"c"}))
+      .node(Node("Reshape", {"m", "c"}, {"y"}));
+  EXPECT_THAT(shapes_in(graph),
+              testing::IsSupersetOf({"MatMul|Neg(w) 2 ops", "Reshape|shape = Cast(shape of v0) 2 ops"}));
+  EXPECT_THAT(shapes_in(graph), Not(Contains("Shape")));
+  EXPECT_THAT(shapes_in(graph, {.expand = {Expand::Mode::All}}), Contains("Shape"));
+  EXPECT_THAT(shapes_in(graph, {.group = false}), Contains("Shape"));
+}
+
+TEST(Chains, DoNotLeaveTheirFrameEmpty) {
+  std::string text =
+      "fn (%x, %w) {\n%f = fn (%p, Primitive=1) { transpose(%p) };\n%0 = %f(%w);\n%1 = add(%x, %0);\n";
+  for (int i = 1; i < 50; ++i) text += "%" + std::to_string(i + 1) + " = exp(%" + std::to_string(i) + ");\n";
+  EXPECT_THAT(shapes_of(draw_graph(read_text(text + "%50 }"), {})),
+              Contains(testing::EndsWith("/transpose|w")));
+}
+
+TEST(Bundles, OfTheSameValuesShareATrunk) {
+  const std::vector<std::string> values = {"a", "b", "c", "d"};
+  Graph graph = chain_of({"/s/Relu"}).node(Node("Split", {"v1"}, values).name("/s/Split"));
+  for (const std::string scope : {"/p/", "/q/"})
+    graph.node(Node("Sum", values, {scope}).name(scope + "Sum"))
+        .node(Node("Abs", {scope}, {""}).name(scope + "Abs"));
+  const Picture picture = draw_graph(Model(graph).read(), {.expand = {Expand::Mode::Depth}});
+  EXPECT_THAT(edges_of(picture), ElementsAre("s -> p", "s -> q", "v0 -> s"));
+  EXPECT_EQ(picture.lines[1].label, picture.lines[2].label);
+  EXPECT_EQ(picture.labels[picture.lines[1].label].text, "4 values");
+}
+
+TEST(Cutouts, KeepTheChosenOpsAndStubsForTheRest) {
+  const ir::Module module = Model(chain_of({"Relu", "Abs", "Neg", "Exp", "Tanh"}).output("v5")).read();
+  const auto edges = [&](const Cutout& cutout) { return edges_of(draw_graph(module, {.cutout = cutout})); };
+  const ir::OpId abs(1);
+  const ir::OpId neg(2);
+  EXPECT_THAT(edges({.around = {neg}, .radius = 0}), ElementsAre("Abs -> Neg", "Neg -> Exp"));
+  EXPECT_THAT(edges({.around = {neg}, .radius = 1}),
+              ElementsAre("Abs -> Neg", "Exp -> Tanh", "Neg -> Exp", "Relu -> Abs"));
+  EXPECT_THAT(edges({.from = {abs}, .to = {neg}}), ElementsAre("Abs -> Neg", "Neg -> Exp", "Relu -> Abs"));
+  EXPECT_THAT(edges({.depth = 1}), ElementsAre("Exp -> Tanh", "Tanh -> v5"));
+  EXPECT_THROW(edges({.from = {neg}, .to = {abs}}), Error);
+}
+
+}  // namespace
+}  // namespace irscope::scene::test
