@@ -129,6 +129,23 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return out;
 }
 
+bool fits_glob(std::string_view pattern, std::string_view text) {
+  const size_t first = pattern.find('*');
+  if (first == std::string_view::npos) return pattern == text;
+  const size_t last = pattern.rfind('*');
+  const std::string_view head = pattern.substr(0, first);
+  const std::string_view tail = pattern.substr(last + 1);
+  if (text.size() < head.size() + tail.size() || !text.starts_with(head) || !text.ends_with(tail))
+    return false;
+  text = text.substr(head.size(), text.size() - head.size() - tail.size());
+  for (std::string_view piece : split(pattern.substr(first, last - first), '*')) {
+    const size_t at = text.find(piece);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + piece.size());
+  }
+  return true;
+}
+
 std::optional<int64_t> parse_int(std::string_view text) { return parse_whole<int64_t>(text); }
 
 std::optional<double> parse_double(std::string_view text) { return parse_whole<double>(text); }

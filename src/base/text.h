@@ -27,6 +27,8 @@ std::string elide(std::string_view text, size_t limit);
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+/// Whether `pattern`, in which * is any run of characters, is all of `text`.
+bool fits_glob(std::string_view pattern, std::string_view text);
 /// The non-empty pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

@@ -11,5 +11,8 @@ int run(const std::vector<std::string>& arguments, Console& console);
 int run_info(const Request& request, Console& console);
 int run_draw(const Request& request, Console& console);
 int run_find(const Request& request, Console& console);
+int run_diff(const Request& request, Console& console);
+int run_passes(const Request& request, Console& console);
+int run_history(const Request& request, Console& console);
 
 }  // namespace irscope::cli

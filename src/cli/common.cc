@@ -46,15 +46,13 @@ size_t one_stage(const series::Series& series, const Request& request, Console& 
   return last;
 }
 
-ir::Module read_stage(const series::Series& series, size_t index, Console& console) {
-  ir::Module module = series.read(index);
+void warn_about(const ir::Module& module, Console& console) {
   const std::vector<std::string>& warnings = module.warnings();
   for (size_t i = 0; i < std::min(warnings.size(), kWarningsShown); ++i) console.warn(warnings[i]);
   if (warnings.size() > kWarningsShown) console.warn("and more, which `irscope info` lists");
   if (module.is_partial())
     console.warn(
         fmt::format("{}: the graph is partial: some of it could not be read", module.source().path()));
-  return module;
 }
 
 std::string title_of_stage(const series::Series& series, size_t index) {

@@ -17,8 +17,8 @@ std::optional<size_t> asked_stage(const series::Series& series, const Request& r
 /// The stage asked for, or else the last, which it says if there are several.
 size_t one_stage(const series::Series& series, const Request& request, Console& console);
 
-/// Reads a stage, and passes on its first few warnings.
-ir::Module read_stage(const series::Series& series, size_t index, Console& console);
+/// Passes on the first few warnings.
+void warn_about(const ir::Module& module, Console& console);
 
 /// The file's name, and for one of a log's stages which it is.
 std::string title_of_stage(const series::Series& series, size_t index);

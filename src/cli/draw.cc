@@ -34,7 +34,8 @@ int run_draw(const Request& request, Console& console) {
   const series::Series series = open_series(request.paths, request, console);
   check_output(request.picture, series);
   const size_t stage = one_stage(series, request, console);
-  const ir::Module module = read_stage(series, stage, console);
+  const ir::Module module = series.read(stage);
+  warn_about(module, console);
 
   const CutoutRequest& cutout = request.cutout;
   const auto pick = [&](const std::string& text) {

@@ -37,7 +37,8 @@ void write_matches(const ir::Module& module, const query::Query& query, Output& 
 int run_find(const Request& request, Console& console) {
   const query::Query query(request.query);
   const series::Series series = open_series(request.paths, request, console);
-  const ir::Module module = read_stage(series, one_stage(series, request, console), console);
+  const ir::Module module = series.read(one_stage(series, request, console));
+  warn_about(module, console);
   if (request.style == Style::Json) {
     write_matches(module, query, console.out);
     return 0;

@@ -19,6 +19,9 @@ class Grammar {
     add_info();
     add_draw();
     add_find();
+    add_diff();
+    add_passes();
+    add_history();
   }
 
   CLI::App& app() { return app_; }
@@ -139,6 +142,58 @@ class Grammar {
         ->required();
     add_stage(command);
     add_styles(command);
+  }
+
+  void add_comparing(CLI::App& command, const char* meaning_of_all) {
+    command.add_flag("--all", request_.all, meaning_of_all);
+    command.add_flag("--strict", request_.diff.is_strict,
+                     "Count names, bookkeeping, spelled-out defaults and inferred types as changes");
+    command
+        .add_option("--ignore-attr", request_.diff.ignored_attrs,
+                    "Do not compare these attributes; * is a wildcard")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_styles(command);
+  }
+
+  void add_diff() {
+    CLI::App& command = add_command("diff", "Say what changed between two graphs, or at one stage",
+                                    "dumps/ --stage 00023 -o fusion.svg", run_diff, 2);
+    add_stage(command, "With one PATH: compare this stage with the one before");
+    add_comparing(command, "List every change in full, and unchanged ops too");
+    command.add_option("--limit", request_.limit, "How many changes of each pattern to list")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    add_picture(command);
+    command
+        .add_option("--context", request_.context,
+                    "How many edges of unchanged graph to show around a change")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str()
+        ->group("Picture");
+  }
+
+  void add_passes() {
+    CLI::App& command =
+        add_command("passes", "List the stages of a compilation, with what each did",
+                    "dumps/ --where type:Cast", run_passes, CLI::detail::expected_max_vector_size);
+    command.add_option("--where", request_.query,
+                       "Find the stages at which this query starts or stops matching");
+    add_comparing(command, "List stages that changed nothing too, and say what each is for");
+  }
+
+  void add_history() {
+    CLI::App& command = add_command("history", "Follow an op backwards and forwards through a compilation",
+                                    "dumps/ relu1_1", run_history, CLI::detail::expected_max_vector_size);
+    command.get_option("PATH")
+        ->description("Files, a log or a folder, and then the op: a name or a query")
+        ->expected(2, CLI::detail::expected_max_vector_size);
+    command.parse_complete_callback([this] {
+      request_.query = request_.paths.back();
+      request_.paths.pop_back();
+    });
+    add_stage(command, "Look for the op in this stage (default: the first that has it)");
+    add_comparing(command, "Give the values of annotations too");
   }
 
   Request& request_;

@@ -44,6 +44,10 @@ struct Request {
   std::string query;
   PictureRequest picture;
   CutoutRequest cutout;
+  diff::Options diff;
+  bool all = false;
+  size_t limit = 10;
+  size_t context = 1;
 };
 
 /// `arguments` are without the program's name. With no `command`, help or the version was asked for and has

@@ -26,6 +26,8 @@ class Dialect {
   virtual OpKind kind(std::string_view type) const = 0;
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
+  /// Whether a value's name is only a count within one dump, and means another value in the next.
+  virtual bool is_serial_name(std::string_view /*name*/) const { return false; }
   /// Whether the order of the op's operands makes no difference.
   virtual bool is_commutative(const Op& op) const = 0;
   virtual AttrRole role(const Op& op, const Attr& attr) const = 0;

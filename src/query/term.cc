@@ -12,24 +12,6 @@
 namespace irscope::query {
 namespace {
 
-/// Whether `pattern`, in which * is any run of characters, is all of `text`.
-bool fits_glob(std::string_view pattern, std::string_view text) {
-  const size_t first = pattern.find('*');
-  if (first == std::string_view::npos) return pattern == text;
-  const size_t last = pattern.rfind('*');
-  const std::string_view head = pattern.substr(0, first);
-  const std::string_view tail = pattern.substr(last + 1);
-  if (text.size() < head.size() + tail.size() || !text.starts_with(head) || !text.ends_with(tail))
-    return false;
-  text = text.substr(head.size(), text.size() - head.size() - tail.size());
-  for (std::string_view piece : split(pattern.substr(first, last - first), '*')) {
-    const size_t at = text.find(piece);
-    if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + piece.size());
-  }
-  return true;
-}
-
 /// Whether any of the patterns between '|' fits, whatever the case.
 bool fits_any(std::string_view patterns, std::string_view text) {
   const std::string low = lower(text);

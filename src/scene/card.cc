@@ -157,8 +157,7 @@ std::string_view common_stem(const std::vector<std::string_view>& names) {
   for (std::string_view name : names)
     stem = stem.substr(0, std::ranges::mismatch(stem, name).in1 - stem.begin());
   const size_t end = stem.find_last_of("./");
-  return end == std::string_view::npos || stem.starts_with("meta[") ? std::string_view()
-                                                                    : stem.substr(0, end);
+  return end == std::string_view::npos ? std::string_view() : stem.substr(0, end);
 }
 
 }  // namespace
@@ -329,7 +328,8 @@ Shape Cards::shape_of(uint32_t part) const {
         "{} \"{}\"", it.op_kind() == ir::OpKind::Output || it.kind == Part::Kind::Output ? "output" : "input",
         title);
   }
-  writer.title(title, subtitle);
+  constexpr std::array kSigns = {"", "", "+ ", "− ", "~ "};
+  writer.title(kSigns[static_cast<size_t>(it.mark)] + title, subtitle);
   write_operands(part, writer);
   if (it.op_kind() == ir::OpKind::Parameter && !it.op->results.empty()) {
     const ir::Value& value = (*it.module)[it.op->results[0]];
@@ -353,7 +353,7 @@ void Cards::write_operands(uint32_t index, Writer& writer) const {
   }
   for (uint32_t wire_index : wires_into_[index]) {
     const Wire& wire = outline_.wires[wire_index];
-    if (!outline_.parts[wire.from].is_folded || wire.mark == Mark::Removed) continue;
+    if (!outline_.parts[wire.from].is_folded) continue;
     RowText row = row_text(outline_, wires_into_, wire);
     const std::string full = row.shape.empty() ? row.text : row.text + " " + row.shape;
     if (!row.is_named && wires_into_[index].size() > 1 && has_ordered_operands(part)) {
@@ -375,7 +375,8 @@ void Cards::write_contents(uint32_t index, Writer& writer) const {
     stack.insert(stack.end(), children_[at].begin(), children_[at].end());
     for (uint32_t wire : wires_into_[at]) {
       const ir::Value* value = outline_.wires[wire].value;
-      if (value != nullptr && value->role == ir::ValueRole::Weight) weights.push_back(value->name);
+      if (value == nullptr || value->role != ir::ValueRole::Weight) continue;
+      if (!outline_.parts[0].module->dialect().is_serial_name(value->name)) weights.push_back(value->name);
     }
     const Part& part = outline_.parts[at];
     if (at == index || part.op == nullptr || part.op->is_syntax) continue;

@@ -122,7 +122,7 @@ class Composer {
       size = {std::max(size.w, text_width(text, style)), size.h + advance};
       picture_.texts.push_back({{kPageMargin, kPageMargin + size.h}, style, false, std::move(text)});
     };
-    if (!options_.title.empty()) add(TextStyle::Caption, 11, elide(options_.title, 72));
+    if (!options_.title.empty()) add(TextStyle::Caption, 11, elide(options_.title, 120));
     for (const std::string& note : outline_.notes) add(TextStyle::Note, 15, elide(note, 100));
     for (const std::string& loss : outline_.losses)
       add(TextStyle::Warning, 16, "Partial: " + elide(loss, 110));

@@ -33,7 +33,8 @@ bool can_be_in_chain(const Part& part) {
 bool has_room_in_users(const Outline& outline, std::span<const uint32_t> wires_out) {
   return !wires_out.empty() && std::ranges::none_of(wires_out, [&](uint32_t index) {
     const Wire& wire = outline.wires[index];
-    return wire.is_control() || wire.is_back || outline.parts[wire.to].kind == Part::Kind::Stub;
+    return wire.is_control() || wire.is_back || wire.mark != Mark::None ||
+           outline.parts[wire.to].kind == Part::Kind::Stub;
   });
 }
 
@@ -75,7 +76,7 @@ class ChainFolder {
     if (part.is_cut || !can_be_in_chain(part) || !has_room_in_users(outline_, out_[index])) return false;
     uint32_t size = 1;
     for (uint32_t wire : in_[index]) {
-      if (outline_.wires[wire].is_control()) return false;
+      if (outline_.wires[wire].is_control() || outline_.wires[wire].mark != Mark::None) return false;
       size += sizes_[outline_.wires[wire].from];
     }
     size_t final_users = 0;

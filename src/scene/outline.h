@@ -101,9 +101,6 @@ void group_repeats(Outline& outline);
 
 void open_frames(Outline& outline, const Expand& expand);
 
-/// Why a partial module is so, without the folder that it was read from.
-std::string loss_of(const ir::Module& module);
-
 /// Gives each shown part a shape and each wire a line or a row, and lays them out.
 Picture compose(const Outline& outline, const Options& options);
 

@@ -3,13 +3,21 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "scene/outline.h"
+#include "scene/merge.h"
 
 namespace irscope::scene {
 namespace {
 
 /// In a picture this small there is room to show every op.
 constexpr size_t kFewBoxes = 40;
+constexpr size_t kPatternsInCaption = 6;
+
+/// Why a partial module is so, without the folder that it was read from.
+std::string loss_of(const ir::Module& module) {
+  const std::string& first = module.warnings()[0];
+  const std::string& path = module.source().path();
+  return first.starts_with(path) ? first.substr(path.rfind('/') + 1) : first;
+}
 
 }  // namespace
 
@@ -31,10 +39,21 @@ Picture draw_graph(const ir::Module& module, const Options& options) {
   return compose(outline, options);
 }
 
-std::string loss_of(const ir::Module& module) {
-  const std::string& first = module.warnings()[0];
-  const std::string& path = module.source().path();
-  return first.starts_with(path) ? first.substr(path.rfind('/') + 1) : first;
+Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
+                  const Options& options) {
+  Outline outline = merge(before, after, diff);
+  if (options.group && outline.box_count() > kFewBoxes) fold_chains(outline);
+  fold_unchanged(outline, context);
+
+  outline.notes = {diff.is_empty() ? "No changes" : "+ added · − removed · ~ changed"};
+  for (size_t i = 0; i < std::min(diff.patterns.size(), kPatternsInCaption); ++i)
+    outline.notes.push_back(diff.patterns[i].line());
+  if (diff.patterns.size() > kPatternsInCaption)
+    outline.notes.push_back("and " + counted(diff.patterns.size() - kPatternsInCaption, "more pattern"));
+  for (const ir::Module* module : {&before, &after}) {
+    if (module->is_partial()) outline.losses.push_back(loss_of(*module));
+  }
+  return compose(outline, options);
 }
 
 }  // namespace irscope::scene

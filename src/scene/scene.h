@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.h"
+#include "diff/diff.h"
 #include "layout/layout.h"
 #include "scene/picture.h"
 
@@ -51,5 +51,10 @@ struct Options {
 
 /// Throws Error if the options select nothing.
 Picture draw_graph(const ir::Module& module, const Options& options);
+
+/// One picture of both graphs, with what differs marked, and what is over `context` edges from that folded
+/// away. Ignores the options' `expand`, `cutout` and `function`.
+Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
+                  const Options& options);
 
 }  // namespace irscope::scene

@@ -94,7 +94,8 @@ class OnnxDialect final : public ir::Dialect {
   }
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
-    if (ir::is_among(attr.name(), "doc_string metadata_props consumed_inputs")) {
+    if (ir::is_among(attr.name(),
+                     "doc_string metadata_props consumed_inputs external_data name graph_name")) {
       return ir::AttrRole::Bookkeeping;
     }
     return ir::is_among(attr.name(), "domain overload device_configurations") ? ir::AttrRole::Detail

@@ -165,6 +165,8 @@ class RelayDialect final : public ir::Dialect {
                     "bitwise_and bitwise_or bitwise_xor");
   }
 
+  bool is_serial_name(std::string_view name) const override { return name.starts_with("meta["); }
+
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     // References to the metadata are numbered anew in each dump.
     const bool is_reference =

@@ -1,0 +1,275 @@
+#include "diff/details.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "diff/equality.h"
+#include "diff/operands.h"
+
+namespace irscope::diff {
+namespace {
+
+constexpr size_t kMaxValueText = 80;
+
+bool is_known(const ir::Type* type) {
+  return type != nullptr && (type->ranked || type->kind != ir::Type::Kind::Tensor);
+}
+
+/// Both values as text, cut so that where they differ is in sight.
+std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::Attr* after) {
+  const auto text = [](const ir::Attr* attr, size_t limit) {
+    return attr != nullptr ? ir::attr_text(*attr, limit) : std::string();
+  };
+  std::pair texts(text(before, kMaxValueText), text(after, kMaxValueText));
+  if (texts.first != texts.second || before == nullptr || after == nullptr) return texts;
+  const auto [a, b] = std::ranges::mismatch(before->items(), after->items(), same_value);
+  if (a == before->items().end() || b == after->items().end())
+    return {texts.first, texts.second + " (differs further on)"};
+  const std::string place = fmt::format("item {} is ", a - before->items().begin());
+  return {place + text(&*a, kMaxValueText), place + text(&*b, kMaxValueText)};
+}
+
+}  // namespace
+
+void Comparer::add(Aspect aspect, std::string before, std::string after, std::string key) {
+  const std::string where =
+      where_.second == kNone ? std::string(where_.first) : fmt::format("{} {}", where_.first, where_.second);
+  details_.push_back({aspect, where, std::move(key), std::move(before), std::move(after)});
+}
+
+std::vector<Detail> Comparer::op_details(uint32_t match) {
+  const Match& it = mapping_.matches()[match];
+  const Ops ops = {mapping_.graph(0)[it.nodes[0][0]].op, mapping_.graph(1)[it.nodes[1][0]].op};
+  where_ = {"", kNone};
+  if (ops[0]->type != ops[1]->type) add(Aspect::Type, ops[0]->type.string(), ops[1]->type.string());
+  if (options_.is_strict && ops[0]->name != ops[1]->name)
+    add(Aspect::Name, ops[0]->name.string(), ops[1]->name.string());
+  compare_placement(ops);
+  if (const auto regions = regions_.compare(*ops[0], *ops[1]))
+    add(Aspect::Region, regions->first, regions->second);
+  compare_control(it);
+  compare_attrs(ops, ops[0]->attrs, ops[1]->attrs);
+  const bool is_in_attrs =
+      std::ranges::any_of(details_, [](const Detail& detail) { return detail.aspect == Aspect::Attribute; });
+  if (mapping_.graph(0)[it.nodes[0][0]].is_stored && mapping_.graph(1)[it.nodes[1][0]].is_stored &&
+      !is_in_attrs) {
+    compare_data(*mapping_.graph(0)[it.nodes[0][0]].value, *mapping_.graph(1)[it.nodes[1][0]].value);
+  }
+  compare_results(ops);
+  compare_operands(match, ops);
+  return std::exchange(details_, {});
+}
+
+std::vector<Detail> Comparer::boundary_details(uint32_t match) {
+  const Match& it = mapping_.matches()[match];
+  const Node& before = mapping_.graph(0)[it.nodes[0][0]];
+  const Node& after = mapping_.graph(1)[it.nodes[1][0]];
+  if (before.is_stored) return {};
+  const std::string name = mapping_.graph(1).describe(it.nodes[1][0]);
+  where_ = {name, kNone};
+  if (before.kind == Node::Kind::Output) {
+    const Edge& old_edge = mapping_.graph(0).inputs(it.nodes[0][0])[0];
+    const Edge& new_edge = mapping_.graph(1).inputs(it.nodes[1][0])[0];
+    compare_producers(&old_edge, &new_edge);
+    const auto outputs = [&](Side side) {
+      return mapping_.graph(side).inputs(mapping_.graph(side).size() - 1)[0].slot;
+    };
+    if (old_edge.slot != new_edge.slot && outputs(0) == outputs(1)) {
+      add(Aspect::Operand, std::to_string(old_edge.slot), std::to_string(new_edge.slot), "position");
+    }
+  } else {
+    compare_types(before.value->type, after.value->type);
+    // An input's shape is declared, not inferred, so binding one of its dims is a change.
+    const auto unknown_dims = [](const ir::Type* type) {
+      return std::ranges::count(type->dims, -1, &ir::Dim::size);
+    };
+    if (details_.empty() && is_known(before.value->type) && is_known(after.value->type) &&
+        before.value->role == ir::ValueRole::Input &&
+        unknown_dims(before.value->type) != unknown_dims(after.value->type)) {
+      add(Aspect::Shape, ir::shape_text(before.value->type), ir::shape_text(after.value->type));
+    }
+  }
+  return std::exchange(details_, {});
+}
+
+void Comparer::compare_placement(Ops ops) {
+  const int32_t before = ops[0]->stream.value_or(0);
+  const int32_t after = ops[1]->stream.value_or(0);
+  // A compiler that is done with streams writes "none" as 0.
+  if (before != after && (options_.is_strict || before != -1 || after != 0))
+    add(Aspect::Stream, std::to_string(before), std::to_string(after));
+}
+
+void Comparer::compare_attrs(Ops ops, ir::Attrs before, ir::Attrs after) {
+  size_t found = 0;
+  size_t next = 0;  // Attributes mostly keep their order, so the search starts after the last hit.
+  for (const ir::Attr& attr : before) {
+    const ir::Attr* other = nullptr;
+    for (size_t tries = 0; tries < after.size() && other == nullptr;
+         ++tries, next = next + 1 < after.size() ? next + 1 : 0) {
+      if (after[next].name().hash() == attr.name().hash()) other = &after[next];
+    }
+    found += other != nullptr ? 1 : 0;
+    if (other == nullptr || !same_value(attr, *other)) compare_attr(ops, &attr, other);
+  }
+  for (size_t i = 0; i < after.size() && found < after.size(); ++i) {
+    const auto has_name = [&](const ir::Attr& attr) { return attr.name().hash() == after[i].name().hash(); };
+    if (std::ranges::none_of(before, has_name)) compare_attr(ops, nullptr, &after[i]);
+  }
+}
+
+void Comparer::compare_attr(Ops ops, const ir::Attr* before, const ir::Attr* after) {
+  const Str name = (before != nullptr ? before : after)->name();
+  if (std::ranges::any_of(options_.ignored_attrs,
+                          [&](const std::string& pattern) { return fits_glob(pattern, name); }))
+    return;
+  ir::AttrRole role = ir::AttrRole::Bookkeeping;
+  bool is_default = true;
+  for (Side side : {0, 1}) {
+    const ir::Attr* attr = side == 0 ? before : after;
+    const ir::Dialect& dialect = mapping_.graph(side).module().dialect();
+    if (attr == nullptr) continue;
+    role = std::min(role, dialect.role(*ops[side], *attr));
+    is_default = is_default && (role == ir::AttrRole::Bookkeeping || dialect.is_default(*ops[side], *attr));
+  }
+  if (is_default && !options_.is_strict) return;
+  auto [old_text, new_text] = contrast(before, after);
+  add(role == ir::AttrRole::Meaning ? Aspect::Attribute : Aspect::Annotation, std::move(old_text),
+      std::move(new_text), name.string());
+}
+
+void Comparer::compare_types(const ir::Type* before, const ir::Type* after) {
+  if (before == nullptr || after == nullptr ? before == after : before->hash == after->hash) return;
+  const size_t count = details_.size();
+  if (before != nullptr && after != nullptr && is_known(before) == is_known(after)) {
+    if (before->kind != after->kind || before->text != after->text ||
+        before->elements.size() != after->elements.size()) {
+      add(Aspect::Shape, ir::type_text(before), ir::type_text(after));
+      return;
+    }
+    for (size_t i = 0; i < before->elements.size(); ++i)
+      compare_types(before->elements[i], after->elements[i]);
+    compare_tensors(*before, *after);
+  }
+  if (options_.is_strict && details_.size() == count && ir::type_text(before) != ir::type_text(after)) {
+    add(Aspect::Shape, ir::type_text(before), ir::type_text(after));
+  }
+}
+
+void Comparer::compare_tensors(const ir::Type& before, const ir::Type& after) {
+  const auto differs = [](Str a, Str b) { return !a.empty() && !b.empty() && a != b; };
+  if (differs(before.dtype, after.dtype)) add(Aspect::Dtype, before.dtype.string(), after.dtype.string());
+  if (differs(before.layout, after.layout))
+    add(Aspect::Layout, before.layout.string(), after.layout.string());
+  if (!shapes_fit(before, after)) {
+    add(Aspect::Shape, ir::shape_text(&before), ir::shape_text(&after));
+  } else if (before.origin != nullptr && after.origin != nullptr &&
+             !shapes_fit(*before.origin, *after.origin)) {
+    add(Aspect::Shape, ir::shape_text(before.origin), ir::shape_text(after.origin), "origin shape");
+  }
+}
+
+void Comparer::compare_data(const ir::Value& before, const ir::Value& after) {
+  const uint64_t old_hash = contents_hash(before.data);
+  const uint64_t new_hash = contents_hash(after.data);
+  if (old_hash == 0 || new_hash == 0) {
+    unseen_weights_ += ir::element_count(before.type) == 0 ? 0 : 1;
+  } else if (old_hash != new_hash) {
+    const auto text = [](const ir::Value& value, uint64_t hash) {
+      const std::string elements =
+          value.data->elements.size() <= 8 ? ir::elements_text(*value.data, kMaxValueText) : "";
+      return elements.empty()
+                 ? std::string(trim(fmt::format("{} (hash {:08x})", value.name.view(), hash >> 32)))
+                 : elements;
+    };
+    add(Aspect::Weight, text(before, old_hash), text(after, new_hash));
+  }
+}
+
+void Comparer::compare_results(Ops ops) {
+  const size_t count = std::min(ops[0]->results.size(), ops[1]->results.size());
+  for (uint32_t i = 0; i < count; ++i) {
+    const ir::Value& before = mapping_.graph(0).module()[ops[0]->results[i]];
+    const ir::Value& after = mapping_.graph(1).module()[ops[1]->results[i]];
+    where_ = count > 1 ? std::pair("result", i) : std::pair("", kNone);
+    compare_types(before.type, after.type);
+    if (!before.place.empty() && !after.place.empty() && before.place != after.place)
+      add(Aspect::Place, before.place.string(), after.place.string());
+    where_ = {"result", i};
+    compare_attrs(ops, before.attrs, after.attrs);
+  }
+  where_ = {"", kNone};
+  if (ops[0]->results.size() != ops[1]->results.size() && count > 0 && ops[0]->type == ops[1]->type) {
+    add(Aspect::Shape, std::to_string(ops[0]->results.size()), std::to_string(ops[1]->results.size()),
+        "results");
+  }
+}
+
+void Comparer::compare_operands(uint32_t match, Ops ops) {
+  for (const auto [before, after] : line_up_operands(mapping_, match)) {
+    where_ = {"operand", (after != nullptr ? after : before)->position};
+    compare_producers(before, after);
+    if (before == nullptr || after == nullptr) continue;
+    const ir::Operand& old_slot = ops[0]->operands[before->slot];
+    const ir::Operand& new_slot = ops[1]->operands[after->slot];
+    compare_types(old_slot.expected, new_slot.expected);
+    compare_attrs(ops, old_slot.attrs, new_slot.attrs);
+  }
+}
+
+/// An operand that only passes through an added or removed op, or whose computation was folded into a
+/// constant, is the same operand: that op's own change says it all.
+void Comparer::compare_producers(const Edge* before, const Edge* after) {
+  const auto describe = [&](Side side, const Edge* edge) {
+    if (edge == nullptr) return std::string();
+    return mapping_.graph(side).describe(edge->node) +
+           (edge->port > 0 ? fmt::format(" result {}", edge->port) : "");
+  };
+  if (before != nullptr && after != nullptr) {
+    const Node& old_node = mapping_.graph(0)[before->node];
+    const Node& new_node = mapping_.graph(1)[after->node];
+    const uint32_t match = mapping_.identity(0, before->node);
+    const bool is_same = match != kNone && match == mapping_.identity(1, after->node);
+    const bool is_swapped =
+        !is_same && match != kNone && mapping_.identity(1, after->node) != kNone && !old_node.is_literal;
+    if (old_node.is_stored && new_node.is_stored && !is_swapped) {
+      if (is_same && old_node.op != nullptr) return;
+      compare_types(old_node.value->type, new_node.value->type);
+      compare_data(*old_node.value, *new_node.value);
+      return;
+    }
+    if (is_same && (before->port == after->port || !mapping_.matches()[match].is_pair())) return;
+    const Sources old_sources = sources_of(mapping_, 0, *before);
+    const Sources new_sources = sources_of(mapping_, 1, *after);
+    if (share_a_source(old_sources, new_sources)) return;
+    if ((!old_sources.is_direct && new_node.is_stored) || (!new_sources.is_direct && old_node.is_stored))
+      return;
+  }
+  add(Aspect::Operand, describe(0, before), describe(1, after));
+}
+
+/// Only between ops that both graphs have.
+void Comparer::compare_control(const Match& match) {
+  std::array<std::vector<std::pair<uint32_t, uint32_t>>, 2> before_these;  // Each match with its node.
+  for (Side side : {0, 1}) {
+    for (const Edge& edge : mapping_.graph(side).inputs(match.nodes[side][0])) {
+      if (edge.is_control() && mapping_.identity(side, edge.node) != kNone)
+        before_these[side].emplace_back(mapping_.identity(side, edge.node), edge.node);
+    }
+    std::ranges::sort(before_these[side]);
+  }
+  std::array<std::vector<std::string>, 2> only;
+  for (Side side : {0, 1}) {
+    for (const auto& [index, node] : before_these[side]) {
+      if (!std::ranges::binary_search(before_these[1 - side], index, {},
+                                      &std::pair<uint32_t, uint32_t>::first))
+        only[side].push_back(mapping_.graph(side).describe(node));
+    }
+  }
+  if (!only[0].empty() || !only[1].empty())
+    add(Aspect::Control, elide(join(only[0], ", "), 200), elide(join(only[1], ", "), 200), "runs after");
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,148 @@
+#include "diff/graph.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "ir/dataflow.h"
+
+namespace irscope::diff {
+namespace {
+
+enum LeafType : uint8_t { StoredLeaf = 1, InputLeaf, OtherLeaf, OutputNode };
+
+bool holds_data(const ir::Value& value) {
+  return value.role == ir::ValueRole::Weight || value.role == ir::ValueRole::Constant;
+}
+
+bool is_plain_data(const ir::Value& value) {
+  if (value.data == nullptr || value.data->elements.empty()) return false;
+  const ir::Attrs elements = value.data->elements;
+  return elements[0].kind() != ir::Attr::Kind::Float || std::ranges::all_of(elements, [&](const ir::Attr& e) {
+           return e.as_real() == elements[0].as_real();
+         });
+}
+
+Node node_of_op(const ir::Module& module, const ir::Op& op) {
+  if (ir::is_packaging(module, op)) return {Node::Kind::Packaging, &op};
+  Node node = {Node::Kind::Op, &op, op.results.empty() ? nullptr : &module[op.results[0]], op.name,
+               op.type.hash()};
+  const bool has_operands =
+      std::ranges::any_of(op.operands, [](const ir::Operand& operand) { return bool{operand.value}; });
+  node.is_stored = node.value != nullptr && holds_data(*node.value) && !has_operands;
+  node.is_literal = node.is_stored && is_plain_data(*node.value);
+  node.is_thin = has_operands && (op.kind == ir::OpKind::Identity || op.kind == ir::OpKind::Convert);
+  node.is_commutative = op.operands.size() > 1 && module.dialect().is_commutative(op);
+  if (node.name.empty() && node.value != nullptr) node.name = node.value->name;
+  return node;
+}
+
+Node node_of_leaf(const ir::Module& module, const ir::Value& value) {
+  const bool is_stored = holds_data(value);
+  const uint64_t type = is_stored ? StoredLeaf : value.role == ir::ValueRole::Input ? InputLeaf : OtherLeaf;
+  return {Node::Kind::Leaf,
+          nullptr,
+          &value,
+          module.dialect().is_serial_name(value.name) ? Str() : value.name,
+          type,
+          is_stored,
+          is_stored && is_plain_data(value)};
+}
+
+}  // namespace
+
+Graph::Graph(const ir::Module& module) : module_(module) {
+  for (const ir::Op& op : module.ops()) nodes_.push_back(node_of_op(module, op));
+  add_edges();
+  sort();
+}
+
+void Graph::add_edges() {
+  std::vector<uint32_t> leaves(module_.values().size(), kNone);
+  const auto node_for = [&](ir::ValueId id) {
+    const ir::Value& value = module_[id];
+    if (value.op && nodes_[value.op.index].kind == Node::Kind::Op) return value.op.index;
+    if (leaves[id.index] == kNone) {
+      leaves[id.index] = nodes_.size();
+      nodes_.push_back(node_of_leaf(module_, value));
+    }
+    return leaves[id.index];
+  };
+  for (ir::ValueId argument : module_[module_.main().blocks[0]].arguments) {
+    if (module_[argument].role == ir::ValueRole::Input) node_for(argument);
+  }
+
+  std::vector<std::pair<uint32_t, Edge>> edges;  // With their users.
+  const Buckets<ir::Supply> supplies = ir::supplies_by_op(module_);
+  for (uint32_t op = 0; op < supplies.keys(); ++op) {
+    uint32_t position = 0;
+    for (const ir::Supply& supply : supplies[op]) {
+      if (supply.value)
+        edges.push_back({op, {node_for(supply.value), position, supply.port, supply.slot, supply.is_back}});
+      ++position;
+    }
+    for (ir::OpId before : module_.ops()[op].control_inputs) {
+      if (nodes_[op].kind == Node::Kind::Op && nodes_[before.index].kind == Node::Kind::Op)
+        edges.push_back({op, {before.index, Edge::kControl}});
+    }
+  }
+  uint32_t position = 0;
+  for (const ir::Supply& supply : ir::supplies_of_outputs(module_)) {
+    if (!supply.value) continue;
+    const uint32_t producer = node_for(supply.value);
+    edges.push_back({size(), {producer, 0, supply.port, position++}});
+    nodes_.push_back(
+        {Node::Kind::Output, nullptr, &module_[supply.value], module_[supply.value].name, OutputNode});
+  }
+
+  inputs_ = Buckets<Edge>(size(), [&](auto add) {
+    for (const auto& [user, edge] : edges) add(user, edge);
+  });
+  users_ = Buckets<Edge>(size(), [&](auto add) {
+    for (const auto& [user, edge] : edges)
+      add(edge.node, Edge{user, edge.position, edge.port, edge.slot, edge.is_back});
+  });
+}
+
+void Graph::sort() {
+  std::vector<uint32_t> waiting(size());
+  for (uint32_t node = 0; node < size(); ++node) {
+    waiting[node] = std::ranges::count(inputs(node), false, &Edge::is_back);
+    if (waiting[node] == 0 && nodes_[node].kind != Node::Kind::Packaging) order_.push_back(node);
+  }
+  for (size_t i = 0; i < order_.size(); ++i) {
+    for (const Edge& user : users(order_[i])) {
+      if (!user.is_back && --waiting[user.node] == 0) order_.push_back(user.node);
+    }
+  }
+  ordered_ = order_.size();
+  for (uint32_t node = 0; node < size(); ++node) {
+    if (waiting[node] > 0) order_.push_back(node);
+  }
+  place_.assign(size(), kNone);
+  for (size_t i = 0; i < order_.size(); ++i) place_[order_[i]] = i;
+}
+
+const Features& Graph::features() const {
+  std::call_once(has_features_, [&] { features_ = features_of(*this); });
+  return features_;
+}
+
+std::string Graph::describe(uint32_t node) const {
+  const Node& it = nodes_[node];
+  if (it.op != nullptr) {
+    const std::string_view title = module_.dialect().title(it.op->type);
+    return it.op->name.empty() ? fmt::format("{} id:{}", title, node)
+                               : fmt::format("{} ({})", it.op->name.view(), title);
+  }
+  if (it.is_literal) return "constant " + ir::elements_text(*it.value->data, 40);
+  const char* role = it.kind == Node::Kind::Output ? "output"
+                     : it.is_stored                ? "weight"
+                     : it.type == InputLeaf        ? "input"
+                                                   : "value";
+  if (it.kind == Node::Kind::Output && it.name.empty()) return fmt::format("output {}", inputs(node)[0].slot);
+  return std::string(trim(fmt::format("{} {}", role, it.value->name.view())));
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,92 @@
+#include "diff/likeness.h"
+
+#include <algorithm>
+
+namespace irscope::diff {
+namespace {
+
+/// Only this many operands or users of a node are weighed, so that a hub costs no more than another node.
+constexpr size_t kMaxWeighed = 16;
+constexpr int kMaxThinRun = 4;
+
+/// Matched neighbours: the place of each on the node, and its match.
+struct Neighbours {
+  std::array<std::pair<uint32_t, uint32_t>, kMaxWeighed> items;
+  size_t count = 0;
+
+  void add(uint32_t place, uint32_t match) {
+    if (count < items.size()) items[count++] = {place, match};
+  }
+  std::span<const std::pair<uint32_t, uint32_t>> all() const { return {items.data(), count}; }
+};
+
+Neighbours matched_operands(const Mapping& mapping, Side side, uint32_t node) {
+  const Graph& graph = mapping.graph(side);
+  Neighbours found;
+  for (const Edge& edge : graph.inputs(node).first(std::min(graph.inputs(node).size(), kMaxWeighed))) {
+    uint32_t source = edge.node;
+    for (int step = 0; step < kMaxThinRun && mapping.is_free(side, source) && graph[source].is_thin &&
+                       !graph.inputs(source).empty();
+         ++step) {
+      source = graph.inputs(source)[0].node;
+    }
+    if (!mapping.is_free(side, source) && !graph[source].is_literal) {
+      found.add(graph[node].is_commutative ? 0 : edge.position, mapping.match_of(side, source));
+    }
+  }
+  return found;
+}
+
+void add_matched_users(const Mapping& mapping, Side side, uint32_t node, int depth, Neighbours& found) {
+  const Graph& graph = mapping.graph(side);
+  for (const Edge& edge : graph.users(node).first(std::min(graph.users(node).size(), kMaxWeighed))) {
+    const uint32_t match = mapping.match_of(side, edge.node);
+    if (match != kNone) {
+      found.add(graph[edge.node].is_commutative || !mapping.matches()[match].is_pair() ? 0 : edge.position,
+                match);
+    } else if (graph[edge.node].is_thin && depth < kMaxThinRun / 2) {
+      add_matched_users(mapping, side, edge.node, depth + 1, found);
+    }
+  }
+}
+
+int depth_alike(const std::array<uint64_t, Feature::kRadii>& a,
+                const std::array<uint64_t, Feature::kRadii>& b) {
+  return std::ranges::mismatch(a, b).in1 - a.begin();
+}
+
+}  // namespace
+
+int Likeness::score() const {
+  return 14 * std::min(agreements, 4) - 12 * std::min(conflicts, 4) + 6 * (above + below) +
+         (same_meaning ? 10 : 0) + (same_label ? 12 : 0) + (same_exact ? 4 : 0) + (same_colour ? 40 : 0);
+}
+
+Likeness likeness_of(const Mapping& mapping, uint32_t a, uint32_t b) {
+  const Feature& x = mapping.graph(0).features()[a];
+  const Feature& y = mapping.graph(1).features()[b];
+  Likeness likeness = {.above = depth_alike(x.above, y.above) + (x.from_inputs == y.from_inputs ? 1 : 0),
+                       .below = depth_alike(x.below, y.below) + (x.from_outputs == y.from_outputs ? 1 : 0),
+                       .same_meaning = x.meaning == y.meaning,
+                       .same_label = x.label == y.label,
+                       .same_exact = x.exact == y.exact,
+                       .same_colour = x.colour == y.colour};
+  const auto shared = [](const Neighbours& some, const Neighbours& others) {
+    return static_cast<int>(std::ranges::count_if(
+        some.all(), [&](auto it) { return std::ranges::find(others.all(), it) != others.all().end(); }));
+  };
+  const std::array operands = {matched_operands(mapping, 0, a), matched_operands(mapping, 1, b)};
+  likeness.agreements = std::min(shared(operands[0], operands[1]), shared(operands[1], operands[0]));
+  likeness.conflicts = static_cast<int>(std::min(operands[0].count, operands[1].count)) - likeness.agreements;
+  std::array<Neighbours, 2> users;
+  add_matched_users(mapping, 0, a, 0, users[0]);
+  add_matched_users(mapping, 1, b, 0, users[1]);
+  const int shared_users = std::min(shared(users[0], users[1]), shared(users[1], users[0]));
+  likeness.agreements += shared_users;
+  if (shared_users == 0 && users[0].count > 0 && users[1].count > 0 &&
+      std::max(users[0].count, users[1].count) < kMaxWeighed)
+    ++likeness.conflicts;
+  return likeness;
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "base/hash.h"
+#include "diff/matchers.h"
+#include "diff/operands.h"
+
+namespace irscope::diff {
+namespace {
+
+/// How well a mapping explains the two graphs.
+struct Fit {
+  int64_t score = 0;
+  bool has_doubt = false;  ///< Some pair matched by name differs in its operands or its meaning.
+};
+
+Fit fit_of(const Mapping& mapping) {
+  Fit fit;
+  for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
+    const Match& match = mapping.matches()[index];
+    if (!match.is_pair()) continue;
+    const Feature& a = mapping.graph(0).features()[match.nodes[0][0]];
+    const Feature& b = mapping.graph(1).features()[match.nodes[1][0]];
+    bool is_intact = a.meaning == b.meaning && a.contents == b.contents;
+    fit.score += is_intact ? 2 : 1;
+    for (const OperandPair& pair : line_up_operands(mapping, index)) {
+      if (pair[0] == nullptr || pair[1] == nullptr) continue;
+      const uint32_t x = mapping.match_of(0, pair[0]->node);
+      const uint32_t y = mapping.match_of(1, pair[1]->node);
+      fit.score += x != kNone && x == y ? 1 : 0;
+      is_intact = is_intact && (x == y || x == kNone || y == kNone);
+    }
+    fit.has_doubt |= !is_intact && match.reason == Reason::Name;
+  }
+  return fit;
+}
+
+/// Whether every node is paired, and every edge kept in its place.
+bool is_isomorphism(const Mapping& mapping) {
+  const size_t count = mapping.matches().size();
+  if (count != mapping.graph(0).order().size() || count != mapping.graph(1).order().size()) return false;
+  return std::ranges::all_of(mapping.matches(), [&](const Match& match) {
+    return match.is_pair() &&
+           std::ranges::equal(mapping.graph(0).inputs(match.nodes[0][0]),
+                              mapping.graph(1).inputs(match.nodes[1][0]), [&](const Edge& a, const Edge& b) {
+                                return mapping.match_of(0, a.node) == mapping.match_of(1, b.node);
+                              });
+  });
+}
+
+/// Names are usually the surest evidence, but an exporter that numbers its ops gives one op's name to another
+/// when any is added. So if pairs made by name disagree, a mapping made without names gets its chance.
+Mapping match_in_order(const Graph& a, const Graph& b) {
+  Mapping mapping(a, b);
+  match_origins(mapping);
+  Mapping nameless = mapping;
+  match_names(mapping);
+  if (is_isomorphism(mapping)) return mapping;
+  const bool has_names = mapping.matches().size() > nameless.matches().size();
+  match_weights(mapping);
+  match_structure(mapping);
+  if (const Fit fit = has_names ? fit_of(mapping) : Fit(); fit.has_doubt) {
+    match_weights(nameless);
+    match_structure(nameless);
+    if (fit_of(nameless).score > fit.score) mapping = std::move(nameless);
+  }
+  find_twins(mapping);
+  match_rewrites(mapping);
+  match_absorbed(mapping);
+  return mapping;
+}
+
+uint64_t fingerprint_of(const Graph& graph) {
+  uint64_t hash = graph.module().source().bytes().size();
+  for (uint32_t node : graph.order()) {
+    hash = mix(mix(hash, graph[node].type), graph[node].name.hash());
+    for (const Edge& edge : graph.inputs(node)) hash = mix(hash, edge.node);
+    if (graph[node].op != nullptr) hash = mix(hash, graph[node].op->offset);
+  }
+  return hash;
+}
+
+}  // namespace
+
+Mapping match(const Graph& a, const Graph& b) {
+  // Ties are broken by side, so the graphs always take their sides in the same order.
+  if (fingerprint_of(a) <= fingerprint_of(b)) return match_in_order(a, b);
+  Mapping mapping = match_in_order(b, a);
+  mapping.swap_sides();
+  return mapping;
+}
+
+}  // namespace irscope::diff

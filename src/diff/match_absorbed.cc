@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "diff/matchers.h"
+
+namespace irscope::diff {
+namespace {
+
+/// The free ops that follow a node one by one, each the only user of the one before.
+std::vector<uint32_t> free_tail(const Mapping& mapping, Side side, uint32_t node) {
+  const Graph& graph = mapping.graph(side);
+  std::vector<uint32_t> tail;
+  while (graph.users(node).size() == 1 && tail.size() < 8) {
+    const Edge& edge = graph.users(node)[0];
+    node = edge.node;
+    if (edge.is_control() || !mapping.is_free(side, node) || mapping.twin_of(side, node) != kNone ||
+        graph[node].op == nullptr)
+      break;
+    if (std::ranges::find(tail, node) != tail.end()) break;
+    tail.push_back(node);
+  }
+  return tail;
+}
+
+bool has_stored_operand(const Graph& graph, uint32_t node) {
+  return std::ranges::any_of(graph.inputs(node),
+                             [&](const Edge& edge) { return graph[edge.node].is_stored; });
+}
+
+/// Whether the op's weights on the other side are more or other than they are on this one.
+bool has_new_weights(const Mapping& mapping, Side side, uint32_t node, uint32_t other) {
+  const auto weights = [&](Side of, uint32_t user) {
+    std::vector<uint64_t> contents;
+    for (const Edge& edge : mapping.graph(of).inputs(user)) {
+      if (mapping.graph(of)[edge.node].is_stored)
+        contents.push_back(mapping.graph(of).features()[edge.node].contents);
+    }
+    return contents;
+  };
+  const std::vector<uint64_t> here = weights(side, node);
+  const std::vector<uint64_t> there = weights(1 - side, other);
+  return there.size() >= here.size() && here != there;
+}
+
+/// How many ops of `tail` the other side's op has taken in: up to the last that it is named after, whose
+/// result it gives, or whose weights went into its own.
+size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
+                      const std::vector<uint32_t>& tail) {
+  const Graph& graph = mapping.graph(side);
+  const Node& before = graph[match.nodes[side][0]];
+  const Node& after = mapping.graph(1 - side)[match.nodes[1 - side][0]];
+  const bool is_product = before.op->kind == ir::OpKind::Convolution || before.op->kind == ir::OpKind::MatMul;
+  const bool is_reweighted =
+      is_product && has_new_weights(mapping, side, match.nodes[side][0], match.nodes[1 - side][0]);
+  size_t count = 0;
+  for (size_t i = 0; i < tail.size(); ++i) {
+    const Node& next = graph[tail[i]];
+    const bool is_named_after =
+        !next.op->name.empty() && !before.op->name.empty() && after.op->name != before.op->name &&
+        contains(after.op->name, before.op->name) && contains(after.op->name, next.op->name);
+    const bool gives_result = !next.is_thin && next.value != nullptr && after.value != nullptr &&
+                              !next.value->name.empty() && next.value->name == after.value->name &&
+                              mapping.graph(0).features()[match.nodes[0][0]].exact !=
+                                  mapping.graph(1).features()[match.nodes[1][0]].exact;
+    const bool is_scaling =
+        next.op->kind == ir::OpKind::Normalization || next.op->kind == ir::OpKind::Elementwise;
+    if (is_named_after || gives_result ||
+        (is_reweighted && count == i && is_scaling && has_stored_operand(graph, tail[i])))
+      count = i + 1;
+  }
+  return count;
+}
+
+}  // namespace
+
+void match_absorbed(Mapping& mapping) {
+  for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
+    for (Side side : {0, 1}) {
+      const Match& match = mapping.matches()[index];
+      if (!match.is_pair() || mapping.graph(0)[match.nodes[0][0]].op == nullptr ||
+          mapping.graph(side)[match.nodes[side][0]].is_stored)
+        continue;
+      std::vector<uint32_t> tail = free_tail(mapping, side, match.nodes[side][0]);
+      if (!tail.empty()) tail.resize(absorbed_count(mapping, side, match, tail));
+      for (uint32_t node : tail) mapping.join(index, side, node, Reason::Absorbed);
+    }
+  }
+}
+
+}  // namespace irscope::diff

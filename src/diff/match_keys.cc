@@ -1,0 +1,34 @@
+// Matching by a key that is unique on both sides.
+
+#include "base/hash.h"
+#include "diff/keyed.h"
+#include "diff/matchers.h"
+
+namespace irscope::diff {
+namespace {
+
+template <class Key>
+void pair_unique(Mapping& mapping, Reason reason, Key key) {
+  auto lists =
+      free_nodes_by(mapping, [&](Side side, uint32_t node) { return key(mapping.graph(side), node); });
+  each_shared_key(lists, [&](auto as, auto bs) {
+    if (as.size() == 1 && bs.size() == 1) mapping.pair(as[0].node, bs[0].node, reason);
+  });
+}
+
+}  // namespace
+
+void match_names(Mapping& mapping) {
+  pair_unique(mapping, Reason::Name, [](const Graph& graph, uint32_t node) {
+    return graph[node].name.empty() ? 0 : mix(graph[node].name.hash(), graph[node].type);
+  });
+}
+
+void match_weights(Mapping& mapping) {
+  pair_unique(mapping, Reason::Weight, [](const Graph& graph, uint32_t node) {
+    const uint64_t contents = graph[node].is_literal ? 0 : graph.features()[node].contents;
+    return contents == 0 ? 0 : mix(contents, graph[node].type);
+  });
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,159 @@
+// What is left when pairing ends was added, removed or rewritten. Free nodes that give the same value on both
+// sides, or use the same weight, seed a rewrite, and the free nodes around a seed join it. Seeds keep apart
+// rewrites that touch: a network whose every Conv and Relu was fused gives one rewrite each, not one in all.
+
+#include "base/hash.h"
+#include "diff/grouper.h"
+#include "diff/keyed.h"
+#include "diff/matchers.h"
+#include "diff/operands.h"
+
+namespace irscope::diff {
+namespace {
+
+/// A node that feeds more rewrites than this is something that they share, and joins none.
+constexpr size_t kMaxMerged = 8;
+
+class RewriteFinder {
+ public:
+  explicit RewriteFinder(Mapping& mapping)
+      : mapping_(mapping),
+        grouper_(mapping),
+        is_result_{std::vector<bool>(mapping.graph(0).size()), std::vector<bool>(mapping.graph(1).size())} {}
+
+  void run() {
+    for (uint32_t match = 0; match < mapping_.matches().size(); ++match) {
+      seed_by_user(match);
+      seed_by_producer(mapping_.matches()[match]);
+    }
+    seed_by_result_names();
+    for (Side side : {0, 1}) {
+      spread_to_users(side);
+      spread_to_producers(side);
+    }
+    grouper_.add_to(mapping_, Reason::Boundary);
+  }
+
+ private:
+  bool is_loose(Side side, uint32_t node) const {
+    return mapping_.is_free(side, node) && mapping_.twin_of(side, node) == kNone &&
+           mapping_.graph(side)[node].kind == Node::Kind::Op;
+  }
+
+  void seed_result(uint32_t a, uint32_t b) {
+    grouper_.link(0, a, 1, b);
+    is_result_[0][a] = is_result_[1][b] = true;
+  }
+
+  /// What fills the same operand of a matched op is the same value.
+  void seed_by_user(uint32_t match) {
+    const Match& it = mapping_.matches()[match];
+    const auto has_loose_input = [&](Side side) {
+      return std::ranges::any_of(it.nodes[side], [&](uint32_t node) {
+        return std::ranges::any_of(mapping_.graph(side).inputs(node),
+                                   [&](const Edge& edge) { return is_loose(side, edge.node); });
+      });
+    };
+    if (!has_loose_input(0) && !has_loose_input(1)) return;
+    for (const OperandPair& pair : line_up_operands(mapping_, match)) {
+      if (pair[0] == nullptr || pair[1] == nullptr) continue;
+      for (Side side : {0, 1}) seed_operand(side, pair[side]->node, pair[1 - side]->node);
+    }
+  }
+
+  void seed_operand(Side side, uint32_t node, uint32_t other) {
+    const Node& here = mapping_.graph(side)[node];
+    const Node& there = mapping_.graph(1 - side)[other];
+    if (!is_loose(side, node) || here.is_stored) return;
+    const bool is_shared = there.is_literal && mapping_.graph(1 - side).users(other).size() > 1;
+    if (is_loose(1 - side, other) && !is_shared) {
+      side == 0 ? seed_result(node, other) : seed_result(other, node);
+    } else if (there.is_stored && (mapping_.is_free(1 - side, other) || there.is_literal)) {
+      grouper_.link(side, node, side, node);
+      is_result_[side][node] = true;
+    }
+  }
+
+  /// The one free user of a weight on each side; or of anything, if neither has a user to be known by.
+  void seed_by_producer(const Match& match) {
+    if (!match.is_pair() || mapping_.graph(0)[match.nodes[0][0]].is_literal) return;
+    std::array<uint32_t, 2> only = {kNone, kNone};
+    for (Side side : {0, 1}) {
+      for (const Edge& edge : mapping_.graph(side).users(match.nodes[side][0])) {
+        if (!is_loose(side, edge.node) || edge.node == only[side] || edge.is_control()) continue;
+        if (only[side] != kNone) return;
+        only[side] = edge.node;
+      }
+      if (only[side] == kNone) return;
+    }
+    const bool is_weight = mapping_.graph(0)[match.nodes[0][0]].is_stored &&
+                           !mapping_.graph(0)[only[0]].is_thin && !mapping_.graph(1)[only[1]].is_thin;
+    if (is_weight || (mapping_.graph(0).users(only[0]).empty() && mapping_.graph(1).users(only[1]).empty()))
+      grouper_.link(0, only[0], 1, only[1]);
+  }
+
+  void seed_by_result_names() {
+    auto lists = free_nodes_by(mapping_, [&](Side side, uint32_t node) {
+      const Node& it = mapping_.graph(side)[node];
+      return is_loose(side, node) && it.value != nullptr && !it.is_stored ? it.value->name.hash() : 0;
+    });
+    each_shared_key(lists, [&](auto as, auto bs) {
+      if (as.size() == 1 && bs.size() == 1) seed_result(as[0].node, bs[0].node);
+    });
+  }
+
+  /// A rewrite runs on from its seed until it reaches a value that both sides have.
+  void spread_to_users(Side side) {
+    const Graph& graph = mapping_.graph(side);
+    for (uint32_t node : graph.order()) {
+      if (!is_loose(side, node)) continue;
+      uint32_t latest = kNone;
+      for (const Edge& edge : graph.inputs(node)) {
+        const bool is_open =
+            !edge.is_control() && grouper_.has(side, edge.node) && !is_result_[side][edge.node];
+        if (is_open && (latest == kNone || graph.place(edge.node) > graph.place(latest))) latest = edge.node;
+      }
+      if (latest != kNone &&
+          (!grouper_.has(side, node) ||
+           (is_result_[side][node] && graph.users(latest).size() == 1 && !has_own_weight(side, node)))) {
+        grouper_.link(side, node, side, latest);
+      }
+    }
+  }
+
+  bool has_own_weight(Side side, uint32_t node) const {
+    return std::ranges::any_of(mapping_.graph(side).inputs(node), [&](const Edge& edge) {
+      return mapping_.graph(side)[edge.node].is_stored && !mapping_.graph(side)[edge.node].is_literal;
+    });
+  }
+
+  /// A node that only rewritten nodes use was rewritten with them.
+  void spread_to_producers(Side side) {
+    const Graph& graph = mapping_.graph(side);
+    std::vector<uint32_t> sets;
+    for (size_t i = graph.order().size(); i-- > 0;) {
+      const uint32_t node = graph.order()[i];
+      if (!is_loose(side, node) || grouper_.has(side, node)) continue;
+      sets.clear();
+      for (const Edge& edge : graph.users(node))
+        sets.push_back(grouper_.has(side, edge.node) && !edge.is_control() ? grouper_.set_of(side, edge.node)
+                                                                           : kNone);
+      std::ranges::sort(sets);
+      sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
+      if (sets.empty() || sets.back() == kNone ||
+          sets.size() > (graph[node].is_stored || graph[node].is_thin ? 1 : kMaxMerged))
+        continue;
+      for (const Edge& edge : graph.users(node)) grouper_.link(side, node, side, edge.node);
+    }
+  }
+
+  Mapping& mapping_;
+  Grouper grouper_;
+  std::array<std::vector<bool>, 2> is_result_;  // Whether the other side has the node's value too.
+};
+
+}  // namespace
+
+void match_rewrites(Mapping& mapping) { RewriteFinder(mapping).run(); }
+
+}  // namespace irscope::diff

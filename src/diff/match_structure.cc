@@ -1,0 +1,230 @@
+// Best-first growth. Candidate pairs wait in one queue under the strength of their evidence; each pair that
+// is taken offers its own neighbours. A doubtful pair thus waits until the surer ones around it have been
+// taken, by when it has usually been confirmed or ruled out.
+
+#include <queue>
+
+#include "base/hash.h"
+#include "diff/keyed.h"
+#include "diff/likeness.h"
+#include "diff/matchers.h"
+
+namespace irscope::diff {
+namespace {
+
+/// A pair under this score waits until gaps have been looked across.
+constexpr int kSureScore = 44;
+/// Taken off a pair that has an equal rival, which puts it after all that have none.
+constexpr int kTiePenalty = 1000;
+/// Rivals are scored against each other if there are at most this many pairs; more are sorted by hashes
+/// first.
+constexpr size_t kMaxRivals = 64;
+/// How many free nodes are looked through to bridge a gap.
+constexpr size_t kMaxGap = 24;
+constexpr int kMaxRounds = 16;
+
+using Lists = std::array<std::vector<Keyed>, 2>;
+using Run = std::span<const Keyed>;
+
+class StructureMatcher {
+ public:
+  explicit StructureMatcher(Mapping& mapping) : mapping_(mapping) {}
+
+  /// Ties that were offered may have lost a partner since, so whatever is still free is offered again.
+  void run() {
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const size_t before = mapping_.matches().size();
+      for (uint32_t match = 0; match < before; ++match) offer_neighbours(match);
+      offer_lookalikes(round > 0);
+      drain();
+      if (round > 0 && mapping_.matches().size() == before) return;
+    }
+  }
+
+ private:
+  struct Candidate {
+    int priority;
+    int penalty;
+    uint32_t a;
+    uint32_t b;
+    Reason reason;
+
+    bool operator<(const Candidate& other) const {
+      return std::tuple(priority, other.a, other.b, other.reason) < std::tuple(other.priority, a, b, reason);
+    }
+  };
+
+  const Feature& feature(Side side, uint32_t node) const { return mapping_.graph(side).features()[node]; }
+
+  /// Anywhere in the graph. Mere likeness of the surroundings counts only once the rest has run dry.
+  void offer_lookalikes(bool with_local) {
+    const auto offer_by = [&](auto hash, bool with_ties) {
+      Lists lists = free_nodes_by(mapping_, [&](Side side, uint32_t node) {
+        const Node& it = mapping_.graph(side)[node];
+        const bool says_little = it.is_stored && !mapping_.graph(side).users(node).empty();
+        return says_little ? 0 : mix(it.type, hash(feature(side, node)));
+      });
+      each_shared_key(lists, [&](Run as, Run bs) {
+        if (with_ties || as.size() + bs.size() == 2) offer_in_turn(as, bs, Reason::Structure);
+      });
+    };
+    offer_by([](const Feature& f) { return f.colour; }, true);
+    offer_by([](const Feature& f) { return f.from_inputs; }, with_local);
+    offer_by([](const Feature& f) { return f.from_outputs; }, false);
+    if (with_local) offer_by([](const Feature& f) { return mix(f.above[1], f.below[1]); }, true);
+  }
+
+  void offer_neighbours(uint32_t index) {
+    const Match& match = mapping_.matches()[index];
+    bool has_gap = false;
+    for (bool upwards : {true, false}) {
+      if (!upwards && mapping_.graph(0)[match.nodes[0][0]].is_literal)
+        break;  // Its users have nothing in common.
+      for (Side side : {0, 1}) collect_neighbours(match, side, upwards);
+      has_gap |= !near_[0].empty() && !near_[1].empty();
+      each_shared_key(
+          near_, [&](Run as, Run bs) { offer_rivals(as, bs, upwards ? Reason::User : Reason::Operand, 0); });
+    }
+    if (has_gap) gaps_.push_back(index);
+  }
+
+  void collect_neighbours(const Match& match, Side side, bool upwards) {
+    const Graph& graph = mapping_.graph(side);
+    near_[side].clear();
+    for (uint32_t node : match.nodes[side]) {
+      for (const Edge& edge : upwards ? graph.inputs(node) : graph.users(node)) {
+        if (!mapping_.is_free(side, edge.node)) continue;
+        // A long operand list is told apart by position; in a short one, operands may have been reordered.
+        const bool by_position =
+            upwards && graph.inputs(node).size() > 4 && !graph[node].is_commutative && match.is_pair();
+        near_[side].push_back({mix(graph[edge.node].type, by_position ? edge.position : 0), edge.node});
+      }
+    }
+  }
+
+  /// Looks through the free nodes beyond a match for a pair on the far side of what was rewritten.
+  void offer_across_gap(uint32_t index) {
+    for (bool upwards : {true, false}) {
+      for (Side side : {0, 1}) collect_beyond(mapping_.matches()[index], side, upwards);
+      each_shared_key(near_, [&](Run as, Run bs) { offer_rivals(as, bs, Reason::Nearby, 0); });
+    }
+  }
+
+  void collect_beyond(const Match& match, Side side, bool upwards) {
+    const Graph& graph = mapping_.graph(side);
+    std::vector<Keyed>& found = near_[side];
+    found.clear();
+    const auto step_from = [&](uint32_t node) {
+      for (const Edge& edge : upwards ? graph.inputs(node) : graph.users(node)) {
+        if (found.size() == kMaxGap) return;
+        const Keyed next = {graph[edge.node].type, edge.node};
+        if (mapping_.is_free(side, edge.node) && !graph[edge.node].is_literal &&
+            std::ranges::find(found, next) == found.end())
+          found.push_back(next);
+      }
+    };
+    for (uint32_t node : match.nodes[side]) step_from(node);
+    for (size_t next = 0; next < found.size();) step_from(found[next++].node);
+  }
+
+  /// Nodes of one type that could each be any of the others.
+  void offer_rivals(Run as, Run bs, Reason reason, int fineness) {
+    if (as.size() * bs.size() <= kMaxRivals) {
+      offer_best(as, bs, reason);
+      return;
+    }
+    if (fineness == 4) {
+      offer_in_turn(as, bs, reason);
+      return;
+    }
+    Lists lists;
+    for (Side side : {0, 1}) {
+      for (const Keyed& it : side == 0 ? as : bs) {
+        const Feature& f = feature(side, it.node);
+        const std::array<uint64_t, 4> keys = {f.label, reason == Reason::User ? f.above[0] : f.below[0],
+                                              mix(f.above[2], f.below[2]), f.exact};
+        lists[side].push_back({keys[fineness], it.node});
+      }
+    }
+    each_shared_key(
+        lists, [&](Run finer_as, Run finer_bs) { offer_rivals(finer_as, finer_bs, reason, fineness + 1); });
+  }
+
+  void offer_in_turn(Run as, Run bs, Reason reason) {
+    for (size_t i = 0; i < std::min(as.size(), bs.size()); ++i) {
+      if (const std::optional<int> score = score_of(as[i].node, bs[i].node, reason)) {
+        const int penalty = as.size() + bs.size() > 2 ? kTiePenalty : 0;
+        queue_.push({*score - penalty, penalty, as[i].node, bs[i].node, reason});
+      }
+    }
+  }
+
+  void offer_best(Run as, Run bs, Reason reason) {
+    rivals_.clear();
+    for (const Keyed& a : as) {
+      for (const Keyed& b : bs) {
+        if (const std::optional<int> score = score_of(a.node, b.node, reason))
+          rivals_.push_back({*score, 0, a.node, b.node, reason});
+      }
+    }
+    for (const Candidate& it : rivals_) {
+      const bool is_tied = std::ranges::any_of(rivals_, [&](const Candidate& other) {
+        return (other.a == it.a) != (other.b == it.b) && other.priority >= it.priority;
+      });
+      const int penalty = is_tied ? kTiePenalty : 0;
+      queue_.push({it.priority - penalty, penalty, it.a, it.b, reason});
+    }
+  }
+
+  /// Nothing if the evidence is too thin for the way that the pair was found.
+  std::optional<int> score_of(uint32_t a, uint32_t b, Reason reason) const {
+    const Likeness it = likeness_of(mapping_, a, b);
+    const Node& node = mapping_.graph(0)[a];
+    if (reason == Reason::Structure) {
+      if (it.conflicts > it.agreements + 1 && !it.same_colour) return std::nullopt;
+    } else if (node.is_stored) {
+      // A weight that a pass recomputed is a new weight, unless it sits in the very same slot.
+      if (!it.same_exact && (reason == Reason::Nearby || it.agreements == 0)) return std::nullopt;
+    } else if (reason == Reason::Nearby) {
+      if (!it.same_meaning || it.conflicts > it.agreements ||
+          (it.agreements == 0 && it.above + it.below == 0))
+        return std::nullopt;
+    } else if (!it.same_meaning && it.conflicts > it.agreements) {
+      return std::nullopt;
+    }
+    return it.score();
+  }
+
+  void drain() {
+    while (!queue_.empty() || !gaps_.empty()) {
+      if (!gaps_.empty() && (queue_.empty() || queue_.top().priority < kSureScore)) {
+        for (uint32_t gap : std::exchange(gaps_, {})) offer_across_gap(gap);
+        continue;
+      }
+      Candidate best = queue_.top();
+      queue_.pop();
+      if (!mapping_.is_free(0, best.a) || !mapping_.is_free(1, best.b)) continue;
+      const std::optional<int> score = score_of(best.a, best.b, best.reason);
+      if (!score) continue;
+      if (*score - best.penalty < best.priority) {  // What was matched meanwhile speaks against it.
+        best.priority = *score - best.penalty;
+        queue_.push(best);
+        continue;
+      }
+      mapping_.pair(best.a, best.b, best.penalty > 0 ? Reason::Tie : best.reason);
+      offer_neighbours(mapping_.matches().size() - 1);
+    }
+  }
+
+  Mapping& mapping_;
+  std::priority_queue<Candidate> queue_;
+  std::vector<uint32_t> gaps_;  // Matches with free nodes beside them on both sides.
+  Lists near_;                  // Scratch.
+  std::vector<Candidate> rivals_;
+};
+
+}  // namespace
+
+void match_structure(Mapping& mapping) { StructureMatcher(mapping).run(); }
+
+}  // namespace irscope::diff

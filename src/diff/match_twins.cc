@@ -1,0 +1,61 @@
+#include <unordered_map>
+
+#include "base/hash.h"
+#include "diff/matchers.h"
+
+namespace irscope::diff {
+namespace {
+
+bool is_pure(const Node& node) {
+  if (node.op == nullptr || node.is_stored || !node.op->regions.empty() || node.op->callee ||
+      node.op->results.empty())
+    return false;
+  const ir::OpKind kind = node.op->kind;
+  return kind != ir::OpKind::Random && kind != ir::OpKind::Effect && kind != ir::OpKind::Input &&
+         kind != ir::OpKind::Output;
+}
+
+/// Equal for nodes that compute the same value. An identity that only this graph has is looked through.
+std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
+  const Graph& graph = mapping.graph(side);
+  std::vector<uint64_t> numbers(graph.size());
+  for (uint32_t node : graph.order()) {
+    const Node& it = graph[node];
+    const Feature& feature = graph.features()[node];
+    if (it.is_stored && feature.contents != 0) {
+      numbers[node] = mix(feature.contents, it.value->type != nullptr ? it.value->type->hash : 0);
+    } else if (!is_pure(it) || !graph.is_ordered(node) || graph.inputs(node).empty()) {
+      numbers[node] = mix(0, node);
+    } else if (it.is_thin && mapping.is_free(side, node) && it.op->kind == ir::OpKind::Identity) {
+      numbers[node] = numbers[graph.inputs(node)[0].node];
+    } else {
+      numbers[node] = feature.meaning;
+      for (const Edge& edge : graph.inputs(node)) {
+        numbers[node] += mix(mix(it.is_commutative ? 0 : edge.position, edge.port),
+                             edge.is_back ? edge.node : numbers[edge.node]);
+      }
+    }
+  }
+  return numbers;
+}
+
+}  // namespace
+
+void find_twins(Mapping& mapping) {
+  for (Side side : {0, 1}) {
+    const Graph& graph = mapping.graph(side);
+    const std::vector<uint64_t> numbers = value_numbers(mapping, side);
+    const auto key = [&](uint32_t node) { return mix(numbers[node], graph[node].type); };
+    std::unordered_map<uint64_t, uint32_t> matched;
+    for (uint32_t node : graph.order()) {
+      if (!mapping.is_free(side, node)) matched.try_emplace(key(node), node);
+    }
+    for (uint32_t node : graph.order()) {
+      if (!mapping.is_free(side, node) || graph[node].is_literal) continue;
+      if (const auto found = matched.find(key(node)); found != matched.end())
+        mapping.set_twin(side, node, found->second);
+    }
+  }
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,34 @@
+#pragma once
+
+// A cascade of matchers over one mapping, surest first. Each looks only at nodes that are still free.
+
+#include "diff/mapping.h"
+
+namespace irscope::diff {
+
+/// Ops that the compiler says it made from others.
+void match_origins(Mapping& mapping);
+
+/// Nodes of one type with a name that is unique on both sides.
+void match_names(Mapping& mapping);
+
+/// Weights whose contents are unique on both sides.
+void match_weights(Mapping& mapping);
+
+/// Grows the mapping from what is matched and from structural hashes, the likeliest pair first.
+void match_structure(Mapping& mapping);
+
+/// Finds the free ops that repeat a matched op's computation, as those that CSE removes do.
+void find_twins(Mapping& mapping);
+
+/// Groups what is left by its matched boundary, into rewrites of many ops to many.
+void match_rewrites(Mapping& mapping);
+
+/// Adds to a matched op the free ops after it that it shows signs of having taken in, as Conv takes
+/// BatchNorm.
+void match_absorbed(Mapping& mapping);
+
+/// The whole cascade. Swapping the graphs gives the same matches with their sides swapped.
+Mapping match(const Graph& a, const Graph& b);
+
+}  // namespace irscope::diff

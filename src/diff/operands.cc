@@ -1,0 +1,125 @@
+#include "diff/operands.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "diff/equality.h"
+
+namespace irscope::diff {
+namespace {
+
+/// How many unmatched ops an operand is followed through, and how many operands are compared in all pairs.
+constexpr size_t kMaxLookedThrough = 256;
+constexpr size_t kMaxUnordered = 64;
+
+std::vector<const Edge*> entering(const Mapping& mapping, uint32_t match, Side side) {
+  std::vector<const Edge*> edges;
+  const Match& it = mapping.matches()[match];
+  for (uint32_t node : it.nodes[side]) {
+    for (const Edge& edge : mapping.graph(side).inputs(node)) {
+      if (!edge.is_control() && (it.is_pair() || mapping.match_of(side, edge.node) != match))
+        edges.push_back(&edge);
+    }
+  }
+  return edges;
+}
+
+std::vector<OperandPair> by_position(const std::vector<const Edge*>& as, const std::vector<const Edge*>& bs) {
+  std::vector<OperandPair> pairs;
+  for (size_t i = 0, j = 0; i < as.size() || j < bs.size();) {
+    const uint32_t position =
+        std::min(i < as.size() ? as[i]->position : kNone, j < bs.size() ? bs[j]->position : kNone);
+    const Edge* a = i < as.size() && as[i]->position == position ? as[i++] : nullptr;
+    pairs.push_back({a, j < bs.size() && bs[j]->position == position ? bs[j++] : nullptr});
+  }
+  return pairs;
+}
+
+/// Moves into `pairs` the operands whose producers are matched with each other.
+void take_identical(const Mapping& mapping, std::array<std::vector<const Edge*>, 2>& edges,
+                    std::vector<OperandPair>& pairs) {
+  const auto key = [&](Side side, const Edge* edge) {
+    return std::pair(mapping.identity(side, edge->node), edge->port);
+  };
+  for (Side side : {0, 1})
+    std::ranges::stable_sort(edges[side], {}, [&](const Edge* edge) { return key(side, edge); });
+  for (size_t i = 0, j = 0; i < edges[0].size() && j < edges[1].size();) {
+    const auto a = key(0, edges[0][i]);
+    const auto b = key(1, edges[1][j]);
+    if (a == b && a.first != kNone)
+      pairs.push_back({std::exchange(edges[0][i], nullptr), std::exchange(edges[1][j], nullptr)});
+    i += a <= b ? 1 : 0;
+    j += b <= a ? 1 : 0;
+  }
+  for (std::vector<const Edge*>& list : edges) {
+    std::erase(list, nullptr);
+    std::ranges::sort(list);
+  }
+}
+
+/// The same for operands that are both stored or both not, and have a source in common; then for those that
+/// are just both stored or both not.
+void take_related(const Mapping& mapping, std::array<std::vector<const Edge*>, 2>& edges,
+                  std::vector<OperandPair>& pairs) {
+  if (edges[0].size() * edges[1].size() > kMaxUnordered || edges[0].size() + edges[1].size() <= 2) return;
+  for (bool by_source : {true, false}) {
+    for (const Edge*& a : edges[0]) {
+      for (const Edge*& b : edges[1]) {
+        if (a == nullptr || b == nullptr) continue;
+        const bool fits = by_source
+                              ? share_a_source(sources_of(mapping, 0, *a), sources_of(mapping, 1, *b))
+                              : mapping.graph(0)[a->node].is_stored == mapping.graph(1)[b->node].is_stored;
+        if (fits) pairs.push_back({std::exchange(a, nullptr), std::exchange(b, nullptr)});
+      }
+    }
+  }
+  for (std::vector<const Edge*>& list : edges) std::erase(list, nullptr);
+}
+
+}  // namespace
+
+std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t match) {
+  const Match& it = mapping.matches()[match];
+  std::array edges = {entering(mapping, match, 0), entering(mapping, match, 1)};
+  if (it.is_pair() &&
+      !(mapping.graph(0)[it.nodes[0][0]].is_commutative && mapping.graph(1)[it.nodes[1][0]].is_commutative)) {
+    return by_position(edges[0], edges[1]);
+  }
+  std::vector<OperandPair> pairs;
+  take_identical(mapping, edges, pairs);
+  take_related(mapping, edges, pairs);
+  for (size_t i = 0; i < std::max(edges[0].size(), edges[1].size()); ++i) {
+    pairs.push_back(
+        {i < edges[0].size() ? edges[0][i] : nullptr, i < edges[1].size() ? edges[1][i] : nullptr});
+  }
+  return pairs;
+}
+
+Sources sources_of(const Mapping& mapping, Side side, const Edge& edge) {
+  const Graph& graph = mapping.graph(side);
+  Sources sources;
+  std::vector<const Edge*> queue = {&edge};
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const uint32_t node = queue[i]->node;
+    const uint32_t match = mapping.identity(side, node);
+    if (match != kNone)
+      sources.keys.push_back(mix(match, mapping.matches()[match].is_pair() ? queue[i]->port : 0));
+    if (graph[node].is_literal) sources.keys.push_back(contents_hash(graph[node].value->data));
+    if (match != kNone) continue;
+    sources.has_unmatched_data |= graph[node].is_stored;
+    for (const Edge& input : graph.inputs(node)) {
+      sources.is_direct = false;
+      const auto is_seen = [&](const Edge* seen) {
+        return seen->node == input.node && seen->port == input.port;
+      };
+      if (queue.size() < kMaxLookedThrough && std::ranges::none_of(queue, is_seen)) queue.push_back(&input);
+    }
+  }
+  return sources;
+}
+
+bool share_a_source(const Sources& a, const Sources& b) {
+  return std::ranges::find_first_of(a.keys, b.keys) != a.keys.end();
+}
+
+}  // namespace irscope::diff

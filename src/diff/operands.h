@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "diff/mapping.h"
+
+namespace irscope::diff {
+
+/// An operand of a match in each graph; null where one graph has none in that place.
+using OperandPair = std::array<const Edge*, 2>;
+
+/// Lines up the data that enters a match from outside it. An ordered op goes by position. Otherwise the
+/// operands that are the same on both sides find each other, and the rest pair off in order.
+std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t match);
+
+/// The nodes that an operand comes from, looking through ops that only its own graph has. Each is given as
+/// its match, or if it is stored, as a hash of its contents.
+struct Sources {
+  std::vector<uint64_t> keys;
+  bool has_unmatched_data = false;  ///< Some come from a stored value that the other graph lacks.
+  bool is_direct = true;            ///< No op was looked through.
+};
+Sources sources_of(const Mapping& mapping, Side side, const Edge& edge);
+
+bool share_a_source(const Sources& a, const Sources& b);
+
+}  // namespace irscope::diff

@@ -1,0 +1,185 @@
+#include "diff/patterns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+
+namespace irscope::diff {
+namespace {
+
+/// A rewrite of more ops than this is told by its counts of each type.
+constexpr size_t kMaxSpelledOut = 8;
+constexpr size_t kMaxListed = 4;
+
+/// The order of the summary.
+enum class Rank : uint8_t { Rewrite, Move, Count, Inside, Stored, Sweep };
+
+std::string some_words(const std::map<std::string, size_t>& counts, std::string_view separator,
+                       bool with_counts) {
+  std::vector<std::pair<std::string, size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<std::string, size_t>::second);
+  const size_t limit = with_counts ? kMaxSpelledOut : kMaxListed;
+  std::vector<std::string> words;
+  for (size_t i = 0; i < std::min(ranked.size(), limit); ++i) {
+    words.push_back(with_counts && ranked[i].second > 1
+                        ? fmt::format("{} {}", ranked[i].second, ranked[i].first)
+                        : ranked[i].first);
+  }
+  if (ranked.size() > limit) words.push_back(fmt::format("{} more", ranked.size() - limit));
+  return join(words, separator);
+}
+
+std::string title_in(const Graph& graph, ir::OpId op) {
+  return std::string(graph.module().dialect().title(graph[op.index].op->type));
+}
+
+std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored) {
+  std::vector<std::string> titles;
+  for (ir::OpId op : ops) {
+    if (with_stored || !graph[op.index].is_stored) titles.push_back(title_in(graph, op));
+  }
+  if (titles.size() <= kMaxSpelledOut) return join(titles, " + ");
+  std::map<std::string, size_t> counts;
+  for (const std::string& title : titles) ++counts[title];
+  return some_words(counts, " + ", /*with_counts=*/true);
+}
+
+bool has_computation(const Graph& graph, const std::vector<ir::OpId>& ops) {
+  return std::ranges::any_of(ops, [&](ir::OpId op) { return !graph[op.index].is_stored; });
+}
+
+class Summariser {
+ public:
+  Summariser(const Diff& diff, const Graph& before, const Graph& after)
+      : diff_(diff), before_(before), after_(after) {}
+
+  std::vector<Pattern> run() {
+    for (uint32_t index = 0; index < diff_.changes.size(); ++index) add_change(index);
+    for (const auto& [regions, changes] : moves_) add_move(changes);
+    for (const Detail& detail : diff_.boundary) ++found_[{Rank::Inside, detail.text()}].count;
+    if (sweep_.count > 0)
+      found_[{Rank::Sweep, "annotated: " + some_words(sweep_keys_, ", ", false)}] = sweep_;
+
+    std::vector<std::pair<Rank, Pattern>> ranked;
+    for (auto& [key, pattern] : found_) {
+      pattern.text = key.second;
+      ranked.emplace_back(key.first, std::move(pattern));
+    }
+    std::ranges::stable_sort(ranked, {},
+                             [](const auto& it) { return std::pair(it.first, ~it.second.count); });
+    std::vector<Pattern> patterns(ranked.size());
+    std::ranges::transform(ranked, patterns.begin(), [](auto& it) { return std::move(it.second); });
+    return patterns;
+  }
+
+ private:
+  static void count(Pattern& pattern, uint32_t change) {
+    if (!pattern.changes.empty() && pattern.changes.back() == change) return;
+    pattern.changes.push_back(change);
+    ++pattern.count;
+  }
+
+  void add_change(uint32_t index) {
+    const Change& change = diff_.changes[index];
+    if (change.kind == Kind::Same || change.kind == Kind::Changed) {
+      for (const Detail& detail : change.details) add_detail(index, detail);
+      return;
+    }
+    const bool has_old = has_computation(before_, change.before);
+    const bool has_new = has_computation(after_, change.after);
+    const bool with_stored = change.reason == Reason::Folded ? false : !has_old || !has_new;
+    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
+    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
+    if (change.kind != Kind::Added && change.kind != Kind::Removed) {
+      count(found_[{Rank::Rewrite, old_ops + " → " + new_ops}], index);
+    } else if (change.reason == Reason::Folded) {
+      count(found_[{Rank::Rewrite, has_old ? old_ops + " → a constant" : "a constant → " + new_ops}], index);
+    } else {
+      const std::string text = fmt::format("{}{} {}{}", old_ops, new_ops, name_of(change.kind),
+                                           change.twin ? " as a duplicate" : "");
+      count(found_[{has_old || has_new ? Rank::Count : Rank::Stored, text}], index);
+    }
+  }
+
+  void add_detail(uint32_t index, const Detail& detail) {
+    const Change& change = diff_.changes[index];
+    const std::string title = title_in(after_, change.after[0]);
+    std::string text;
+    switch (detail.aspect) {
+      case Aspect::Annotation:
+        count(sweep_, index);
+        ++sweep_keys_[detail.key];
+        return;
+      case Aspect::Region:
+        moves_[move_key(change)].push_back(index);
+        return;
+      case Aspect::Type:
+        count(found_[{Rank::Rewrite, title_in(before_, change.before[0]) + " → " + title}], index);
+        return;
+      case Aspect::Attribute:
+        if (change.details[0].aspect == Aspect::Type) return;  // Another type has other attributes.
+        text = fmt::format("{}: {} {}", title, detail.key,
+                           detail.before.empty()  ? "set"
+                           : detail.after.empty() ? "dropped"
+                                                  : "changed");
+        break;
+      case Aspect::Dtype:
+      case Aspect::Layout:
+      case Aspect::Stream:
+      case Aspect::Place:
+        text = fmt::format("{} {} → {}", name_of(detail.aspect), detail.before, detail.after);
+        break;
+      case Aspect::Operand:
+      case Aspect::Weight:
+        text = fmt::format("{}: {} changed", title, name_of(detail.aspect));
+        break;
+      default:
+        text = detail.aspect == Aspect::Control ? "control edges changed"
+                                                : fmt::format("{} changed", name_of(detail.aspect));
+    }
+    count(found_[{Rank::Inside, text}], index);
+  }
+
+  /// The region that the op moved into, or if that is the main graph, the one that it left.
+  std::pair<bool, uint32_t> move_key(const Change& change) const {
+    const uint32_t into = after_.module()[after_.module()[change.after[0]].block].region.index;
+    return {into != 0,
+            into != 0 ? into : before_.module()[before_.module()[change.before[0]].block].region.index};
+  }
+
+  /// Ops that moved together read as one: "conv2d + relu moved into a fused function".
+  void add_move(const std::vector<uint32_t>& changes) {
+    std::vector<ir::OpId> ops(changes.size());
+    std::ranges::transform(changes, ops.begin(),
+                           [&](uint32_t index) { return diff_.changes[index].after[0]; });
+    const Change& first = diff_.changes[changes[0]];
+    const Detail& detail = *std::ranges::find(first.details, Aspect::Region, &Detail::aspect);
+    const bool is_inward = move_key(first).first;
+    std::string region = is_inward ? detail.after : detail.before;
+    if (region.starts_with("fused_"))
+      region = "a fused function";  // The rest of the name lists these very ops.
+    Pattern& pattern = found_[{Rank::Move, fmt::format("{} moved {} {}", sum_of_ops(after_, ops, true),
+                                                       is_inward ? "into" : "out of", region)}];
+    ++pattern.count;
+    pattern.changes.insert(pattern.changes.end(), changes.begin(), changes.end());
+  }
+
+  const Diff& diff_;
+  const Graph& before_;
+  const Graph& after_;
+  std::map<std::pair<Rank, std::string>, Pattern> found_;
+  std::map<std::pair<bool, uint32_t>, std::vector<uint32_t>> moves_;
+  Pattern sweep_{.is_sweep = true};
+  std::map<std::string, size_t> sweep_keys_;
+};
+
+}  // namespace
+
+std::vector<Pattern> patterns_of(const Diff& diff, const Graph& before, const Graph& after) {
+  return Summariser(diff, before, after).run();
+}
+
+}  // namespace irscope::diff

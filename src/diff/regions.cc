@@ -1,0 +1,97 @@
+#include "diff/regions.h"
+
+#include <map>
+
+#include "base/hash.h"
+#include "diff/equality.h"
+
+namespace irscope::diff {
+namespace {
+
+ir::RegionId region_around(const ir::Module& module, const ir::Op& op) { return module[op.block].region; }
+
+/// None around the main graph or a function.
+ir::RegionId outer_region(const ir::Module& module, ir::RegionId region) {
+  return module[region].owner ? region_around(module, module[module[region].owner]) : ir::RegionId();
+}
+
+/// What a call's wrapper says of the ops inside, such as the compiler that they go to, and which arm this is.
+uint64_t purpose_of(const ir::Module& module, ir::RegionId region) {
+  if (!module[region].owner) return module[region].function ? 1 : 0;
+  const ir::Op& owner = module[module[region].owner];
+  uint64_t hash = 2 + (std::ranges::find(owner.regions, region) - owner.regions.begin());
+  for (const ir::Attr& attr : owner.is_syntax ? owner.attrs : ir::Attrs()) {
+    if (module.dialect().role(owner, attr) == ir::AttrRole::Meaning)
+      hash += mix(attr.name().hash(), hash_of(attr));
+  }
+  return hash;
+}
+
+}  // namespace
+
+RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
+  const ir::Module& old_module = mapping.graph(0).module();
+  const ir::Module& new_module = mapping.graph(1).module();
+  std::map<std::pair<uint32_t, uint32_t>, size_t> votes;
+  for (const Match& match : mapping.matches()) {
+    if (!match.has_both_sides() || mapping.graph(0)[match.nodes[0][0]].op == nullptr) continue;
+    ir::RegionId before = region_around(old_module, *mapping.graph(0)[match.nodes[0].back()].op);
+    ir::RegionId after = region_around(new_module, *mapping.graph(1)[match.nodes[1].back()].op);
+    for (; before && after && before.index != 0 && after.index != 0;
+         before = outer_region(old_module, before), after = outer_region(new_module, after)) {
+      ++votes[{before.index, after.index}];
+    }
+  }
+  std::array<std::unordered_map<uint32_t, size_t>, 2> most;
+  for (const auto& [regions, count] : votes) {
+    const std::array ids = {regions.first, regions.second};
+    for (Side side : {0, 1}) {
+      if (count <= most[side][ids[side]]) continue;
+      most[side][ids[side]] = count;
+      favourites_[side][ids[side]] = ids[1 - side];
+    }
+  }
+}
+
+bool RegionMatcher::is_same(ir::RegionId before, ir::RegionId after) const {
+  if (before.index == 0 || after.index == 0) return before == after;
+  return favourites_[0].at(before.index) == after.index && favourites_[1].at(after.index) == before.index &&
+         purpose_of(mapping_.graph(0).module(), before) == purpose_of(mapping_.graph(1).module(), after);
+}
+
+std::optional<std::pair<std::string, std::string>> RegionMatcher::compare(const ir::Op& before,
+                                                                          const ir::Op& after) const {
+  const ir::Module& old_module = mapping_.graph(0).module();
+  const ir::Module& new_module = mapping_.graph(1).module();
+  ir::RegionId old_region = region_around(old_module, before);
+  ir::RegionId new_region = region_around(new_module, after);
+  while (old_region && new_region && is_same(old_region, new_region)) {
+    // An op that owns the region reports its own moves.
+    const ir::OpId old_owner = old_module[old_region].owner;
+    const ir::OpId new_owner = new_module[new_region].owner;
+    if (!old_owner || mapping_.graph(0)[old_owner.index].kind == Node::Kind::Op ||
+        mapping_.graph(1)[new_owner.index].kind == Node::Kind::Op)
+      return std::nullopt;
+    old_region = outer_region(old_module, old_region);
+    new_region = outer_region(new_module, new_region);
+  }
+  std::pair paths(region_path(old_module, region_around(old_module, before)),
+                  region_path(new_module, region_around(new_module, after)));
+  if (paths.first == paths.second) paths.second = "another " + paths.second;
+  return paths;
+}
+
+std::string region_path(const ir::Module& module, ir::RegionId region) {
+  std::string path;
+  for (; region && region.index != 0; region = outer_region(module, region)) {
+    const ir::Region& it = module[region];
+    std::string step = it.name.string();
+    if (it.owner && (module[it.owner].kind != ir::OpKind::Call || step.empty())) {
+      step.insert(0, std::string(module.dialect().title(module[it.owner].type)) + (step.empty() ? "" : "/"));
+    }
+    path.insert(0, path.empty() ? step : step + "/");
+  }
+  return path.empty() ? "main" : path;
+}
+
+}  // namespace irscope::diff

@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "base/disjoint_sets.h"
+#include "scene/convex.h"
+#include "scene/merge.h"
+
+namespace irscope::scene {
+namespace {
+
+/// The marked parts, those within `context` wires of one, and the frames around all these.
+std::vector<bool> near_changes(const Outline& outline, size_t context) {
+  const Buckets<> neighbours(outline.parts.size(), [&](auto add) {
+    for (const Wire& wire : outline.wires) {
+      if (outline.parts[wire.from].is_folded) continue;
+      add(wire.from, wire.to);
+      add(wire.to, wire.from);
+    }
+  });
+  std::vector<bool> is_near(outline.parts.size());
+  std::vector<std::pair<uint32_t, size_t>> queue;
+  for (uint32_t part = 0; part < is_near.size(); ++part) {
+    is_near[part] = outline.parts[part].mark != Mark::None;
+    if (is_near[part]) queue.emplace_back(part, 0);
+  }
+  for (size_t i = 0; i < queue.size() && queue[i].second < context; ++i) {
+    for (uint32_t next : neighbours[queue[i].first]) {
+      if (!is_near[next]) queue.emplace_back(next, queue[i].second + 1);
+      is_near[next] = true;
+    }
+  }
+  is_near[0] = true;
+  for (const auto& [part, distance] : queue) {
+    for (uint32_t frame = outline.parts[part].parent; !is_near[frame]; frame = outline.parts[frame].parent)
+      is_near[frame] = true;
+  }
+  return is_near;
+}
+
+}  // namespace
+
+void fold_unchanged(Outline& outline, size_t context) {
+  const std::vector<bool> is_near = near_changes(outline, context);
+  for (size_t part = 0; part < is_near.size(); ++part) outline.parts[part].is_open = is_near[part];
+  for (const Siblings& siblings : siblings_of_frames(outline)) {
+    if (!is_near[siblings.frame]) continue;
+    const auto is_far = [&](uint32_t i) {
+      const Part& part = outline.parts[siblings.parts[i]];
+      return !is_near[siblings.parts[i]] && !part.is_terminal() && part.kind != Part::Kind::Region;
+    };
+    DisjointSets stretches(siblings.parts.size());
+    for (const auto& [first, second] : siblings.needs) {
+      if (is_far(first) && is_far(second)) stretches.unite(first, second);
+    }
+    std::vector<uint32_t> labels(siblings.parts.size());
+    for (uint32_t i = 0; i < labels.size(); ++i) labels[i] = is_far(i) ? stretches.find(i) : kNone;
+    const ConvexGroups groups = convex_groups(siblings, labels);
+    for (Siblings& stretch : siblings.split(groups.group_of, groups.labels.size())) {
+      if (stretch.parts.size() < 2) continue;
+      enclose(outline, stretch, Part::Kind::Stretch, "unchanged");
+      outline.parts[stretch.frame].is_open = false;
+    }
+  }
+}
+
+}  // namespace irscope::scene

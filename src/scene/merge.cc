@@ -1,0 +1,186 @@
+// The outline of a diff: that of the later graph, with what only the earlier one has put back in.
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "scene/merge.h"
+
+namespace irscope::scene {
+namespace {
+
+constexpr size_t kMaxChangeLines = 5;
+
+uint64_t wire_key(const Wire& wire) { return mix(mix(wire.from, wire.to), wire.is_control() ? 1 : 0); }
+
+std::vector<std::string> change_lines(const diff::Change& change) {
+  std::vector<std::string> lines;
+  size_t annotations = 0;
+  for (const diff::Detail& detail : change.details) {
+    if (detail.aspect == diff::Aspect::Annotation) {
+      ++annotations;
+    } else {
+      lines.push_back(detail.aspect == diff::Aspect::Region ? "moved from " + detail.before : detail.text());
+    }
+  }
+  if (annotations > 0)
+    lines.push_back(annotations == 1 && lines.empty() ? change.details[0].text()
+                                                      : counted(annotations, "annotation") + " changed");
+  if (lines.size() > kMaxChangeLines) {
+    lines[kMaxChangeLines - 1] = "and " + counted(lines.size() - kMaxChangeLines + 1, "more change");
+    lines.resize(kMaxChangeLines);
+  }
+  return lines;
+}
+
+class Merger {
+ public:
+  Merger(const ir::Module& before, const ir::Module& after, const diff::Diff& diff)
+      : before_(before),
+        after_(after),
+        old_(unfold(before)),
+        merged_(unfold(after)),
+        place_(old_.parts.size(), kNone) {
+    for (const diff::Change& change : diff.changes) {
+      for (ir::OpId op : change.before) change_of_[0][&before[op]] = &change;
+      for (ir::OpId op : change.after) change_of_[1][&after[op]] = &change;
+    }
+    leaves_.insert(diff.leaves.begin(), diff.leaves.end());
+    fold_constants(old_);
+    fold_constants(merged_);
+  }
+
+  Outline run() {
+    mark_later_parts();
+    place_kept_parts();
+    for (uint32_t part = 1; part < old_.parts.size(); ++part) {
+      if (place_[part] == kNone) put_back(part);
+    }
+    merge_wires();
+    return std::move(merged_);
+  }
+
+ private:
+  const diff::Change* change_of(diff::Side side, const Part& part) const {
+    const auto found = change_of_[side].find(part.op);
+    return found == change_of_[side].end() ? nullptr : found->second;
+  }
+  static bool is_kept(const diff::Change& change) {
+    return change.kind == diff::Kind::Same || change.kind == diff::Kind::Changed;
+  }
+
+  /// A constant stays a row in its users, unless it is itself the result or the matter of a change.
+  static void mark(Part& part, const diff::Change& change, Mark mark) {
+    const bool is_remade = change.kind == diff::Kind::Changed ||
+                           (!change.before.empty() && !change.after.empty() && mark == Mark::Added);
+    if (part.is_folded && !is_remade) return;
+    part.is_folded = false;
+    part.mark = mark;
+    if (change.kind == diff::Kind::Changed) part.changes = change_lines(change);
+    if (change.twin) part.changes = {"a duplicate"};
+  }
+
+  void mark_later_parts() {
+    for (Part& part : merged_.parts) {
+      const diff::Change* change = change_of(1, part);
+      if (change != nullptr && change->kind != diff::Kind::Same)
+        mark(part, *change, is_kept(*change) ? Mark::Changed : Mark::Added);
+    }
+  }
+
+  /// An op of a shared function has a part for each call; those pair off in order.
+  void place_kept_parts() {
+    std::unordered_map<const void*, std::vector<uint32_t>> later;  // By op or value, the last first.
+    std::vector<uint32_t> outputs;
+    for (uint32_t part = merged_.parts.size(); part-- > 1;) {
+      const Part& it = merged_.parts[part];
+      (it.kind == Part::Kind::Output ? outputs
+                                     : later[it.op != nullptr ? static_cast<const void*>(it.op) : it.value])
+          .push_back(part);
+    }
+    place_[0] = 0;
+    for (uint32_t part = 1; part < old_.parts.size(); ++part) {
+      const void* counterpart = counterpart_of(old_.parts[part]);
+      std::vector<uint32_t>& candidates =
+          old_.parts[part].kind == Part::Kind::Output ? outputs : later[counterpart];
+      if (candidates.empty() || (counterpart == nullptr && old_.parts[part].kind != Part::Kind::Output))
+        continue;
+      place_[part] = candidates.back();
+      candidates.pop_back();
+    }
+    place_frames();
+  }
+
+  const void* counterpart_of(const Part& part) const {
+    if (const diff::Change* change = change_of(0, part))
+      return is_kept(*change) ? &after_[change->after[0]] : nullptr;
+    const auto leaf = part.kind == Part::Kind::Value ? leaves_.find(part.value) : leaves_.end();
+    return leaf == leaves_.end() ? nullptr : leaf->second;
+  }
+
+  /// A frame that is no op of the diff goes where what it holds went.
+  void place_frames() {
+    for (uint32_t part = old_.parts.size(); part-- > 1;) {
+      const uint32_t frame = old_.parts[part].parent;
+      if (place_[part] == kNone || place_[frame] != kNone || change_of(0, old_.parts[frame]) != nullptr)
+        continue;
+      const uint32_t later = merged_.parts[place_[part]].parent;
+      if (merged_.parts[later].kind == old_.parts[frame].kind) place_[frame] = later;
+    }
+    for (uint32_t part = 1; part < old_.parts.size(); ++part) {
+      if (old_.parts[part].kind != Part::Kind::Yield || place_[old_.parts[part].parent] == kNone) continue;
+      const auto found = std::ranges::find_if(merged_.parts, [&](const Part& it) {
+        return it.kind == Part::Kind::Yield && it.parent == place_[old_.parts[part].parent];
+      });
+      if (found != merged_.parts.end()) place_[part] = found - merged_.parts.begin();
+    }
+  }
+
+  void put_back(uint32_t index) {
+    Part part = old_.parts[index];
+    part.parent = place_[part.parent];
+    if (const diff::Change* change = change_of(0, part)) {
+      mark(part, *change, Mark::Removed);
+    } else if (!part.is_folded) {
+      part.mark = Mark::Removed;
+    }
+    place_[index] = merged_.add(std::move(part));
+  }
+
+  void merge_wires() {
+    std::unordered_set<uint64_t> earlier;
+    std::unordered_set<uint64_t> later;
+    for (Wire& wire : old_.wires) {
+      wire.from = place_[wire.from];
+      wire.to = place_[wire.to];
+      earlier.insert(wire_key(wire));
+    }
+    for (Wire& wire : merged_.wires) {
+      later.insert(wire_key(wire));
+      if (!earlier.contains(wire_key(wire)) && !merged_.parts[wire.from].is_folded) wire.mark = Mark::Added;
+    }
+    for (Wire wire : old_.wires) {
+      const bool is_row = merged_.parts[wire.from].is_folded;
+      if (later.contains(wire_key(wire)) || (is_row && merged_.parts[wire.to].module != &before_)) continue;
+      if (!is_row) wire.mark = Mark::Removed;
+      merged_.wires.push_back(wire);
+    }
+  }
+
+  const ir::Module& before_;
+  const ir::Module& after_;
+  Outline old_;
+  Outline merged_;
+  std::vector<uint32_t> place_;  // By part of `old_`: its part in `merged_`.
+  std::array<std::unordered_map<const ir::Op*, const diff::Change*>, 2> change_of_;
+  std::unordered_map<const ir::Value*, const ir::Value*> leaves_;
+};
+
+}  // namespace
+
+Outline merge(const ir::Module& before, const ir::Module& after, const diff::Diff& diff) {
+  return Merger(before, after, diff).run();
+}
+
+}  // namespace irscope::scene

@@ -1,0 +1,183 @@
+#include "series/history.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "query/query.h"
+
+namespace irscope::series {
+namespace {
+
+using OpSet = std::set<uint32_t>;
+
+/// Steps through the readable stages. Side 0 of a snapshot is the stage before it, and side 1 its own.
+class Tracker {
+ public:
+  explicit Tracker(const std::vector<Snapshot>& snapshots) : snapshots_(snapshots) {}
+
+  std::vector<Event> run(size_t start, uint32_t op) {
+    OpSet ops = {op};
+    for (size_t turn = start; turn > 0; --turn) ops = cross(turn, 1, ops);
+    for (uint32_t first : ops)
+      events_.push_back({.stage = snapshots_[0].stage, .after = {snapshots_[0].ops[first]}});
+    ops = {op};
+    for (size_t turn = start + 1; turn < snapshots_.size(); ++turn) ops = cross(turn, 0, ops);
+    const Snapshot& last = snapshots_.back();
+    for (uint32_t end : ops) {
+      const auto tells_of_it = [&](const Event& event) {
+        return event.stage == last.stage && std::ranges::count(event.after, end, &OpRef::id) > 0;
+      };
+      if (std::ranges::any_of(events_, tells_of_it)) continue;
+      Event event = {.stage = last.stage, .after = {last.ops[end]}};
+      if (last.same_as[1][end] != kNone) event.before = {ref(snapshots_.size() - 1, 0, last.same_as[1][end])};
+      events_.push_back(std::move(event));
+    }
+    std::ranges::stable_sort(events_, {}, &Event::stage);
+    return std::move(events_);
+  }
+
+ private:
+  const OpRef& ref(size_t turn, diff::Side side, uint32_t op) const {
+    return snapshots_[turn - 1 + side].ops[op];
+  }
+
+  /// What `ops`, which are on side `from` of a snapshot, are on its other side.
+  OpSet across(size_t turn, diff::Side from, const OpSet& ops) const {
+    const Snapshot& snapshot = snapshots_[turn];
+    OpSet others;
+    for (uint32_t op : ops) {
+      if (op >= snapshot.same_as[from].size()) continue;
+      if (snapshot.same_as[from][op] != kNone) others.insert(snapshot.same_as[from][op]);
+      if (snapshot.change_of[from][op] == kNone) continue;
+      const diff::Change& change = snapshot.changes[snapshot.change_of[from][op]];
+      for (ir::OpId other : from == 0 ? change.after : change.before) others.insert(other.index);
+      if (change.twin) others.insert(change.twin.index);
+    }
+    return others;
+  }
+
+  /// The same, noting the events on the way.
+  OpSet cross(size_t turn, diff::Side from, const OpSet& ops) {
+    const Snapshot& snapshot = snapshots_[turn];
+    OpSet changes;
+    for (uint32_t op : ops) {
+      if (snapshot.change_of[from][op] != kNone) changes.insert(snapshot.change_of[from][op]);
+      const uint32_t same = snapshot.same_as[from][op];
+      if (same == kNone || ref(turn, from, op).name == ref(turn, 1 - from, same).name) continue;
+      events_.push_back({.stage = snapshot.stage,
+                         .before = {ref(turn, 0, from == 0 ? op : same)},
+                         .after = {ref(turn, 1, from == 0 ? same : op)}});
+    }
+    for (uint32_t change : changes) events_.push_back(event_of(turn, snapshot.changes[change]));
+    return across(turn, from, ops);
+  }
+
+  Event event_of(size_t turn, const diff::Change& change) const {
+    Event event = {.stage = snapshots_[turn].stage,
+                   .kind = change.kind,
+                   .reason = change.reason,
+                   .details = change.details};
+    for (ir::OpId op : change.before) event.before.push_back(ref(turn, 0, op.index));
+    for (ir::OpId op : change.after) event.after.push_back(ref(turn, 1, op.index));
+    if (change.twin) event.twin = ref(turn, change.after.empty() ? 1 : 0, change.twin.index);
+    for (const Insertion& insertion : snapshots_[turn].insertions) {
+      if (change.kind == diff::Kind::Added && insertion.op == change.after[0].index)
+        event.cause = cause_of(turn, insertion);
+    }
+    return event;
+  }
+
+  /// Goes back with the two ends of the edge for as long as they disagree in what the conversion mends.
+  std::optional<Cause> cause_of(size_t turn, const Insertion& insertion) const {
+    std::optional<Cause> cause;
+    OpSet producers = {insertion.producer};
+    OpSet users = {insertion.user};
+    for (; turn > 0; --turn) {
+      producers = across(turn, 1, producers);
+      users = across(turn, 1, users);
+      const Snapshot& earlier = snapshots_[turn - 1];
+      const auto found = std::ranges::find_if(earlier.disagreements, [&](const Disagreement& it) {
+        return producers.contains(it.producer) && users.contains(it.user) &&
+               (insertion.changes_dtype ? it.in_dtype : it.in_layout);
+      });
+      if (found == earlier.disagreements.end()) break;
+      cause = {earlier.stage, found->text};
+    }
+    return cause;
+  }
+
+  const std::vector<Snapshot>& snapshots_;
+  std::vector<Event> events_;
+};
+
+/// The ops of each stage that have the text as their name, and those that it picks as a query.
+struct Sightings {
+  std::vector<ir::OpId> named;
+  std::vector<ir::OpId> picked;
+};
+
+[[noreturn]] void fail_to_pick(const Series& series, const std::string& op, const Snapshot& snapshot,
+                               const std::vector<ir::OpId>& ops) {
+  std::vector<std::string> some;
+  for (size_t i = 0; i < std::min<size_t>(ops.size(), 8); ++i) {
+    const OpRef& it = snapshot.ops[ops[i].index];
+    some.push_back(fmt::format("id:{} ({})", it.id, trim(it.type + " " + it.name)));
+  }
+  throw Error(fmt::format("'{}' picks {} in {}; give one, with --stage {}: {}{}", op,
+                          counted(ops.size(), "op"), series.describe(snapshot.stage), snapshot.stage,
+                          join(some, ", "), ops.size() > some.size() ? ", …" : ""));
+}
+
+}  // namespace
+
+History trace_history(const Series& series, const std::string& op, std::optional<size_t> stage,
+                      const diff::Options& options, const Progress& progress) {
+  std::optional<query::Query> query;
+  std::string why_not = "; `irscope find` with a part of the name lists candidates";
+  try {
+    query.emplace(op);
+  } catch (const Error& error) {  // It may still be a name.
+    why_not = fmt::format(", and {}", error.what());
+  }
+  std::vector<Snapshot> all(series.main_line().size());
+  std::vector<Sightings> seen(all.size());
+  walk_stages(series, options, progress, [&](const Visit& visit) {
+    all[visit.turn] = snapshot_of(visit);
+    if (visit.graph == nullptr || visit.stage != stage.value_or(visit.stage)) return;
+    seen[visit.turn] = {query::ops_named(visit.graph->module(), op),
+                        query ? query->pick(visit.graph->module()) : std::vector<ir::OpId>()};
+  });
+
+  History history;
+  std::vector<Snapshot> snapshots;
+  std::vector<std::vector<ir::OpId>> found;
+  const bool is_name = std::ranges::any_of(seen, [](const Sightings& it) { return !it.named.empty(); });
+  for (size_t turn = 0; turn < all.size(); ++turn) {
+    if (!all[turn].loss.empty())
+      history.warnings.push_back(
+          fmt::format("{} is partial: {}", series.describe(all[turn].stage), all[turn].loss));
+    if (!all[turn].error.empty()) {
+      if (all[turn].stage == stage) throw Error(all[turn].error);
+      history.warnings.push_back(
+          fmt::format("{} is left out: {}", series.describe(all[turn].stage), all[turn].error));
+      continue;
+    }
+    snapshots.push_back(std::move(all[turn]));
+    found.push_back(is_name ? seen[turn].named : seen[turn].picked);
+  }
+  const size_t start = std::ranges::find(found, false, &std::vector<ir::OpId>::empty) - found.begin();
+  if (start == found.size())
+    throw Error(fmt::format("no op matches '{}' in {}{}", op, stage ? series.describe(*stage) : "any stage",
+                            why_not));
+  if (found[start].size() > 1) fail_to_pick(series, op, snapshots[start], found[start]);
+  history.stage = snapshots[start].stage;
+  history.op = snapshots[start].ops[found[start][0].index];
+  history.events = Tracker(snapshots).run(start, history.op.id);
+  return history;
+}
+
+}  // namespace irscope::series

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "series/lineage.h"
+
+namespace irscope::series {
+
+/// Why a conversion had to be inserted.
+struct Cause {
+  size_t stage = 0;  ///< The first of the stages in which the two ends of its edge disagreed.
+  std::string text;
+};
+
+struct Event {
+  size_t stage = 0;
+  /// Same for a mere renaming, and for the first and the last stage, which show where the op starts and ends.
+  diff::Kind kind = diff::Kind::Same;
+  std::vector<OpRef> before;
+  std::vector<OpRef> after;
+  diff::Reason reason = diff::Reason::None;
+  std::vector<diff::Detail> details;
+  std::optional<OpRef> twin;  ///< For a duplicate: the op that does its work, which is followed from there.
+  std::optional<Cause> cause;
+};
+
+struct History {
+  size_t stage = 0;  ///< Where the op was found.
+  OpRef op;
+  std::vector<Event> events;          ///< By stage.
+  std::vector<std::string> warnings;  ///< Stages that could not be read, or only in part.
+};
+
+/// Follows one op backwards to all that it was made from, and forwards to all that it became. `op` is a name
+/// or a query, looked for in `stage`, or else in the first stage that has it. Throws Error unless it picks
+/// one op.
+History trace_history(const Series& series, const std::string& op, std::optional<size_t> stage,
+                      const diff::Options& options = {}, const Progress& progress = {});
+
+}  // namespace irscope::series

@@ -1,0 +1,48 @@
+#pragma once
+
+// What has to be remembered of each stage to follow an op through a series, once its graph is gone.
+
+#include "series/timeline.h"
+
+namespace irscope::series {
+
+struct OpRef {
+  uint32_t id = 0;
+  std::string name;
+  std::string type;
+};
+
+/// An edge whose user expects another dtype or layout than its producer gives.
+struct Disagreement {
+  uint32_t producer = 0;
+  uint32_t user = 0;
+  bool in_dtype = false;
+  bool in_layout = false;
+  std::string text;
+};
+
+/// A conversion that a stage added to an edge.
+struct Insertion {
+  uint32_t op = 0;
+  uint32_t producer = 0;  ///< The ends of that edge, past whatever else was added to it.
+  uint32_t user = 0;
+  bool changes_dtype = false;  ///< Otherwise the layout.
+};
+
+struct Snapshot {
+  size_t stage = 0;
+  std::string error;
+  std::string loss;
+  std::vector<OpRef> ops;             ///< By id.
+  std::vector<diff::Change> changes;  ///< From the readable stage before, but for unchanged ops.
+  /// By op of that stage and of this one: the change that it is in, or kNone;
+  std::array<std::vector<uint32_t>, 2> change_of;
+  /// and if it is unchanged, what it is in the other.
+  std::array<std::vector<uint32_t>, 2> same_as;
+  std::vector<Disagreement> disagreements;
+  std::vector<Insertion> insertions;
+};
+
+Snapshot snapshot_of(const Visit& visit);
+
+}  // namespace irscope::series

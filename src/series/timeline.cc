@@ -1,0 +1,85 @@
+#include "series/timeline.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/parallel.h"
+
+namespace irscope::series {
+namespace {
+
+/// Memory grows with the threads, and the disk is the limit well before this.
+constexpr size_t kMaxRuns = 8;
+
+struct LoadedStage {
+  LoadedStage(const Series& series, size_t stage) : module(series.read(stage)), graph(module) {}
+
+  ir::Module module;
+  diff::Graph graph;
+};
+
+std::unique_ptr<LoadedStage> try_to_load(const Series& series, size_t stage, std::string& error) {
+  try {
+    return std::make_unique<LoadedStage>(series, stage);
+  } catch (const Error& failure) {
+    error = failure.what();
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+void walk_stages(const Series& series, const diff::Options& options, const Progress& progress,
+                 const std::function<void(const Visit&)>& visit) {
+  const std::vector<size_t> line = series.main_line();
+  const size_t runs = std::clamp<size_t>(line.size() / 3, 1, std::min(core_count(), kMaxRuns));
+  std::mutex counting;
+  size_t done = 0;
+  parallel_for(runs, [&](size_t run) {
+    const size_t begin = line.size() * run / runs;
+    std::unique_ptr<LoadedStage> previous;
+    std::string told_by_its_own_run;
+    for (size_t turn = begin; turn-- > 0 && !previous;)
+      previous = try_to_load(series, line[turn], told_by_its_own_run);
+    for (size_t turn = begin; turn < line.size() * (run + 1) / runs; ++turn) {
+      Visit it = {turn, line[turn]};
+      std::unique_ptr<LoadedStage> current = try_to_load(series, it.stage, it.error);
+      diff::Diff changes;
+      if (current) it.graph = &current->graph;
+      if (current && previous) {
+        changes = diff::compare(previous->graph, current->graph, options);
+        it.previous = &previous->graph;
+        it.diff = &changes;
+      }
+      visit(it);
+      if (current) previous = std::move(current);
+      const std::lock_guard lock(counting);
+      if (progress) progress(++done, line.size());
+    }
+  });
+}
+
+PassRow row_of(const Visit& visit) {
+  PassRow row = {visit.stage, visit.error};
+  if (visit.graph == nullptr) return row;
+  const ir::Module& module = visit.graph->module();
+  row.ops = std::ranges::count(module.ops(), false, &ir::Op::is_syntax);
+  if (module.is_partial()) row.loss = module.warnings()[0];
+  row.is_first = visit.diff == nullptr;
+  if (row.is_first) return row;
+  for (const diff::Change& change : visit.diff->changes) {
+    if (change.kind == diff::Kind::Added) {
+      row.added += change.after.size();
+    } else if (change.kind == diff::Kind::Removed) {
+      row.removed += change.before.size();
+    } else if (change.kind != diff::Kind::Same) {
+      ++(change.kind == diff::Kind::Changed ? row.changed : row.rewritten);
+    }
+  }
+  row.changed += row.added + row.removed + row.rewritten + visit.diff->boundary.size();
+  for (const diff::Pattern& pattern : visit.diff->patterns) row.patterns.push_back(pattern.line());
+  return row;
+}
+
+}  // namespace irscope::series

@@ -1,0 +1,47 @@
+#pragma once
+
+// Every stage of a series against the one before it.
+
+#include <functional>
+
+#include "diff/diff.h"
+#include "series/series.h"
+
+namespace irscope::series {
+
+/// One stage, for as long as the visitor runs.
+struct Visit {
+  size_t turn = 0;    ///< Its place in the main line,
+  size_t stage = 0;   ///< and its index in the series.
+  std::string error;  ///< Why it could not be read; then the rest is null.
+  const diff::Graph* graph = nullptr;
+  /// Against the last stage before it that could be read; null if there is none.
+  const diff::Graph* previous = nullptr;
+  const diff::Diff* diff = nullptr;
+};
+
+/// Called with the stages done and their total, by one thread at a time.
+using Progress = std::function<void(size_t, size_t)>;
+
+/// Calls `visit` once for each stage of the main line, from several threads and in no order. Each thread
+/// takes a run of stages, and holds only two at a time.
+void walk_stages(const Series& series, const diff::Options& options, const Progress& progress,
+                 const std::function<void(const Visit&)>& visit);
+
+/// What one pass did, in figures.
+struct PassRow {
+  size_t stage = 0;
+  std::string error;
+  std::string loss;       ///< Why the graph is partial, if it is.
+  bool is_first = false;  ///< There is nothing before it to compare with.
+  size_t ops = 0;
+  size_t added = 0;
+  size_t removed = 0;
+  size_t rewritten = 0;  ///< Fusions, splits and other rewrites of several ops.
+  size_t changed = 0;    ///< All changes, those above among them: 0 only if the pass did nothing.
+  std::vector<std::string> patterns;
+};
+
+PassRow row_of(const Visit& visit);
+
+}  // namespace irscope::series
