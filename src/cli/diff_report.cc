@@ -12,6 +12,7 @@ namespace {
 
 /// Annotations on more ops than this are a sweep, which its line in the summary says enough of.
 constexpr size_t kSweepOps = 5;
+constexpr size_t kLongLine = 120;
 
 class DiffReport {
  public:
@@ -106,25 +107,32 @@ class DiffReport {
     }
   }
 
-  /// Each change is told once, in full, under the first pattern that has room for it.
+  /// Each change is told once, in full, under the first pattern that it is in.
   void write_examples(const diff::Pattern& pattern) {
     std::vector<uint32_t> untold = pattern.changes;
     std::erase_if(untold, [&](uint32_t index) { return bool{is_told_[index]}; });
     if (untold.empty()) return;
     console_.out << "\n" << tinted(console_, kind_of(pattern), pattern.line()) << "\n";
     const size_t shown = request_.all ? untold.size() : std::min(untold.size(), request_.limit);
-    for (size_t i = 0; i < shown; ++i) {
-      is_told_[untold[i]] = true;
-      write_change(diff_.changes[untold[i]]);
-    }
+    for (uint32_t index : untold) is_told_[index] = true;
+    for (size_t i = 0; i < shown; ++i) write_change(diff_.changes[untold[i]]);
     if (shown < untold.size())
       console_.out << "  and " << with_commas(std::ssize(untold) - static_cast<int64_t>(shown))
                    << " more; --limit or --all lists them\n";
   }
 
+  /// Without the constants, unless that leaves nothing.
+  static Ops computing(const DiffSide& side, const std::vector<ir::OpId>& ops) {
+    std::vector<ir::OpId> kept = ops;
+    std::erase_if(kept, [&](ir::OpId op) { return side.module[op].kind == ir::OpKind::Constant; });
+    return refs_of(side.module, kept.empty() ? ops : kept);
+  }
+
   void write_change(const diff::Change& change) {
     std::string line =
         sides_text(refs_of(before_.module, change.before), refs_of(after_.module, change.after));
+    if (line.size() > kLongLine && !request_.all)
+      line = sides_text(computing(before_, change.before), computing(after_, change.after));
     if (change.twin) line += ", the same as " + ops_text(twin_of(change));
     if (!change.before.empty() && !change.after.empty())
       line += fmt::format(", matched by {}", diff::name_of(change.reason));

@@ -46,7 +46,7 @@ struct Request {
   CutoutRequest cutout;
   diff::Options diff;
   bool all = false;
-  size_t limit = 10;
+  size_t limit = 5;
   size_t context = 1;
 };
 

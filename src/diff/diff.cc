@@ -127,6 +127,7 @@ std::string_view name_of(Reason reason) {
                                  "a shared operand",
                                  "a shared user",
                                  "likeness, beside a rewrite",
+                                 "likeness, one op further on",
                                  "structure, as one of several alike",
                                  "their place between matched ops",
                                  "the name, result or weights that it took over",

@@ -83,6 +83,7 @@ Likeness likeness_of(const Mapping& mapping, uint32_t a, uint32_t b) {
   add_matched_users(mapping, 1, b, 0, users[1]);
   const int shared_users = std::min(shared(users[0], users[1]), shared(users[1], users[0]));
   likeness.agreements += shared_users;
+  likeness.has_lost_users = shared_users == 0 && users[0].count + users[1].count > 0;
   if (shared_users == 0 && users[0].count > 0 && users[1].count > 0 &&
       std::max(users[0].count, users[1].count) < kMaxWeighed)
     ++likeness.conflicts;

@@ -18,6 +18,7 @@ enum class Reason : uint8_t {
   Operand,
   User,
   Nearby,
+  Moved,
   Tie,       ///< One of several that nothing tells apart.
   Boundary,  ///< They are what is left between the same matched nodes.
   Absorbed,  ///< An op took over the work of its user.

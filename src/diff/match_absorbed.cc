@@ -58,8 +58,9 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
     const bool is_named_after =
         !next.op->name.empty() && !before.op->name.empty() && after.op->name != before.op->name &&
         contains(after.op->name, before.op->name) && contains(after.op->name, next.op->name);
-    const bool gives_result = !next.is_thin && next.value != nullptr && after.value != nullptr &&
-                              !next.value->name.empty() && next.value->name == after.value->name &&
+    const bool gives_result = is_product && !next.is_thin && next.value != nullptr &&
+                              after.value != nullptr && !next.value->name.empty() &&
+                              next.value->name == after.value->name &&
                               mapping.graph(0).features()[match.nodes[0][0]].exact !=
                                   mapping.graph(1).features()[match.nodes[1][0]].exact;
     const bool is_scaling =

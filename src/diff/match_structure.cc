@@ -30,18 +30,32 @@ class StructureMatcher {
  public:
   explicit StructureMatcher(Mapping& mapping) : mapping_(mapping) {}
 
-  /// Ties that were offered may have lost a partner since, so whatever is still free is offered again.
   void run() {
-    for (int round = 0; round < kMaxRounds; ++round) {
-      const size_t before = mapping_.matches().size();
-      for (uint32_t match = 0; match < before; ++match) offer_neighbours(match);
-      offer_lookalikes(round > 0);
-      drain();
-      if (round > 0 && mapping_.matches().size() == before) return;
-    }
+    grow();
+    is_lenient_ = true;
+    grow();
   }
 
  private:
+  /// Ties that were offered may have lost a partner since, so whatever is still free is offered again.
+  void grow() {
+    for (int round = 0; round < kMaxRounds && has_free_nodes(0) && has_free_nodes(1); ++round) {
+      const size_t before = mapping_.matches().size();
+      for (uint32_t match = 0; match < before; ++match) {
+        offer_neighbours(match);
+        if (is_lenient_) offer_across_gap(match, Reason::Moved);
+      }
+      if (!is_lenient_) offer_lookalikes(round > 0);
+      drain();
+      if ((round > 0 || is_lenient_) && mapping_.matches().size() == before) return;
+    }
+  }
+
+  bool has_free_nodes(Side side) const {
+    return std::ranges::any_of(mapping_.graph(side).order(),
+                               [&](uint32_t node) { return mapping_.is_free(side, node); });
+  }
+
   struct Candidate {
     int priority;
     int penalty;
@@ -103,10 +117,32 @@ class StructureMatcher {
   }
 
   /// Looks through the free nodes beyond a match for a pair on the far side of what was rewritten.
-  void offer_across_gap(uint32_t index) {
+  /// For Reason::Moved it looks through one matched node instead, for an op that was lifted past that.
+  void offer_across_gap(uint32_t index, Reason reason) {
+    const Match& match = mapping_.matches()[index];
+    if (mapping_.graph(0)[match.nodes[0][0]].is_literal) return;
     for (bool upwards : {true, false}) {
-      for (Side side : {0, 1}) collect_beyond(mapping_.matches()[index], side, upwards);
-      each_shared_key(near_, [&](Run as, Run bs) { offer_rivals(as, bs, Reason::Nearby, 0); });
+      for (Side side : {0, 1})
+        reason == Reason::Moved ? collect_two_steps(match, side, upwards)
+                                : collect_beyond(match, side, upwards);
+      each_shared_key(near_, [&](Run as, Run bs) { offer_rivals(as, bs, reason, 0); });
+    }
+  }
+
+  void collect_two_steps(const Match& match, Side side, bool upwards) {
+    const Graph& graph = mapping_.graph(side);
+    const auto next_to = [&](uint32_t node) {
+      const std::span<const Edge> edges = upwards ? graph.inputs(node) : graph.users(node);
+      return edges.first(std::min(edges.size(), kMaxGap));
+    };
+    const auto consider = [&](uint32_t node) {
+      if (mapping_.is_free(side, node) && !graph[node].is_stored && !graph[node].is_thin)
+        near_[side].push_back({feature(side, node).label, node});
+    };
+    near_[side].clear();
+    for (const Edge& first : next_to(upwards ? match.nodes[side].front() : match.nodes[side].back())) {
+      consider(first.node);
+      for (const Edge& second : next_to(first.node)) consider(second.node);
     }
   }
 
@@ -185,11 +221,13 @@ class StructureMatcher {
     } else if (node.is_stored) {
       // A weight that a pass recomputed is a new weight, unless it sits in the very same slot.
       if (!it.same_exact && (reason == Reason::Nearby || it.agreements == 0)) return std::nullopt;
+    } else if (reason == Reason::Moved) {
+      if (it.conflicts > it.agreements + 1 || mapping_.graph(1)[b].type != node.type) return std::nullopt;
     } else if (reason == Reason::Nearby) {
-      if (!it.same_meaning || it.conflicts > it.agreements ||
-          (it.agreements == 0 && it.above + it.below == 0))
-        return std::nullopt;
-    } else if (!it.same_meaning && it.conflicts > it.agreements) {
+      const bool has_evidence =
+          it.agreements + it.above + it.below > 0 || (is_lenient_ && it.same_label && !node.is_thin);
+      if (!it.same_meaning || it.conflicts > it.agreements || !has_evidence) return std::nullopt;
+    } else if (!it.same_label && (it.has_lost_users || it.conflicts > it.agreements)) {
       return std::nullopt;
     }
     return it.score();
@@ -198,7 +236,7 @@ class StructureMatcher {
   void drain() {
     while (!queue_.empty() || !gaps_.empty()) {
       if (!gaps_.empty() && (queue_.empty() || queue_.top().priority < kSureScore)) {
-        for (uint32_t gap : std::exchange(gaps_, {})) offer_across_gap(gap);
+        for (uint32_t gap : std::exchange(gaps_, {})) offer_across_gap(gap, Reason::Nearby);
         continue;
       }
       Candidate best = queue_.top();
@@ -217,6 +255,7 @@ class StructureMatcher {
   }
 
   Mapping& mapping_;
+  bool is_lenient_ = false;  // Once nothing surer is left, a like op close by is taken on its label alone.
   std::priority_queue<Candidate> queue_;
   std::vector<uint32_t> gaps_;  // Matches with free nodes beside them on both sides.
   Lists near_;                  // Scratch.

@@ -37,9 +37,13 @@ std::string title_in(const Graph& graph, ir::OpId op) {
 }
 
 std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored) {
+  // Stray casts and identities would make each instance of one fusion a pattern of its own.
+  const auto is_solid = [&](ir::OpId op) { return !graph[op.index].is_stored && !graph[op.index].is_thin; };
+  const bool with_thin = with_stored || std::ranges::count_if(ops, is_solid) < 3;
   std::vector<std::string> titles;
   for (ir::OpId op : ops) {
-    if (with_stored || !graph[op.index].is_stored) titles.push_back(title_in(graph, op));
+    if (is_solid(op) || (graph[op.index].is_stored ? with_stored : with_thin))
+      titles.push_back(title_in(graph, op));
   }
   if (titles.size() <= kMaxSpelledOut) return join(titles, " + ");
   std::map<std::string, size_t> counts;
