@@ -2,8 +2,8 @@
 
     nameless_pairs.py OUT_FOLDER [MODEL.onnx ...]
 
-Each model, and two built here, is optimised by ONNX Runtime at its basic and its extended level. The key is taken
-from the names before they are scrambled. Needs numpy, onnx and onnxruntime.
+Each model, and two built here, is optimised by ONNX Runtime at its basic and its extended level. The key is
+taken from the names before they are scrambled. Needs numpy, onnx and onnxruntime.
 """
 
 import json
@@ -46,7 +46,10 @@ class Net:
         return self.op("Constant", value=onnx.numpy_helper.from_array(array))
 
     def model(self, shape: list[int], output: str) -> Any:
-        ends = [[onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)] for name in ("x", output)]
+        ends = [
+            [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)]
+            for name in ("x", output)
+        ]
         graph = onnx.helper.make_graph(self.nodes, "net", ends[0], ends[1], self.weights)
         return onnx.helper.make_model(graph, ir_version=8, opset_imports=[onnx.helper.make_opsetid("", 14)])
 
@@ -105,7 +108,9 @@ def with_weights(path: Path) -> Any:
 def optimised(model: Any, level: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level.upper()}")
+        options.graph_optimization_level = getattr(
+            onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level.upper()}"
+        )
         options.optimized_model_filepath = f"{folder}/out.onnx"
         options.log_severity_level = 3
         onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])

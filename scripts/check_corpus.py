@@ -14,6 +14,7 @@ from typing import Any
 
 # Formats that irscope does not read.
 UNREAD = r"\.om$|\.om\.json$|\.pdmodel$|(?<!_v1_1)\.mge$|_graph(_dump)?\.json$|\.tvmscript\.txt$"
+GE_STAGES = "ge/hpa_2020_all_stages"
 # Of the 37 stages that are nearly alike, the first, the largest and the last are drawn.
 LIKE_STAGES = r"hpa_2020_all_stages/(?!ge_proto_000(01|23|37))"
 
@@ -35,7 +36,13 @@ class Checker:
 
     def counts(self) -> None:
         only = f"^(?!.*({UNREAD}))"
-        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info", f"--only={only}")
+        self.run(
+            sys.executable,
+            self.shared / "tools/check-corpus",
+            self.irscope,
+            "--commands=info",
+            f"--only={only}",
+        )
 
     def picture(self, name: str) -> None:
         """No fault in the geometry, every operand in sight, and DOT that Graphviz lays out."""
@@ -65,13 +72,67 @@ class Checker:
             geometry = Path(folder, "g.json")
             flags = ["--expand", "all", "--group", "none", "--edge-labels", "none"]
             self.run(self.irscope, "draw", self.shared / "corpus" / name, "-o", geometry, *flags)
-            report = json.loads(self.run(sys.executable, self.shared / "tools/score-layout", geometry, "--vs-dot"))
+            report = json.loads(
+                self.run(sys.executable, self.shared / "tools/score-layout", geometry, "--vs-dot")
+            )
         ours, dot = report["ours"], report["dot"]
         assert ours["width"] * ours["height"] <= 1.5 * dot["width"] * dot["height"], report
         assert ours["crossings"] + 5 <= 1.5 * (dot["crossings"] + 5), report
 
+    def summary(self, name: str, *flags: str) -> dict[str, int]:
+        return {line["pattern"]: line["count"] for line in self.ask("diff", name, *flags)["summary"]}
+
+    def visutvm(self, case: str) -> Any:
+        after = self.shared / f"corpus/tvm/visutvm_{case}_ap.txt"
+        return self.ask("diff", f"tvm/visutvm_{case}_bp.txt", str(after), "--all")
+
+    def relay_passes(self) -> None:
+        for case in ("example_fo", "resnet18_fo"):
+            for change in self.visutvm(case)["changes"]:
+                assert [detail["aspect"] for detail in change["details"]] == ["region"], change
+        kinds = [(c["kind"], c["before"][0]["type"]) for c in self.visutvm("custom_net_fc")["changes"]]
+        assert sorted(it for it in kinds if it[0] != "same") == [
+            ("removed", "add"),
+            ("removed", "multiply"),
+        ], kinds
+        summary = self.visutvm("tvm_mc_case2")["summary"]
+        assert summary == [{"count": 2, "pattern": "add + subtract + multiply moved into add_sub_mul"}], (
+            summary
+        )
+
+    def ge_passes(self) -> None:
+        assert len(self.ask("passes", GE_STAGES)["stages"]) == 37
+        chosen = {pattern.split()[0] for pattern in self.summary(f"{GE_STAGES}@00019")}
+        assert {"dtype", "layout"} <= chosen, chosen
+        fused = self.summary(f"{GE_STAGES}@00023")
+        wanted = {
+            "Conv2D + LeakyRelu → Conv2D": 24,
+            "Conv2D + Sigmoid → Conv2D": 1,
+            "Cast added": 52,
+            "TransData added": 31,
+        }
+        assert wanted.items() <= fused.items(), fused
+        folded = self.summary(f"{GE_STAGES}@00024")
+        assert folded == {"Const + TransData + Cast → Const": 25, "Const + Cast → Const": 25}, folded
+        streams = self.summary(f"{GE_STAGES}@00030")
+        assert list(streams) == ["stream 0 → -1"], streams
+
+    def ge_histories(self) -> None:
+        last = self.ask("history", GE_STAGES, "relu1_1")["events"][-1]
+        assert (last["name"], last["after"][0]["name"]) == ("Build", "conv1_1relu1_1"), last
+        first = self.ask("history", GE_STAGES, "dynamic_const_124")["events"][0]
+        assert (first["stage"], first["after"][0]["name"]) == (0, "dynamic_const_0"), first
+        added = self.ask("history", GE_STAGES, "trans_Cast_0")["events"][0]
+        assert added["cause"]["number"] == "00019", added
+
+    def nameless(self) -> None:
+        pair = self.shared / "corpus/onnx/llama12_nameless"
+        score = json.loads(self.run(sys.executable, self.shared / "tools/score-diff", self.irscope, pair))
+        assert score["found"] >= 0.99 and score["wrong"] <= 0.002 and score["fused"] >= 0.95, score
+
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
-        yield "counts", self.counts
+        for check in (self.counts, self.relay_passes, self.ge_passes, self.ge_histories, self.nameless):
+            yield check.__name__, check
         for name, facts in json.loads((self.shared / "corpus/truth.json").read_text()).items():
             is_graph = "ops" in facts and (self.shared / "corpus" / name).is_file()
             if is_graph and not re.search(f"{UNREAD}|{LIKE_STAGES}", name):

@@ -50,6 +50,16 @@ void add_matched_users(const Mapping& mapping, Side side, uint32_t node, int dep
   }
 }
 
+bool has_better_user(const Mapping& mapping, Side side, uint32_t node, const Feature& other) {
+  const Graph& graph = mapping.graph(side);
+  if (graph.features()[node].below[0] == other.below[0] || graph.users(node).size() > kMaxWeighed)
+    return false;
+  return std::ranges::any_of(graph.users(node), [&](const Edge& edge) {
+    const Feature& user = graph.features()[edge.node];
+    return mapping.is_free(side, edge.node) && user.label == other.label && user.below[0] == other.below[0];
+  });
+}
+
 int depth_alike(const std::array<uint64_t, Feature::kRadii>& a,
                 const std::array<uint64_t, Feature::kRadii>& b) {
   return std::ranges::mismatch(a, b).in1 - a.begin();
@@ -67,6 +77,7 @@ Likeness likeness_of(const Mapping& mapping, uint32_t a, uint32_t b) {
   const Feature& y = mapping.graph(1).features()[b];
   Likeness likeness = {.above = depth_alike(x.above, y.above) + (x.from_inputs == y.from_inputs ? 1 : 0),
                        .below = depth_alike(x.below, y.below) + (x.from_outputs == y.from_outputs ? 1 : 0),
+                       .is_outdone = has_better_user(mapping, 0, a, y) || has_better_user(mapping, 1, b, x),
                        .same_meaning = x.meaning == y.meaning,
                        .same_label = x.label == y.label,
                        .same_exact = x.exact == y.exact,

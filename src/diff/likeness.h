@@ -12,6 +12,7 @@ struct Likeness {
       0;  ///< How far alike they are towards the inputs: 0 to Feature::kRadii, and 1 more if all the way.
   int below = 0;
   bool has_lost_users = false;  ///< One has matched users, and the other has none of them.
+  bool is_outdone = false;  ///< One is followed by a free op like itself, whose users fit the other better.
   bool same_meaning = false;
   bool same_label = false;
   bool same_exact = false;

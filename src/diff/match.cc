@@ -7,6 +7,9 @@
 namespace irscope::diff {
 namespace {
 
+/// By how much a mapping must explain the graphs better, to overrule their names.
+constexpr int64_t kNameCredit = 2;
+
 /// How well a mapping explains the two graphs.
 struct Fit {
   int64_t score = 0;
@@ -26,7 +29,7 @@ Fit fit_of(const Mapping& mapping) {
       if (pair[0] == nullptr || pair[1] == nullptr) continue;
       const uint32_t x = mapping.match_of(0, pair[0]->node);
       const uint32_t y = mapping.match_of(1, pair[1]->node);
-      fit.score += x != kNone && x == y ? 1 : 0;
+      if (x != kNone && y != kNone) fit.score += x == y ? 1 : -1;
       is_intact = is_intact && (x == y || x == kNone || y == kNone);
     }
     fit.has_doubt |= !is_intact && match.reason == Reason::Name;
@@ -61,7 +64,7 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   if (const Fit fit = has_names ? fit_of(mapping) : Fit(); fit.has_doubt) {
     match_weights(nameless);
     match_structure(nameless);
-    if (fit_of(nameless).score > fit.score) mapping = std::move(nameless);
+    if (fit_of(nameless).score > fit.score + kNameCredit) mapping = std::move(nameless);
   }
   find_twins(mapping);
   match_rewrites(mapping);

@@ -216,11 +216,14 @@ class StructureMatcher {
   std::optional<int> score_of(uint32_t a, uint32_t b, Reason reason) const {
     const Likeness it = likeness_of(mapping_, a, b);
     const Node& node = mapping_.graph(0)[a];
+    if (it.is_outdone && !is_lenient_) return std::nullopt;
     if (reason == Reason::Structure) {
       if (it.conflicts > it.agreements + 1 && !it.same_colour) return std::nullopt;
     } else if (node.is_stored) {
       // A weight that a pass recomputed is a new weight, unless it sits in the very same slot.
-      if (!it.same_exact && (reason == Reason::Nearby || it.agreements == 0)) return std::nullopt;
+      const bool is_unseen_op = node.op != nullptr && feature(0, a).contents == 0;
+      if (reason == Reason::Nearby ? !it.same_exact || is_unseen_op : !it.same_exact && it.agreements == 0)
+        return std::nullopt;
     } else if (reason == Reason::Moved) {
       if (it.conflicts > it.agreements + 1 || mapping_.graph(1)[b].type != node.type) return std::nullopt;
     } else if (reason == Reason::Nearby) {

@@ -6,6 +6,8 @@
 namespace irscope::layout {
 namespace {
 
+constexpr int32_t kSideInputDepth = 4;
+
 struct Candidate {
   uint32_t arc;
   uint32_t upper;  // Positions in the two rows.
@@ -18,6 +20,19 @@ int64_t worth_of(const Cell& upper, const Cell& lower) {
   if (!upper.is_solid && !lower.is_solid) return upper.is_border || lower.is_border ? 1200 : 4000;
   if (upper.is_critical && lower.is_critical) return upper.is_solid && lower.is_solid ? 2600 : 1500;
   return upper.is_solid && lower.is_solid ? 1000 : 700;
+}
+
+/// By cell: the most boxes on any path down to it.
+std::vector<int32_t> depths_of(const Layers& layers) {
+  std::vector<int32_t> depths(layers.cells.size());
+  for (size_t rank = 0; rank < layers.rows.keys(); ++rank) {
+    for (uint32_t cell : layers.rows[rank]) {
+      for (uint32_t arc : layers.arcs_above[cell])
+        depths[cell] = std::max(depths[cell], depths[layers.pins[layers.arcs[arc].upper].cell]);
+      depths[cell] += layers.cells[cell].is_solid ? 1 : 0;
+    }
+  }
+  return depths;
 }
 
 /// A little more for the arcs in the middle of a fan, so that forks and joins come out even.
@@ -55,18 +70,25 @@ uint32_t heaviest_chain(std::vector<Candidate>& candidates, size_t lower_cells, 
 
 }  // namespace
 
-std::vector<uint32_t> choose_straight_arcs(const Layers& layers) {
+std::vector<uint32_t> choose_straight_arcs(const Layers& layers, bool bends_side_chains) {
   std::vector<uint32_t> straight(layers.cells.size(), kNone);
   std::vector<Candidate> candidates;
   std::vector<uint32_t> tree;
+  const std::vector<int32_t> depths = depths_of(layers);
   for (size_t rank = 1; rank < layers.rows.keys(); ++rank) {
     candidates.clear();
     for (uint32_t cell : layers.rows[rank]) {
       const Cell& lower = layers.cells[cell];
+      if (bends_side_chains && lower.is_solid && !lower.is_critical && depths[cell] <= kSideInputDepth)
+        continue;
       for (uint32_t arc : layers.arcs_above[cell]) {
-        const Cell& upper = layers.cells[layers.pins[layers.arcs[arc].upper].cell];
+        const uint32_t above = layers.pins[layers.arcs[arc].upper].cell;
+        const Cell& upper = layers.cells[above];
+        // A chain that lined up with its short side inputs, and not with itself, would walk sideways.
+        const bool is_side_input = depths[above] <= kSideInputDepth && depths[cell] > depths[above] + 1;
         if (!layers.arcs[arc].is_turn)
-          candidates.push_back({arc, upper.position, lower.position, worth_of(upper, lower)});
+          candidates.push_back({arc, upper.position, lower.position,
+                                worth_of(upper, lower) / (is_side_input && upper.is_solid ? 3 : 1)});
       }
     }
     for (uint32_t i = heaviest_chain(candidates, layers.rows[rank].size(), tree); i != kNone;

@@ -147,6 +147,13 @@ TEST(Layout, ASourceSitsJustAboveItsUser) {
   EXPECT_EQ(drawing.nodes[4].y, drawing.nodes[2].y);
 }
 
+TEST(Layout, SideChainsDoNotStackUpLikeStairs) {
+  std::vector<Edge> edges;
+  for (uint32_t i = 3; i < 120; i += 3) edges.insert(edges.end(), {{i - 3, i}, {i - 2, i - 1}, {i - 1, i}});
+  const Graph graph = flat_graph(118, edges);
+  EXPECT_LT(Plan(graph).draw().size.w, 6 * 80);
+}
+
 TEST(Layout, OnlyACrowdOfLongEdgesIsOverlong) {
   const auto there_and_back = [](uint32_t half) {
     std::vector<Edge> edges;

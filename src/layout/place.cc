@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "layout/align.h"
 
@@ -199,16 +200,26 @@ std::vector<bool> cuts_every(const Layers& layers, size_t period) {
   return is_cut;
 }
 
-/// Long columns can stack up sideways like stairs; then they are cut shorter until the picture is narrow.
+/// Columns can stack up sideways like stairs. Then side chains are bent, if they are the stairs, and the
+/// columns are cut shorter until the picture is narrow.
 std::vector<int32_t> narrow_placement(const Layers& layers) {
-  const std::vector<uint32_t> straight = choose_straight_arcs(layers);
+  std::vector<uint32_t> straight = choose_straight_arcs(layers, /*bends_side_chains=*/false);
   const int32_t enough = widest_row(layers) * 9 / 8 + 160;
   std::vector<bool> is_cut(layers.rows.keys());
-  for (size_t period = 128;; period /= 2) {
+  bool may_bend = true;
+  for (size_t period = 128;;) {
     Placer placer(layers, straight, is_cut);
+    if (std::exchange(may_bend, false) && placer.width() > 2 * enough) {
+      std::vector<uint32_t> bent = choose_straight_arcs(layers, /*bends_side_chains=*/true);
+      if (Placer(layers, bent, is_cut).width() < placer.width() * 2 / 3) {
+        straight = std::move(bent);
+        continue;
+      }
+    }
     while (period >= layers.rows.keys() && period > 4) period /= 2;
     if (placer.width() <= enough || period < 8) return placer.settle();
     is_cut = cuts_every(layers, period);
+    period /= 2;
   }
 }
 

@@ -69,8 +69,8 @@ std::string type_of(const Part& part) {
     constexpr std::array kByRole = {"$argument", "$input", "$weight", "$constant", "$missing"};
     return kByRole[static_cast<size_t>(part.value->role)];
   }
-  constexpr std::array kByKind = {"",      "",        "",       "$output", "$yield",
-                                  "$stub", "$region", "$scope", "$repeat", "$stretch"};
+  constexpr std::array kByKind = {"",        "",       "",        "$output",  "$yield",  "$stub",
+                                  "$region", "$scope", "$repeat", "$stretch", "$rewrite"};
   return kByKind[static_cast<size_t>(part.kind)];
 }
 
@@ -341,6 +341,8 @@ Shape Cards::shape_of(uint32_t part) const {
   if (shape.look == Shape::Look::ClosedFrame) write_contents(part, writer);
   for (const std::string& change : it.changes) writer.row(TextStyle::Change, change);
   writer.finish();
+  if (outline_.is_diff && shape.family != Family::Terminal && shape.family != Family::Fault)
+    shape.family = it.is_frame ? Family::Group : Family::Other;
   if (shape.look == Shape::Look::Pill && shape.rect.h > shape.band) shape.look = Shape::Look::Box;
   return shape;
 }

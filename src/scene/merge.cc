@@ -1,11 +1,13 @@
 // The outline of a diff: that of the later graph, with what only the earlier one has put back in.
 
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "scene/merge.h"
+#include "scene/siblings.h"
 
 namespace irscope::scene {
 namespace {
@@ -52,12 +54,14 @@ class Merger {
   }
 
   Outline run() {
+    merged_.is_diff = true;
     mark_later_parts();
     place_kept_parts();
     for (uint32_t part = 1; part < old_.parts.size(); ++part) {
       if (place_[part] == kNone) put_back(part);
     }
     merge_wires();
+    frame_rewrites();
     return std::move(merged_);
   }
 
@@ -165,6 +169,25 @@ class Merger {
       if (later.contains(wire_key(wire)) || (is_row && merged_.parts[wire.to].module != &before_)) continue;
       if (!is_row) wire.mark = Mark::Removed;
       merged_.wires.push_back(wire);
+    }
+  }
+
+  /// Keeps the old ops of a rewrite beside the new ones, where they are all in one frame.
+  void frame_rewrites() {
+    std::map<std::pair<const diff::Change*, uint32_t>, Siblings> rewrites;
+    for (uint32_t index = 1; index < merged_.parts.size(); ++index) {
+      const Part& part = merged_.parts[index];
+      const diff::Change* change = change_of(part.module == &before_ ? 0 : 1, part);
+      if (change == nullptr || is_kept(*change) || part.is_folded) continue;
+      Siblings& members = rewrites[{change, part.parent}];
+      members.frame = part.parent;
+      members.parts.push_back(index);
+    }
+    for (auto& [key, members] : rewrites) {
+      if (members.parts.size() < 2) continue;
+      enclose(
+          merged_, members, Part::Kind::Rewrite,
+          std::string(key.first->reason == diff::Reason::Folded ? "folded" : diff::name_of(key.first->kind)));
     }
   }
 

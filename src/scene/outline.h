@@ -24,6 +24,7 @@ struct Part {
     Scope,
     Repeat,  ///< A run of like stretches, or one of them.
     Stretch,
+    Rewrite,  ///< In a diff: the ops of one fusion, split or rewrite, old and new.
   };
 
   Kind kind = Kind::Op;
@@ -67,6 +68,7 @@ struct Outline {
   std::vector<Part> parts;  ///< The root is the first.
   std::vector<Wire> wires;
   std::vector<std::string> notes;   ///< For the caption: what the picture shows and leaves out.
+  bool is_diff = false;             ///< Then only what changed has a colour.
   std::vector<std::string> losses;  ///< Why the graph is partial, if it is.
 
   uint32_t add(Part part);

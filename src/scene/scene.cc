@@ -42,7 +42,6 @@ Picture draw_graph(const ir::Module& module, const Options& options) {
 Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
                   const Options& options) {
   Outline outline = merge(before, after, diff);
-  if (options.group && outline.box_count() > kFewBoxes) fold_chains(outline);
   fold_unchanged(outline, context);
 
   outline.notes = {diff.is_empty() ? "No changes" : "+ added · − removed · ~ changed"};

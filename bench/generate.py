@@ -1,0 +1,173 @@
+"""Writes huge inputs for the benchmarks.
+
+generate.py chain OUT.onnx OPS
+generate.py pair OUT_FOLDER OPS
+generate.py stages OUT_FOLDER STAGES OPS
+"""
+
+import random
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Op:
+    name: str
+    type: str
+    inputs: tuple[str, ...] = ()
+    dtype: str = "DT_FLOAT"
+    offset: int = 0
+
+
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
+
+
+def field(number: int, content: bytes | str) -> bytes:
+    data = content.encode() if isinstance(content, str) else content
+    return varint(number << 3 | 2) + varint(len(data)) + data
+
+
+def write_onnx(path: Path, ops: list[Op], output: str) -> None:
+    """The ops get no names; each result is called as its op is here."""
+    nodes = (
+        b"".join(field(1, name) for name in op.inputs) + field(2, op.name) + field(4, op.type) for op in ops
+    )
+    graph = (
+        b"".join(field(1, node) for node in nodes) + field(11, field(1, "x")) + field(12, field(1, output))
+    )
+    path.write_bytes(b"\x08\x08" + field(7, graph) + field(8, b"\x10\x11"))
+
+
+def chain(path: Path, count: int) -> None:
+    kinds = ("Relu", "Exp", "Neg", "Tanh")
+    ops = [Op(f"v{i}", kinds[i % 4], (f"v{i - 1}" if i else "x",)) for i in range(count)]
+    write_onnx(path, ops, ops[-1].name)
+
+
+def residual_blocks(count: int) -> list[Op]:
+    """Ten ops to a block, and every block like every other: the hard case for a matcher."""
+    ops: list[Op] = []
+
+    def add(kind: str, *inputs: str) -> str:
+        ops.append(Op(f"v{len(ops)}", kind, inputs))
+        return ops[-1].name
+
+    x = "x"
+    while len(ops) < count:
+        normal = add("Div", x, add("Sqrt", add("ReduceMean", add("Mul", x, x))))
+        scores = add("Softmax", add("MatMul", normal, add("Transpose", normal)))
+        x = add("Add", x, add("Mul", scores, add("Sigmoid", scores)))
+    return ops
+
+
+def pair(folder: Path, count: int) -> int:
+    """Two nameless graphs; the second is shuffled and renamed. Returns how many of its gates are fused."""
+    before = residual_blocks(count)
+    dice = random.Random(1)
+    fused = {i for i, op in enumerate(before) if op.type == "Sigmoid" and dice.random() < 0.1}
+    after = [
+        Op(op.name, "QuickGelu", op.inputs[:1]) if i - 1 in fused else op
+        for i, op in enumerate(before)
+        if i not in fused
+    ]
+    names = {"x": "x"} | {op.name: f"t{dice.getrandbits(48):x}" for op in after}
+    after = [Op(names[op.name], op.type, tuple(names[name] for name in op.inputs)) for op in after]
+    dice.shuffle(after)
+    write_onnx(folder / "before.onnx", before, before[-1].name)
+    write_onnx(folder / "after.onnx", after, names[before[-1].name])
+    return len(fused)
+
+
+def message(name: str, *lines: str) -> str:
+    return f"{name} {{\n" + "".join(f"  {line}\n" for text in lines for line in text.splitlines()) + "}"
+
+
+def attr(key: str, *lines: str) -> str:
+    return message("attr", f'key: "{key}"', message("value", *lines))
+
+
+def ints(*numbers: int) -> str:
+    return message("list", *(f"i: {number}" for number in numbers), "val_type: VT_LIST_INT")
+
+
+def ge_text(op: Op) -> str:
+    """An op as GE prints it, at about the size that real ones have."""
+    dims = (1, 64, 56, 56)
+    tensor = (
+        f"dtype: {op.dtype}",
+        message("shape", *(f"dim: {dim}" for dim in dims)),
+        'layout: "NCHW"',
+        attr("origin_data_type", 's: "DT_FLOAT"'),
+        attr("origin_format", 's: "NCHW"'),
+        attr("origin_shape", ints(*dims)),
+        'real_dim_cnt: 4\ndevice_type: "NPU"',
+    )
+    lines = [f'name: "{op.name}"', f'type: "{op.type}"', *(f'input: "{name}:0"' for name in op.inputs)]
+    lines += [attr(key, ints(1, 1, 1, 1)) for key in ("dilations", "pads", "strides") if op.type == "Conv2D"]
+    lines += [attr("_input_name_idx_value", ints(*range(len(op.inputs)))), attr("imply_type", "i: 1")]
+    lines += [attr("_ge_attr_op_kernel_lib_name", 's: "AIcoreEngine"'), attr("OUTPUT_IS_VAR", "b: false")]
+    lines += [attr(f"_tuning_{i}", f"i: {i}") for i in range(8)]
+    lines += ["has_out_attr: true", f"output_i: {op.offset}"]
+    lines += [message("input_desc", *tensor) for _ in op.inputs] + [message("output_desc", *tensor)]
+    return "".join(f"  {line}\n" for line in message("op", *lines).splitlines())
+
+
+def ge_pass(ops: list[Op], turn: int, dice: random.Random) -> list[Op]:
+    """In turn: nothing, new dtypes, new casts, fusions, and a sweep of offsets."""
+    chosen = {op.name for op in dice.sample([op for op in ops if op.type == "Relu"], 10)}
+    if turn % 5 == 1:
+        return [replace(op, dtype="DT_FLOAT16") if op.name in chosen else op for op in ops]
+    if turn % 5 == 2:
+        casts = {op.name: Op(f"{op.name}/cast{turn}", "Cast", op.inputs) for op in ops if op.name in chosen}
+        return [replace(op, inputs=(casts[op.name].name,)) if op.name in casts else op for op in ops] + [
+            *casts.values()
+        ]
+    if turn % 5 == 3:
+        gone = {op.name: op.inputs[0] for op in ops if op.name in chosen}
+        names = {name: f"{maker}{relu}" for relu, maker in gone.items() for name in (relu, maker)}
+        return [
+            replace(
+                op,
+                name=names.get(op.name, op.name),
+                inputs=tuple(names.get(name, name) for name in op.inputs),
+            )
+            for op in ops
+            if op.name not in gone
+        ]
+    return [replace(op, offset=512 * (i + turn)) for i, op in enumerate(ops)] if turn % 25 == 24 else ops
+
+
+def stages(folder: Path, count: int, op_count: int) -> None:
+    ops = [Op("x", "Data")]
+    while len(ops) < op_count:
+        layer, x = f"net/layer{len(ops) // 4}", ops[-1].name
+        ops += [Op(f"{layer}/w", "Const"), Op(f"{layer}/conv", "Conv2D", (x, f"{layer}/w"))]
+        ops += [
+            Op(f"{layer}/relu", "Relu", (f"{layer}/conv",)),
+            Op(f"{layer}/add", "Add", (x, f"{layer}/relu")),
+        ]
+    dice = random.Random(1)
+    texts: dict[Op, str] = {}
+    for turn in range(count):
+        ops = ge_pass(ops, turn, dice)
+        texts = {op: texts.get(op) or ge_text(op) for op in ops}
+        text = 'graph {\n  name: "net"\n' + "".join(texts.values()) + "}\n"
+        (folder / f"ge_proto_{turn:08}_graph_0_Pass{turn}.txt").write_text(text)
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["chain", path, ops]:
+            chain(Path(path), int(ops))
+        case ["pair", folder, ops]:
+            pair(Path(folder), int(ops))
+        case ["stages", folder, count, ops]:
+            stages(Path(folder), int(count), int(ops))
+        case _:
+            sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+#include <gmock/gmock.h>
+
+#include "diff/test_net.h"
+#include "formats/ge/test_support.h"
+
+namespace irscope::diff::test {
+namespace {
+
+using formats::ge::attr_def;
+using formats::ge::graph_def;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+/// A chain from one input; "Conv*3" has weight 3, and "Relu=r" the name r.
+Net chain(std::string_view types) {
+  Net net;
+  int last = net.add("Input");
+  for (std::string_view word : split(types, ' ')) {
+    const std::vector<std::string_view> named = split(word, '=');
+    const std::vector<std::string_view> weighted = split(named[0], '*');
+    std::vector<int> inputs = {last};
+    if (weighted.size() > 1) inputs.push_back(net.add("Weight", {}, *parse_int(weighted[1])));
+    last = net.add(std::string(weighted[0]), inputs, 0, named.size() > 1 ? std::string(named[1]) : "");
+  }
+  net.outputs = {last};
+  return net;
+}
+
+Compared compare_chains(std::string_view before, std::string_view after) {
+  return {chain(before).read(), chain(after).read(1)};
+}
+
+std::string ge_op(std::string_view name, std::string_view type, std::string_view inputs,
+                  const std::string& rest = "") {
+  return formats::ge::op_def(name, type, fmt::format("input: [{}] output_desc {{}} {}", inputs, rest));
+}
+
+std::string ge_graph(const std::string& ops) { return graph_def("g", ge_op("x", "Data", "") + ops); }
+
+TEST(Match, OriginsThatTheCompilerWroteComeFirst) {
+  const Compared it = compare_texts(
+      ge_graph(ge_op("a", "Conv2D", "'x:0'") + ge_op("b", "Relu", "'a:0'") + ge_op("c", "Relu", "'b:0'")),
+      ge_graph(
+          ge_op("k", "Conv2D", "'x:0'", attr_def("_datadump_original_op_names", "list { s: ['a', 'b'] }")) +
+          ge_op("c", "Relu", "'k:0'")));
+  EXPECT_THAT(it.patterns(), ElementsAre("1× Conv2D + Relu → Conv2D"));
+  EXPECT_EQ(it.of("Conv2D").kind, Kind::Fused);
+  EXPECT_EQ(it.of("Conv2D").reason, Reason::Origin);
+}
+
+TEST(Match, NamesTellWhichOfTwoLikeOpsWent) {
+  const Compared it = compare_chains("Relu=a Relu=b Tanh=c", "Relu=b Tanh=c");
+  EXPECT_EQ(it.of("Relu").kind, Kind::Removed);
+  EXPECT_EQ(it.of("Tanh").reason, Reason::Name);
+  EXPECT_THAT(it.patterns(), ElementsAre("1× Relu removed"));
+}
+
+TEST(Match, NamesThatOnlyCountDoNotMislead) {
+  EXPECT_THAT(
+      compare_chains("Conv*1=n0 Conv*2=n1 Conv*3=n2", "Conv*9=n0 Conv*1=n1 Conv*2=n2 Conv*3=n3").patterns(),
+      ElementsAre("1× Conv added"));
+}
+
+TEST(Match, WeightsTellWhichOfLikeOpsWent) {
+  const Compared it = compare_chains("Conv*1 Conv*2 Conv*3", "Conv*2 Conv*3");
+  EXPECT_EQ(it.of("Conv").kind, Kind::Removed);
+  EXPECT_THAT(it.patterns(), ElementsAre("1× Conv removed"));
+}
+
+TEST(Match, AnEarlyChangeDoesNotMarkWhatFollows) {
+  EXPECT_THAT(
+      compare_chains("Neg Relu Tanh Relu Tanh Relu Tanh", "Exp Relu Tanh Relu Tanh Relu Tanh").patterns(),
+      ElementsAre("1× Neg → Exp"));
+}
+
+TEST(Match, FusionsThatTouchStayApart) {
+  EXPECT_THAT(compare_chains("Conv*1 Relu Conv*2 Relu Conv*3 Sigmoid", "FusedConv*1 FusedConv*2 FusedConv*3")
+                  .patterns(),
+              ElementsAre("2× Conv + Relu → FusedConv", "1× Conv + Sigmoid → FusedConv"));
+}
+
+TEST(Match, LeftoversBetweenMatchedOpsAreOneRewrite) {
+  EXPECT_EQ(compare_chains("Relu Gelu Tanh", "Relu Erf Neg Tanh").of("Gelu").kind, Kind::Split);
+  const Compared it = compare_chains("Relu Exp Log Tanh", "Relu Erf Neg Tanh");
+  EXPECT_EQ(it.of("Exp").kind, Kind::Rewritten);
+  EXPECT_THAT(it.patterns(), ElementsAre("1× Exp + Log → Erf + Neg"));
+}
+
+TEST(Match, AProductWithNewWeightsTookInTheScalingAfterIt) {
+  EXPECT_THAT(compare_chains("Conv*1=c BatchNormalization*2=n Relu=r", "Conv*3=c Relu=r").patterns(),
+              ElementsAre("1× Conv + BatchNormalization → Conv"));
+  EXPECT_THAT(compare_chains("Conv*1=c BatchNormalization*2=n Relu=r", "Conv*1=c Relu=r").patterns(),
+              ElementsAre("1× BatchNormalization removed"));
+}
+
+TEST(Match, AnOpLiftedPastAnotherIsStillItself) {
+  const auto net = [](bool is_lifted) {
+    Net made;
+    const int relu = made.add("Relu", {made.add("Input")});
+    const int turned = made.add("Transpose", {relu});
+    made.outputs = {made.add("Tanh", {turned}),
+                    made.add(is_lifted ? "Erf" : "Exp", {made.add("Shape", {is_lifted ? relu : turned})})};
+    return made;
+  };
+  EXPECT_THAT(Compared(net(false).read(), net(true).read(1)).patterns(),
+              ElementsAre("1× Exp → Erf", "1× Shape: operand changed"));
+}
+
+TEST(Match, ARemovedCopyPointsAtItsTwin) {
+  const Compared it = compare_texts("fn (%x) { %0 = exp(%x); %1 = exp(%x); subtract(%0, %1) }",
+                                    "fn (%x) { %0 = exp(%x); subtract(%0, %0) }");
+  EXPECT_THAT(it.patterns(), ElementsAre("1× exp removed as a duplicate"));
+}
+
+TEST(Match, FoldedOpsGoAndEqualOpsStay) {
+  const Compared it = compare_texts(
+      "fn (%x) { %0 = add(1f, 2f); %1 = multiply(%0, 2f); %2 = add(%x, %1); %3 = add(%2, 3f); %4 = add(%2, "
+      "3f); add(%3, %4) }",
+      "fn (%x) { %0 = add(%x, 6f); %1 = add(%0, 3f); %2 = add(%0, 3f); add(%1, %2) }");
+  EXPECT_THAT(it.patterns(), ElementsAre("1× add + multiply → a constant"));
+}
+
+TEST(Match, ANewConstantIsKnownByItsConsumersSlot) {
+  const Compared it =
+      compare_texts(ge_graph(ge_op("w", "Const", "") + ge_op("c", "Cast", "'w:0'") + ge_op("b", "Const", "") +
+                             ge_op("t", "TransData", "'b:0'") + ge_op("y", "Conv2D", "'x:0', 'c:0', 't:0'")),
+                    ge_graph(ge_op("k1", "Const", "") + ge_op("k2", "Const", "") +
+                             ge_op("y", "Conv2D", "'x:0', 'k2:0', 'k1:0'")));
+  EXPECT_THAT(it.patterns(), UnorderedElementsAre("1× Const + Cast → Const", "1× Const + TransData → Const"));
+  EXPECT_EQ(it.after[it.of("Cast").after[0]].name.view(), "k2");
+}
+
+TEST(Match, AnOpMovedIntoAFusedFunctionIsStillItself) {
+  const Compared it = compare_texts(
+      "fn (%x) { %0 = exp(%x); %1 = tanh(%0); nn.softmax(%1) }",
+      "fn (%x) { %1 = fn (%p, Primitive=1) { %0 = exp(%p); tanh(%0) }; %2 = %1(%x); nn.softmax(%2) }");
+  EXPECT_THAT(it.patterns(), ElementsAre("1× exp + tanh moved into a fused function"));
+  EXPECT_EQ(it.of("exp").kind, Kind::Changed);
+  EXPECT_EQ(it.of("nn.softmax").kind, Kind::Same);
+}
+
+TEST(Match, CyclesAndEmptyGraphsEnd) {
+  const std::string cycle = ge_graph(ge_op("a", "Add", "'x:0', 'b:0'") + ge_op("b", "Relu", "'a:0'"));
+  const std::string renamed = ge_graph(ge_op("q", "Relu", "'p:0'") + ge_op("p", "Add", "'x:0', 'q:0'"));
+  EXPECT_THAT(compare_texts(cycle, renamed).patterns(), IsEmpty());
+  EXPECT_THAT(compare_texts(ge_graph(""), cycle).patterns(),
+              UnorderedElementsAre("1× Add added", "1× Relu added"));
+}
+
+}  // namespace
+}  // namespace irscope::diff::test

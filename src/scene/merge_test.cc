@@ -1,0 +1,41 @@
+#include <gmock/gmock.h>
+
+#include "scene/test_picture.h"
+
+namespace irscope::scene::test {
+namespace {
+
+using testing::ElementsAre;
+
+Picture merged(const std::string& before, const std::string& after, size_t context) {
+  const ir::Module old_module = read_text("fn (%x) { " + before + " }");
+  const ir::Module new_module = read_text("fn (%x) { " + after + " }");
+  return draw_diff(old_module, new_module, diff::compare(diff::Graph(old_module), diff::Graph(new_module)),
+                   context, {});
+}
+
+TEST(MergedPicture, ShowsTheOldAndTheNewWayThroughAnEdit) {
+  const Picture picture = merged("tanh(exp(%x))", "tanh(abs(exp(%x)))", 1);
+  EXPECT_THAT(edges_of(picture),
+              ElementsAre("+ abs -> tanh", "exp -> + abs", "exp -> tanh", "tanh -> output", "x -> exp"));
+  EXPECT_EQ(std::ranges::count(picture.lines, Mark::Added, &Line::mark), 2);
+  EXPECT_EQ(std::ranges::count(picture.lines, Mark::Removed, &Line::mark), 1);
+}
+
+TEST(MergedPicture, KeepsTheOpsOfAFusionTogether) {
+  EXPECT_THAT(shapes_of(merged("tanh(sqrt(exp(%x)))", "tanh(erf(%x))", 1)),
+              testing::UnorderedElementsAre("x", "fused", "fused/+ erf", "fused/− exp", "fused/− sqrt",
+                                            "tanh", "output"));
+}
+
+TEST(MergedPicture, FoldsWhatIsBeyondTheContext) {
+  const auto around = [](const std::string& middle) { return "cos(sin(log(" + middle + ")))"; };
+  const auto edges = [&](size_t context) {
+    return edges_of(merged(around("sum(%x, axis=[0])"), around("sum(%x, axis=[1])"), context));
+  };
+  EXPECT_THAT(edges(0), ElementsAre("unchanged -> output", "x -> ~ sum", "~ sum -> unchanged"));
+  EXPECT_THAT(edges(1), ElementsAre("log -> unchanged", "unchanged -> output", "x -> ~ sum", "~ sum -> log"));
+}
+
+}  // namespace
+}  // namespace irscope::scene::test
