@@ -130,7 +130,7 @@ std::string_view name_of(Reason reason) {
                                  "likeness, one op further on",
                                  "structure, as one of several alike",
                                  "their place between matched ops",
-                                 "the name, result or weights that it took over",
+                                 "the name, result, operand or weights that it took over",
                                  "the constant that stands in their place"};
   return kNames[static_cast<size_t>(reason)];
 }

@@ -27,6 +27,10 @@ struct Node {
   bool is_literal = false;           ///< Stored, and so plain that compilers copy and merge it freely.
   bool is_thin = false;              ///< An identity or a conversion, which passes add and remove freely.
   bool is_commutative = false;
+
+  bool is_product() const {
+    return op != nullptr && (op->kind == ir::OpKind::MatMul || op->kind == ir::OpKind::Convolution);
+  }
 };
 
 struct Edge {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "diff/operands.h"
+
 namespace irscope::diff {
 namespace {
 
 /// Only this many operands or users of a node are weighed, so that a hub costs no more than another node.
 constexpr size_t kMaxWeighed = 16;
-constexpr int kMaxThinRun = 4;
+constexpr int kMaxThinDepth = 2;
 
 /// Matched neighbours: the place of each on the node, and its match.
 struct Neighbours {
@@ -24,12 +26,7 @@ Neighbours matched_operands(const Mapping& mapping, Side side, uint32_t node) {
   const Graph& graph = mapping.graph(side);
   Neighbours found;
   for (const Edge& edge : graph.inputs(node).first(std::min(graph.inputs(node).size(), kMaxWeighed))) {
-    uint32_t source = edge.node;
-    for (int step = 0; step < kMaxThinRun && mapping.is_free(side, source) && graph[source].is_thin &&
-                       !graph.inputs(source).empty();
-         ++step) {
-      source = graph.inputs(source)[0].node;
-    }
+    const uint32_t source = past_free_thin_ops(mapping, side, edge.node);
     if (!mapping.is_free(side, source) && !graph[source].is_literal) {
       found.add(graph[node].is_commutative ? 0 : edge.position, mapping.match_of(side, source));
     }
@@ -44,7 +41,7 @@ void add_matched_users(const Mapping& mapping, Side side, uint32_t node, int dep
     if (match != kNone) {
       found.add(graph[edge.node].is_commutative || !mapping.matches()[match].is_pair() ? 0 : edge.position,
                 match);
-    } else if (graph[edge.node].is_thin && depth < kMaxThinRun / 2) {
+    } else if (graph[edge.node].is_thin && depth < kMaxThinDepth) {
       add_matched_users(mapping, side, edge.node, depth + 1, found);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diff/matchers.h"
+#include "diff/operands.h"
 
 namespace irscope::diff {
 namespace {
@@ -42,14 +43,29 @@ bool has_new_weights(const Mapping& mapping, Side side, uint32_t node, uint32_t 
   return there.size() >= here.size() && here != there;
 }
 
+/// Whether the other side's op has gained an operand that `next` has on this side.
+bool took_operand(const Mapping& mapping, Side side, const Match& match, uint32_t next) {
+  const auto takes = [&](Side of, uint32_t user, uint32_t producer) {
+    return std::ranges::any_of(mapping.graph(of).inputs(user), [&](const Edge& edge) {
+      return mapping.identity(of, past_free_thin_ops(mapping, of, edge.node)) == producer;
+    });
+  };
+  return std::ranges::any_of(mapping.graph(side).inputs(next), [&](const Edge& edge) {
+    const uint32_t producer = mapping.identity(side, past_free_thin_ops(mapping, side, edge.node));
+    return producer != kNone && !edge.is_control() && !mapping.graph(side)[edge.node].is_literal &&
+           takes(1 - side, match.nodes[1 - side][0], producer) &&
+           !takes(side, match.nodes[side][0], producer);
+  });
+}
+
 /// How many ops of `tail` the other side's op has taken in: up to the last that it is named after, whose
-/// result it gives, or whose weights went into its own.
+/// result it gives, whose operand it took, or whose weights went into its own.
 size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
                       const std::vector<uint32_t>& tail) {
   const Graph& graph = mapping.graph(side);
   const Node& before = graph[match.nodes[side][0]];
   const Node& after = mapping.graph(1 - side)[match.nodes[1 - side][0]];
-  const bool is_product = before.op->kind == ir::OpKind::Convolution || before.op->kind == ir::OpKind::MatMul;
+  const bool is_product = before.is_product();
   const bool is_reweighted =
       is_product && has_new_weights(mapping, side, match.nodes[side][0], match.nodes[1 - side][0]);
   size_t count = 0;
@@ -65,7 +81,7 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
                                   mapping.graph(1).features()[match.nodes[1][0]].exact;
     const bool is_scaling =
         next.op->kind == ir::OpKind::Normalization || next.op->kind == ir::OpKind::Elementwise;
-    if (is_named_after || gives_result ||
+    if (is_named_after || gives_result || took_operand(mapping, side, match, tail[i]) ||
         (is_reweighted && count == i && is_scaling && has_stored_operand(graph, tail[i])))
       count = i + 1;
   }

@@ -2,6 +2,8 @@
 // sides, or use the same weight, seed a rewrite, and the free nodes around a seed join it. Seeds keep apart
 // rewrites that touch: a network whose every Conv and Relu was fused gives one rewrite each, not one in all.
 
+#include <unordered_set>
+
 #include "base/hash.h"
 #include "diff/grouper.h"
 #include "diff/keyed.h"
@@ -13,12 +15,28 @@ namespace {
 
 /// A node that feeds more rewrites than this is something that they share, and joins none.
 constexpr size_t kMaxMerged = 8;
+/// How many free nodes are looked through to find what a seed depends on.
+constexpr size_t kMaxFeeders = 32;
+
+/// By node: whether it computes on shapes and stored values alone, so that a pass may fold it away.
+std::vector<bool> static_nodes(const Graph& graph) {
+  std::vector<bool> is_static(graph.size());
+  for (uint32_t node : graph.order()) {
+    const std::span<const Edge> inputs = graph.inputs(node);
+    is_static[node] = graph[node].is_stored ||
+                      (graph[node].op != nullptr && graph[node].op->kind == ir::OpKind::ShapeOf) ||
+                      (!inputs.empty() &&
+                       std::ranges::all_of(inputs, [&](const Edge& edge) { return is_static[edge.node]; }));
+  }
+  return is_static;
+}
 
 class RewriteFinder {
  public:
   explicit RewriteFinder(Mapping& mapping)
       : mapping_(mapping),
         grouper_(mapping),
+        is_static_{static_nodes(mapping.graph(0)), static_nodes(mapping.graph(1))},
         is_result_{std::vector<bool>(mapping.graph(0).size()), std::vector<bool>(mapping.graph(1).size())} {}
 
   void run() {
@@ -27,6 +45,7 @@ class RewriteFinder {
       seed_by_producer(mapping_.matches()[match]);
     }
     seed_by_result_names();
+    for (Side side : {0, 1}) note_seeds(side);
     for (Side side : {0, 1}) {
       spread_to_users(side);
       spread_to_producers(side);
@@ -102,6 +121,48 @@ class RewriteFinder {
     });
   }
 
+  /// The match or the seed that a node belongs to, as one number that both sides share; or kNone.
+  uint32_t origin_of(Side side, uint32_t node) const {
+    const uint32_t match = mapping_.identity(side, node);
+    return match != kNone ? match : seed_of_[side][node];
+  }
+
+  void note_seeds(Side side) {
+    const Graph& graph = mapping_.graph(side);
+    seed_of_[side].assign(graph.size(), kNone);
+    for (uint32_t node : graph.order()) {
+      if (grouper_.has(side, node))
+        seed_of_[side][node] = mapping_.matches().size() + grouper_.set_of(side, node);
+    }
+    std::vector<uint32_t> queue;
+    for (uint32_t node : graph.order()) {
+      if (!grouper_.has(side, node)) continue;
+      queue.assign(1, node);
+      for (size_t i = 0; i < std::min(queue.size(), kMaxFeeders); ++i) {
+        for (const Edge& edge : graph.inputs(queue[i])) {
+          const uint32_t origin = origin_of(side, edge.node);
+          origin == kNone ? queue.push_back(edge.node)
+                          : void(needs_[side].insert(mix(seed_of_[side][node], origin)));
+        }
+      }
+    }
+  }
+
+  /// An op cannot be part of a rewrite if it takes a value that the rewrite's other side does without. And a
+  /// reshape just before a product was put there for the product.
+  bool can_join(Side side, uint32_t node, uint32_t seed) const {
+    const Graph& graph = mapping_.graph(side);
+    if (graph[node].op->kind == ir::OpKind::Reshape && graph.users(node).size() == 1) {
+      const uint32_t user = graph.users(node)[0].node;
+      if (graph[user].is_product() && grouper_.has(side, user) && seed_of_[side][user] != seed) return false;
+    }
+    return std::ranges::all_of(graph.inputs(node), [&](const Edge& edge) {
+      const uint32_t origin = origin_of(side, edge.node);
+      return edge.is_control() || graph[edge.node].is_stored || origin == kNone || origin == seed ||
+             needs_[1 - side].contains(mix(seed, origin));
+    });
+  }
+
   /// A rewrite runs on from its seed until it reaches a value that both sides have.
   void spread_to_users(Side side) {
     const Graph& graph = mapping_.graph(side);
@@ -109,13 +170,17 @@ class RewriteFinder {
       if (!is_loose(side, node)) continue;
       uint32_t latest = kNone;
       for (const Edge& edge : graph.inputs(node)) {
-        const bool is_open =
-            !edge.is_control() && grouper_.has(side, edge.node) && !is_result_[side][edge.node];
+        const bool is_open = !edge.is_control() && grouper_.has(side, edge.node) &&
+                             !is_result_[side][edge.node] &&
+                             is_static_[side][edge.node] == is_static_[side][node];
         if (is_open && (latest == kNone || graph.place(edge.node) > graph.place(latest))) latest = edge.node;
       }
-      if (latest != kNone &&
-          (!grouper_.has(side, node) ||
-           (is_result_[side][node] && graph.users(latest).size() == 1 && !has_own_weight(side, node)))) {
+      if (latest == kNone || !can_join(side, node, seed_of_[side][latest])) continue;
+      if (!grouper_.has(side, node)) {
+        seed_of_[side][node] = seed_of_[side][latest];
+        grouper_.link(side, node, side, latest);
+      } else if (is_result_[side][node] && graph.users(latest).size() == 1 && !has_own_weight(side, node) &&
+                 !graph[node].is_product()) {
         grouper_.link(side, node, side, latest);
       }
     }
@@ -127,10 +192,13 @@ class RewriteFinder {
     });
   }
 
-  /// A node that only rewritten nodes use was rewritten with them.
+  /// A node that only rewritten nodes use was rewritten with them. But sharing a shape computation does not
+  /// make two rewrites one.
   void spread_to_producers(Side side) {
     const Graph& graph = mapping_.graph(side);
     std::vector<uint32_t> sets;
+    std::vector<bool> serves_data = is_static_[side];
+    serves_data.flip();
     for (size_t i = graph.order().size(); i-- > 0;) {
       const uint32_t node = graph.order()[i];
       if (!is_loose(side, node) || grouper_.has(side, node)) continue;
@@ -140,15 +208,21 @@ class RewriteFinder {
                                                                            : kNone);
       std::ranges::sort(sets);
       sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
-      if (sets.empty() || sets.back() == kNone ||
-          sets.size() > (graph[node].is_stored || graph[node].is_thin ? 1 : kMaxMerged))
-        continue;
+      serves_data[node] =
+          std::ranges::any_of(graph.users(node), [&](const Edge& edge) { return serves_data[edge.node]; });
+      const bool may_merge =
+          !graph[node].is_stored && !graph[node].is_thin && !(is_static_[side][node] && serves_data[node]);
+      if (sets.empty() || sets.back() == kNone || sets.size() > (may_merge ? kMaxMerged : 1)) continue;
       for (const Edge& edge : graph.users(node)) grouper_.link(side, node, side, edge.node);
     }
   }
 
   Mapping& mapping_;
   Grouper grouper_;
+  std::array<std::vector<bool>, 2> is_static_;
+  std::array<std::vector<uint32_t>, 2> seed_of_;
+  std::array<std::unordered_set<uint64_t>, 2>
+      needs_;                                   // Each seed with the origin of each value that it takes.
   std::array<std::vector<bool>, 2> is_result_;  // Whether the other side has the node's value too.
 };
 

@@ -142,6 +142,7 @@ class StructureMatcher {
     near_[side].clear();
     for (const Edge& first : next_to(upwards ? match.nodes[side].front() : match.nodes[side].back())) {
       consider(first.node);
+      if (graph[first.node].is_product()) continue;
       for (const Edge& second : next_to(first.node)) consider(second.node);
     }
   }
@@ -150,17 +151,20 @@ class StructureMatcher {
     const Graph& graph = mapping_.graph(side);
     std::vector<Keyed>& found = near_[side];
     found.clear();
-    const auto step_from = [&](uint32_t node) {
+    // Passes seldom add or remove a product, so like ops are told apart by how many lie on the way.
+    std::array<uint64_t, kMaxGap> products{};
+    const auto step_from = [&](uint32_t node, uint64_t passed) {
       for (const Edge& edge : upwards ? graph.inputs(node) : graph.users(node)) {
         if (found.size() == kMaxGap) return;
-        const Keyed next = {graph[edge.node].type, edge.node};
-        if (mapping_.is_free(side, edge.node) && !graph[edge.node].is_literal &&
-            std::ranges::find(found, next) == found.end())
-          found.push_back(next);
+        if (!mapping_.is_free(side, edge.node) || graph[edge.node].is_literal ||
+            std::ranges::count(found, edge.node, &Keyed::node) > 0)
+          continue;
+        products[found.size()] = passed + (graph[edge.node].is_product() ? 1 : 0);
+        found.push_back({mix(graph[edge.node].type, passed), edge.node});
       }
     };
-    for (uint32_t node : match.nodes[side]) step_from(node);
-    for (size_t next = 0; next < found.size();) step_from(found[next++].node);
+    for (uint32_t node : match.nodes[side]) step_from(node, 0);
+    for (size_t next = 0; next < found.size(); ++next) step_from(found[next].node, products[next]);
   }
 
   /// Nodes of one type that could each be any of the others.

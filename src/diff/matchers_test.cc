@@ -94,6 +94,40 @@ TEST(Match, AProductWithNewWeightsTookInTheScalingAfterIt) {
               ElementsAre("1× BatchNormalization removed"));
 }
 
+TEST(Match, AnOpThatGainsItsUsersOperandTookItIn) {
+  EXPECT_THAT(compare_texts("fn (%x) { %0 = sqrt(%x); %1 = divide(1f, %0); %2 = multiply(%x, %1); tanh(%2) }",
+                            "fn (%x) { %0 = sqrt(%x); %1 = divide(%x, %0); tanh(%1) }")
+                  .patterns(),
+              ElementsAre("1× divide + multiply → divide"));
+}
+
+TEST(Match, LikeOpsInOneGapAreToldApartByTheProductsOnTheWay) {
+  for (unsigned seed = 1; seed <= 8; ++seed) {
+    const Compared it(
+        chain("Tanh Conv*1 BatchNormalization*2 Relu Conv*3 BatchNormalization*4 Exp").read(seed),
+        chain("Tanh FusedConv*5 Conv*6 Exp").read(seed + 1));
+    EXPECT_THAT(it.patterns(), UnorderedElementsAre("1× Conv + BatchNormalization → Conv",
+                                                    "1× Conv + BatchNormalization + Relu → FusedConv"))
+        << seed;
+  }
+}
+
+TEST(Match, AnOpJoinsTheRewriteThatTakesItsOperands) {
+  const auto net = [](bool is_fused) {
+    Net made;
+    const int x = made.add("Tanh", {made.add("Input")});
+    const int product = made.add(is_fused ? "Gemm" : "MatMul", {x, made.add("Weight", {}, 1)});
+    const int skip = made.add("Exp", {x});
+    const int scale = made.add("Weight", {}, 2);
+    made.outputs = {is_fused
+                        ? made.add("SkipLayerNormalization", {product, skip, scale})
+                        : made.add("Mul", {made.add("Sqrt", {made.add("Add", {product, skip})}), scale})};
+    return made;
+  };
+  EXPECT_THAT(Compared(net(false).read(), net(true).read(1)).patterns(),
+              UnorderedElementsAre("1× MatMul → Gemm", "1× Add + Sqrt + Mul → SkipLayerNormalization"));
+}
+
 TEST(Match, AnOpLiftedPastAnotherIsStillItself) {
   const auto net = [](bool is_lifted) {
     Net made;

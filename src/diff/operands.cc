@@ -11,6 +11,7 @@ namespace {
 /// How many unmatched ops an operand is followed through, and how many operands are compared in all pairs.
 constexpr size_t kMaxLookedThrough = 256;
 constexpr size_t kMaxUnordered = 64;
+constexpr int kMaxThinRun = 4;
 
 std::vector<const Edge*> entering(const Mapping& mapping, uint32_t match, Side side) {
   std::vector<const Edge*> edges;
@@ -116,6 +117,15 @@ Sources sources_of(const Mapping& mapping, Side side, const Edge& edge) {
     }
   }
   return sources;
+}
+
+uint32_t past_free_thin_ops(const Mapping& mapping, Side side, uint32_t node) {
+  const Graph& graph = mapping.graph(side);
+  for (int step = 0; step < kMaxThinRun && mapping.is_free(side, node) && graph[node].is_thin &&
+                     !graph.inputs(node).empty();
+       ++step)
+    node = graph.inputs(node)[0].node;
+  return node;
 }
 
 bool share_a_source(const Sources& a, const Sources& b) {

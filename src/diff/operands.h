@@ -24,4 +24,7 @@ Sources sources_of(const Mapping& mapping, Side side, const Edge& edge);
 
 bool share_a_source(const Sources& a, const Sources& b);
 
+/// The node, or if it is a free cast or identity, what is above the run of such ops.
+uint32_t past_free_thin_ops(const Mapping& mapping, Side side, uint32_t node);
+
 }  // namespace irscope::diff
