@@ -108,7 +108,7 @@ def ge_text(op: Op) -> str:
     lines += [attr(key, ints(1, 1, 1, 1)) for key in ("dilations", "pads", "strides") if op.type == "Conv2D"]
     lines += [attr("_input_name_idx_value", ints(*range(len(op.inputs)))), attr("imply_type", "i: 1")]
     lines += [attr("_ge_attr_op_kernel_lib_name", 's: "AIcoreEngine"'), attr("OUTPUT_IS_VAR", "b: false")]
-    lines += [attr(f"_tuning_{i}", f"i: {i}") for i in range(8)]
+    lines += [attr(f"_tuning_{i}", f"i: {i}") for i in range(15)]
     lines += ["has_out_attr: true", f"output_i: {op.offset}"]
     lines += [message("input_desc", *tensor) for _ in op.inputs] + [message("output_desc", *tensor)]
     return "".join(f"  {line}\n" for line in message("op", *lines).splitlines())

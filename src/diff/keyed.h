@@ -21,7 +21,7 @@ template <class Visit>
 void each_shared_key(std::array<std::vector<Keyed>, 2>& lists, Visit visit) {
   for (std::vector<Keyed>& list : lists) {
     std::ranges::sort(list);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
+    list.erase(std::ranges::unique(list).begin(), list.end());
   }
   std::array<std::span<const Keyed>, 2> rest = {lists[0], lists[1]};
   while (!rest[0].empty() && !rest[1].empty()) {

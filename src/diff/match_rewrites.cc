@@ -207,7 +207,7 @@ class RewriteFinder {
         sets.push_back(grouper_.has(side, edge.node) && !edge.is_control() ? grouper_.set_of(side, edge.node)
                                                                            : kNone);
       std::ranges::sort(sets);
-      sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
+      sets.erase(std::ranges::unique(sets).begin(), sets.end());
       serves_data[node] =
           std::ranges::any_of(graph.users(node), [&](const Edge& edge) { return serves_data[edge.node]; });
       const bool may_merge =

@@ -61,7 +61,7 @@ std::span<const ValueId> Builder::add_results(OpId op, size_t count) {
   if (count == 0) return old;
   const size_t total = old.size() + count;
   auto* results = static_cast<ValueId*>(module_.arena_.allocate(total * sizeof(ValueId), alignof(ValueId)));
-  std::uninitialized_copy(old.begin(), old.end(), results);
+  std::ranges::uninitialized_copy(old, std::span(results, old.size()));
   for (size_t i = old.size(); i < total; ++i) {
     std::construct_at(results + i, module_.values_.size());
     module_.values_.push_back({.op = op, .index = static_cast<uint32_t>(i)});

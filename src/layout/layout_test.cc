@@ -44,9 +44,9 @@ class Inspector {
     if (is_wrong) fault_ = what;
   }
 
-  bool holds(uint32_t frame, uint32_t node) const {
-    while (node != kNone && node != frame) node = graph_.nodes[node].parent;
-    return node == frame;
+  bool holds(uint32_t outer, uint32_t inner) const {
+    while (inner != kNone && inner != outer) inner = graph_.nodes[inner].parent;
+    return inner == outer;
   }
 
   void check_node(uint32_t node) {

@@ -113,7 +113,7 @@ class Ranker {
     ports_.clear();
     for (uint32_t link : links) ports_.push_back(level_.links[link].from);
     std::ranges::sort(ports_);
-    ports_.erase(std::unique(ports_.begin(), ports_.end()), ports_.end());
+    ports_.erase(std::ranges::unique(ports_).begin(), ports_.end());
     return ports_;
   }
 

@@ -130,7 +130,7 @@ std::vector<ir::OpId> Query::pick(const ir::Module& module) const {
   std::vector<ir::OpId> ops;
   for (const Match& match : find(module)) ops.insert(ops.end(), match.begin(), match.end());
   std::ranges::sort(ops);
-  ops.erase(std::unique(ops.begin(), ops.end()), ops.end());
+  ops.erase(std::ranges::unique(ops).begin(), ops.end());
   return ops;
 }
 

@@ -144,6 +144,24 @@ std::vector<std::string> attribute_texts(const Part& part) {
   return texts;
 }
 
+/// The title and the subtitle, as the shape shows them.
+std::pair<std::string, std::string> heading_of(const Part& part) {
+  std::string title = title_of(part);
+  std::string subtitle = subtitle_of(part, title);
+  if (part.is_frame && part.is_open && title.starts_with("fused_")) title = "fused";  // The rest only lists its ops.
+  if (part.is_frame && part.is_loop) subtitle = std::exchange(title, "loop");
+  if (const ir::Value* value = terminal_value(part); value != nullptr) {
+    if (value->type != nullptr) subtitle = value->type->dtype.string();
+    if (value->role == ir::ValueRole::Missing) subtitle = "not defined";
+  }
+  if (parse_int(title) && family_of(part) == Family::Terminal) {  // A bare number would look like an id.
+    const bool is_output = part.op_kind() == ir::OpKind::Output || part.kind == Part::Kind::Output;
+    title = fmt::format("{} \"{}\"", is_output ? "output" : "input", title);
+  }
+  constexpr std::array kSigns = {"", "", "+ ", "− ", "~ "};
+  return {kSigns[static_cast<size_t>(part.mark)] + title, subtitle};
+}
+
 std::string origins_text(const ir::Op& op) {
   std::vector<std::string> names;
   for (Str origin : op.origins) names.push_back(origin.string());
@@ -314,22 +332,8 @@ Shape Cards::shape_of(uint32_t part) const {
   }
 
   Writer writer(shape);
-  std::string title = title_of(it);
-  std::string subtitle = subtitle_of(it, title);
-  if (it.is_frame && it.is_open && title.starts_with("fused_"))
-    title = "fused";  // The rest only lists its ops.
-  if (it.is_frame && it.is_loop) subtitle = std::exchange(title, "loop");
-  if (const ir::Value* value = terminal_value(it); value != nullptr) {
-    if (value->type != nullptr) subtitle = value->type->dtype.string();
-    if (value->role == ir::ValueRole::Missing) subtitle = "not defined";
-  }
-  if (parse_int(title) && shape.family == Family::Terminal) {  // A bare number would look like an id.
-    title = fmt::format(
-        "{} \"{}\"", it.op_kind() == ir::OpKind::Output || it.kind == Part::Kind::Output ? "output" : "input",
-        title);
-  }
-  constexpr std::array kSigns = {"", "", "+ ", "− ", "~ "};
-  writer.title(kSigns[static_cast<size_t>(it.mark)] + title, subtitle);
+  const auto [title, subtitle] = heading_of(it);
+  writer.title(title, subtitle);
   write_operands(part, writer);
   if (it.op_kind() == ir::OpKind::Parameter && !it.op->results.empty()) {
     const ir::Value& value = (*it.module)[it.op->results[0]];

@@ -28,7 +28,7 @@ std::string short_shape(const ir::Type* type) {
 std::string shape_label(const ir::Type* type) {
   std::string text = short_shape(type);
   if (type == nullptr || type->origin == nullptr || !type->origin->ranked) return text;
-  const std::string origin = short_shape(type->origin);
+  std::string origin = short_shape(type->origin);
   if (origin == text || text.empty()) return origin;
   return fmt::format("{} {}\norigin {} {}", text, printable(type->layout), origin,
                      printable(type->origin->layout));

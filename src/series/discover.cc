@@ -42,7 +42,8 @@ void sort_files(std::vector<NamedFile>& files) {
   const auto key = [](const NamedFile& file) { return file.name.number + "_" + file.name.label.name; };
   std::ranges::sort(files, natural_less, &NamedFile::path);
   for (size_t i = 1; i < files.size(); ++i) {
-    for (size_t j = i; j-- > 0 && i - j < 4 && files[i].name.label.is_before;) {
+    for (size_t back = 1; back <= std::min<size_t>(i, 3) && files[i].name.label.is_before; ++back) {
+ const size_t j = i - back;
       if (key(files[j]) == key(files[i]) && !files[j].name.label.is_before)
         std::rotate(&files[j], &files[i], &files[i] + 1);
     }

@@ -33,6 +33,13 @@ size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
 
+/// From 0, for no likeness, to 3, for the very name or number.
+int closeness_of(const Stage& stage, std::string_view text, bool is_index) {
+  if (const std::optional<int64_t> number = parse_int(text)) return stage.number == text ? 3 : !is_index && parse_int(stage.number) == number ? 2 : 0;
+  if (stage.name() == text || stage.number + "_" + stage.name() == text) return 3;
+  return lower(stage.name()) == lower(text) ? 2 : contains(lower(stage.name()), lower(text)) ? 1 : 0;
+}
+
 std::string some_of(std::vector<std::string> items) {
   if (items.size() > kMaxListed) {
     items[kMaxListed - 1] = fmt::format("and {} more", items.size() - kMaxListed + 1);
@@ -125,12 +132,7 @@ size_t Series::find(std::string_view stage) const {
   const std::optional<int64_t> number = parse_int(stage);
   const bool is_index = number && (stage == "0" || !stage.starts_with('0'));
   if (is_index && *number >= 0 && *number < std::ssize(stages_)) return *number;
-  const std::string low = lower(stage);
-  const auto closeness = [&](const Stage& it) {
-    if (number) return it.number == stage ? 3 : !is_index && parse_int(it.number) == number ? 2 : 0;
-    if (it.name() == stage || it.number + "_" + it.name() == stage) return 3;
-    return lower(it.name()) == low ? 2 : contains(lower(it.name()), low) ? 1 : 0;
-  };
+  const auto closeness = [&](const Stage& it) { return closeness_of(it, stage, is_index); };
   int best = 0;
   for (const Stage& it : stages_) best = std::max(best, closeness(it));
   if (stage == "last" && best < 3) return main_line().back();
