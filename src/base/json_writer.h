@@ -29,6 +29,11 @@ class JsonWriter {
     out_ << number;
     return *this;
   }
+  JsonWriter& strings(const auto& texts) {
+    begin_array();
+    for (const auto& text : texts) value(text);
+    return end_array();
+  }
   JsonWriter& field(std::string_view name, const auto& content) { return key(name).value(content); }
 
  private:

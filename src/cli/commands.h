@@ -8,6 +8,7 @@ namespace irscope::cli {
 /// Runs a command line, without the program's name, and returns the exit status. Reports errors itself.
 int run(const std::vector<std::string>& arguments, Console& console);
 
+int run_view(const Request& request, Console& console);
 int run_info(const Request& request, Console& console);
 int run_draw(const Request& request, Console& console);
 int run_find(const Request& request, Console& console);

@@ -87,10 +87,10 @@ scene::Options picture_options(const PictureRequest& request) {
 }
 
 void check_output(const PictureRequest& request, const series::Series& series) {
-  if (!ir::is_among(extension_of(request.output), ".svg .png .pdf .dot .gv .json")) {
-    throw Error(
-        fmt::format("{}: the extension chooses the kind of picture; use .svg, .png, .pdf, .dot or .json",
-                    request.output));
+  if (!ir::is_among(extension_of(request.output), ".svg .png .pdf .html .dot .gv .json")) {
+    throw Error(fmt::format(
+        "{}: the extension chooses the kind of picture; use .svg, .png, .pdf, .html, .dot or .json",
+        request.output));
   }
   for (const series::Stage& stage : series.stages()) {
     if (is_same_file(stage.path, request.output))
@@ -98,7 +98,8 @@ void check_output(const PictureRequest& request, const series::Series& series) {
   }
 }
 
-void save_picture(const scene::Picture& picture, const PictureRequest& request, Console& console) {
+void save_picture(const scene::Picture& picture, const page::Contents& contents,
+                  const PictureRequest& request, Console& console) {
   const render::Theme theme = request.theme == "dark" ? render::Theme::dark() : render::Theme::light();
   const std::string extension = extension_of(request.output);
   Output out = Output::file(request.output);
@@ -109,6 +110,8 @@ void save_picture(const scene::Picture& picture, const PictureRequest& request, 
     warnings = render::write_png(picture, theme, request.scale, out);
   } else if (extension == ".pdf") {
     warnings = render::write_pdf(picture, theme, out);
+  } else if (extension == ".html") {
+    page::write_offline_page(picture, contents, theme.is_dark, out);
   } else if (extension == ".json") {
     render::write_geometry(picture, out);
   } else {

@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "cli/commands.h"
+#include "page/html.h"
 #include "table/table.h"
 
 namespace irscope::cli {
@@ -35,6 +36,7 @@ scene::Options picture_options(const PictureRequest& request);
 /// Throws Error unless the output has a known extension and is none of the series' files.
 void check_output(const PictureRequest& request, const series::Series& series);
 
-void save_picture(const scene::Picture& picture, const PictureRequest& request, Console& console);
+void save_picture(const scene::Picture& picture, const page::Contents& contents,
+                  const PictureRequest& request, Console& console);
 
 }  // namespace irscope::cli

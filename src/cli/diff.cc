@@ -70,7 +70,7 @@ int run_diff(const Request& request, Console& console) {
     scene::Options options = picture_options(request.picture);
     options.title = before.title + " → " + after.title;
     save_picture(scene::draw_diff(before.module, after.module, changes, request.context, options),
-                 request.picture, console);
+                 {&after.module, &before.module, &changes}, request.picture, console);
   }
   // What could not be read may differ, so "no changes" would be a guess.
   if (changes.is_empty() && (before.module.is_partial() || after.module.is_partial())) return 2;

@@ -49,7 +49,7 @@ int run_draw(const Request& request, Console& console) {
     options.function = function_named(module, cutout.function);
     options.title += ", function " + cutout.function;
   }
-  save_picture(scene::draw_graph(module, options), request.picture, console);
+  save_picture(scene::draw_graph(module, options), {&module}, request.picture, console);
   return 0;
 }
 

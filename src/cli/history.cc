@@ -11,20 +11,8 @@ namespace {
 void write_history(const series::Series& series, const series::History& history, Output& out) {
   JsonWriter json(out);
   write_op(history.op, json.begin_object().field("stage", history.stage).key("op"));
-  json.key("events").begin_array();
-  for (const series::Event& event : history.events) {
-    write_stage_fields(series, event.stage, json.begin_object(), "stage");
-    write_change_fields(event.kind, event.before, event.after, event.reason, event.details, json);
-    if (event.twin) write_op(*event.twin, json.key("twin"));
-    if (event.cause) {
-      write_stage_fields(series, event.cause->stage, json.key("cause").begin_object(), "stage");
-      json.field("text", event.cause->text).end_object();
-    }
-    json.end_object();
-  }
-  json.end_array().key("warnings").begin_array();
-  for (const std::string& warning : history.warnings) json.value(warning);
-  json.end_array().end_object();
+  write_events(series, history.events, json.key("events"));
+  json.key("warnings").strings(history.warnings).end_object();
 }
 
 std::string_view event_word(const series::Event& event) {

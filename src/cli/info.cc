@@ -54,9 +54,7 @@ void write_info(const series::Series& series, size_t stage, const ir::Module& mo
   json.end_object().key("graphs").begin_array();
   for (const auto& [key, stages] : series.lines())
     json.begin_object().field("id", key).field("stages", stages).end_object();
-  json.end_array().key("warnings").begin_array();
-  for (const std::string& warning : module.warnings()) json.value(warning);
-  json.end_array().end_object();
+  json.end_array().key("warnings").strings(module.warnings()).end_object();
 }
 
 void print_values(const ir::Module& module, const char* heading, const NamedValues& values,

@@ -31,24 +31,10 @@ void write_passes(const series::Series& series, const std::vector<Row>& rows, co
   for (const Row& row : rows) {
     const series::Stage& stage = series.stages()[row.stage];
     write_stage_fields(series, row.stage, json.begin_object());
-    json.field("path", stage.path)
-        .field("phase", stage.label.phase)
-        .field("description", stage.label.description)
-        .key("opt_level");
-    stage.label.opt_level ? json.value(*stage.label.opt_level) : json.null();
-    if (!row.error.empty()) {
-      json.key("ops").null().key("changed").null().field("error", row.error).end_object();
-      continue;
-    }
-    json.field("ops", row.ops)
-        .field("changed", row.changed)
-        .field("added", row.added)
-        .field("removed", row.removed);
-    json.field("rewritten", row.rewritten).field("partial", !row.loss.empty());
+    write_label_fields(stage, json.field("path", stage.path));
+    write_row_fields(row, json);
     if (row.matches) json.field("matches", *row.matches);
-    json.key("patterns").begin_array();
-    for (const std::string& pattern : row.patterns) json.value(pattern);
-    json.end_array().end_object();
+    json.end_object();
   }
   json.end_array().key("graphs").begin_array();
   for (const auto& [key, stages] : series.lines())

@@ -1,5 +1,7 @@
 #include "cli/request.h"
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
@@ -8,14 +10,22 @@
 namespace irscope::cli {
 namespace {
 
+/// A bare word that is no file is more likely a mistyped command.
+bool could_be_viewed(const std::string& word) {
+  return word.find_first_of("/.-") != std::string::npos ||
+         ::access(series::path_and_stage(word).first.c_str(), F_OK) == 0;
+}
+
 class Grammar {
  public:
   explicit Grammar(Request& request) : request_(request) {
     app_.set_version_flag("--version", "irscope " IRSCOPE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
+        "With no command, `irscope PATH...` opens the viewer.\n"
         "A PATH is a file, a log or a folder of dumps; PATH@STAGE picks one stage of it.\n"
         "Exit status: 0 fine, 1 a difference was found, 2 trouble.");
+    add_view();
     add_info();
     add_draw();
     add_find();
@@ -92,8 +102,21 @@ class Grammar {
         ->capture_default_str()
         ->group("Picture");
     return command
-        .add_option("-o,--output", picture.output, "An .svg, .png, .pdf, .dot or .json (geometry) file")
+        .add_option("-o,--output", picture.output,
+                    "An .svg, .png, .pdf, .html, .dot or .json (geometry) file")
         ->group("Picture");
+  }
+
+  void add_view() {
+    CLI::App& command = add_command("view", "Open a graph or a whole compilation in the browser", "dumps/",
+                                    run_view, CLI::detail::expected_max_vector_size);
+    add_stage(command, "Start at this stage: by index, file number or name (default: the first)");
+    command.add_flag_callback(
+        "--no-browser", [this] { request_.serve.opens_browser = false; }, "Only print the address");
+    command.add_option("--port", request_.serve.port, "Listen on this port (default: any free one)")
+        ->check(CLI::Range(0, 65535));
+    command.add_option("--host", request_.serve.host, "Listen on this address")->capture_default_str();
+    add_diff_rules(command);
   }
 
   void add_info() {
@@ -146,6 +169,11 @@ class Grammar {
 
   void add_comparing(CLI::App& command, const char* meaning_of_all) {
     command.add_flag("--all", request_.all, meaning_of_all);
+    add_diff_rules(command);
+    add_styles(command);
+  }
+
+  void add_diff_rules(CLI::App& command) {
     command.add_flag("--strict", request_.diff.is_strict,
                      "Count names, bookkeeping, spelled-out defaults and inferred types as changes");
     command
@@ -153,7 +181,6 @@ class Grammar {
                     "Do not compare these attributes; * is a wildcard")
         ->delimiter(',')
         ->allow_extra_args(false);
-    add_styles(command);
   }
 
   void add_diff() {
@@ -207,6 +234,10 @@ Request parse_request(std::vector<std::string> arguments, Console& console) {
   Grammar grammar(request);
   CLI::App& app = grammar.app();
   const std::string first = arguments.empty() ? "" : arguments[0];
+  const bool is_command =
+      !app.get_subcommands([&](const CLI::App* it) { return it->get_name() == first; }).empty();
+  if (!is_command && !ir::is_among(first, "-h --help --version") && could_be_viewed(first))
+    arguments.insert(arguments.begin(), "view");
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
@@ -217,7 +248,7 @@ Request parse_request(std::vector<std::string> arguments, Console& console) {
     request.command = nullptr;
   } catch (const CLI::ParseError& error) {
     if (app.get_subcommands().empty())
-      throw Error("there is no command '" + first + "'; `irscope --help` lists them");
+      throw Error("there is no command or file '" + first + "'; `irscope --help` lists the commands");
     throw Error(std::string(error.what()) + "; see `irscope " + app.get_subcommands()[0]->get_name() +
                 " --help`");
   }

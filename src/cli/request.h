@@ -34,6 +34,12 @@ struct CutoutRequest {
   std::string function;
 };
 
+struct ServeRequest {
+  std::string host = "127.0.0.1";
+  int port = 0;
+  bool opens_browser = true;
+};
+
 struct Request {
   /// Returns the exit status.
   int (*command)(const Request& request, Console& console) = nullptr;
@@ -44,6 +50,7 @@ struct Request {
   std::string query;
   PictureRequest picture;
   CutoutRequest cutout;
+  ServeRequest serve;
   diff::Options diff;
   bool all = false;
   size_t limit = 5;

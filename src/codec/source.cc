@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "base/error.h"
@@ -67,6 +68,19 @@ std::shared_ptr<const Source> Source::from_bytes(std::string path, std::string b
   source->owned_ = std::move(bytes);
   source->bytes_ = source->owned_;
   return source;
+}
+
+void Source::survive_truncation() {
+  static const auto kPageSize = static_cast<uintptr_t>(::sysconf(_SC_PAGESIZE));
+  struct sigaction action = {};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
+    char* page = static_cast<char*>(info->si_addr) - reinterpret_cast<uintptr_t>(info->si_addr) % kPageSize;
+    if (info->si_code != BUS_ADRERR ||
+        ::mmap(page, kPageSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+      ::signal(SIGBUS, SIG_DFL);
+  };
+  ::sigaction(SIGBUS, &action, nullptr);
 }
 
 Source::~Source() {

@@ -15,6 +15,10 @@ class Source {
   /// Throws Error if the file cannot be read.
   static std::shared_ptr<const Source> open(const std::string& path);
 
+  /// For a process that outlives changes to its files: what is cut off a mapped file then reads as zeros,
+  /// where it would kill the process.
+  static void survive_truncation();
+
   /// Bytes held in memory. For a cleaned copy of a file, pass its path and keep its lines.
   static std::shared_ptr<const Source> from_bytes(std::string path, std::string bytes);
 
@@ -24,6 +28,8 @@ class Source {
 
   const std::string& path() const { return path_; }
   std::string_view bytes() const { return bytes_; }
+  /// Whether it is a regular file, and so has a folder in which others may belong to it.
+  bool is_file() const { return mapped_; }
   /// False if the start of the file has control bytes that no text has.
   bool is_text() const;
 

@@ -121,6 +121,11 @@ const Tensor* Attr::as_tensor() const {
   return kind_ == Kind::Tensor ? static_cast<const Tensor*>(pointer_) : nullptr;
 }
 
+Payload Payload::of(std::string decoded) {
+  const std::shared_ptr<const Source> owner = Source::from_bytes("", std::move(decoded));
+  return {owner, owner->bytes()};
+}
+
 const Attr* find_attr(Attrs attrs, std::string_view name) {
   for (const Attr& attr : attrs) {
     if (attr.name() == name) return &attr;

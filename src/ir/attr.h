@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/str.h"
+#include "codec/source.h"
 #include "ir/type.h"
 
 namespace irscope::ir {
@@ -71,6 +72,14 @@ class Attr {
 
 using Attrs = std::span<const Attr>;
 
+/// A tensor's elements, laid out as its dtype's Coding says.
+struct Payload {
+  static Payload of(std::string decoded);
+
+  std::shared_ptr<const Source> owner;  ///< Null if the bytes are in the module's source.
+  std::string_view bytes;
+};
+
 /// The contents of a weight or a constant.
 struct Tensor {
   const Type* type = nullptr;
@@ -78,6 +87,9 @@ struct Tensor {
   Attrs elements;
   std::string_view bytes;  ///< The payload in the source, as the file spells it. Readers leave it untouched.
   Str location;            ///< The file that holds the payload, if it is external.
+  size_t offset = 0;       ///< Where its record starts in the source, if `load` needs that.
+  /// Decodes the payload, on demand. Null if that cannot be done. Throws Error or ParseError.
+  Payload (*load)(const Tensor& tensor, const Source& source) = nullptr;
 };
 
 /// Null if there is none of that name.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -7,8 +8,37 @@
 
 namespace irscope::ir {
 
-/// Decodes little-endian `bytes` as the elements of a tensor of `type`. Gives nothing, and does not touch
-/// the bytes, if there are over kSmallTensor, the dtype is not a plain number or the size does not match.
+/// How the numbers of one dtype lie in memory: little-endian, and if narrow, packed from the lowest bit.
+struct Coding {
+  enum class Kind : uint8_t {
+    Bool,
+    Signed,
+    Unsigned,
+    // Floats, by the patterns that are not numbers.
+    Ieee,
+    TopNan,  ///< All ones, of either sign, is NaN.
+    MinusZeroNan,
+    Finite,
+    PowerOfTwo,  ///< An exponent alone; all ones is NaN.
+  };
+
+  /// Null for strings, complex numbers and unknown dtypes.
+  static const Coding* of(std::string_view dtype);
+
+  /// Whether `size` bytes are what `count` elements take.
+  bool fills(size_t size, size_t count) const { return count <= size * 8 && (count * bits + 7) / 8 == size; }
+  /// `bytes` must hold that element.
+  Attr element(std::string_view bytes, size_t index) const;
+
+  std::string_view dtype;
+  Kind kind;
+  int bits;
+  int fraction_bits = 0;
+  int bias = 0;
+};
+
+/// Decodes `bytes` as the elements of a tensor of `type`. Gives nothing, and does not touch the bytes, if
+/// there are over kSmallTensor, the dtype has no Coding or the size does not match.
 std::vector<Attr> decode_small(const Type* type, std::string_view bytes);
 
 }  // namespace irscope::ir

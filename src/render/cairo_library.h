@@ -29,7 +29,7 @@
 
 namespace irscope::render {
 
-#define IRSCOPE_DECLARE(name) inline decltype(&::name)(name);
+#define IRSCOPE_DECLARE(name) inline decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
 IRSCOPE_CAIRO_FUNCTIONS(IRSCOPE_DECLARE)
 #undef IRSCOPE_DECLARE
 

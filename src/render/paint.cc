@@ -33,6 +33,8 @@ class Painter {
       if (picture_.shapes[i].look != Shape::Look::OpenFrame) paint_shape(i, depths[i]);
     }
     for (const scene::Text& text : picture_.texts) paint_text(text, {});
+    for (const auto& [rect, tint] : picture_.swatches)
+      canvas_.rectangle(rect, 2, theme_.hue(tint), {theme_.line});
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "render/theme.h"
 
+#include <algorithm>
 #include <array>
 
 namespace irscope::render {
@@ -18,6 +19,8 @@ Colour blend(Colour under, Colour over, uint32_t percent) {
   }
   return mixed;
 }
+
+bool is_bright(Colour colour) { return 3 * (colour >> 16) + 6 * (colour >> 8 & 255) + (colour & 255) > 1350; }
 
 }  // namespace
 
@@ -55,6 +58,18 @@ Colour Theme::hue(Mark mark) const {
   return hues[static_cast<size_t>(mark)];
 }
 
+Colour Theme::hue(scene::Tint tint) const {
+  constexpr std::array<Colour, scene::Tint::kCategories> kCategories = {
+      0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00, 0xF0E442, 0x7D8CA3};
+  constexpr std::array<Colour, 4> kRamp = {0xFDF0C2, 0xF8B551, 0xDE5A2A,
+                                           0x7C1444};  // Ever darker, so it needs no hue.
+  if (tint.kind == scene::Tint::Kind::Category) return kCategories[tint.value];
+  if (tint.kind != scene::Tint::Kind::Level)
+    return blend(page, ink, tint.kind == scene::Tint::Kind::Mixed ? 28 : 7);
+  const size_t step = std::min(tint.value / 85, 2);
+  return blend(kRamp[step], kRamp[step + 1], (tint.value - 85 * step) * 100 / 85);
+}
+
 Swatch Theme::swatch(const Shape& shape, size_t depth) const {
   const bool is_changed = shape.mark != Mark::None && shape.mark != Mark::Focus;
   const Colour own = is_changed ? hue(shape.mark) : hue(shape.family);
@@ -68,6 +83,10 @@ Swatch Theme::swatch(const Shape& shape, size_t depth) const {
     swatch = {blend(page, own, is_plain ? 42 : 70), 0, blend(page, own, tint), strong, faint};
   } else if (shape.look == Shape::Look::Stub) {
     swatch = {blend(page, own, 70), paper, paper, faint, faint};
+  } else if (shape.tint.kind != scene::Tint::Kind::None) {
+    const Colour band = hue(shape.tint);
+    const Colour title = is_bright(band) ? light().ink : 0xFFFFFF;
+    swatch = {blend(band, ink, 25), band, paper, title, blend(band, title, 80)};
   } else if (!is_changed && (shape.family == Family::Product || shape.family == Family::Terminal)) {
     swatch = {own, own, paper, 0xFFFFFF, blend(own, 0xFFFFFF, 82)};  // Where the work is, and the two ends.
   }

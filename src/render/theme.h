@@ -37,6 +37,7 @@ struct Theme {
 
   Colour hue(scene::Family family) const;
   Colour hue(scene::Mark mark) const;
+  Colour hue(scene::Tint tint) const;
   /// `depth` counts the frames around the shape.
   Swatch swatch(const scene::Shape& shape, size_t depth) const;
   Colour colour(const scene::Line& line_shown) const;

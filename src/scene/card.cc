@@ -148,7 +148,8 @@ std::vector<std::string> attribute_texts(const Part& part) {
 std::pair<std::string, std::string> heading_of(const Part& part) {
   std::string title = title_of(part);
   std::string subtitle = subtitle_of(part, title);
-  if (part.is_frame && part.is_open && title.starts_with("fused_")) title = "fused";  // The rest only lists its ops.
+  if (part.is_frame && part.is_open && title.starts_with("fused_"))
+    title = "fused";  // The rest only lists its ops.
   if (part.is_frame && part.is_loop) subtitle = std::exchange(title, "loop");
   if (const ir::Value* value = terminal_value(part); value != nullptr) {
     if (value->type != nullptr) subtitle = value->type->dtype.string();
@@ -321,10 +322,17 @@ Shape Cards::shape_of(uint32_t part) const {
   if (it.kind == Part::Kind::Stub) return stub(it.title);
   Shape shape{.family = family_of(it),
               .mark = it.mark,
+              .part = part,
+              .key = it.key,
+              .tint = it.tint,
               .ops = op_counts_[part],
               .name = name_of(it),
               .type = type_of(it)};
-  if (it.op != nullptr) shape.op = it.module->id(*it.op).index;
+  std::tie(shape.value, shape.is_earlier) = outline_.id_of(it.value);
+  if (it.op != nullptr) {
+    shape.op = it.module->id(*it.op).index;
+    shape.is_earlier = it.module == outline_.earlier;
+  }
   if (it.is_frame) {
     shape.look = it.is_open ? Shape::Look::OpenFrame : Shape::Look::ClosedFrame;
   } else if (it.is_terminal()) {

@@ -116,7 +116,9 @@ class Composer {
 
   Size add_caption() {
     picture_.title = options_.title;
+    picture_.is_partial = !outline_.losses.empty();
     Size size;
+    if (!options_.has_caption) return size;
     const auto add = [&](TextStyle style, int32_t advance, std::string_view line) {
       std::string text = printable(line);
       size = {std::max(size.w, text_width(text, style)), size.h + advance};
@@ -126,7 +128,12 @@ class Composer {
     for (const std::string& note : outline_.notes) add(TextStyle::Note, 15, elide(note, 100));
     for (const std::string& loss : outline_.losses)
       add(TextStyle::Warning, 16, "Partial: " + elide(loss, 110));
-    picture_.is_partial = !outline_.losses.empty();
+    for (const LegendEntry& entry : outline_.legend) {
+      add(TextStyle::Note, 15, elide(entry.label, 60));
+      picture_.swatches.emplace_back(Rect{kPageMargin, kPageMargin + size.h - 9, 14, 10}, entry.tint);
+      picture_.texts.back().at.x += 20;
+    }
+    size.w += outline_.legend.empty() ? 0 : 20;
     size.h += 8;
     return size;
   }

@@ -142,6 +142,7 @@ class Connector {
     }
     Connection connection{{.from = from, .to = to, .style = style_of(wire), .mark = wire.mark},
                           found->second};
+    std::tie(connection.line.value, connection.line.is_earlier) = outline_.id_of(wire.value);
     if (!is_inside_closed(wire.to)) {
       const Part& user = outline_.parts[wire.to];
 

@@ -36,6 +36,21 @@ std::vector<std::string> change_lines(const diff::Change& change) {
   return lines;
 }
 
+bool is_kept(const diff::Change& change) {
+  return change.kind == diff::Kind::Same || change.kind == diff::Kind::Changed;
+}
+
+/// A constant stays a row in its users, unless it is itself the result or the matter of a change.
+void mark(Part& part, const diff::Change& change, Mark mark) {
+  const bool is_remade = change.kind == diff::Kind::Changed ||
+                         (!change.before.empty() && !change.after.empty() && mark == Mark::Added);
+  if (part.is_folded && !is_remade) return;
+  part.is_folded = false;
+  part.mark = mark;
+  if (change.kind == diff::Kind::Changed) part.changes = change_lines(change);
+  if (change.twin) part.changes = {"a duplicate"};
+}
+
 class Merger {
  public:
   Merger(const ir::Module& before, const ir::Module& after, const diff::Diff& diff)
@@ -51,11 +66,11 @@ class Merger {
     leaves_.insert(diff.leaves.begin(), diff.leaves.end());
     fold_constants(old_);
     fold_constants(merged_);
+    mark_side(merged_, diff, 1);
   }
 
   Outline run() {
-    merged_.is_diff = true;
-    mark_later_parts();
+    merged_.earlier = &before_;
     place_kept_parts();
     for (uint32_t part = 1; part < old_.parts.size(); ++part) {
       if (place_[part] == kNone) put_back(part);
@@ -69,28 +84,6 @@ class Merger {
   const diff::Change* change_of(diff::Side side, const Part& part) const {
     const auto found = change_of_[side].find(part.op);
     return found == change_of_[side].end() ? nullptr : found->second;
-  }
-  static bool is_kept(const diff::Change& change) {
-    return change.kind == diff::Kind::Same || change.kind == diff::Kind::Changed;
-  }
-
-  /// A constant stays a row in its users, unless it is itself the result or the matter of a change.
-  static void mark(Part& part, const diff::Change& change, Mark mark) {
-    const bool is_remade = change.kind == diff::Kind::Changed ||
-                           (!change.before.empty() && !change.after.empty() && mark == Mark::Added);
-    if (part.is_folded && !is_remade) return;
-    part.is_folded = false;
-    part.mark = mark;
-    if (change.kind == diff::Kind::Changed) part.changes = change_lines(change);
-    if (change.twin) part.changes = {"a duplicate"};
-  }
-
-  void mark_later_parts() {
-    for (Part& part : merged_.parts) {
-      const diff::Change* change = change_of(1, part);
-      if (change != nullptr && change->kind != diff::Kind::Same)
-        mark(part, *change, is_kept(*change) ? Mark::Changed : Mark::Added);
-    }
   }
 
   /// An op of a shared function has a part for each call; those pair off in order.
@@ -201,6 +194,21 @@ class Merger {
 };
 
 }  // namespace
+
+void mark_side(Outline& outline, const diff::Diff& diff, diff::Side side) {
+  const ir::Module& module = *outline.parts[0].module;
+  std::vector<const diff::Change*> change_of(module.ops().size());
+  for (const diff::Change& change : diff.changes) {
+    for (ir::OpId op : side == 0 ? change.before : change.after) change_of[op.index] = &change;
+  }
+  for (Part& part : outline.parts) {
+    const diff::Change* change = part.op != nullptr ? change_of[module.id(*part.op).index] : nullptr;
+    if (change != nullptr && change->kind != diff::Kind::Same)
+      mark(part, *change, is_kept(*change) ? Mark::Changed : side == 0 ? Mark::Removed : Mark::Added);
+  }
+  outline.is_diff = true;
+  if (side == 0) outline.earlier = &module;
+}
 
 Outline merge(const ir::Module& before, const ir::Module& after, const diff::Diff& diff) {
   return Merger(before, after, diff).run();

@@ -9,6 +9,9 @@ namespace irscope::scene {
 /// objects.
 Outline merge(const ir::Module& before, const ir::Module& after, const diff::Diff& diff);
 
+/// Marks what differs in the outline of one of the two graphs.
+void mark_side(Outline& outline, const diff::Diff& diff, diff::Side side);
+
 /// Closes what is more than `context` wires from any marked part into frames.
 void fold_unchanged(Outline& outline, size_t context);
 

@@ -16,6 +16,16 @@ uint32_t Outline::add(Part part) {
   return parts.size() - 1;
 }
 
+std::pair<uint32_t, bool> Outline::id_of(const ir::Value* value) const {
+  for (const ir::Module* module : {earlier, parts[0].module}) {
+    if (module == nullptr) continue;
+    const std::span<const ir::Value> values = module->values();
+    if (!std::less()(value, values.data()) && std::less()(value, values.data() + values.size()))
+      return {value - values.data(), module == earlier};
+  }
+  return {kNone, false};
+}
+
 Buckets<> Outline::children() const {
   Buckets<> lists(parts.size(), [&](auto add) {
     for (uint32_t i = 1; i < parts.size(); ++i) {

@@ -4,6 +4,7 @@
 // straight to the part that uses it, whatever region borders, calls and tuples lie between. Each step below
 // changes the outline in one way, and they run in this order.
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Part {
   bool is_folded = false;  ///< Shown as a row in its users.
   bool is_cut = false;
   Mark mark = Mark::None;
+  Tint tint;
+  uint32_t key = 0;                  ///< See `name_frames`.
   std::vector<std::string> changes;  ///< In a diff.
 
   bool is_shown() const { return !is_folded && !is_cut; }
@@ -71,6 +74,11 @@ struct Outline {
   bool is_diff = false;             ///< Then only what changed has a colour.
   std::vector<std::string> losses;  ///< Why the graph is partial, if it is.
 
+  const ir::Module* earlier = nullptr;  ///< In a diff that shows ops of the earlier graph.
+  std::vector<LegendEntry> legend;
+
+  /// The value's id, and whether it is of the earlier graph.
+  std::pair<uint32_t, bool> id_of(const ir::Value* value) const;
   uint32_t add(Part part);
   /// The parts that are shown, by parent, in order.
   Buckets<> children() const;
@@ -102,6 +110,14 @@ void group_scopes(Outline& outline);
 void group_repeats(Outline& outline);
 
 void open_frames(Outline& outline, const Expand& expand);
+
+/// All the steps above, as the options ask. `prepare` may mark parts before they are folded and grouped.
+Outline outline_graph(const ir::Module& module, const Options& options,
+                      const std::function<void(Outline&)>& prepare = {});
+
+/// The same for `draw_diff`.
+Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
+                     size_t context);
 
 /// Gives each shown part a shape and each wire a line or a row, and lays them out.
 Picture compose(const Outline& outline, const Options& options);

@@ -36,6 +36,28 @@ enum class Family : uint8_t {
 /// What singles a shape or a line out.
 enum class Mark : uint8_t { None, Focus, Added, Removed, Changed };
 
+/// What an overlay says of a shape, in place of its family.
+struct Tint {
+  enum class Kind : uint8_t { None, Blank, Mixed, Category, Level };
+  static constexpr uint8_t kCategories = 8;  ///< The last stands for all others.
+
+  Kind kind = Kind::None;
+  uint8_t value = 0;  ///< Which category, or how high a level, up to 255.
+
+  bool operator==(const Tint&) const = default;
+  /// Of something that is both: the higher level, or the category if there is just one.
+  Tint joined(Tint other) const {
+    if (kind <= Kind::Blank || other.kind <= Kind::Blank) return kind < other.kind ? other : *this;
+    if (kind == Kind::Level) return value < other.value ? other : *this;
+    return *this == other ? other : Tint{Kind::Mixed};
+  }
+};
+
+struct LegendEntry {
+  Tint tint;
+  std::string label;
+};
+
 enum class TextStyle : uint8_t {
   Caption,
   Note,
@@ -79,11 +101,16 @@ struct Shape {
   Look look = Look::Box;
   Family family = Family::Other;
   Mark mark = Mark::None;
-  int32_t band = 0;     ///< The height of a box's coloured top.
-  uint32_t op = kNone;  ///< The id of the op that it shows, if any.
-  uint32_t ops = 0;     ///< How many ops a frame holds.
-  std::string name;     ///< As in the file: any bytes.
-  std::string type;     ///< The op's type, or for anything else a word after '$'.
+  int32_t band = 0;         ///< The height of a box's coloured top.
+  uint32_t op = kNone;      ///< The id of the op that it shows, if any.
+  uint32_t value = kNone;   ///< Or of the value.
+  bool is_earlier = false;  ///< In a diff: whether that id is one of the earlier graph.
+  uint32_t part = kNone;    ///< In the outline that it was composed from.
+  uint32_t key = 0;         ///< Of a frame that the viewer can open and close.
+  Tint tint;
+  uint32_t ops = 0;  ///< How many ops a frame holds.
+  std::string name;  ///< As in the file: any bytes.
+  std::string type;  ///< The op's type, or for anything else a word after '$'.
   std::vector<Text> texts;
   std::vector<OperandRow> rows;
 };
@@ -95,6 +122,8 @@ struct Line {
   uint32_t to = 0;
   uint32_t slot = kNone;  ///< The operand of `to`'s op that it fills, if it is one.
   uint32_t label = kNone;
+  uint32_t value = kNone;  ///< The id of the value that it carries, if it is one.
+  bool is_earlier = false;
   Style style = Style::Data;
   Mark mark = Mark::None;
 };
@@ -110,6 +139,7 @@ struct Picture {
   layout::Direction direction = layout::Direction::Down;
   std::string title;
   bool is_partial = false;
+  std::vector<std::pair<Rect, Tint>> swatches;  ///< Of the legend; their labels are among `texts`.
   std::vector<Shape> shapes;
   std::vector<Line> lines;
   Buckets<Point> routes;  ///< By line: its ends and corners.

@@ -21,9 +21,11 @@ std::string loss_of(const ir::Module& module) {
 
 }  // namespace
 
-Picture draw_graph(const ir::Module& module, const Options& options) {
+Outline outline_graph(const ir::Module& module, const Options& options,
+                      const std::function<void(Outline&)>& prepare) {
   Outline outline = unfold(module, options.function);
   fold_constants(outline);
+  if (prepare) prepare(outline);
   if (!options.cutout.is_whole()) cut_out(outline, options.cutout);
   if (options.group) {
     if (options.expand.mode != Expand::Mode::All && outline.box_count() > kFewBoxes) fold_chains(outline);
@@ -36,11 +38,11 @@ Picture draw_graph(const ir::Module& module, const Options& options) {
   outline.notes.insert(outline.notes.begin(), counted(ops, "op"));
   outline.notes = {join(outline.notes, " · ")};
   if (module.is_partial()) outline.losses.push_back(loss_of(module));
-  return compose(outline, options);
+  return outline;
 }
 
-Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
-                  const Options& options) {
+Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
+                     size_t context) {
   Outline outline = merge(before, after, diff);
   fold_unchanged(outline, context);
 
@@ -52,7 +54,16 @@ Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff:
   for (const ir::Module* module : {&before, &after}) {
     if (module->is_partial()) outline.losses.push_back(loss_of(*module));
   }
-  return compose(outline, options);
+  return outline;
+}
+
+Picture draw_graph(const ir::Module& module, const Options& options) {
+  return compose(outline_graph(module, options), options);
+}
+
+Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
+                  const Options& options) {
+  return compose(outline_diff(before, after, diff, context), options);
 }
 
 }  // namespace irscope::scene

@@ -47,6 +47,7 @@ struct Options {
   Cutout cutout;
   ir::FunctionId function;  ///< Draw this in place of the main graph.
   std::string title;
+  bool has_caption = true;  ///< The viewer shows the notes and the legend by itself.
 };
 
 /// Throws Error if the options select nothing.

@@ -43,7 +43,7 @@ void sort_files(std::vector<NamedFile>& files) {
   std::ranges::sort(files, natural_less, &NamedFile::path);
   for (size_t i = 1; i < files.size(); ++i) {
     for (size_t back = 1; back <= std::min<size_t>(i, 3) && files[i].name.label.is_before; ++back) {
- const size_t j = i - back;
+      const size_t j = i - back;
       if (key(files[j]) == key(files[i]) && !files[j].name.label.is_before)
         std::rotate(&files[j], &files[i], &files[i] + 1);
     }
@@ -58,7 +58,7 @@ std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const fo
   std::set<fs::path> extensions;
   for (const NamedFile& file : files) {
     try {
-      found.push_back(stages_in_file(file.path, format));
+      found.push_back(stages_in_source(Source::open(file.path), format));
       if (found.back().size() == 1) found.back()[0].source = nullptr;  // A folder can hold thousands.
       extensions.insert(fs::path(file.path).extension());
     } catch (const Error&) {  // Reading the stage gives the message again.
@@ -105,8 +105,9 @@ std::map<std::string, std::vector<NamedFile>> files_by_folder(const std::string&
 
 }  // namespace
 
-std::vector<Stage> stages_in_file(const std::string& path, const formats::Format* format) {
-  const std::shared_ptr<const Source> source = Source::open(path);
+std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
+                                    const formats::Format* format) {
+  const std::string& path = source->path();
   if (format == nullptr) format = &formats::detect_format(*source);
   const std::vector<formats::Piece> pieces = formats::pieces_of(*format, *source);
   const NamedFile file = named(path);

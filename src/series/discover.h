@@ -7,7 +7,8 @@
 namespace irscope::series {
 
 /// A stage for each graph in the file. `format` may be null. Throws Error if there is none.
-std::vector<Stage> stages_in_file(const std::string& path, const formats::Format* format);
+std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
+                                    const formats::Format* format);
 
 /// Every line of stages in the tree under `root`, in natural order. Adds to `notes` what it passed over.
 std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,

@@ -40,6 +40,13 @@ class Tracker {
     return std::move(events_);
   }
 
+  OpSet follow(size_t from, uint32_t op, size_t to) const {
+    OpSet ops = {op};
+    for (; from > to; --from) ops = across(from, 1, ops);
+    while (from < to) ops = across(++from, 0, ops);
+    return ops;
+  }
+
  private:
   const OpRef& ref(size_t turn, diff::Side side, uint32_t op) const {
     return snapshots_[turn - 1 + side].ops[op];
@@ -134,6 +141,15 @@ struct Sightings {
 
 }  // namespace
 
+std::vector<Event> events_of(const std::vector<Snapshot>& snapshots, size_t start, uint32_t op) {
+  return Tracker(snapshots).run(start, op);
+}
+
+std::vector<uint32_t> follow(const std::vector<Snapshot>& snapshots, size_t from, uint32_t op, size_t to) {
+  const OpSet ops = Tracker(snapshots).follow(from, op, to);
+  return {ops.begin(), ops.end()};
+}
+
 History trace_history(const Series& series, const std::string& op, std::optional<size_t> stage,
                       const diff::Options& options, const Progress& progress) {
   std::optional<query::Query> query;
@@ -176,7 +192,7 @@ History trace_history(const Series& series, const std::string& op, std::optional
   if (found[start].size() > 1) fail_to_pick(series, op, snapshots[start], found[start]);
   history.stage = snapshots[start].stage;
   history.op = snapshots[start].ops[found[start][0].index];
-  history.events = Tracker(snapshots).run(start, history.op.id);
+  history.events = events_of(snapshots, start, history.op.id);
   return history;
 }
 

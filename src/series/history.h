@@ -29,6 +29,12 @@ struct History {
   std::vector<std::string> warnings;  ///< Stages that could not be read, or only in part.
 };
 
+/// `snapshots` are those of the readable stages, in order, and `start` is an index among them.
+std::vector<Event> events_of(const std::vector<Snapshot>& snapshots, size_t start, uint32_t op);
+
+/// What an op of one snapshot was made from, or became, in another.
+std::vector<uint32_t> follow(const std::vector<Snapshot>& snapshots, size_t from, uint32_t op, size_t to);
+
 /// Follows one op backwards to all that it was made from, and forwards to all that it became. `op` is a name
 /// or a query, looked for in `stage`, or else in the first stage that has it. Throws Error unless it picks
 /// one op.

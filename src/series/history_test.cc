@@ -15,7 +15,7 @@ History history_of(const std::string& name, std::optional<size_t> stage = {}) {
 }
 
 /// "3 fused conv relu > convrelu".
-std::vector<std::string> events_of(const History& history) {
+std::vector<std::string> lines_of(const History& history) {
   std::vector<std::string> lines;
   for (const Event& event : history.events) {
     std::string line = fmt::format("{} {}", event.stage, diff::name_of(event.kind));
@@ -28,7 +28,7 @@ std::vector<std::string> events_of(const History& history) {
 }
 
 TEST(History, FollowsAnOpForwardsThroughFusionAndRenaming) {
-  EXPECT_THAT(events_of(history_of("relu")),
+  EXPECT_THAT(lines_of(history_of("relu")),
               ElementsAre("0 same > relu", "2 changed relu > relu", "3 fused conv relu > convrelu",
                           "5 same convrelu > kernel"));
 }
@@ -36,7 +36,7 @@ TEST(History, FollowsAnOpForwardsThroughFusionAndRenaming) {
 TEST(History, FollowsAnOpBackToAllThatItWasMadeFrom) {
   const History history = history_of("w16");
   EXPECT_EQ(history.stage, 4U);
-  EXPECT_THAT(events_of(history),
+  EXPECT_THAT(lines_of(history),
               ElementsAre("0 same > w", "3 added > cast_w", "4 fused w cast_w > w16", "5 same w16 > w16"));
 }
 

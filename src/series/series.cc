@@ -20,22 +20,14 @@ bool exists(const std::string& path, mode_t kind = S_IFMT) {
   return ::stat(path.c_str(), &status) == 0 && (kind == S_IFMT || (status.st_mode & S_IFMT) == kind);
 }
 
-/// A file whose own name has an '@' wins.
-std::pair<std::string, std::string> path_and_stage(const std::string& text) {
-  for (size_t at = text.rfind('@'); at != std::string::npos && at > 0 && !exists(text);
-       at = text.rfind('@', at - 1)) {
-    if (exists(text.substr(0, at))) return {text.substr(0, at), text.substr(at + 1)};
-  }
-  return {text, ""};
-}
-
 size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
 
 /// From 0, for no likeness, to 3, for the very name or number.
 int closeness_of(const Stage& stage, std::string_view text, bool is_index) {
-  if (const std::optional<int64_t> number = parse_int(text)) return stage.number == text ? 3 : !is_index && parse_int(stage.number) == number ? 2 : 0;
+  if (const std::optional<int64_t> number = parse_int(text))
+    return stage.number == text ? 3 : !is_index && parse_int(stage.number) == number ? 2 : 0;
   if (stage.name() == text || stage.number + "_" + stage.name() == text) return 3;
   return lower(stage.name()) == lower(text) ? 2 : contains(lower(stage.name()), lower(text)) ? 1 : 0;
 }
@@ -49,6 +41,14 @@ std::string some_of(std::vector<std::string> items) {
 }
 
 }  // namespace
+
+std::pair<std::string, std::string> path_and_stage(const std::string& text) {
+  for (size_t at = text.rfind('@'); at != std::string::npos && at > 0 && !exists(text);
+       at = text.rfind('@', at - 1)) {
+    if (exists(text.substr(0, at))) return {text.substr(0, at), text.substr(at + 1)};
+  }
+  return {text, ""};
+}
 
 Series Series::open(const std::vector<std::string>& paths, const OpenOptions& options) {
   Series all;
@@ -69,12 +69,22 @@ Series Series::open(const std::vector<std::string>& paths, const OpenOptions& op
   return all;
 }
 
+Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
+  Series all;
+  for (const std::shared_ptr<const Source>& source : sources)
+    std::ranges::move(stages_in_source(source, nullptr), std::back_inserter(all.stages_));
+  if (std::ranges::all_of(all.stages_, [](const Stage& stage) { return stage.label.is_aside; })) {
+    for (Stage& stage : all.stages_) stage.label.is_aside = false;
+  }
+  return all;
+}
+
 void Series::open_one(const std::string& path, const OpenOptions& options) {
   const formats::Format* format = options.format.empty() ? nullptr : &formats::format_named(options.format);
   if (exists(path, S_IFDIR)) {
     stages_ = choose_line(path, lines_in_tree(path, format, notes_), options.graph_id);
   } else {
-    stages_ = stages_in_file(path, format);
+    stages_ = stages_in_source(Source::open(path), format);
   }
   const auto is_aside = [](const Stage& stage) { return stage.label.is_aside; };
   const size_t asides = std::ranges::count_if(stages_, is_aside);

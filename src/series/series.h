@@ -13,12 +13,18 @@ struct OpenOptions {
   formats::ReadOptions read;
 };
 
+/// Splits `PATH@STAGE`. A file whose own name has an '@' wins.
+std::pair<std::string, std::string> path_and_stage(const std::string& text);
+
 /// The stages of one compilation, in order. Opening finds them; each is read on demand, and none is kept.
 class Series {
  public:
   /// Each path is a file, a log or a folder, and may end in `@STAGE` to stand for that stage alone; their
   /// stages follow one another. Throws Error if there is none.
   static Series open(const std::vector<std::string>& paths, const OpenOptions& options = {});
+
+  /// The same for files that are held in memory, in the order given.
+  static Series of(const std::vector<std::shared_ptr<const Source>>& sources);
 
   const std::vector<Stage>& stages() const { return stages_; }
   /// The indices of the stages that are the model itself, not fragments or helper modules. Never empty.

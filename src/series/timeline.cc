@@ -31,18 +31,19 @@ std::unique_ptr<LoadedStage> try_to_load(const Series& series, size_t stage, std
 }  // namespace
 
 void walk_stages(const Series& series, const diff::Options& options, const Progress& progress,
-                 const std::function<void(const Visit&)>& visit) {
+                 const std::function<void(const Visit&)>& visit, size_t skipped) {
   const std::vector<size_t> line = series.main_line();
-  const size_t runs = std::clamp<size_t>(line.size() / 3, 1, std::min(core_count(), kMaxRuns));
+  const size_t count = line.size() - skipped;
+  const size_t runs = std::clamp<size_t>(count / 3, 1, std::min(core_count(), kMaxRuns));
   std::mutex counting;
-  size_t done = 0;
+  size_t done = skipped;
   parallel_for(runs, [&](size_t run) {
-    const size_t begin = line.size() * run / runs;
+    const size_t begin = skipped + count * run / runs;
     std::unique_ptr<LoadedStage> previous;
     std::string told_by_its_own_run;
     for (size_t turn = begin; turn-- > 0 && !previous;)
       previous = try_to_load(series, line[turn], told_by_its_own_run);
-    for (size_t turn = begin; turn < line.size() * (run + 1) / runs; ++turn) {
+    for (size_t turn = begin; turn < skipped + count * (run + 1) / runs; ++turn) {
       Visit it = {turn, line[turn]};
       std::unique_ptr<LoadedStage> current = try_to_load(series, it.stage, it.error);
       diff::Diff changes;

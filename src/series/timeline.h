@@ -24,9 +24,9 @@ struct Visit {
 using Progress = std::function<void(size_t, size_t)>;
 
 /// Calls `visit` once for each stage of the main line, from several threads and in no order. Each thread
-/// takes a run of stages, and holds only two at a time.
+/// takes a run of stages, and holds only two at a time. The first `skipped` stages are not visited.
 void walk_stages(const Series& series, const diff::Options& options, const Progress& progress,
-                 const std::function<void(const Visit&)>& visit);
+                 const std::function<void(const Visit&)>& visit, size_t skipped = 0);
 
 /// What one pass did, in figures.
 struct PassRow {

@@ -1,17 +1,12 @@
 #include "table/table.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.h"
 
 namespace irscope::table {
 namespace {
-
-std::string cell_text(const Cell& cell) {
-  if (const auto* number = std::get_if<int64_t>(&cell)) return with_commas(*number);
-  const auto* text = std::get_if<std::string>(&cell);
-  return text != nullptr ? printable(*text) : "";
-}
 
 size_t terminal_width(std::string_view text) {
   size_t width = 0;
@@ -19,9 +14,15 @@ size_t terminal_width(std::string_view text) {
   return width;
 }
 
-bool is_numeric(const Table& table, size_t column) {
-  return std::ranges::any_of(table.rows,
-                             [&](const auto& row) { return std::holds_alternative<int64_t>(row[column]); });
+bool is_blank(const Cell& cell) {
+  const auto* text = std::get_if<std::string>(&cell);
+  return cell.index() == 0 || (text != nullptr && text->empty());
+}
+
+bool comes_before(const Cell& a, const Cell& b) {
+  const auto* first = std::get_if<std::string>(&a);
+  const auto* second = std::get_if<std::string>(&b);
+  return first != nullptr && second != nullptr ? natural_less(*first, *second) : a < b;
 }
 
 std::string csv_field(const Cell& cell) {
@@ -55,9 +56,32 @@ std::vector<Cell> header_of(const Table& table) { return {table.columns.begin(),
 
 }  // namespace
 
+std::string cell_text(const Cell& cell) {
+  if (const auto* number = std::get_if<int64_t>(&cell)) return with_commas(*number);
+  const auto* text = std::get_if<std::string>(&cell);
+  return text != nullptr ? printable(*text) : "";
+}
+
+bool Table::is_numeric(size_t column) const {
+  return std::ranges::any_of(rows,
+                             [&](const auto& row) { return std::holds_alternative<int64_t>(row[column]); });
+}
+
+std::vector<uint32_t> Table::order_by(size_t column, bool is_descending) const {
+  std::vector<uint32_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](uint32_t i, uint32_t j) {
+    const Cell& a = rows[i][column];
+    const Cell& b = rows[j][column];
+    if (is_blank(a) || is_blank(b)) return !is_blank(a);
+    return is_descending ? comes_before(b, a) : comes_before(a, b);
+  });
+  return order;
+}
+
 void Table::drop_empty_columns() {
   for (size_t column = columns.size(); column-- > 0;) {
-    if (std::ranges::any_of(rows, [&](const auto& row) { return !cell_text(row[column]).empty(); })) continue;
+    if (std::ranges::any_of(rows, [&](const auto& row) { return !is_blank(row[column]); })) continue;
     columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
     for (std::vector<Cell>& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
   }
@@ -70,7 +94,7 @@ void write_text(const Table& table, Output& out) {
     widths.push_back(terminal_width(table.columns[column]));
     for (const auto& row : table.rows)
       widths.back() = std::max(widths.back(), terminal_width(cell_text(row[column])));
-    to_right.push_back(is_numeric(table, column));
+    to_right.push_back(table.is_numeric(column));
   }
   const auto write_row = [&](const std::vector<Cell>& row) {
     std::string line;
@@ -93,7 +117,7 @@ void write_csv(const Table& table, Output& out) {
 void write_markdown(const Table& table, Output& out) {
   out << "| " << line_of(header_of(table), markdown_field, " | ") << " |\n|";
   for (size_t column = 0; column < table.columns.size(); ++column)
-    out << (is_numeric(table, column) ? "--:|" : "---|");
+    out << (table.is_numeric(column) ? "--:|" : "---|");
   out << "\n";
   for (const auto& row : table.rows) out << "| " << line_of(row, markdown_field, " | ") << " |\n";
 }

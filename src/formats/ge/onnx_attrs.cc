@@ -11,6 +11,7 @@
 #include "formats/ge/dtypes.h"
 #include "formats/ge/ops.h"
 #include "formats/ge/proto_reader.h"
+#include "formats/payloads.h"
 #include "ir/elements.h"
 
 namespace irscope::formats::ge {
@@ -62,7 +63,8 @@ class PartJoiner {
     for (const Attr& dim : take(name + "_desc_shape").items()) desc.dims.push_back(dim.as_int());
     take(name + "_desc_device_type");
     ir::Tensor tensor{.type = with_rank(b_, make_slot(b_, desc, {}).type),
-                      .bytes = take(name + "_data").as_bytes()};
+                      .bytes = take(name + "_data").as_bytes(),
+                      .load = load_escaped};
     std::vector<Attr> elements;
     if (!tensor.bytes.empty() && tensor.bytes.size() <= kLongestSmallPayload) {
       elements = ir::decode_small(tensor.type, in_.decode(tensor.bytes));

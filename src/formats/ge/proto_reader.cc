@@ -6,6 +6,7 @@
 #include "codec/proto_text.h"
 #include "formats/ge/dtypes.h"
 #include "formats/ge/proto_schema.h"
+#include "formats/payloads.h"
 #include "ir/elements.h"
 
 namespace irscope::formats::ge {
@@ -254,7 +255,7 @@ class DefReader {
   }
 
   Attr tensor_def() {
-    ir::Tensor tensor;
+    ir::Tensor tensor{.load = kIsText ? load_escaped : load_plain};
     in_.enter();
     while (const int field = in_.next(schema::kTensorDef)) {
       if (field == 1) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace irscope::formats::onnx {
@@ -33,6 +34,10 @@ std::optional<std::string> path_inside(std::string location) {
   return join(parts, "/");
 }
 
+std::string folder_of(const Source& model) {
+  return model.path().substr(0, model.path().rfind('/') + 1);  // npos + 1 is 0.
+}
+
 /// What is wrong with the file; empty if nothing is.
 std::string external_fault(const std::string& folder, const ExternalUse& use) {
   const std::optional<std::string> path = path_inside(use.location.string());
@@ -46,6 +51,13 @@ std::string external_fault(const std::string& folder, const ExternalUse& use) {
 
 }  // namespace
 
+std::shared_ptr<const Source> open_external(const Source& model, Str location) {
+  const std::string fault =
+      model.is_file() ? external_fault(folder_of(model), {location}) : "did not come with the model";
+  if (!fault.empty()) throw Error(fmt::format("the external data file '{}' {}", location.view(), fault));
+  return Source::open(folder_of(model) + *path_inside(location.string()));
+}
+
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses) {
   std::vector<ExternalFile> files;
   std::unordered_map<Str, size_t> places;
@@ -56,8 +68,7 @@ void check_external_files(ir::Builder& builder, std::span<const ExternalUse> use
     file.use.end = std::max(file.use.end, use.end);
     ++file.tensors;
   }
-  const std::string& model = builder.source().path();
-  const std::string folder = model.substr(0, model.rfind('/') + 1);  // npos + 1 is 0.
+  const std::string folder = folder_of(builder.source());
   for (const ExternalFile& file : files) {
     const std::string fault = external_fault(folder, file.use);
     if (fault.empty()) continue;

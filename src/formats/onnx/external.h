@@ -9,4 +9,7 @@ namespace irscope::formats::onnx {
 /// only for a file's size, and nothing at all about one that is outside.
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses);
 
+/// Throws Error unless `location` is a file inside the folder of `model`.
+std::shared_ptr<const Source> open_external(const Source& model, Str location);
+
 }  // namespace irscope::formats::onnx

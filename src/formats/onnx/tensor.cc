@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/onnx/dtype.h"
+#include "formats/onnx/payload.h"
 
 namespace irscope::formats::onnx {
 namespace {
@@ -100,7 +101,9 @@ void TensorFields::cover(std::string_view part) {
 
 ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<ExternalUse>& externals) {
   ir::Tensor tensor{.type = dense_type(builder, dtype_name(fields.dtype), fields.dims),
-                    .bytes = fields.payload};
+                    .bytes = fields.payload,
+                    .offset = fields.offset,
+                    .load = load_tensor};
   const std::vector<ir::Attr> elements = decode_contents(builder, fields, tensor.type);
   tensor.elements = elements;
   const ir::Attrs entries = fields.external_data;
@@ -124,6 +127,7 @@ ValueRecord make_sparse_tensor(ir::Builder& builder, const ValueRecord& values, 
   const std::vector<ir::Attr> elements =
       densified(dense.type, dense.elements, indices.data != nullptr ? indices.data->elements : ir::Attrs());
   dense.elements = elements;
+  dense.load = nullptr;
   std::vector<ir::Attr> attrs(values.attrs.begin(), values.attrs.end());
   if (values.data != nullptr) attrs.push_back(ir::Attr::tensor(values.data).named(builder.str("values")));
   if (indices.data != nullptr) attrs.push_back(ir::Attr::tensor(indices.data).named(builder.str("indices")));

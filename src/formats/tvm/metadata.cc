@@ -56,6 +56,13 @@ std::string record_dtype(const RecordHeader& header) {
   return family + std::to_string(header.bits) + (header.lanes > 1 ? fmt::format("x{}", header.lanes) : "");
 }
 
+ir::Payload load_record(const ir::Tensor& tensor, const Source& /*source*/) {
+  ir::Payload payload = ir::Payload::of(decode_base64(tensor.bytes, SIZE_MAX));
+  payload.bytes.remove_prefix(
+      std::min(payload.bytes.size(), sizeof(RecordHeader) + 8 * (tensor.type->dims.size() + 1)));
+  return payload;
+}
+
 /// False if `record` is not a tensor.
 bool fill_constant(ir::Builder& builder, ir::Value& value, std::string_view record) {
   const std::string start = decode_base64(record, kRecordStart);
@@ -73,8 +80,10 @@ bool fill_constant(ir::Builder& builder, ir::Value& value, std::string_view reco
   if (value.type == nullptr) value.type = builder.tensor_type(record_dtype(header), dims);
   const std::vector<ir::Attr> elements =
       ir::decode_small(value.type, std::string_view(start).substr(payload));
-  value.data =
-      builder.tensor({.type = value.type, .elements = elements, .bytes = elements.empty() ? record : ""});
+  value.data = builder.tensor({.type = value.type,
+                               .elements = elements,
+                               .bytes = elements.empty() ? record : "",
+                               .load = load_record});
   if (!elements.empty()) {
     value.role = ir::ValueRole::Constant;
     value.name = {};

@@ -1,0 +1,11 @@
+# cmake -DFOLDER=... -P embed.cmake: writes FOLDER/assets.cc, with the functions of page/assets.h.
+set(code "#include \"page/assets.h\"\n")
+foreach(asset script=app.js style=app.css)
+  string(REPLACE = ";" asset ${asset})
+  list(GET asset 0 name)
+  list(GET asset 1 file)
+  file(READ ${FOLDER}/${file} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${hex})
+  string(APPEND code "std::string_view irscope::page::viewer_${name}() { return \"${bytes}\"; }\n")
+endforeach()
+file(WRITE ${FOLDER}/assets.cc "${code}")

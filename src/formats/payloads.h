@@ -1,0 +1,19 @@
+#pragma once
+
+// Each is a Tensor::load for a spelling that several formats share.
+
+#include "codec/proto_text.h"
+#include "ir/attr.h"
+
+namespace irscope::formats {
+
+inline ir::Payload load_plain(const ir::Tensor& tensor, const Source& /*source*/) {
+  return {nullptr, tensor.bytes};
+}
+
+/// A quoted string of protobuf text.
+inline ir::Payload load_escaped(const ir::Tensor& tensor, const Source& source) {
+  return ir::Payload::of(std::string(proto::TextReader(source.bytes()).decode(tensor.bytes)));
+}
+
+}  // namespace irscope::formats

@@ -1,0 +1,87 @@
+#include "scene/view.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/hash.h"
+#include "scene/card.h"
+
+namespace irscope::scene {
+namespace {
+
+/// The shown parts, each after the frame around it.
+std::vector<uint32_t> outside_in(const Outline& outline) {
+  const Buckets<> children = outline.children();
+  std::vector<uint32_t> order = {0};
+  for (size_t i = 0; i < order.size(); ++i)
+    order.insert(order.end(), children[order[i]].begin(), children[order[i]].end());
+  return order;
+}
+
+}  // namespace
+
+void name_frames(Outline& outline) {
+  std::unordered_set<uint32_t> taken = {0};
+  std::unordered_map<uint64_t, uint32_t> namesakes;
+  for (uint32_t index : outside_in(outline)) {
+    Part& part = outline.parts[index];
+    if (index == 0 || !part.is_frame) continue;
+    const uint64_t name = mix(outline.parts[part.parent].key, hash_bytes(short_name(part)));
+    do {
+      part.key = static_cast<uint32_t>(mix(name, namesakes[name]++));
+    } while (!taken.insert(part.key).second);
+  }
+}
+
+void set_frames(Outline& outline, std::span<const uint32_t> open, std::span<const uint32_t> closed) {
+  const std::unordered_set<uint32_t> opened(open.begin(), open.end());
+  const std::unordered_set<uint32_t> shut(closed.begin(), closed.end());
+  for (Part& part : outline.parts) {
+    if (part.key == 0) continue;
+    const bool opens_with_owner = part.kind == Part::Kind::Region && !outline.is_diff;
+    part.is_open =
+        !shut.contains(part.key) && (part.is_open || opens_with_owner || opened.contains(part.key));
+  }
+}
+
+uint32_t part_showing(const Outline& outline, const ir::Module& module, ir::OpId op) {
+  const auto found = std::ranges::find(outline.parts, &module[op], &Part::op);
+  if (found == outline.parts.end() || found->is_cut) return kNone;
+  auto part = static_cast<uint32_t>(found - outline.parts.begin());
+  while (outline.parts[part].is_folded) {
+    const auto wire = std::ranges::find(outline.wires, part, &Wire::from);
+    if (wire == outline.wires.end()) return kNone;
+    part = wire->to;
+  }
+  return part;
+}
+
+std::vector<uint32_t> reveal(Outline& outline, uint32_t part) {
+  std::vector<uint32_t> keys;
+  for (uint32_t frame = outline.parts[part].parent; frame != 0; frame = outline.parts[frame].parent) {
+    if (!std::exchange(outline.parts[frame].is_open, true)) keys.push_back(outline.parts[frame].key);
+  }
+  return keys;
+}
+
+uint32_t shape_showing(const Outline& outline, const Picture& picture, uint32_t part) {
+  for (; part != 0; part = outline.parts[part].parent) {
+    const auto found = std::ranges::find(picture.shapes, part, &Shape::part);
+    if (found != picture.shapes.end()) return found - picture.shapes.begin();
+  }
+  return kNone;
+}
+
+void sum_up_closed_frames(Outline& outline) {
+  const std::vector<uint32_t> order = outside_in(outline);
+  std::vector<bool> has_change(outline.parts.size());
+  for (size_t i = order.size(); i-- > 1;) {
+    Part& part = outline.parts[order[i]];
+    if (has_change[order[i]] && !part.is_open && part.mark == Mark::None) part.mark = Mark::Changed;
+    if (has_change[order[i]] || part.mark > Mark::Focus) has_change[part.parent] = true;
+    outline.parts[part.parent].tint = outline.parts[part.parent].tint.joined(part.tint);
+  }
+}
+
+}  // namespace irscope::scene

@@ -1,0 +1,199 @@
+#include "server/routes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "page/display_list.h"
+#include "page/inspector.h"
+#include "query/query.h"
+#include "render/render.h"
+#include "series/json.h"
+
+namespace irscope::server {
+namespace {
+
+constexpr size_t kMostHits = 200;
+constexpr size_t kMostChanges = 500;
+constexpr size_t kMostRows = 1000;
+constexpr size_t kSourceLines = 400;
+
+void answer_session(const Question& question, const std::string& title, const std::string& trouble,
+                    JsonWriter& json) {
+  workspace::Workspace& workspace = question.workspace();
+  if (question.number("trace") > 0) workspace.tracer().start();
+  const series::Series& series = workspace.series();
+  const std::vector<size_t> line = series.main_line();
+  const std::vector<std::optional<series::PassRow>> rows = workspace.tracer().rows();
+  json.begin_object()
+      .field("title", title)
+      .field("start", series.chosen().value_or(line[0]))
+      .field("trouble", trouble);
+  json.key("notes").strings(series.notes()).key("tables").begin_array();
+  for (const analysis::Analysis& it : analysis::all_analyses())
+    json.begin_object().field("name", it.name).field("title", it.title).end_object();
+  json.end_array().key("stages").begin_array();
+  for (size_t turn = 0; turn < line.size(); ++turn) {
+    series::write_stage_fields(series, line[turn], json.begin_object());
+    series::write_label_fields(series.stages()[line[turn]],
+                               json.field("stamp", fmt::format("{:x}", workspace.stamp(line[turn]))));
+    if (rows[turn]) series::write_row_fields(*rows[turn], json.field("first", rows[turn]->is_first));
+    json.end_object();
+  }
+  json.end_array().end_object();
+}
+
+void answer_picture(const Question& question, JsonWriter& json) {
+  const workspace::Drawn drawn = workspace::draw_view(question.workspace(), question.view());
+  page::write_display_list(drawn.picture, drawn.legend, json.begin_object().key("picture"));
+  json.key("notes").strings(drawn.notes).key("opened").begin_array();
+  for (uint32_t key : drawn.opened) json.value(key);
+  json.end_array().key("focus");
+  if (drawn.focus.op) {
+    json.begin_object().field("stage", drawn.focus.stage).field("id", drawn.focus.op.index);
+    json.field("shape", drawn.focus_shape == kNone ? -1 : int64_t{drawn.focus_shape}).end_object();
+  } else {
+    json.null();
+  }
+  json.end_object();
+}
+
+std::string_view answer_export(const Question& question, Output& out) {
+  workspace::View view = question.view();
+  const series::Series& series = question.workspace().series();
+  view.options.has_caption = true;
+  view.options.title =
+      series.stages().size() > 1 ? series.describe(view.subject.stage) : series.stages()[0].name();
+  if (view.subject.base)
+    view.options.title = series.describe(*view.subject.base) + " → " + view.options.title;
+  const render::Theme theme =
+      question.choice("theme", "light dark") == 0 ? render::Theme::light() : render::Theme::dark();
+  const bool is_svg = question.choice("format", "svg png") == 0;
+  const scene::Picture picture = workspace::draw_view(question.workspace(), view).picture;
+  is_svg ? render::write_svg(picture, theme, out) : void(render::write_png(picture, theme, 2, out));
+  return is_svg ? "image/svg+xml" : "image/png";
+}
+
+void answer_graph(const Question& question, JsonWriter& json) {
+  page::Inspector(question.workspace().stage(question.stage())->module).write_graph(json);
+}
+
+void answer_op(const Question& question, JsonWriter& json) {
+  const auto stage = question.workspace().stage(question.stage());
+  page::Inspector(stage->module).write_op(question.op(question.stage()), kSourceLines, json);
+}
+
+template <auto Write>
+void answer_value(const Question& question, JsonWriter& json) {
+  const auto stage = question.workspace().stage(question.stage());
+  (page::Inspector(stage->module).*Write)(
+      ir::ValueId(question.needed("value", stage->module.values().size())), json);
+}
+
+void answer_search(const Question& question, JsonWriter& json) {
+  const auto stage = question.workspace().stage(question.stage());
+  std::vector<ir::OpId> ops = query::ops_named(stage->module, question.text("query"));
+  if (ops.empty()) ops = query::Query(question.text("query")).pick(stage->module);
+  json.begin_object().field("total", ops.size()).key("ops").begin_array();
+  ops.resize(std::min(ops.size(), kMostHits));
+  for (const series::OpRef& op : series::refs_of(stage->module, ops)) series::write_op(op, json);
+  json.end_array().end_object();
+}
+
+void answer_changes(const Question& question, JsonWriter& json) {
+  const auto compared = question.workspace().compare(question.base(), question.stage());
+  page::write_patterns(compared->sides[0]->module, compared->sides[1]->module, compared->diff, kMostChanges,
+                       json);
+}
+
+/// The change that one op of either stage is in.
+void answer_change(const Question& question, JsonWriter& json) {
+  const auto compared = question.workspace().compare(question.base(), question.stage());
+  const bool is_before = question.choice("side", "after before") == 1;
+  const ir::OpId op = question.op(is_before ? question.base() : question.stage());
+  const auto found = std::ranges::find_if(compared->diff.changes, [&](const diff::Change& it) {
+    return std::ranges::count(is_before ? it.before : it.after, op) > 0;
+  });
+  json.begin_object().key("change");
+  found == compared->diff.changes.end()
+      ? void(json.null())
+      : page::write_change(compared->sides[0]->module, compared->sides[1]->module, *found, json);
+  json.end_object();
+}
+
+void answer_history(const Question& question, JsonWriter& json) {
+  const auto events =
+      question.workspace().tracer().history(question.stage(), question.op(question.stage()).index);
+  json.begin_object().key("events");
+  events ? series::write_events(question.workspace().series(), *events, json) : void(json.null());
+  json.end_object();
+}
+
+/// A stretch of the sorted rows, and the place of the first that is about `op`.
+void answer_table(const Question& question, JsonWriter& json) {
+  const auto table = question.workspace().table(question.stage(), question.analysis("table"));
+  const size_t sort = std::ranges::find(table->columns, question.text("sort")) - table->columns.begin();
+  std::vector<uint32_t> order(table->rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (sort < table->columns.size()) order = table->order_by(sort, question.number("descending") > 0);
+  json.begin_object().field("total", order.size()).key("columns").begin_array();
+  for (size_t i = 0; i < table->columns.size(); ++i)
+    json.begin_object().field("name", table->columns[i]).field("numeric", table->is_numeric(i)).end_object();
+  const size_t op = question.number("op").value_or(kNone);
+  const auto found =
+      std::ranges::find_if(order, [&](uint32_t row) { return std::ranges::count(table->ops[row], op) > 0; });
+  json.end_array()
+      .field("found", found != order.end() ? found - order.begin() : -1)
+      .key("rows")
+      .begin_array();
+  const size_t first = question.number("first").value_or(0);
+  for (size_t i = first;
+       i < std::min(order.size(), first + question.number("count", kMostRows + 1).value_or(100)); ++i) {
+    json.begin_object().key("cells").begin_array();
+    for (const table::Cell& cell : table->rows[order[i]]) json.value(table::cell_text(cell));
+    json.end_array().key("ops").begin_array();
+    for (uint32_t id :
+         std::span(table->ops[order[i]]).first(std::min(table->ops[order[i]].size(), kMostHits)))
+      json.value(id);
+    json.end_array().end_object();
+  }
+  json.end_array().end_object();
+}
+
+struct Route {
+  std::string_view name;
+  void (*answer)(const Question& question, JsonWriter& json);
+};
+
+constexpr auto kRoutes = std::to_array<Route>({{"picture", answer_picture},
+                                               {"graph", answer_graph},
+                                               {"op", answer_op},
+                                               {"value", answer_value<&page::Inspector::write_value>},
+                                               {"contents", answer_value<&page::Inspector::write_contents>},
+                                               {"search", answer_search},
+                                               {"changes", answer_changes},
+                                               {"change", answer_change},
+                                               {"history", answer_history},
+                                               {"table", answer_table}});
+
+}  // namespace
+
+std::optional<std::string_view> answer(std::string_view route, const Question::Parameters& parameters,
+                                       workspace::Watcher& watcher, Output& out) {
+  const std::string trouble = route == "session" ? watcher.refresh() : "";
+  const std::shared_ptr<workspace::Workspace> workspace = watcher.current();
+  const Question question(parameters, *workspace);
+  if (route == "export") return answer_export(question, out);
+  JsonWriter json(out);
+  if (route == "session") {
+    answer_session(question, watcher.title(), trouble, json);
+  } else if (const auto* found = std::ranges::find(kRoutes, route, &Route::name); found != kRoutes.end()) {
+    found->answer(question, json);
+  } else {
+    return std::nullopt;
+  }
+  return "application/json";
+}
+
+}  // namespace irscope::server

@@ -1,0 +1,87 @@
+#include "workspace/overlay.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+
+namespace irscope::workspace {
+namespace {
+
+using scene::Tint;
+
+constexpr int kLegendSteps = 5;
+
+/// A tint for each row.
+using Tints = std::vector<Tint>;
+
+Tints levels_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
+  double least = INFINITY;
+  double most = -INFINITY;
+  for (const auto& row : table.rows) {
+    if (const auto* number = std::get_if<int64_t>(&row[column])) {
+      least = std::min(least, static_cast<double>(*number));
+      most = std::max(most, static_cast<double>(*number));
+    }
+  }
+  const bool is_log = least >= 0 && most > 100 * (least + 1);
+  const auto scaled = [&](double x) { return is_log ? std::log1p(x) : x; };
+  const double range = scaled(most) - scaled(least);
+  const auto tint = [&](double x) {
+    return Tint{Tint::Kind::Level,
+                static_cast<uint8_t>(range > 0 ? std::lround(255 * (scaled(x) - scaled(least)) / range) : 0)};
+  };
+  for (int step = kLegendSteps; step-- > 0;) {
+    const double at = scaled(least) + range * step / (kLegendSteps - 1);
+    const double x = std::clamp(std::round(is_log ? std::expm1(at) : at), least, most);
+    const std::string label = with_commas(static_cast<int64_t>(std::min(x, 9e18)));
+    if (legend.empty() || legend.back().label != label) legend.push_back({tint(x), label});
+  }
+  Tints tints(table.rows.size(), {Tint::Kind::Blank});
+  for (size_t i = 0; i < tints.size(); ++i) {
+    if (const auto* number = std::get_if<int64_t>(&table.rows[i][column]))
+      tints[i] = tint(static_cast<double>(*number));
+  }
+  return tints;
+}
+
+/// The commonest texts have a category each.
+Tints categories_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
+  std::map<std::string, size_t> counts;
+  for (size_t i = 0; i < table.rows.size(); ++i)
+    counts[table::cell_text(table.rows[i][column])] += table.ops[i].size();
+  counts.erase("");
+  std::vector<std::pair<std::string, size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::string, size_t>::second);
+  constexpr size_t kLast = Tint::kCategories - 1;
+  std::map<std::string, Tint> tint_of = {{"", {Tint::Kind::Blank}}};
+  for (size_t i = 0; i < ranked.size(); ++i) {
+    const Tint tint =
+        tint_of[ranked[i].first] = {Tint::Kind::Category, static_cast<uint8_t>(std::min(i, kLast))};
+    if (i <= kLast)
+      legend.push_back({tint, i == kLast && ranked.size() > i + 1 ? counted(ranked.size() - i, "other")
+                                                                  : ranked[i].first});
+  }
+  if (ranked.size() > 1) legend.push_back({{Tint::Kind::Mixed}, "several, in a closed frame"});
+  Tints tints(table.rows.size());
+  std::ranges::transform(table.rows, tints.begin(),
+                         [&](const auto& row) { return tint_of[table::cell_text(row[column])]; });
+  return tints;
+}
+
+}  // namespace
+
+void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column) {
+  const Tints tints = (table.is_numeric(column) ? levels_of : categories_of)(table, column, outline.legend);
+  outline.legend.push_back({{Tint::Kind::Blank}, "none"});
+  Tints by_op(module.ops().size(), {Tint::Kind::Blank});
+  for (size_t row = 0; row < tints.size(); ++row) {
+    for (uint32_t op : table.ops[row]) by_op[op] = by_op[op].joined(tints[row]);
+  }
+  for (scene::Part& part : outline.parts)
+    part.tint = part.op != nullptr && part.module == &module ? by_op[module.id(*part.op).index]
+                                                             : Tint{Tint::Kind::Blank};
+}
+
+}  // namespace irscope::workspace

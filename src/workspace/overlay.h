@@ -1,0 +1,13 @@
+#pragma once
+
+#include "scene/outline.h"
+#include "table/table.h"
+
+namespace irscope::workspace {
+
+/// Tints the parts of `module`'s ops by one column of a table about it, and gives the outline a legend.
+/// Numbers become levels, on a logarithmic scale if they span over two orders of magnitude; text becomes
+/// categories.
+void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column);
+
+}  // namespace irscope::workspace

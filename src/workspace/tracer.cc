@@ -1,0 +1,86 @@
+#include "workspace/tracer.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace irscope::workspace {
+
+Tracer::Tracer(const series::Series& series, diff::Options options)
+    : series_(series),
+      options_(std::move(options)),
+      rows_(series.main_line().size()),
+      snapshots_(rows_.size()) {}
+
+void Tracer::inherit(const Tracer& earlier, size_t turns) {
+  const std::lock_guard lock(earlier.mutex_);
+  for (size_t turn = 0; turn < turns && earlier.rows_[turn]; ++turn) {
+    rows_[turn] = earlier.rows_[turn];
+    const auto found = std::ranges::find(earlier.snapshots_, rows_[turn]->stage, &series::Snapshot::stage);
+    snapshots_[turn] =
+        rows_[turn]->error.empty() ? *found : series::Snapshot{rows_[turn]->stage, rows_[turn]->error};
+  }
+}
+
+void Tracer::start() {
+  const std::lock_guard lock(mutex_);
+  if (!thread_.joinable() && rows_.size() > 1)
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Tracer::run(const std::stop_token& stop) {
+#ifdef __linux__
+  ::setpriority(PRIO_PROCESS, 0, 10);  // Here it is of this thread, and of those that it starts.
+#endif
+  const size_t inherited = std::ranges::count(rows(), true, &std::optional<series::PassRow>::has_value);
+  std::string failure;
+  try {
+    series::walk_stages(
+        series_, options_, {},
+        [&](const series::Visit& visit) {
+          if (stop.stop_requested()) throw Error("it was not compared");
+          series::Snapshot snapshot = series::snapshot_of(visit);
+          const std::lock_guard lock(mutex_);
+          snapshots_[visit.turn] = std::move(snapshot);
+          rows_[visit.turn] = series::row_of(visit);
+        },
+        inherited);
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  const std::vector<size_t> line = series_.main_line();
+  const std::lock_guard lock(mutex_);
+  for (size_t turn = 0; turn < rows_.size(); ++turn) {
+    if (!rows_[turn]) rows_[turn] = series::PassRow{line[turn], failure};
+  }
+  if (!failure.empty()) return;
+  std::erase_if(snapshots_, [](const series::Snapshot& snapshot) { return !snapshot.error.empty(); });
+  is_done_ = true;
+}
+
+std::vector<std::optional<series::PassRow>> Tracer::rows() const {
+  const std::lock_guard lock(mutex_);
+  return rows_;
+}
+
+std::optional<size_t> Tracer::place_of(size_t stage, uint32_t op) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find(snapshots_, stage, &series::Snapshot::stage);
+  if (!is_done_ || found == snapshots_.end() || (op != kNone && op >= found->ops.size())) return std::nullopt;
+  return found - snapshots_.begin();
+}
+
+std::optional<std::vector<series::Event>> Tracer::history(size_t stage, uint32_t op) const {
+  const std::optional<size_t> start = place_of(stage, op);
+  return start ? std::optional(series::events_of(snapshots_, *start, op)) : std::nullopt;
+}
+
+std::optional<std::vector<uint32_t>> Tracer::follow(size_t from, uint32_t op, size_t to) const {
+  const std::optional<size_t> start = place_of(from, op);
+  const std::optional<size_t> end = place_of(to);
+  return start && end ? std::optional(series::follow(snapshots_, *start, op, *end)) : std::nullopt;
+}
+
+}  // namespace irscope::workspace

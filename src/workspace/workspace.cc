@@ -1,0 +1,110 @@
+#include "workspace/workspace.h"
+
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "scene/merge.h"
+#include "scene/view.h"
+#include "workspace/watcher.h"
+
+namespace irscope::workspace {
+namespace {
+
+std::vector<uint32_t> across(const diff::Diff& diff, ir::OpId op, bool is_forwards) {
+  std::vector<uint32_t> others;
+  for (const diff::Change& change : diff.changes) {
+    if (std::ranges::count(is_forwards ? change.before : change.after, op) == 0) continue;
+    for (ir::OpId other : is_forwards ? change.after : change.before) others.push_back(other.index);
+    if (change.twin) others.push_back(change.twin.index);
+  }
+  return others;
+}
+
+}  // namespace
+
+const diff::Graph& OpenStage::graph() const {
+  std::call_once(has_graph_, [&] { graph_.emplace(module); });
+  return *graph_;
+}
+
+Workspace::Workspace(series::Series series, diff::Options options, const Workspace* earlier)
+    : series_(std::move(series)), options_(std::move(options)), tracer_(series_, options_) {
+  for (const series::Stage& it : series_.stages())
+    stamps_.push_back(mix(stamp_of_file(it.path), it.piece.begin));
+  if (earlier == nullptr) return;
+  const std::vector<size_t> line = series_.main_line();
+  const auto is_same = [&](size_t now, size_t then) {
+    return now == then && stamp(now) == earlier->stamp(then);
+  };
+  const std::vector<size_t> earlier_line = earlier->series().main_line();
+  tracer_.inherit(earlier->tracer_, std::ranges::mismatch(line, earlier_line, is_same).in1 - line.begin());
+}
+
+std::shared_ptr<const OpenStage> Workspace::stage(size_t index) {
+  return stages_.get(index, [&] { return std::make_shared<const OpenStage>(series_.read(index)); });
+}
+
+std::shared_ptr<const Comparison> Workspace::compare(size_t base, size_t index) {
+  return comparisons_.get({base, index}, [&] {
+    auto made = std::make_shared<Comparison>();
+    parallel_for(2, [&](size_t side) {
+      made->sides[side] = stage(side == 0 ? base : index);
+      made->sides[side]->graph();
+    });
+    made->diff = diff::compare(made->sides[0]->graph(), made->sides[1]->graph(), options_);
+    return made;
+  });
+}
+
+std::shared_ptr<const Outlined> Workspace::outline(const Subject& subject) {
+  return outlines_.get(subject, [&] {
+    auto made = std::make_shared<Outlined>();
+    scene::Options options = {.expand = {subject.expand}};
+    if (!subject.base) {
+      made->sides[1] = stage(subject.stage);
+      if (subject.around) options.cutout = {{subject.around}, subject.radius};
+      made->outline = scene::outline_graph(made->sides[1]->module, options);
+    } else if (const auto compared = compare(*subject.base, subject.stage);
+               subject.side == Subject::Side::Merged) {
+      made->sides = compared->sides;
+      const size_t context = subject.expand == scene::Expand::Mode::Depth ? 0 : subject.context;
+      made->outline =
+          scene::outline_diff(made->sides[0]->module, made->sides[1]->module, compared->diff, context);
+      if (subject.expand == scene::Expand::Mode::All) {
+        for (scene::Part& part : made->outline.parts) part.is_open = true;
+      }
+    } else {
+      const diff::Side side = subject.side == Subject::Side::Before ? 0 : 1;
+      made->sides[side] = compared->sides[side];
+      made->outline = scene::outline_graph(made->sides[side]->module, options, [&](scene::Outline& it) {
+        scene::mark_side(it, compared->diff, side);
+      });
+    }
+    scene::name_frames(made->outline);
+    return made;
+  });
+}
+
+std::shared_ptr<const table::Table> Workspace::table(size_t index, const analysis::Analysis& analysis) {
+  return tables_.get({index, analysis.name}, [&] {
+    auto made = std::make_shared<table::Table>(analysis.run(stage(index)->module));
+    if (!made->rows.empty()) made->drop_empty_columns();
+    return made;
+  });
+}
+
+ir::OpId Workspace::follow(size_t from, ir::OpId op, size_t to) {
+  if (from == to) return op;
+  std::optional<std::vector<uint32_t>> ops = tracer_.follow(from, op.index, to);
+  if (!ops) ops = across(compare(std::min(from, to), std::max(from, to))->diff, op, from < to);
+  if (ops->size() < 2) return ops->empty() ? ir::OpId() : ir::OpId(ops->front());
+  const std::shared_ptr<const OpenStage> here = stage(from);
+  const std::shared_ptr<const OpenStage> there = stage(to);
+  const auto merit = [&](uint32_t id) {
+    const ir::Op& other = there->module[ir::OpId(id)];
+    const bool is_work = other.kind != ir::OpKind::Constant && other.kind != ir::OpKind::Parameter;
+    return std::tuple(other.type == here->module[op].type, is_work, id);
+  };
+  return ir::OpId(std::ranges::max(*ops, {}, merit));
+}
+
+}  // namespace irscope::workspace

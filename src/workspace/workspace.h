@@ -1,0 +1,84 @@
+#pragma once
+
+// One compilation, open for many questions. Each is answered once, and only the last few stages stay in
+// memory. All of it is safe to call from several threads.
+
+#include "analysis/tables.h"
+#include "scene/outline.h"
+#include "workspace/memo.h"
+#include "workspace/tracer.h"
+
+namespace irscope::workspace {
+
+struct OpenStage {
+  explicit OpenStage(ir::Module read) : module(std::move(read)) {}
+
+  /// Made on first use, since a picture needs none.
+  const diff::Graph& graph() const;
+
+  ir::Module module;
+
+ private:
+  mutable std::once_flag has_graph_;
+  mutable std::optional<diff::Graph> graph_;
+};
+
+struct Comparison {
+  std::array<std::shared_ptr<const OpenStage>, 2> sides;
+  diff::Diff diff;
+};
+
+/// An outline before the viewer's changes, with the stages that it points into.
+struct Outlined {
+  std::array<std::shared_ptr<const OpenStage>, 2>
+      sides;  ///< The base and the stage; null if it is not shown.
+  scene::Outline outline;
+};
+
+/// All that decides an outline.
+struct Subject {
+  enum class Side : uint8_t { Merged, Before, After };
+
+  size_t stage = 0;
+  std::optional<size_t> base;  ///< Another stage to compare it with.
+  Side side = Side::Merged;
+  scene::Expand::Mode expand = scene::Expand::Mode::Auto;  ///< Depth stands for none.
+  ir::OpId around;                                         ///< Only its neighbourhood; not in a diff.
+  size_t radius = 2;
+  size_t context = 1;
+
+  bool operator==(const Subject&) const = default;
+};
+
+class Workspace {
+ public:
+  /// What `earlier`, the same paths before some changed, knows of unchanged stages is not worked out again.
+  explicit Workspace(series::Series series, diff::Options options = {}, const Workspace* earlier = nullptr);
+
+  const series::Series& series() const { return series_; }
+  /// Changes when the stage's file does.
+  uint64_t stamp(size_t stage) const { return stamps_[stage]; }
+  Tracer& tracer() { return tracer_; }
+
+  /// Each throws Error if a stage cannot be read.
+  std::shared_ptr<const OpenStage> stage(size_t index);
+  std::shared_ptr<const Comparison> compare(size_t base, size_t index);
+  std::shared_ptr<const Outlined> outline(const Subject& subject);
+  /// Without the columns that are empty.
+  std::shared_ptr<const table::Table> table(size_t index, const analysis::Analysis& analysis);
+
+  /// The op that best stands for `op` in another stage; none if it has no part in that.
+  ir::OpId follow(size_t from, ir::OpId op, size_t to);
+
+ private:
+  series::Series series_;
+  diff::Options options_;
+  std::vector<uint64_t> stamps_;
+  Memo<size_t, OpenStage> stages_{5};
+  Memo<std::pair<size_t, size_t>, Comparison> comparisons_{3};
+  Memo<Subject, Outlined> outlines_{4};
+  Memo<std::pair<size_t, std::string_view>, table::Table> tables_{6};
+  Tracer tracer_;
+};
+
+}  // namespace irscope::workspace

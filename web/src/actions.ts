@@ -1,0 +1,125 @@
+// What keys and buttons do.
+
+import type { Stage } from "./answers";
+import { h } from "./dom";
+import type { Shape } from "./picture";
+import { addressOf, fetchAnswer, jsonOf } from "./source";
+import type { State } from "./state";
+import type { Viewer } from "./viewer";
+
+/** A stage that has not been compared yet may have changed something. */
+export function changedNothing(stage: Stage): boolean {
+  return stage.changed === 0 && !stage.first && !stage.partial;
+}
+
+export function stageTitle(stage: Stage | undefined): string {
+  return stage ? stage.name || `stage ${stage.index}` : "";
+}
+
+/** To the next stage that changed something, or with `any`, just the next. */
+export function step(viewer: Viewer, direction: 1 | -1, any = false): void {
+  const ahead = viewer.session.stages.filter(
+    (stage) => (stage.index - viewer.state.stage) * direction > 0 && (any || !changedNothing(stage)),
+  );
+  const next = ahead[direction > 0 ? 0 : ahead.length - 1];
+  if (next) void viewer.go({ stage: next.index });
+}
+
+export function fit(viewer: Viewer): void {
+  for (const pane of viewer.shownPanes) pane.move(() => pane.camera.fit(pane.whole));
+}
+
+export function zoom(viewer: Viewer, factor: number): void {
+  for (const pane of viewer.shownPanes) pane.zoom(factor);
+}
+
+export function expand(viewer: Viewer, how: State["expand"]): void {
+  void viewer.go({ expand: viewer.state.expand === how ? "auto" : how, open: [], closed: [] });
+}
+
+export function toggleSelected(viewer: Viewer): void {
+  const pane = viewer.activePane;
+  if (pane.selected?.key && viewer.source.isLive) void viewer.toggle(pane.selected, pane);
+}
+
+export function toggleTrace(viewer: Viewer): void {
+  viewer.traces = !viewer.traces;
+  void viewer.go({});
+}
+
+export function toggleIsolation(viewer: Viewer): void {
+  const { selection, state } = viewer;
+  if (!viewer.source.isLive || (!state.around && selection?.kind !== "op")) return;
+  void viewer.go({ around: state.around ? undefined : selection, mode: "graph" }, { resets: true });
+}
+
+export function toggleTable(viewer: Viewer): void {
+  void viewer.go({ table: viewer.state.table ? undefined : viewer.session.tables[0]?.name });
+}
+
+export function toggleTheme(viewer: Viewer): void {
+  viewer.setTheme(!viewer.isDark);
+  if (viewer.source.isLive) localStorage.setItem("theme", viewer.isDark ? "dark" : "light");
+}
+
+export async function exportView(viewer: Viewer, format: "svg" | "png"): Promise<void> {
+  for (const pane of viewer.shownPanes) {
+    const question = viewer.questionFor(pane);
+    const response = await fetchAnswer(
+      addressOf("export", {
+        ...question,
+        format,
+        theme: viewer.isDark ? "dark" : "light",
+        drop: viewer.state.drop,
+      }),
+    );
+    if (!response.headers.get("Content-Type")?.startsWith("image/")) await jsonOf(response);
+    const href = URL.createObjectURL(await response.blob());
+    h("a", "", {
+      href,
+      download: `${[stageTitle(viewer.stage()), question.side].filter(Boolean).join(" ")}.${format}`,
+    }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}
+
+/** Up and down go along edges. Left and right go through the other ends that the last such step could have taken. */
+export class Walker {
+  private choices: Shape[] = [];
+
+  constructor(private readonly viewer: Viewer) {}
+
+  along(isDown: boolean): void {
+    const pane = this.viewer.activePane;
+    const { picture, selected } = pane;
+    if (!picture || !selected) {
+      this.land(pane.central());
+      return;
+    }
+    const isWithin = (index: number): boolean =>
+      index >= 0 && (index === selected.index || isWithin(picture.shapes[index].parent));
+    const ends = picture.lines
+      .map((line) => (isDown ? [line.from, line.to] : [line.to, line.from]))
+      .filter(([near, far]) => isWithin(near) && !isWithin(far));
+    const choices = [...new Set(ends.map(([, far]) => picture.shapes[far]))].filter((shape) =>
+      pane.pickOf(shape),
+    );
+    if (choices.length === 0) return;
+    this.choices = choices.sort((a, b) => a.x - b.x || a.y - b.y);
+    const distance = (shape: Shape): number =>
+      Math.hypot(shape.x + shape.w / 2 - selected.x - selected.w / 2, shape.y - selected.y);
+    this.land(choices.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
+  }
+
+  across(direction: 1 | -1): void {
+    const { selected } = this.viewer.activePane;
+    const place = selected ? this.choices.indexOf(selected) : -1;
+    if (place >= 0) this.land(this.choices[(place + direction + this.choices.length) % this.choices.length]);
+  }
+
+  private land(shape: Shape | undefined): void {
+    const pane = this.viewer.activePane;
+    if (shape)
+      void this.viewer.go({ pick: pane.pickOf(shape) }, { pane, shape, seeks: true, replaces: true });
+  }
+}

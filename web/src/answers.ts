@@ -1,0 +1,184 @@
+// The JSON that src/page and src/server write.
+
+import type { DisplayList } from "./picture";
+
+export interface OpRef {
+  id: number;
+  name: string;
+  type: string;
+}
+
+/** An op or a value of one stage. */
+export interface Ref {
+  stage: number;
+  id: number;
+}
+
+export interface Stage {
+  index: number;
+  number: string;
+  name: string;
+  stamp: string;
+  phase: string;
+  description: string;
+  opt_level: number | null;
+  /** This and the rest are absent until the stage has been compared. */
+  first?: boolean;
+  error?: string;
+  ops?: number | null;
+  changed?: number | null;
+  added?: number;
+  removed?: number;
+  rewritten?: number;
+  partial?: boolean;
+  patterns?: string[];
+}
+
+export interface Session {
+  title: string;
+  start: number;
+  trouble: string;
+  notes: string[];
+  tables: { name: string; title: string }[];
+  stages: Stage[];
+}
+
+export interface Drawn {
+  picture: DisplayList;
+  notes: string[];
+  opened: number[];
+  focus: (Ref & { shape: number }) | null;
+}
+
+export interface Attr {
+  name: string;
+  text: string;
+  minor: boolean;
+}
+
+export interface ValueLink {
+  id: number;
+  name: string;
+  role: "value" | "input" | "weight" | "constant" | "missing";
+  type: string;
+  elements: string;
+  producer: OpRef | null;
+}
+
+export interface Users {
+  users: OpRef[];
+  user_count: number;
+}
+
+export interface Graph {
+  format: string;
+  ops: number;
+  weights: number;
+  partial: boolean;
+  inputs: (ValueLink | null)[];
+  input_count: number;
+  outputs: (ValueLink | null)[];
+  output_count: number;
+  attrs: Attr[];
+  warnings: string[];
+}
+
+export interface Operand {
+  slot: number;
+  port: string;
+  back: boolean;
+  expected: string;
+  value: ValueLink | null;
+  attrs: Attr[];
+}
+
+export interface Op extends OpRef {
+  scope: string;
+  stream: string;
+  origins: string[];
+  attrs: Attr[];
+  operands: Operand[];
+  results: (Users & { port: string; value: ValueLink })[];
+  after: OpRef[];
+  source: { place: string; first_line: number; cut: boolean; lines: string[] };
+}
+
+export interface Value extends Users {
+  value: ValueLink;
+  dtype: string;
+  shape: string;
+  layout: string;
+  origin: string;
+  place: string;
+  attrs: Attr[];
+}
+
+export interface Contents {
+  count: number;
+  zeros: number;
+  nans: number;
+  infinities: number;
+  min: string;
+  max: string;
+  mean: string;
+  std: string;
+  preview: string[];
+  bins: number[];
+}
+
+export interface Detail {
+  aspect: string;
+  where: string;
+  key: string;
+  before: string;
+  after: string;
+}
+
+export interface Change {
+  kind: "same" | "changed" | "added" | "removed" | "fused" | "split" | "rewritten";
+  before: OpRef[];
+  after: OpRef[];
+  matched_by: string;
+  details: Detail[];
+}
+
+export interface Changes {
+  unseen_weights: number;
+  partial: boolean;
+  patterns: { count: number; text: string; total: number; changes: Change[] }[];
+}
+
+export interface HistoryEvent extends Change {
+  stage: number;
+  name: string;
+  twin?: OpRef;
+  cause?: { stage: number; name: string; text: string };
+}
+
+export interface Hits {
+  total: number;
+  /** An offline page knows shapes, which need not be ops. */
+  ops: (OpRef & { shape?: number })[];
+}
+
+export interface Rows {
+  total: number;
+  columns: { name: string; numeric: boolean }[];
+  found: number;
+  rows: { cells: string[]; ops: number[] }[];
+}
+
+/** By route. */
+export interface Answers {
+  session: Session;
+  picture: Drawn;
+  graph: Graph;
+  op: Op;
+  value: Value;
+  contents: Contents;
+  search: Hits;
+  changes: Changes;
+  change: { change: Change | null };
+  history: { events: HistoryEvent[] | null };
+  table: Rows;
+}

@@ -1,0 +1,107 @@
+import type { Change, Changes } from "./answers";
+import { button, type Child, commas, counted, div, fill, h, iconButton, Latest, span } from "./dom";
+import { opText } from "./parts";
+import type { Viewer } from "./viewer";
+
+interface Entry {
+  change: Change;
+  element: HTMLElement;
+  group: HTMLDetailsElement;
+}
+
+/** The patterns of a diff, each of which unfolds to its changes. */
+export class ChangeList {
+  private readonly list = div("rows");
+  private readonly place = span("faint");
+  readonly element = h(
+    "section",
+    "changes",
+    { ariaLabel: "Changes" },
+    div(
+      "bar",
+      h("h3", "", {}, "Changes"),
+      this.place,
+      iconButton("previous", "Previous change (k)", () => this.walk(-1)),
+      iconButton("next", "Next change (j)", () => this.walk(1)),
+    ),
+    this.list,
+  );
+  private readonly latest = new Latest((message) => fill(this.list, div("warning", message)));
+  private entries: Entry[] = [];
+  private current = -1;
+  private shown = "";
+
+  constructor(private readonly viewer: Viewer) {
+    viewer.listen(() => this.update());
+  }
+
+  walk(direction: 1 | -1): void {
+    const count = this.entries.length;
+    if (count > 0 && !this.element.hidden)
+      this.visit((Math.max(this.current, direction > 0 ? -1 : 0) + direction + count) % count);
+  }
+
+  private update(): void {
+    const { viewer } = this;
+    const question = { stage: viewer.state.stage, base: viewer.base };
+    const wanted =
+      viewer.mode === "graph" ? "" : JSON.stringify([viewer.state.drop, viewer.edition, question]);
+    this.element.hidden = !wanted;
+    if (wanted === this.shown) return;
+    this.shown = wanted;
+    this.entries = [];
+    this.current = -1;
+    fill(this.list);
+    fill(this.place);
+    void this.latest.run(async (isCurrent) => {
+      const changes = wanted ? await viewer.ask("changes", question) : undefined;
+      if (changes && isCurrent()) fill(this.list, this.groups(changes));
+    });
+  }
+
+  private groups({ patterns, unseen_weights, partial }: Changes): Child {
+    const listed = patterns.map(({ count, text, total, changes }) => {
+      const group = h(
+        "details",
+        changes[0]?.kind ?? "changed",
+        {},
+        h("summary", "", {}, span("count", `${commas(count)}×`), span("", text)),
+      );
+      for (const change of changes) {
+        const index = this.entries.length;
+        const ops = change.after.length > 0 ? change.after : change.before;
+        const element = button("entry", () => this.visit(index), opText(ops[ops.length - 1]));
+        this.entries.push({ change, element, group });
+        group.append(element);
+      }
+      if (total > changes.length)
+        group.append(
+          div("entry faint", `and ${commas(total - changes.length)} more; irscope diff --all lists them`),
+        );
+      return group;
+    });
+    return [
+      partial && div("warning", "Some of a graph could not be read, so this may be incomplete."),
+      patterns.length === 0 ? div("empty", "No changes") : listed,
+      unseen_weights > 0 &&
+        div(
+          "footnote faint",
+          `The files lack the contents of ${counted(unseen_weights, "weight operand")}, so only their types were compared.`,
+        ),
+    ];
+  }
+
+  private visit(index: number): void {
+    const { viewer } = this;
+    const { change, element, group } = this.entries[index];
+    this.entries[this.current]?.element.classList.remove("current");
+    this.current = index;
+    element.classList.add("current");
+    group.open = true;
+    element.scrollIntoView({ block: "nearest" });
+    fill(this.place, `${commas(index + 1)} of ${commas(this.entries.length)}`);
+    const [ops, stage] =
+      change.after.length > 0 ? [change.after, viewer.state.stage] : [change.before, viewer.base ?? 0];
+    void viewer.visit({ stage, id: ops[ops.length - 1].id });
+  }
+}

@@ -1,0 +1,90 @@
+// Builds elements. A string child is always text, never markup, so any name is safe.
+
+export type Child = Node | string | false | null | undefined | Child[];
+type Tags = HTMLElementTagNameMap;
+
+function nodesOf(children: Child[]): (Node | string)[] {
+  return children.flatMap((child) => (Array.isArray(child) ? nodesOf(child) : child ? [child] : []));
+}
+
+export function h<Tag extends keyof Tags>(
+  tag: Tag,
+  className = "",
+  properties: Partial<Omit<Tags[Tag], "style">> = {},
+  ...children: Child[]
+): Tags[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  if (className) element.className = className;
+  element.append(...nodesOf(children));
+  return element;
+}
+
+export const div = (className: string, ...children: Child[]): HTMLDivElement =>
+  h("div", className, {}, children);
+export const span = (className: string, ...children: Child[]): HTMLSpanElement =>
+  h("span", className, {}, children);
+
+export function button(
+  className: string,
+  onclick: (event: MouseEvent) => void,
+  ...children: Child[]
+): HTMLButtonElement {
+  return h("button", className, { type: "button", onclick }, children);
+}
+
+export function fill(element: Element, ...children: Child[]): void {
+  element.replaceChildren(...nodesOf(children));
+}
+
+const ICONS = {
+  plus: "M8 3v10M3 8h10",
+  minus: "M3 8h10",
+  fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  unfold: "M5 5.5 8 2.5l3 3M5 10.5l3 3 3-3M3 8h10",
+  fold: "M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",
+  table: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13",
+  theme: "M13 9.5A5.5 5.5 0 0 1 6.5 3 5.5 5.5 0 1 0 13 9.5z",
+  help: "M5.5 6a2.5 2.5 0 1 1 3.6 2.25C8.4 8.6 8 9.1 8 10M8 12.4v.2",
+  close: "M4 4l8 8M12 4l-8 8",
+  compare: "M2.5 5.5h10L10 3M13.5 10.5h-10L6 13",
+  previous: "M4 10l4-4 4 4",
+  next: "M4 6l4 4 4-4",
+} as const;
+
+export function iconButton(
+  icon: keyof typeof ICONS,
+  label: string,
+  onclick: (event: MouseEvent) => void,
+): HTMLButtonElement {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.appendChild(document.createElementNS(svg.namespaceURI, "path")).setAttribute("d", ICONS[icon]);
+  return Object.assign(button("icon", onclick, svg), { title: label, ariaLabel: label });
+}
+
+/** A long name that may break between its words, as in OptimizeOriginalGraph_FeOpJudgeAfter. */
+export function breakable(name: string): Child {
+  return name.split(/(?<=[a-z_])(?=[A-Z])/).map((word) => [word, h("wbr")]);
+}
+
+export function option(value: string, label: string): HTMLOptionElement {
+  return h("option", "", { value }, label);
+}
+
+export const commas = (number: number): string => number.toLocaleString("en-US");
+export const counted = (count: number, noun: string): string =>
+  `${commas(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Runs jobs of which only the latest matters: a job asks `isCurrent` after each wait. Its failure goes to `fail`. */
+export class Latest {
+  private turn = 0;
+
+  constructor(private readonly fail: (message: string) => void) {}
+
+  async run(job: (isCurrent: () => boolean) => Promise<void>): Promise<void> {
+    const turn = ++this.turn;
+    const isCurrent = (): boolean => turn === this.turn;
+    await job(isCurrent).catch((error: unknown) => isCurrent() && this.fail(messageOf(error)));
+  }
+}

@@ -1,0 +1,153 @@
+// The panel on the right: the selection, or else the graph as a whole.
+
+import { stageTitle } from "./actions";
+import type { Graph, ValueLink } from "./answers";
+import { type Child, commas, counted, div, fill, h, Latest, span } from "./dom";
+import { historyPanel } from "./history_panel";
+import { opPanel, selectionTools } from "./op_panel";
+import { attrFields, changeOps, detailLines, fields, folded, heading, section, valueLink } from "./parts";
+import { titleOf } from "./picture";
+import type { Pick } from "./state";
+import { valuePanel } from "./value_panel";
+import type { Viewer } from "./viewer";
+
+function graphPanel(viewer: Viewer, graph: Graph): Child {
+  const stage = viewer.stage();
+  const values = (title: string, links: (ValueLink | null)[], count: number): Child =>
+    count > 0 &&
+    section(
+      title,
+      links.map((link) => div("item", valueLink(viewer, viewer.state.stage, link))),
+      count > links.length && div("faint", `and ${commas(count - links.length)} more`),
+    );
+  const warnings = [...graph.warnings, ...viewer.session.notes];
+  return [
+    heading(stage?.name || viewer.session.title, stage?.description ?? ""),
+    fields([
+      ["format", graph.format],
+      ["graph", [counted(graph.ops, "op"), graph.weights > 0 && `, ${counted(graph.weights, "weight")}`]],
+      ["phase", stage?.phase],
+      ["opt_level", stage?.opt_level?.toString()],
+    ]),
+    warnings.length > 0 &&
+      section(
+        "Warnings",
+        warnings.map((warning) => div("warning", warning)),
+      ),
+    viewer.mode === "graph" &&
+      Boolean(stage?.patterns?.length) &&
+      section(
+        "What this pass did",
+        stage?.patterns?.slice(0, 12).map((pattern) => div("item", pattern)),
+      ),
+    values("Inputs", graph.inputs, graph.input_count),
+    values("Outputs", graph.outputs, graph.output_count),
+    graph.attrs.length > 0 &&
+      section("Model", folded(counted(graph.attrs.length, "attribute"), attrFields(graph.attrs))),
+  ];
+}
+
+function framePanel(viewer: Viewer): Child {
+  const frame = viewer.activePane.selected;
+  if (!frame) return undefined;
+  const rows = frame.texts.slice(1).map((text) => div("item", text[4], span("faint", text[5])));
+  return [
+    heading(titleOf(frame), frame.name === titleOf(frame) ? "" : frame.name),
+    selectionTools(viewer, false),
+    rows.length > 0 && section("Holds", rows),
+  ];
+}
+
+export class Inspector {
+  readonly element = h("aside", "inspector", { ariaLabel: "Inspector" });
+  private readonly latest = new Latest((message) => fill(this.element, div("warning", message)));
+  private shown = "";
+  private subject = "";
+
+  constructor(private readonly viewer: Viewer) {
+    viewer.listen(() => this.update());
+  }
+
+  private update(): void {
+    const { viewer } = this;
+    const { selection, state, session } = viewer;
+    const isTraced = session.stages.every((stage) => stage.first !== undefined);
+    const subject = JSON.stringify([state.drop, viewer.edition, selection, state.stage]);
+    const wanted = JSON.stringify([
+      subject,
+      viewer.mode,
+      viewer.base,
+      isTraced,
+      viewer.traces,
+      Boolean(state.around),
+      viewer.activePane.selected?.look,
+      viewer.failure,
+    ]);
+    if (viewer.isBusy || wanted === this.shown) return;
+    this.shown = wanted;
+    void this.latest.run(async (isCurrent) => {
+      const panel = viewer.failure ? undefined : await this.panelFor(selection);
+      if (!isCurrent()) return;
+      const scrolled = subject === this.subject ? this.element.scrollTop : 0;
+      fill(
+        this.element,
+        selection &&
+          viewer.isLost &&
+          div(
+            "warning",
+            `This op of ${stageTitle(viewer.stage(selection.stage))} has no part in this stage.`,
+          ),
+        panel,
+      );
+      this.element.scrollTop = scrolled;
+      this.subject = subject;
+    });
+  }
+
+  private async panelFor(pick: Pick | undefined): Promise<Child> {
+    const { viewer } = this;
+    if (pick?.kind === "frame" && viewer.activePane.selected) return framePanel(viewer);
+    if (pick?.kind === "value")
+      return valuePanel(viewer, pick.stage, await viewer.ask("value", { stage: pick.stage, value: pick.id }));
+    if (pick?.kind !== "op")
+      return graphPanel(viewer, await viewer.ask("graph", { stage: viewer.state.stage }));
+    const [op, change, history] = await Promise.all([
+      viewer.ask("op", { stage: pick.stage, op: pick.id }),
+      this.changeOf(pick),
+      this.historyOf(pick),
+    ]);
+    return opPanel(viewer, pick.stage, op, change, history);
+  }
+
+  private async changeOf(pick: Pick): Promise<Child> {
+    const { viewer } = this;
+    const { base, state } = viewer;
+    if (viewer.mode === "graph" || base === undefined || viewer.isLost) return undefined;
+    const { change } = await viewer.ask("change", {
+      stage: state.stage,
+      base,
+      op: pick.id,
+      side: pick.stage === base ? "before" : "after",
+    });
+    if (!change) return undefined;
+    const isInPlace = change.kind === "same" || change.kind === "changed";
+    return section(
+      "Change",
+      div(
+        `event ${change.kind}`,
+        span("kind", change.kind === "same" ? "unchanged" : change.kind),
+        !isInPlace && changeOps(viewer, change, [base, state.stage]),
+        detailLines(change),
+        change.matched_by && div("faint", `matched by ${change.matched_by}`),
+      ),
+    );
+  }
+
+  /** Of the op that was picked, so that it stays the same while the user steps through it. */
+  private async historyOf(shown: Pick): Promise<Child> {
+    const { viewer } = this;
+    if (!viewer.source.isLive || viewer.session.stages.length < 2) return undefined;
+    const pick = viewer.state.pick ?? shown;
+    return historyPanel(viewer, (await viewer.ask("history", { stage: pick.stage, op: pick.id })).events);
+  }
+}

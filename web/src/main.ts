@@ -1,0 +1,78 @@
+import { ChangeList } from "./change_list";
+import { div, fill, h, messageOf } from "./dom";
+import { Inspector } from "./inspector";
+import { bindKeys } from "./keys";
+import { Search } from "./search";
+import { fitted, followAddress, poll, takeDrops } from "./session";
+import { type Embedded, embedded, server } from "./source";
+import { stageArea } from "./stage_area";
+import { StageList } from "./stage_list";
+import { stateOf } from "./state";
+import { TablePanel } from "./table_panel";
+import { toolbar } from "./toolbar";
+import { Viewer } from "./viewer";
+
+declare global {
+  /** For tests and benchmarks, which cannot look into a canvas. Set once the first picture is there. */
+  var viewer: Viewer | undefined;
+}
+
+const toast = h("div", "toast", { role: "alert", onclick: () => fill(toast) });
+let toastTimer = 0;
+
+function tell(message: string): void {
+  fill(toast, message);
+  clearTimeout(toastTimer);
+  toastTimer = window.setTimeout(() => fill(toast), 10_000);
+}
+
+function prefersDark(): boolean {
+  const chosen = localStorage.getItem("theme");
+  return chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+}
+
+async function openViewer(): Promise<Viewer> {
+  const text = document.getElementById("data")?.textContent;
+  const state = stateOf(location.hash);
+  if (text) {
+    const data: Embedded = JSON.parse(text);
+    const source = embedded(data);
+    const session = await source.ask("session", {});
+    return new Viewer(
+      source,
+      session,
+      fitted({ ...stateOf(""), pick: state.pick, mode: data.changes ? "merged" : "graph" }, session),
+      data.dark,
+    );
+  }
+  const session = await server.ask("session", { drop: state.drop }).catch((error: unknown) => {
+    if (state.drop === undefined) throw error;
+    tell(messageOf(error));
+    Object.assign(state, stateOf(""));
+    return server.ask("session", {});
+  });
+  return new Viewer(server, session, fitted(state, session), prefersDark());
+}
+
+async function start(): Promise<void> {
+  document.body.append(toast);
+  const viewer = await openViewer();
+  const search = new Search(viewer);
+  const changes = new ChangeList(viewer);
+  const help = bindKeys(viewer, search, changes);
+  document.body.append(
+    toolbar(viewer, search, () => help.showModal(), tell),
+    new StageList(viewer).element,
+    h("main", "", {}, stageArea(viewer), new TablePanel(viewer).element),
+    div("side", changes.element, new Inspector(viewer).element),
+    help,
+  );
+  followAddress(viewer, tell);
+  await viewer.go({}, { resets: true, replaces: true });
+  globalThis.viewer = viewer;
+  if (!viewer.source.isLive) return;
+  takeDrops(viewer, tell);
+  await poll(viewer);
+}
+
+start().catch((error: unknown) => tell(messageOf(error)));

@@ -1,0 +1,102 @@
+import { toggleIsolation, toggleSelected, toggleTrace } from "./actions";
+import type { Op, Operand } from "./answers";
+import { button, type Child, div, h, span } from "./dom";
+import { attrFields, fields, folded, heading, opLink, section, userLinks, valueLink } from "./parts";
+import { Look } from "./picture";
+import type { Viewer } from "./viewer";
+
+export function selectionTools(viewer: Viewer, isOp: boolean): HTMLElement {
+  const { selected } = viewer.activePane;
+  const { isLive } = viewer.source;
+  const tool = (label: string, title: string, isOn: boolean, act: (viewer: Viewer) => void): HTMLElement =>
+    Object.assign(
+      button("chip", () => act(viewer), label),
+      { title, ariaPressed: String(isOn) },
+    );
+  return div(
+    "tools",
+    tool(
+      "Trace",
+      "Highlight all that it depends on and all that depends on it (h)",
+      viewer.traces,
+      toggleTrace,
+    ),
+    isLive &&
+      isOp &&
+      tool("Isolate", "Show only its neighbourhood (i)", Boolean(viewer.state.around), toggleIsolation),
+    isLive &&
+      Boolean(selected?.key) &&
+      tool(
+        selected?.look === Look.open ? "Close" : "Open",
+        "Open or close the frame (Enter)",
+        false,
+        toggleSelected,
+      ),
+  );
+}
+
+function operandField(viewer: Viewer, stage: number, operand: Operand): [string, Child] {
+  const { value } = operand;
+  return [
+    operand.port || String(operand.slot),
+    [
+      valueLink(viewer, stage, value),
+      operand.expected && div("faint", `expects ${operand.expected}`),
+      value?.producer &&
+        div(
+          "flow",
+          span("arrow up", "↑"),
+          opLink(viewer, stage, value.producer),
+          operand.back && span("faint", "last turn"),
+        ),
+    ],
+  ];
+}
+
+function sourceLines({ source }: Op): HTMLElement {
+  const lines = source.lines.map((line, i) => div("", span("number", String(source.first_line + i)), line));
+  return section(
+    "Source",
+    div("faint", source.place),
+    lines.length > 0 && h("pre", "", { tabIndex: 0 }, lines, source.cut && div("faint", "…")),
+  );
+}
+
+export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, history: Child): Child {
+  const major = op.attrs.filter((attr) => !attr.minor);
+  const ofOperands = op.operands.flatMap(({ port, slot, attrs }) =>
+    attrs.map((attr) => ({ ...attr, name: `${port || `operand ${slot}`} ${attr.name}` })),
+  );
+  const minor = [...op.attrs.filter((attr) => attr.minor), ...ofOperands];
+  const operands = op.operands.map((operand) => operandField(viewer, stage, operand));
+  const results = op.results.map((result, i): [string, Child] => [
+    result.port || String(i),
+    [valueLink(viewer, stage, result.value), userLinks(viewer, stage, result)],
+  ]);
+  return [
+    heading(op.type, op.name),
+    selectionTools(viewer, true),
+    fields([
+      ["id", String(op.id)],
+      ["scope", op.scope],
+      ["stream", op.stream],
+      ["made from", op.origins.join(", ")],
+    ]),
+    change,
+    major.length + minor.length > 0 &&
+      section(
+        "Attributes",
+        attrFields(major),
+        minor.length > 0 && folded(`${minor.length} of the compiler's own`, attrFields(minor)),
+      ),
+    operands.length > 0 && section("Operands", fields(operands)),
+    op.after.length > 0 &&
+      section(
+        "Runs after",
+        op.after.map((it) => div("flow", opLink(viewer, stage, it))),
+      ),
+    results.length > 0 && section("Results", fields(results)),
+    history,
+    sourceLines(op),
+  ];
+}

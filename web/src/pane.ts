@@ -1,0 +1,204 @@
+// One picture on the screen.
+
+import type { Ref } from "./answers";
+import { Camera } from "./camera";
+import { div, h } from "./dom";
+import { emphasisOf } from "./emphasis";
+import { listen } from "./gestures";
+import { type Hit, hitTest } from "./hit";
+import { Minimap } from "./minimap";
+import { Look, Mark, overlaps, type Picture, type Point, type Rect, type Shape } from "./picture";
+import { Renderer, SCALE_FOR_TITLES, type Scenery } from "./renderer";
+import type { Pick } from "./state";
+
+export interface PaneEvents {
+  pick(pick: Pick | undefined, pane: Pane, shape?: Shape): void;
+  toggle(frame: Shape, pane: Pane, at: Point): void;
+  /** The user has moved this pane's camera in this way. */
+  moved(pane: Pane, move: (pane: Pane) => void): void;
+}
+
+export class Pane {
+  readonly camera = new Camera();
+  readonly caption = div("caption");
+  private readonly canvas = h("canvas", "picture", { tabIndex: 0, role: "img", ariaLabel: "The graph" });
+  private readonly minimap = new Minimap((point) =>
+    this.move(() => this.camera.pin(point, this.camera.middle())),
+  );
+  readonly element = div("pane", this.canvas, this.caption, this.minimap.element);
+  private readonly renderer = new Renderer(this.canvas);
+  private scenery?: Scenery;
+  private isWaitingToDraw = false;
+  /** Those that a shape's ids are of: the earlier one, and the later one. */
+  stages = [0, 0];
+  selected?: Shape;
+
+  constructor(
+    private readonly events: PaneEvents,
+    private readonly hasToggles: boolean,
+  ) {
+    new ResizeObserver(() => this.draw()).observe(this.element);
+    listen(this.canvas, {
+      pan: (dx, dy) => events.moved(this, (pane) => pane.pan(dx, dy)),
+      zoom: (factor, at) => events.moved(this, (pane) => pane.zoom(factor, at)),
+      click: (at) => this.click(at),
+      doubleClick: (at) => this.doubleClick(at),
+      hover: (at) => this.hover(at),
+    });
+  }
+
+  get picture(): Picture | undefined {
+    return this.scenery?.picture;
+  }
+
+  get whole(): Rect {
+    return { x: 0, y: 0, w: this.picture?.width ?? 1, h: this.picture?.height ?? 1 };
+  }
+
+  show(picture: Picture | undefined, stages: number[], isDark: boolean): void {
+    this.stages = stages;
+    this.selected = undefined;
+    this.canvas.hidden = !picture;
+    this.minimap.element.hidden = true;
+    this.scenery = picture && {
+      picture,
+      isDark,
+      hasToggles: this.hasToggles,
+      emphasis: emphasisOf(picture, -1, [], false),
+    };
+    this.measure();
+    this.setTheme(isDark);
+  }
+
+  setTheme(isDark: boolean): void {
+    if (!this.scenery) return;
+    this.scenery.isDark = isDark;
+    this.minimap.show(this.scenery.picture, isDark);
+    this.redraw();
+  }
+
+  select(shape: Shape | undefined, value: Ref | undefined, traces: boolean): void {
+    if (!this.scenery) return;
+    const { picture } = this.scenery;
+    const lines =
+      value && !shape
+        ? picture.lines.filter((line) => line.value === value.id && this.stageOf(line) === value.stage)
+        : [];
+    this.selected = shape;
+    this.scenery.emphasis = emphasisOf(picture, shape?.index ?? -1, lines, traces);
+    this.redraw();
+  }
+
+  stageOf(item: { earlier: boolean }): number {
+    return this.stages[item.earlier ? 0 : 1];
+  }
+
+  pickOf(shape: Shape): Pick | undefined {
+    const stage = this.stageOf(shape);
+    if (shape.op >= 0) return { kind: "op", stage, id: shape.op };
+    if (shape.value >= 0) return { kind: "value", stage, id: shape.value };
+    return shape.key !== 0 ? { kind: "frame", stage, id: shape.key } : undefined;
+  }
+
+  /** An op of a function that is called twice has two shapes; `likely` wins. */
+  find(pick: Pick, likely?: Shape): Shape | undefined {
+    const fits = (shape: Shape): boolean =>
+      pick.kind === "frame"
+        ? shape.key === pick.id
+        : shape[pick.kind] === pick.id && this.stageOf(shape) === pick.stage;
+    return likely && this.picture?.shapes[likely.index] === likely && fits(likely)
+      ? likely
+      : this.picture?.shapes.find(fits);
+  }
+
+  /** The op or closed frame in sight that is nearest to the middle. */
+  central(): Shape | undefined {
+    const middle = this.camera.toPicture(this.camera.middle());
+    const sight = this.camera.sight();
+    const distance = (shape: Shape): number =>
+      Math.hypot(shape.x + shape.w / 2 - middle.x, shape.y - middle.y);
+    const candidates = this.picture?.shapes.filter(
+      (shape) => shape.look !== Look.open && (shape.op >= 0 || shape.key !== 0) && overlaps(shape, sight),
+    );
+    return candidates?.length ? candidates.reduce((a, b) => (distance(b) < distance(a) ? b : a)) : undefined;
+  }
+
+  home(): void {
+    const boxes = this.picture?.shapes.filter((shape) => shape.look !== Look.open) ?? [];
+    const topmost = (shapes: Shape[]): Shape | undefined =>
+      shapes.length > 0 ? shapes.reduce((a, b) => (b.y < a.y ? b : a)) : undefined;
+    const changed = topmost(boxes.filter((shape) => shape.mark !== Mark.none));
+    this.move(() => {
+      this.camera.home(this.whole, topmost(boxes) ?? this.whole);
+      if (changed) this.camera.show(changed);
+    });
+  }
+
+  pan(dx: number, dy: number): void {
+    this.move(() => {
+      this.camera.x += dx;
+      this.camera.y += dy;
+    });
+  }
+
+  zoom(factor: number, at = this.camera.middle()): void {
+    this.move(() => this.camera.zoom(factor, at, this.whole));
+  }
+
+  move(change: () => void): void {
+    this.measure();
+    change();
+    this.redraw();
+  }
+
+  private measure(): void {
+    this.camera.w = this.element.clientWidth;
+    this.camera.h = this.element.clientHeight;
+  }
+
+  private redraw(): void {
+    if (!this.isWaitingToDraw) requestAnimationFrame(() => this.draw());
+    this.isWaitingToDraw = true;
+  }
+
+  private draw(): void {
+    this.isWaitingToDraw = false;
+    this.measure();
+    const [width, height] = [this.camera.w, this.camera.h].map((side) => Math.round(side * devicePixelRatio));
+    if (!this.scenery || width === 0 || height === 0) return;
+    if (this.canvas.width !== width || this.canvas.height !== height)
+      Object.assign(this.canvas, { width, height });
+    this.renderer.draw(this.scenery, this.camera);
+    this.minimap.track(this.camera);
+  }
+
+  private hit(at: Point): Hit {
+    const { scale } = this.camera;
+    return this.picture
+      ? hitTest(
+          this.picture,
+          this.camera.toPicture(at),
+          Math.min(6, 4 / scale),
+          this.hasToggles && scale >= SCALE_FOR_TITLES,
+        )
+      : {};
+  }
+
+  private click(at: Point): void {
+    const { toggle, shape, line } = this.hit(at);
+    if (toggle) this.events.toggle(toggle, this, at);
+    else if (line) this.events.pick({ kind: "value", stage: this.stageOf(line), id: line.value }, this);
+    else this.events.pick(shape && this.pickOf(shape), this, shape);
+  }
+
+  private doubleClick(at: Point): void {
+    const { toggle, frame } = this.hit(at);
+    if (frame && !toggle && this.hasToggles) this.events.toggle(frame, this, at);
+  }
+
+  private hover(at: Point): void {
+    const { toggle, shape, line } = this.hit(at);
+    this.canvas.classList.toggle("pointing", Boolean(toggle ?? shape ?? line));
+    this.canvas.title = shape?.name ?? "";
+  }
+}

@@ -1,0 +1,181 @@
+// The display list of src/page/display_list.cc. The numbers of the enumerations are those of scene/picture.h.
+
+export const Look = { box: 0, pill: 1, stub: 2, closed: 3, open: 4 } as const;
+export const Mark = { none: 0, focus: 1, added: 2, removed: 3, changed: 4 } as const;
+export const LineStyle = { data: 0, control: 1, back: 2, bundle: 3 } as const;
+export const TextStyle = {
+  caption: 0,
+  warning: 2,
+  title: 3,
+  heading: 4,
+  subtitle: 5,
+  row: 6,
+  change: 8,
+} as const;
+
+export type Text = [x: number, y: number, style: number, centred: number, text: string, faint?: string];
+export type Swatch = [border: number, band: number, body: number, title: number, subtitle: number];
+type ShapeRow = [
+  x: number,
+  y: number,
+  w: number,
+  h: number,
+  parent: number,
+  look: number,
+  mark: number,
+  band: number,
+  swatch: number,
+  op: number,
+  value: number,
+  earlier: number,
+  key: number,
+  name: string,
+  texts: Text[],
+];
+type LineRow = [
+  from: number,
+  to: number,
+  style: number,
+  mark: number,
+  value: number,
+  earlier: number,
+  points: number[],
+];
+
+/** Colours are 0xRRGGBB. */
+export interface Theme {
+  page: number;
+  ink: number;
+  faint: number;
+  fault: number;
+  back: number;
+  marks: number[];
+  legend: number[];
+  swatches: Swatch[];
+}
+
+export interface DisplayList {
+  width: number;
+  height: number;
+  partial: boolean;
+  sideways: boolean;
+  fonts: [size: number, bold: boolean][];
+  shapes: ShapeRow[];
+  lines: LineRow[];
+  texts: Text[];
+  legend: string[];
+  light: Theme;
+  dark: Theme;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Rect extends Point {
+  w: number;
+  h: number;
+}
+
+/** `parent`, `op` and `value` are -1 for none, and `key` is 0 for what is not a frame. */
+export interface Shape extends Rect {
+  index: number;
+  parent: number;
+  look: number;
+  mark: number;
+  band: number;
+  swatch: number;
+  op: number;
+  value: number;
+  earlier: boolean;
+  key: number;
+  name: string;
+  texts: Text[];
+}
+
+/** Its rectangle bounds it. */
+export interface Line extends Rect {
+  index: number;
+  from: number;
+  to: number;
+  style: number;
+  mark: number;
+  value: number;
+  earlier: boolean;
+  /** x and y by turns. Every piece runs along an axis. */
+  points: Int32Array;
+}
+
+export interface Picture extends Omit<DisplayList, "shapes" | "lines"> {
+  shapes: Shape[];
+  lines: Line[];
+}
+
+function boundsOf(points: Int32Array): Rect {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (let i = 0; i < points.length; i += 2) {
+    left = Math.min(left, points[i]);
+    right = Math.max(right, points[i]);
+    top = Math.min(top, points[i + 1]);
+    bottom = Math.max(bottom, points[i + 1]);
+  }
+  return { x: left, y: top, w: right - left, h: bottom - top };
+}
+
+export function decode(list: DisplayList): Picture {
+  const shapes = list.shapes.map((row, index): Shape => {
+    const [x, y, w, h, parent, look, mark, band, swatch, op, value, earlier, key, name, texts] = row;
+    return {
+      index,
+      x,
+      y,
+      w,
+      h,
+      parent,
+      look,
+      mark,
+      band,
+      swatch,
+      op,
+      value,
+      earlier: earlier > 0,
+      key,
+      name,
+      texts,
+    };
+  });
+  const all = new Int32Array(list.lines.reduce((sum, row) => sum + row[6].length, 0));
+  let used = 0;
+  const lines = list.lines.map(([from, to, style, mark, value, earlier, numbers], index): Line => {
+    all.set(numbers, used);
+    const points = all.subarray(used, used + numbers.length);
+    used += numbers.length;
+    const { x, y, w, h } = boundsOf(points);
+    return { index, x, y, w, h, from, to, style, mark, value, earlier: earlier > 0, points };
+  });
+  return { ...list, shapes, lines };
+}
+
+export function overlaps(a: Rect, b: Rect): boolean {
+  return a.y <= b.y + b.h && b.y <= a.y + a.h && a.x <= b.x + b.w && b.x <= a.x + a.w;
+}
+
+export function titleOf(shape: Shape): string {
+  return shape.texts[0]?.[4] ?? "";
+}
+
+export function lineColour(line: Line, theme: Theme): number {
+  return line.mark === Mark.none && line.style === LineStyle.back ? theme.back : theme.marks[line.mark];
+}
+
+const cssColours = new Map<number, string>();
+
+export function css(colour: number): string {
+  let text = cssColours.get(colour);
+  if (text === undefined) {
+    text = `#${colour.toString(16).padStart(6, "0")}`;
+    cssColours.set(colour, text);
+  }
+  return text;
+}

@@ -1,0 +1,85 @@
+import type { Hits } from "./answers";
+import { button, commas, div, fill, h, Latest } from "./dom";
+import { opText } from "./parts";
+import type { Viewer } from "./viewer";
+
+/** Enter and the arrows go through the hits. */
+export class Search {
+  readonly input = h("input", "", { type: "search", spellcheck: false, ariaLabel: "Search" });
+  private readonly list = div("hits");
+  readonly element = div("search", this.input, h("kbd", "", {}, "/"), this.list);
+  private readonly latest = new Latest((message) => fill(this.list, div("warning", message)));
+  private searching = Promise.resolve();
+  private hits: Hits["ops"] = [];
+  private stage = 0;
+  private current = -1;
+
+  constructor(private readonly viewer: Viewer) {
+    this.input.placeholder = viewer.source.isLive
+      ? "Search: relu1, type:Cast, MatMul > * > Softmax"
+      : "Search this picture";
+    this.input.oninput = () => this.search();
+    this.input.onfocus = () => this.search();
+    this.input.onkeydown = (event) => this.press(event);
+    this.list.onmousedown = (event) => event.preventDefault(); // The box keeps the focus, so the list stays.
+  }
+
+  private search(): void {
+    const query = this.input.value.trim();
+    this.stage = this.viewer.state.stage;
+    this.hits = [];
+    this.current = -1;
+    this.searching = this.latest.run(async (isCurrent) => {
+      const found = query ? await this.viewer.ask("search", { stage: this.stage, query }) : undefined;
+      if (!isCurrent()) return;
+      this.hits = found?.ops ?? [];
+      const count =
+        found &&
+        (found.total === 0
+          ? "Nothing matches"
+          : found.total === 1
+            ? "1 match"
+            : `${commas(found.total)} matches`);
+      fill(
+        this.list,
+        count && div("faint", count, found.total > this.hits.length && `; the first ${this.hits.length}`),
+        this.hits.map((op, i) => button("entry", () => this.visit(i), opText(op))),
+      );
+    });
+  }
+
+  private press(event: KeyboardEvent): void {
+    const direction =
+      event.key === "ArrowUp" || (event.key === "Enter" && event.shiftKey)
+        ? -1
+        : event.key === "ArrowDown" || event.key === "Enter"
+          ? 1
+          : 0;
+    if (direction === 0 && event.key !== "Escape") return;
+    event.preventDefault();
+    if (direction === 0) this.input.blur();
+    else
+      void this.searching.then(
+        () =>
+          this.hits.length > 0 &&
+          this.visit(
+            (Math.max(this.current, direction > 0 ? -1 : 0) + direction + this.hits.length) %
+              this.hits.length,
+          ),
+      );
+  }
+
+  private visit(index: number): void {
+    this.current = index;
+    this.list.querySelectorAll(".entry").forEach((entry, i) => {
+      if (entry.classList.toggle("current", i === index)) entry.scrollIntoView({ block: "nearest" });
+    });
+    const pane = this.viewer.activePane;
+    const shape = pane.picture?.shapes[this.hits[index].shape ?? -1];
+    if (shape)
+      void this.viewer
+        .go({ pick: pane.pickOf(shape) }, { shape })
+        .then(() => pane.move(() => pane.camera.show(shape)));
+    else void this.viewer.visit({ stage: this.stage, id: this.hits[index].id });
+  }
+}

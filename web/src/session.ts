@@ -1,0 +1,106 @@
+// Keeps the viewer in step with the address, with the files on disk, and with files dropped on the page.
+
+import type { Session } from "./answers";
+import { messageOf } from "./dom";
+import { fetchAnswer, jsonOf } from "./source";
+import { type State, stateOf } from "./state";
+import type { Viewer } from "./viewer";
+
+const BUSY_POLL_MS = 200;
+const IDLE_POLL_MS = 1000;
+
+/** Without what points at stages or tables that the session lacks, as an old bookmark may. */
+export function fitted(state: State, session: Session): State {
+  const has = (index?: number): boolean => session.stages.some((stage) => stage.index === index);
+  const hasTable = (name?: string): boolean => session.tables.some((table) => table.name === name);
+  return {
+    ...state,
+    stage: has(state.stage) ? state.stage : session.start,
+    base: has(state.base) ? state.base : undefined,
+    pick: has(state.pick?.stage) ? state.pick : undefined,
+    around: has(state.around?.stage) ? state.around : undefined,
+    table: hasTable(state.table) ? state.table : undefined,
+    colour: hasTable(state.colour?.split(":")[0]) ? state.colour : undefined,
+  };
+}
+
+/** Ids mean nothing in a file that has changed, so a selection there is dropped. */
+function adopt(viewer: Viewer, session: Session): void {
+  const old = viewer.session;
+  const isStale = (index?: number): boolean => {
+    const [before, now] = [old, session].map((it) => it.stages.find((stage) => stage.index === index)?.stamp);
+    return before !== now;
+  };
+  const { stage, pick, around } = viewer.state;
+  const isShownStale = [
+    stage,
+    viewer.mode === "graph" ? undefined : viewer.base,
+    pick?.stage,
+    around?.stage,
+  ].some(isStale);
+  viewer.session = session;
+  if (!isShownStale) {
+    viewer.notify();
+    return;
+  }
+  viewer.edition++;
+  const kept = {
+    pick: isStale(pick?.stage) ? undefined : pick,
+    around: isStale(around?.stage) ? undefined : around,
+  };
+  void viewer.go(fitted({ ...viewer.state, ...kept }, session), { replaces: true });
+}
+
+/** The first call starts the server on comparing the stages. */
+export async function poll(viewer: Viewer): Promise<void> {
+  const { drop } = viewer.state;
+  if (!document.hidden) {
+    const session = await viewer
+      .ask("session", { trace: 1 })
+      .catch((error: unknown) => ({ ...viewer.session, trouble: messageOf(error) }));
+    if (drop === viewer.state.drop && JSON.stringify(session) !== JSON.stringify(viewer.session))
+      adopt(viewer, session);
+  }
+  const { stages, trouble } = viewer.session;
+  const isComparing = !trouble && stages.length > 1 && stages.some((stage) => stage.first === undefined);
+  setTimeout(() => poll(viewer), isComparing ? BUSY_POLL_MS : IDLE_POLL_MS);
+}
+
+async function enter(viewer: Viewer, state: State, replaces: boolean): Promise<void> {
+  const resets = state.drop !== viewer.state.drop;
+  if (resets) viewer.session = await viewer.source.ask("session", { drop: state.drop });
+  const seeks = JSON.stringify(state.pick) !== JSON.stringify(viewer.state.pick);
+  await viewer.go(
+    fitted(viewer.source.isLive ? state : { ...viewer.state, pick: state.pick }, viewer.session),
+    { resets, seeks, replaces },
+  );
+}
+
+export function followAddress(viewer: Viewer, tell: (message: string) => void): void {
+  addEventListener("popstate", () =>
+    enter(viewer, stateOf(location.hash), true).catch((error: unknown) => tell(messageOf(error))),
+  );
+}
+
+/** Several files make a series. */
+export function takeDrops(viewer: Viewer, tell: (message: string) => void): void {
+  const open = async (files: File[]): Promise<void> => {
+    if (files.some((file) => file.size === 0))
+      throw new Error("That is empty, or a folder. Drop files, or give irscope the folder's path.");
+    const body = new FormData();
+    for (const file of files) body.append("file", file);
+    const { drop } = await jsonOf<{ drop: number }>(await fetchAnswer("api/drop", { method: "POST", body }));
+    await enter(viewer, { ...stateOf(""), drop }, false);
+  };
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    document.body.classList.toggle("dropping", event.dataTransfer?.types.includes("Files"));
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    document.body.classList.remove("dropping");
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length > 0) open(files).catch((error: unknown) => tell(messageOf(error)));
+  });
+}

@@ -1,0 +1,125 @@
+import { changedNothing, stageTitle } from "./actions";
+import type { Stage } from "./answers";
+import { breakable, button, type Child, commas, counted, div, fill, h, iconButton, span } from "./dom";
+import type { Viewer } from "./viewer";
+
+function figures(stage: Stage): Child {
+  const { added = 0, removed = 0, rewritten = 0 } = stage;
+  const inPlace = (stage.changed ?? 0) - added - removed;
+  const figure = (kind: string, sign: string, count: number, title: string): Child =>
+    count > 0 && h("span", kind, { title }, sign + commas(count));
+  return [
+    figure("added", "+", added, `${counted(added, "op")} added`),
+    figure("removed", "−", removed, `${counted(removed, "op")} removed`),
+    figure(
+      "changed",
+      "~",
+      inPlace,
+      `${commas(inPlace - rewritten)} changed in place, ${commas(rewritten)} rewritten`,
+    ),
+  ];
+}
+
+export class StageList {
+  private readonly list = div("rows");
+  private readonly progress = span("faint");
+  readonly element = h(
+    "nav",
+    "stages",
+    { ariaLabel: "Stages" },
+    div("bar", h("h3", "", {}, "Stages"), this.progress),
+    this.list,
+  );
+  /** The first stages of the runs of unchanged ones that the user unfolded. */
+  private readonly unfolded = new Set<number>();
+  private shown = "";
+  private current = -1;
+
+  constructor(private readonly viewer: Viewer) {
+    viewer.listen(() => this.update());
+  }
+
+  private update(): void {
+    const { viewer } = this;
+    const { stages } = viewer.session;
+    this.element.hidden = stages.length < 2 || !viewer.source.isLive;
+    const wanted = JSON.stringify([stages, viewer.state.stage, viewer.mode, viewer.base, this.unfolded.size]);
+    if (wanted === this.shown) return;
+    this.shown = wanted;
+    const done = stages.filter((stage) => stage.first !== undefined).length;
+    fill(
+      this.progress,
+      done < stages.length ? `comparing ${done} of ${stages.length}` : String(stages.length),
+    );
+    fill(this.list, this.rows(stages));
+    if (this.current !== viewer.state.stage)
+      this.list.querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    this.current = viewer.state.stage;
+  }
+
+  private rows(stages: Stage[]): Child[] {
+    const { state } = this.viewer;
+    const isDull = (stage: Stage): boolean =>
+      changedNothing(stage) && stage.index !== state.stage && stage.index !== state.base;
+    const rows: Child[] = [];
+    for (let begin = 0, end = 0; begin < stages.length; begin = end) {
+      while (end < stages.length && isDull(stages[end])) ++end;
+      const run = stages.slice(begin, Math.max(end, begin + 1));
+      if (end === begin || run.some((stage) => this.unfolded.has(stage.index)))
+        rows.push(run.map((stage) => this.row(stage)));
+      else
+        rows.push(button("gap", () => this.unfold(run), `${counted(run.length, "stage")} changed nothing`));
+      end = begin + run.length;
+    }
+    return rows;
+  }
+
+  private unfold(run: Stage[]): void {
+    for (const stage of run) this.unfolded.add(stage.index);
+    this.update();
+  }
+
+  private row(stage: Stage): HTMLElement {
+    const { viewer } = this;
+    const { index } = stage;
+    const isCurrent = index === viewer.state.stage;
+    const compare = (): Promise<void> => {
+      const [base, later] = [Math.min(index, viewer.state.stage), Math.max(index, viewer.state.stage)];
+      return viewer.go({ base, stage: later, mode: viewer.mode === "graph" ? "merged" : viewer.mode });
+    };
+    const pattern = stage.error
+      ? span("fault", "cannot be read")
+      : [stage.partial && span("fault", "partial "), stage.patterns?.[0]];
+    const body = button(
+      "body",
+      (event) => (event.shiftKey && !isCurrent ? compare() : viewer.go({ stage: index, base: undefined })),
+      span("index", String(index)),
+      span("title", breakable(stageTitle(stage))),
+      span(
+        "figures",
+        typeof stage.ops === "number" && span("faint", counted(stage.ops, "op")),
+        figures(stage),
+      ),
+      span("pattern", pattern),
+    );
+    body.title = [
+      `${stage.number} ${stage.name}`.trim(),
+      stage.description,
+      stage.error,
+      ...(stage.patterns ?? []).slice(0, 8),
+    ]
+      .filter(Boolean)
+      .join("\n");
+    const classes = [
+      "stage",
+      isCurrent && "current",
+      viewer.mode !== "graph" && index === viewer.base && "base",
+      changedNothing(stage) && "dull",
+    ];
+    return div(
+      classes.filter(Boolean).join(" "),
+      body,
+      !isCurrent && !stage.error && iconButton("compare", "Compare with the current stage", compare),
+    );
+  }
+}

@@ -1,0 +1,108 @@
+// What the page shows. All of it is in the address, so back, forward and bookmarks work.
+
+import type { Ref } from "./answers";
+
+const MODES = ["graph", "merged", "sides"] as const;
+const EXPANDS = ["auto", "all", "none"] as const;
+export const LABELS = ["shape", "name", "both", "none"] as const;
+const PICKS = ["op", "value", "frame"] as const;
+
+/** The selection. An op stays the one that was picked, in its own stage, and is followed from there. */
+export interface Pick extends Ref {
+  kind: (typeof PICKS)[number];
+}
+
+export interface State {
+  /** The number of the dropped files that are shown in place of the command's. */
+  drop?: number;
+  stage: number;
+  mode: (typeof MODES)[number];
+  /** What a diff compares with; by default the stage before. */
+  base?: number;
+  pick?: Pick;
+  expand: (typeof EXPANDS)[number];
+  /** The keys of the frames that differ from what `expand` gives. */
+  open: number[];
+  closed: number[];
+  labels: (typeof LABELS)[number];
+  around?: Ref;
+  radius: number;
+  /** "table:column". */
+  colour?: string;
+  table?: string;
+}
+
+const keysText = (keys: number[]): string => keys.map((key) => key.toString(36)).join(".");
+const refText = (ref?: Ref): string | undefined => ref && `${ref.stage}.${ref.id}`;
+
+export function frameLists(state: State): { open: string; closed: string } {
+  return { open: keysText(state.open), closed: keysText(state.closed) };
+}
+
+export function hashOf(state: State): string {
+  const fields = {
+    drop: state.drop,
+    stage: state.stage,
+    mode: state.mode === "graph" ? undefined : state.mode,
+    base: state.base,
+    [state.pick?.kind ?? "op"]: refText(state.pick),
+    expand: state.expand === "auto" ? undefined : state.expand,
+    ...frameLists(state),
+    labels: state.labels === "shape" ? undefined : state.labels,
+    around: refText(state.around),
+    radius: state.around && state.radius,
+    colour: state.colour,
+    table: state.table,
+  };
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== "");
+  return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
+}
+
+/** Whatever is malformed is left at its default; the stage is then -1. */
+export function stateOf(hash: string): State {
+  const fields = new URLSearchParams(hash.slice(1));
+  const text = (key: string): string => fields.get(key) ?? "";
+  const number = (key: string): number | undefined =>
+    /^\d{1,9}$/.test(text(key)) ? Number(text(key)) : undefined;
+  const choice = <T extends string>(key: string, words: readonly T[]): T =>
+    words.find((word) => word === text(key)) ?? words[0];
+  const keys = (key: string): number[] =>
+    text(key)
+      .split(".")
+      .map((word) => Number.parseInt(word, 36))
+      .filter((it) => it > 0 && it < 2 ** 32);
+  const ref = (key: string): Ref | undefined => {
+    const found = /^(\d{1,9})\.(\d{1,10})$/.exec(text(key));
+    return found ? { stage: Number(found[1]), id: Number(found[2]) } : undefined;
+  };
+  const picks = PICKS.flatMap((kind) => {
+    const found = ref(kind);
+    return found ? [{ kind, ...found }] : [];
+  });
+  return {
+    drop: number("drop"),
+    stage: number("stage") ?? -1,
+    mode: choice("mode", MODES),
+    base: number("base"),
+    pick: picks[0],
+    expand: choice("expand", EXPANDS),
+    open: keys("open"),
+    closed: keys("closed"),
+    labels: choice("labels", LABELS),
+    around: ref("around"),
+    radius: number("radius") ?? 2,
+    colour: text("colour") || undefined,
+    table: text("table") || undefined,
+  };
+}
+
+/** A request's address must stay under the server's 8 KB, so the oldest keys are forgotten. */
+const MOST_KEYS = 450;
+
+export function withFrames(state: State, keys: number[], isOpen: boolean): Partial<State> {
+  const without = (list: number[]): number[] => list.filter((key) => !keys.includes(key));
+  const added = (list: number[]): number[] => [...without(list), ...keys].slice(-MOST_KEYS);
+  return isOpen
+    ? { open: added(state.open), closed: without(state.closed) }
+    : { open: without(state.open), closed: added(state.closed) };
+}

@@ -1,0 +1,275 @@
+// The state, and the pictures that follow from it. Panels read it, call `go`, and are told when it has changed.
+
+import { type Anchor, anchorOn, anchorUnder } from "./anchor";
+import type { Answers, Drawn, Ref, Session, Stage } from "./answers";
+import { Latest } from "./dom";
+import { Pane } from "./pane";
+import { decode, Look, overlaps, type Point, type Shape } from "./picture";
+import type { Question, Source } from "./source";
+import { frameLists, hashOf, type Pick, type State, withFrames } from "./state";
+
+/** What the camera does. With none of these, the selection, or else what is in the middle, stays where it is. */
+export interface Move {
+  /** Bring the selection into sight. */
+  seeks?: boolean;
+  /** Start afresh, as for a first picture. */
+  resets?: boolean;
+  /** The pane that the user acted in, and what they acted on. */
+  pane?: Pane;
+  shape?: Shape;
+  anchor?: Anchor;
+  /** No new entry in the browser's history. */
+  replaces?: boolean;
+}
+
+export class Viewer {
+  readonly panes: Pane[];
+  /** The selection in the stage that is shown, if it has a part in that; otherwise as it was picked. */
+  selection?: Pick;
+  /** Whether the picked op has no part in what is shown. */
+  isLost = false;
+  /** Why there is no picture. */
+  failure = "";
+  isBusy = false;
+  notes: string[] = [];
+  /** Counts the times that the files have changed under the picture. */
+  edition = 0;
+  traces = false;
+  private readonly listeners: (() => void)[] = [];
+  private readonly latest = new Latest((message) => this.fail(message));
+  private drawn = "";
+
+  constructor(
+    readonly source: Source,
+    public session: Session,
+    public state: State,
+    public isDark: boolean,
+  ) {
+    const events = {
+      pick: (pick: Pick | undefined, pane: Pane, shape?: Shape) => this.go({ pick }, { pane, shape }),
+      toggle: (frame: Shape, pane: Pane, at: Point) => this.toggle(frame, pane, at),
+      moved: (_: Pane, move: (pane: Pane) => void) => this.shownPanes.forEach(move),
+    };
+    this.panes = [new Pane(events, source.isLive), new Pane(events, source.isLive)];
+  }
+
+  ask<Route extends keyof Answers>(route: Route, question: Question): Promise<Answers[Route]> {
+    return this.source.ask(route, { ...question, drop: this.state.drop });
+  }
+
+  listen(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  notify(): void {
+    for (const listener of this.listeners) listener();
+  }
+
+  stage(index = this.state.stage): Stage | undefined {
+    return this.session.stages.find((stage) => stage.index === index);
+  }
+
+  /** The stage that this one is compared with, or would be. */
+  get base(): number | undefined {
+    const { base, stage } = this.state;
+    if (base !== undefined && base !== stage) return base;
+    return this.session.stages.filter((it) => it.index < stage && !it.error).pop()?.index;
+  }
+
+  get mode(): State["mode"] {
+    return this.base === undefined ? "graph" : this.state.mode;
+  }
+
+  get shownPanes(): Pane[] {
+    return this.mode === "sides" ? this.panes : this.panes.slice(1);
+  }
+
+  /** The pane with the selection, the later one if both have it. */
+  get activePane(): Pane {
+    return this.mode === "sides" && !this.panes[1].selected && this.panes[0].selected
+      ? this.panes[0]
+      : this.panes[1];
+  }
+
+  go(patch: Partial<State>, move: Move = {}): Promise<void> {
+    const before = this.state;
+    const state = { ...before, ...patch };
+    if (state.stage !== before.stage && state.pick === before.pick && state.pick?.kind === "value")
+      state.pick = undefined;
+    this.state = state;
+    if (hashOf(state) !== location.hash)
+      history[move.replaces ? "replaceState" : "pushState"](null, "", hashOf(state));
+    const isOtherSubject =
+      state.mode !== before.mode ||
+      state.expand !== before.expand ||
+      (this.mode !== "graph" && (state.stage !== before.stage || state.base !== before.base));
+    const reveals =
+      Boolean(move.seeks || move.resets) || state.stage !== before.stage || state.mode !== before.mode;
+    return this.latest.run((isCurrent) =>
+      this.update({ ...move, resets: move.resets || (isOtherSubject && !state.pick) }, reveals, isCurrent),
+    );
+  }
+
+  /** Goes to an op, in its own stage unless that is on show already. */
+  visit(op: Ref): Promise<void> {
+    const isShown = op.stage === this.state.stage || (this.mode !== "graph" && op.stage === this.base);
+    const isCutAway = !this.activePane.find({ kind: "op", ...op });
+    return this.go(
+      {
+        pick: { kind: "op", ...op },
+        stage: isShown ? this.state.stage : op.stage,
+        around: isCutAway && this.state.around ? op : this.state.around,
+      },
+      { seeks: true },
+    );
+  }
+
+  toggle(frame: Shape, pane: Pane, at?: Point): Promise<void> {
+    return this.go(withFrames(this.state, [frame.key], frame.look === Look.closed), {
+      pane,
+      anchor: at ? anchorUnder(frame, pane, at) : anchorOn(frame, pane),
+    });
+  }
+
+  setTheme(isDark: boolean): void {
+    this.isDark = isDark;
+    for (const pane of this.panes) pane.setTheme(isDark);
+    this.notify();
+  }
+
+  /** All that decides a pane's picture. */
+  questionFor(pane: Pane): Question {
+    const { stage, expand, labels, around, radius, colour } = this.state;
+    const [table, ...column] = colour?.split(":") ?? [];
+    const common = { stage, expand, labels, table, column: column.join(":"), ...frameLists(this.state) };
+    if (this.mode === "graph") return { ...common, around: around?.id, around_stage: around?.stage, radius };
+    return {
+      ...common,
+      base: this.base,
+      side: this.mode === "merged" ? "merged" : pane === this.panes[0] ? "before" : "after",
+    };
+  }
+
+  private signature(): string {
+    return this.source.isLive
+      ? JSON.stringify([this.state.drop, this.edition, this.shownPanes.map((pane) => this.questionFor(pane))])
+      : "fixed";
+  }
+
+  private async update(move: Move, reveals: boolean, isCurrent: () => boolean): Promise<void> {
+    const { pick } = this.state;
+    const panes = this.shownPanes;
+    const canFind = pick?.kind !== "op" || !this.source.isLive || panes.every((pane) => pane.find(pick));
+    if (this.drawn === this.signature() && canFind) {
+      this.settle(
+        pick,
+        false,
+        panes.map((pane) => pick && pane.find(pick, move.shape)),
+        move,
+      );
+      return;
+    }
+    this.isBusy = true;
+    this.notify();
+    const anchors = panes.map((pane) => this.anchorIn(pane, move));
+    const answers = await Promise.all(
+      panes.map((pane, i) =>
+        this.ask("picture", { ...this.questionFor(pane), ...this.focusFor(pane, anchors[i], reveals) }),
+      ),
+    );
+    if (!isCurrent()) return;
+    this.state = {
+      ...this.state,
+      ...withFrames(
+        this.state,
+        answers.flatMap((answer) => answer.opened),
+        true,
+      ),
+    };
+    history.replaceState(null, "", hashOf(this.state));
+    this.drawn = this.signature();
+    this.panes[0].element.hidden = this.mode !== "sides";
+    const shapes = panes.map((pane, i) => this.present(pane, answers[i], anchors[i], move));
+    const scale = Math.min(...panes.map((pane) => pane.camera.scale));
+    for (const pane of panes) pane.zoom(scale / pane.camera.scale, { x: pane.camera.w / 2, y: 40 });
+    this.notes = answers[answers.length - 1].notes;
+    const found =
+      (move.pane && answers[panes.indexOf(move.pane)]?.focus) ??
+      answers[answers.length - 1].focus ??
+      answers[0].focus;
+    const isFollowed = pick?.kind === "op" && this.source.isLive;
+    this.settle(
+      isFollowed && found ? { kind: "op", stage: found.stage, id: found.id } : pick,
+      isFollowed && !found,
+      shapes,
+      move,
+    );
+  }
+
+  private anchorIn(pane: Pane, move: Move): Anchor | undefined {
+    if (move.resets || !pane.picture || pane.element.hidden) return undefined;
+    if (move.anchor && move.pane === pane) return move.anchor;
+    const shape =
+      (move.pane === pane && move.shape) ||
+      (this.state.pick && !move.pane ? pane.selected : undefined) ||
+      pane.central();
+    return shape && anchorOn(shape, pane);
+  }
+
+  /** The server finds one op in the new picture: the selected one, or else the anchor. */
+  private focusFor(pane: Pane, anchor: Anchor | undefined, reveals: boolean): Question {
+    const { pick } = this.state;
+    if (pick?.kind === "op") return { focus: pick.id, focus_stage: pick.stage, reveal: Number(reveals) };
+    const isKnown =
+      anchor &&
+      anchor.shape.op >= 0 &&
+      this.drawn.startsWith(JSON.stringify([this.state.drop, this.edition]).slice(0, -1));
+    return isKnown ? { focus: anchor.shape.op, focus_stage: pane.stageOf(anchor.shape) } : {};
+  }
+
+  /** Returns the selected shape. */
+  private present(pane: Pane, answer: Drawn, anchor: Anchor | undefined, move: Move): Shape | undefined {
+    const { pick, stage } = this.state;
+    const held = anchor && pane.pickOf(anchor.shape);
+    const holdsFocus =
+      anchor &&
+      (pick?.kind === "op"
+        ? anchor.shape === pane.selected || anchor.shape === move.shape
+        : anchor.shape.op >= 0);
+    const picture = decode(answer.picture);
+    pane.show(picture, [this.base ?? stage, stage], this.isDark);
+    const focus = picture.shapes[answer.focus?.shape ?? -1] as Shape | undefined;
+    const byKey = anchor?.shape.key ? pane.find({ kind: "frame", stage, id: anchor.shape.key }) : undefined;
+    const kept =
+      anchor === move.anchor
+        ? byKey
+        : ((holdsFocus ? focus : undefined) ?? byKey ?? (held && pane.find(held)));
+    if (anchor && kept) pane.camera.pin(anchor.within(kept), anchor.screen);
+    else if (!anchor || !picture.shapes.some((shape) => overlaps(shape, pane.camera.sight()))) pane.home();
+    const selected = (pick?.kind === "op" ? focus : undefined) ?? (pick && pane.find(pick));
+    if (selected && !kept) pane.camera.show(selected);
+    return selected;
+  }
+
+  private settle(
+    selection: Pick | undefined,
+    isLost: boolean,
+    shapes: (Shape | undefined)[],
+    move: Move,
+  ): void {
+    Object.assign(this, { selection, isLost, failure: "", isBusy: false });
+    this.shownPanes.forEach((pane, i) => {
+      const shape = shapes[i];
+      pane.select(shape, selection?.kind === "value" ? selection : undefined, this.traces);
+      const isCounterpart = move.pane !== undefined && move.pane !== pane && !move.anchor;
+      if (shape && (move.seeks || isCounterpart)) pane.move(() => pane.camera.show(shape));
+    });
+    this.notify();
+  }
+
+  private fail(message: string): void {
+    Object.assign(this, { failure: message, isBusy: false, drawn: "", selection: undefined, notes: [] });
+    for (const pane of this.panes) pane.show(undefined, pane.stages, this.isDark);
+    this.notify();
+  }
+}

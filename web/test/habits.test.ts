@@ -1,0 +1,125 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect } from "@playwright/test";
+import { graph, layers, op, weighted } from "./models";
+import { PASSES, run, test } from "./support";
+
+test("arrows go along edges, and ? lists the keys", async ({ app, page }) => {
+  await app.open(
+    app.write(
+      "m.txt",
+      graph(op("x", "Data"), op("a", "Relu", ["x"]), op("b", "Neg", ["a"]), op("c", "Exp", ["a"])),
+    ),
+  );
+  await app.click("Relu");
+  await app.press("ArrowDown");
+  const first = (await app.selected()).title;
+  await app.press("ArrowRight");
+  expect([first, (await app.selected()).title].sort()).toEqual(["Exp", "Neg"]);
+  await app.press("ArrowUp", "ArrowUp");
+  expect((await app.selected()).title).toBe("x");
+  await app.press("?");
+  await expect(page.getByRole("dialog")).toContainText("Next and previous stage");
+});
+
+test("the address holds the stage, the selection and the open frames; back and forward work", async ({
+  app,
+  page,
+}) => {
+  app.write("1.txt", layers(29));
+  app.write("2.txt", layers(30));
+  await app.open(app.folder, "#stage=1");
+  await app.click("layer2");
+  await app.press("Enter");
+  await app.click("Neg");
+  await page.reload();
+  expect((await app.selected()).title).toBe("Neg");
+  expect(await app.titles()).toContain("layer29");
+  await page.goBack();
+  await page.goBack();
+  await expect.poll(() => app.titles()).not.toContain("Neg");
+  await page.goForward();
+  await expect.poll(() => app.titles()).toContain("Neg");
+});
+
+test("a malformed address opens the first stage", async ({ app }) => {
+  await app.open(PASSES, "#stage=99&op=7.x&mode=%3Cb%3E&open=!&table=no&colour=no:no&base=42");
+  expect(await app.titles()).toContain("nn.batch_norm");
+});
+
+test("is dark if the system is, and remembers a choice", async ({ app, page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await app.open(PASSES);
+  expect(await app.pixel(320, 500)).toBe("#14181f");
+  await page.getByRole("button", { name: "Light or dark" }).click();
+  await page.reload();
+  await app.settled();
+  expect(await app.pixel(320, 500)).toBe("#ffffff");
+  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(255, 255, 255)");
+});
+
+test("a dropped file opens, and back returns", async ({ app, page }) => {
+  const drop = (name, text) =>
+    page.evaluate(
+      ([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+      },
+      [name, text],
+    );
+  await app.open(PASSES);
+  await drop("notes.txt", "hello");
+  await expect(page.getByRole("alert")).toContainText("notes.txt");
+  await drop("模型.txt", weighted());
+  await expect.poll(() => app.titles()).toContain("MatMul");
+  await expect(page).toHaveTitle("模型.txt · irscope");
+  await page.goBack();
+  await expect.poll(() => app.titles()).toContain("nn.batch_norm");
+});
+
+test("a file that changes and a folder that grows are picked up", async ({ app, page }) => {
+  const folder = app.copyOfPasses();
+  await app.open(folder);
+  await app.compared();
+  app.write(
+    "passes/6_Mine.relay",
+    readFileSync(join(folder, "5_FuseOps.relay"), "utf8").replace("nn.softmax", "sigmoid"),
+  );
+  await expect(page.getByRole("button", { name: /Mine/ })).toContainText("nn.softmax → sigmoid");
+  await app.click("nn.softmax");
+  app.write("passes/0_Imported.relay", "fn (%x) { erf(%x) }");
+  await expect.poll(() => app.titles()).toContain("erf");
+  expect(await app.selected()).toBeUndefined();
+});
+
+test("draw writes one offline page, with search and the inspector", async ({ app, page }) => {
+  const file = join(app.folder, "m.html");
+  expect(run("draw", app.write("m.txt", weighted()), "-o", file).status).toBe(0);
+  expect(readFileSync(file, "utf8")).not.toContain(app.folder);
+  await app.visit(pathToFileURL(file).href);
+  const before = await app.shape("Relu");
+  await app.press("-");
+  await page.mouse.move(300, 300);
+  await page.mouse.wheel(0, 50);
+  await expect.poll(async () => (await app.shape("Relu")).w).toBeLessThan(before.w);
+  await page.getByRole("searchbox").fill("matm");
+  await app.press("Enter");
+  await expect(app.field("transpose_x2")).toHaveText("true");
+  await app.field("x2").getByRole("button", { name: "w", exact: true }).click();
+  await expect(app.field("dtype")).toHaveText("float32");
+});
+
+test("diff writes one offline page, its frames fixed as drawn", async ({ app, page }) => {
+  const file = join(app.folder, "d.html");
+  expect(run("diff", `${PASSES}@3`, "-o", file).status).toBe(1);
+  await app.visit(pathToFileURL(file).href);
+  const { x, y, w } = await app.shape("unchanged");
+  await page.mouse.dblclick(x + w / 2, y + 8);
+  expect(await app.titles()).not.toContain("nn.softmax");
+  await app.click("− nn.batch_norm");
+  await expect(app.inspector.getByRole("region", { name: "Change" })).toContainText("split");
+  await app.press("j");
+  expect((await app.selected()).title).toBe("+ add");
+});

@@ -1,0 +1,176 @@
+// Starts the real program, and looks into the page's canvas through the viewer's own objects.
+
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { test as base, expect } from "@playwright/test";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const IRSCOPE = process.env.IRSCOPE ?? join(ROOT, "build/irscope");
+export const PASSES = join(ROOT, "examples/passes");
+
+export function run(...words) {
+  return spawnSync(IRSCOPE, words, { encoding: "utf8" });
+}
+
+export async function serve(words, env = {}) {
+  const child = spawn(IRSCOPE, words, {
+    env: { ...process.env, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "", ...env },
+  });
+  const server = { child, address: "", remarks: "" };
+  child.stderr.on("data", (text) => {
+    server.remarks += text;
+  });
+  const [line] = await Promise.race([once(child.stdout, "data"), once(child, "close")]);
+  server.address = String(line).trim();
+  if (!server.address.startsWith("http")) throw new Error(server.remarks);
+  return server;
+}
+
+/** The shapes with their titles and their places in the window. */
+export function shapesIn(page, side = 1) {
+  return page.evaluate((side) => {
+    const pane = viewer.panes[side];
+    const box = pane.element.getBoundingClientRect();
+    const { scale } = pane.camera;
+    return pane.picture.shapes.map((shape) => {
+      const { x, y } = pane.camera.toScreen(shape);
+      const isSelected = shape === pane.selected;
+      return {
+        title: shape.texts[0][4],
+        look: shape.look,
+        x: x + box.x,
+        y: y + box.y,
+        w: shape.w * scale,
+        h: shape.h * scale,
+        isSelected,
+      };
+    });
+  }, side);
+}
+
+export class Driver {
+  servers = [];
+
+  constructor(page, folder) {
+    this.page = page;
+    this.folder = folder;
+    this.inspector = page.getByRole("complementary", { name: "Inspector" });
+  }
+
+  write(name, content) {
+    writeFileSync(join(this.folder, name), content);
+    return join(this.folder, name);
+  }
+
+  replaceWithPipe(name) {
+    rmSync(join(this.folder, name));
+    spawnSync("mkfifo", [join(this.folder, name)]);
+  }
+
+  copyOfPasses() {
+    cpSync(PASSES, join(this.folder, "passes"), { recursive: true });
+    return join(this.folder, "passes");
+  }
+
+  async serve(words, env) {
+    this.servers.push(await serve(words, env));
+    return this.servers.at(-1);
+  }
+
+  async open(path, hash = "") {
+    await this.visit((await this.serve([path])).address + hash);
+  }
+
+  async visit(address) {
+    await this.page.goto(address);
+    await this.settled();
+  }
+
+  settled() {
+    return this.page.waitForFunction(() => globalThis.viewer && !viewer.isBusy);
+  }
+
+  compared() {
+    return this.page.waitForFunction(() => viewer.session.stages.every((stage) => stage.first !== undefined));
+  }
+
+  async shapes(side = 1) {
+    await this.settled();
+    return shapesIn(this.page, side);
+  }
+
+  async titles(side = 1) {
+    return (await this.shapes(side)).map((shape) => shape.title);
+  }
+
+  async shape(title, side = 1) {
+    const found = (await this.shapes(side)).find((shape) => shape.title === title);
+    expect(found, `a shape called ${title}`).toBeDefined();
+    return found;
+  }
+
+  async selected(side = 1) {
+    return (await this.shapes(side)).find((shape) => shape.isSelected);
+  }
+
+  async click(title, side = 1) {
+    const { x, y, w } = await this.shape(title, side);
+    await this.page.mouse.click(x + w / 2, y + 10);
+    await this.settled();
+  }
+
+  async press(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+      await this.settled();
+    }
+  }
+
+  /** The colour that the canvas really has at a point of the window. */
+  pixel(x, y) {
+    return this.page.evaluate(
+      async ([x, y]) => {
+        await new Promise(requestAnimationFrame);
+        const canvas = viewer.panes[1].element.querySelector("canvas");
+        const box = canvas.getBoundingClientRect();
+        const copy = new OffscreenCanvas(1, 1).getContext("2d");
+        copy.drawImage(canvas, Math.round(box.x - x), Math.round(box.y - y));
+        return `#${[...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)].map((it) => it.toString(16).padStart(2, "0")).join("")}`;
+      },
+      [x, y],
+    );
+  }
+
+  field(name) {
+    return this.inspector.locator(`dt:text-is("${name}") + dd`);
+  }
+}
+
+/** Every test fails on an error in the console, and on a request to anything but its own server or file. */
+export const test = base.extend({
+  app: async ({ page }, use) => {
+    const app = new Driver(page, mkdtempSync(join(tmpdir(), "irscope-test-")));
+    const faults = [];
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("request", (request) => {
+      const allowed = [
+        "file:",
+        "blob:",
+        "data:",
+        ...app.servers.map((server) => new URL(server.address).origin),
+      ];
+      if (!allowed.some((start) => request.url().startsWith(start)))
+        faults.push(`a request to ${request.url()}`);
+    });
+    await use(app);
+    await page.close();
+    for (const server of app.servers) server.child.kill();
+    rmSync(app.folder, { recursive: true });
+    expect(faults).toEqual([]);
+  },
+});
