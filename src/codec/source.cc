@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
 #include <system_error>
 
 #include "base/error.h"
@@ -85,6 +86,27 @@ void Source::survive_truncation() {
 
 Source::~Source() {
   if (mapped_) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+std::shared_ptr<const Source> Source::sibling(std::string_view name) const {
+  const std::string path = path_.substr(0, path_.rfind('/') + 1).append(name);  // npos + 1 is 0.
+  std::error_code ignored;
+  return is_file() && name.find('/') == std::string_view::npos &&
+                 std::filesystem::is_regular_file(path, ignored)
+             ? open(path)
+             : nullptr;
+}
+
+std::vector<std::string> Source::sibling_names() const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator it(path_.substr(0, path_.rfind('/') + 1) + ".", error);
+       is_file() && !error && it != end(it); it.increment(error)) {
+    std::error_code ignored;
+    if (it->is_regular_file(ignored)) names.push_back(it->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 bool Source::is_text() const {

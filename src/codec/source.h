@@ -30,6 +30,10 @@ class Source {
   std::string_view bytes() const { return bytes_; }
   /// Whether it is a regular file, and so has a folder in which others may belong to it.
   bool is_file() const { return mapped_; }
+  /// The regular file of that name in the same folder, as it is; null if there is none, or this is no file.
+  std::shared_ptr<const Source> sibling(std::string_view name) const;
+  /// The names of all those, sorted.
+  std::vector<std::string> sibling_names() const;
   /// False if the start of the file has control bytes that no text has.
   bool is_text() const;
 

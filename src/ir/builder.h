@@ -61,6 +61,12 @@ class Builder {
   /// Copies `tensor` and its elements.
   const Tensor* tensor(Tensor tensor);
 
+  /// Keeps other bytes than the source's for as long as the module, so that tensors and attributes can point
+  /// into them: a file of weights beside the model, or something unpacked.
+  std::string_view keep(std::shared_ptr<const Source> more) {
+    return module_.kept_.emplace_back(std::move(more))->bytes();
+  }
+
   /// Something is wrong in the file, but the graph is all there.
   void warn(size_t offset, std::string_view message);
   /// Some of the graph is lost: warns, and marks the module as partial.

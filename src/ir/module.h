@@ -68,6 +68,7 @@ struct Op {
   std::span<const Str> origins;   ///< Names of the ops the compiler says this one was made from.
   size_t offset = 0;              ///< Where it is written in the source.
   std::optional<int32_t> stream;  ///< -1 is a stream that the compiler has not assigned.
+  std::optional<uint32_t> order;  ///< Its turn to run, where the compiler has fixed one.
   BlockId block;
   /// The function it calls: operand k is argument k, and yield k is result k. See Builder::finish.
   FunctionId callee;
@@ -166,6 +167,7 @@ class Module {
   std::string format_;
   const Dialect* dialect_ = nullptr;
   std::shared_ptr<const Source> source_;
+  std::vector<std::shared_ptr<const Source>> kept_;
   Arena arena_;
   StringPool strings_;
   std::vector<Op> ops_;

@@ -24,7 +24,10 @@ Excerpt excerpt_of(const Source& source, size_t offset, size_t next_offset, size
       parse_int(split(std::string_view(place).substr(source.path().size()), ':')[0]).value_or(0);
   const size_t lead = std::min(offset, kLongestLead);
   const size_t newline = text.substr(offset - lead, lead).rfind('\n');
-  const bool has_own_line = newline != std::string_view::npos || lead == offset;
+  const bool is_crowded = next_offset - offset < kLongestLine &&
+                          !contains(text.substr(offset, kLongestLine), "\n") &&
+                          text.size() - offset > kLongestLine;
+  const bool has_own_line = (newline != std::string_view::npos || lead == offset) && !is_crowded;
   size_t at = has_own_line ? offset - lead + (newline + 1) : offset;  // npos + 1 is 0.
   const size_t indent = indent_of(text.substr(at, kLongestLead));
   while (at < text.size() && excerpt.lines.size() < most_lines) {

@@ -59,6 +59,12 @@ void answer_picture(const Question& question, JsonWriter& json) {
   json.end_object();
 }
 
+/// Reads and groups a stage that the user is likely to step to next.
+void answer_prepare(const Question& question, JsonWriter& json) {
+  question.workspace().outline(question.view().subject);
+  json.begin_object().end_object();
+}
+
 std::string_view answer_export(const Question& question, Output& out) {
   workspace::View view = question.view();
   const series::Series& series = question.workspace().series();
@@ -167,6 +173,7 @@ struct Route {
 };
 
 constexpr auto kRoutes = std::to_array<Route>({{"picture", answer_picture},
+                                               {"prepare", answer_prepare},
                                                {"graph", answer_graph},
                                                {"op", answer_op},
                                                {"value", answer_value<&page::Inspector::write_value>},

@@ -76,7 +76,7 @@ class Workspace {
   std::vector<uint64_t> stamps_;
   Memo<size_t, OpenStage> stages_{5};
   Memo<std::pair<size_t, size_t>, Comparison> comparisons_{3};
-  Memo<Subject, Outlined> outlines_{4};
+  Memo<Subject, Outlined> outlines_{6};
   Memo<std::pair<size_t, std::string_view>, table::Table> tables_{6};
   Tracer tracer_;
 };

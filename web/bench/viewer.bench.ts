@@ -33,11 +33,15 @@ function timesOf(page, action, count) {
       const pane = viewer.panes[1];
       const actions = {
         open: (i) => viewer.toggle(pane.picture.shapes.filter((shape) => shape.look === 3).at(-1 - i), pane),
-        step: () => viewer.go({ stage: viewer.state.stage + 1 }),
+        step: async () => {
+          dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+          while (viewer.isBusy) await new Promise((resolve) => setTimeout(resolve));
+        },
         pan: (i) => pane.pan(i % 2 === 0 ? 3 : -3, i < count / 2 ? -9 : 9),
       };
       const times = [];
       for (let i = 0; i < count; ++i) {
+        if (action !== "pan") await new Promise((resolve) => setTimeout(resolve, 250)); // A quick user's pace.
         const start = performance.now();
         await actions[action](i);
         await new Promise(requestAnimationFrame);
@@ -69,11 +73,11 @@ async function stepping(app, what, path, count) {
   report(`${what}: stepping a stage`, await timesOf(app.page, "step", count), 100);
 }
 
-test("real stages", ({ app }) => stepping(app, "37 GE stages", corpus("ge/hpa_2020_all_stages"), 36));
+test("real stages", ({ app }) => stepping(app, "37 GE stages", corpus("ge/hpa_2020_all_stages"), 11));
 
 test("large stages", ({ app }) => {
   generate("stages", app.folder, "21", "5000");
-  return stepping(app, "GE stages of 5,000 ops", app.folder, 20);
+  return stepping(app, "GE stages of 5,000 ops", app.folder, 12);
 });
 
 test("panning", async ({ app, page }) => {

@@ -16,12 +16,16 @@ export function stageTitle(stage: Stage | undefined): string {
   return stage ? stage.name || `stage ${stage.index}` : "";
 }
 
-/** To the next stage that changed something, or with `any`, just the next. */
-export function step(viewer: Viewer, direction: 1 | -1, any = false): void {
+/** The next stage that changed something, or with `any`, just the next. */
+export function stageAhead(viewer: Viewer, direction: 1 | -1, any = false): Stage | undefined {
   const ahead = viewer.session.stages.filter(
     (stage) => (stage.index - viewer.state.stage) * direction > 0 && (any || !changedNothing(stage)),
   );
-  const next = ahead[direction > 0 ? 0 : ahead.length - 1];
+  return ahead[direction > 0 ? 0 : ahead.length - 1];
+}
+
+export function step(viewer: Viewer, direction: 1 | -1, any = false): void {
+  const next = stageAhead(viewer, direction, any);
   if (next) void viewer.go({ stage: next.index });
 }
 

@@ -172,6 +172,7 @@ export interface Rows {
 export interface Answers {
   session: Session;
   picture: Drawn;
+  prepare: object;
   graph: Graph;
   op: Op;
   value: Value;

@@ -3,7 +3,7 @@ import { div, fill, h, messageOf } from "./dom";
 import { Inspector } from "./inspector";
 import { bindKeys } from "./keys";
 import { Search } from "./search";
-import { fitted, followAddress, poll, takeDrops } from "./session";
+import { fitted, followAddress, poll, readAhead, takeDrops } from "./session";
 import { type Embedded, embedded, server } from "./source";
 import { stageArea } from "./stage_area";
 import { StageList } from "./stage_list";
@@ -72,6 +72,7 @@ async function start(): Promise<void> {
   globalThis.viewer = viewer;
   if (!viewer.source.isLive) return;
   takeDrops(viewer, tell);
+  readAhead(viewer);
   await poll(viewer);
 }
 

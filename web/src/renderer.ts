@@ -95,6 +95,7 @@ export class Renderer {
       if (shape.look !== Look.open || shape.h * camera.scale < 24 || taken.length === MOST_SIGNPOSTS)
         continue;
       const post = { ...camera.toScreen(shape), w: pen.measureText(titleOf(shape)).width + 8, h: 15 };
+      if (post.w > shape.w * camera.scale) post.x -= post.w + 4; // Beside a narrow frame, not over it.
       if (taken.some((other) => overlaps(other, post))) continue;
       taken.push(post);
       pen.fillStyle = `${css(theme.page)}d0`;

@@ -1,5 +1,6 @@
 // Keeps the viewer in step with the address, with the files on disk, and with files dropped on the page.
 
+import { stageAhead } from "./actions";
 import type { Session } from "./answers";
 import { messageOf } from "./dom";
 import { fetchAnswer, jsonOf } from "./source";
@@ -64,6 +65,24 @@ export async function poll(viewer: Viewer): Promise<void> {
   const { stages, trouble } = viewer.session;
   const isComparing = !trouble && stages.length > 1 && stages.some((stage) => stage.first === undefined);
   setTimeout(() => poll(viewer), isComparing ? BUSY_POLL_MS : IDLE_POLL_MS);
+}
+
+/** Has the server read the stage that the next step in the same direction leads to. */
+export function readAhead(viewer: Viewer): void {
+  let [last, asked] = [-1, ""];
+  let direction: 1 | -1 = 1;
+  viewer.listen(() => {
+    const { stage, drop, base } = viewer.state;
+    if (viewer.isBusy) return;
+    if (stage !== last) direction = stage > last ? 1 : -1;
+    last = stage;
+    const next = stageAhead(viewer, direction);
+    if (!next || next.error || next.index === base || asked === `${drop} ${next.index} ${viewer.mode}`)
+      return;
+    asked = `${drop} ${next.index} ${viewer.mode}`;
+    // If it fails, so will the step, which then says why.
+    viewer.ask("prepare", viewer.questionFor(viewer.panes[1], next.index)).catch(() => undefined);
+  });
 }
 
 async function enter(viewer: Viewer, state: State, replaces: boolean): Promise<void> {

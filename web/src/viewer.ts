@@ -71,7 +71,11 @@ export class Viewer {
 
   /** The stage that this one is compared with, or would be. */
   get base(): number | undefined {
-    const { base, stage } = this.state;
+    return this.baseOf(this.state.stage);
+  }
+
+  private baseOf(stage: number): number | undefined {
+    const { base } = this.state;
     if (base !== undefined && base !== stage) return base;
     return this.session.stages.filter((it) => it.index < stage && !it.error).pop()?.index;
   }
@@ -138,14 +142,14 @@ export class Viewer {
   }
 
   /** All that decides a pane's picture. */
-  questionFor(pane: Pane): Question {
-    const { stage, expand, labels, around, radius, colour } = this.state;
+  questionFor(pane: Pane, stage = this.state.stage): Question {
+    const { expand, labels, around, radius, colour } = this.state;
     const [table, ...column] = colour?.split(":") ?? [];
     const common = { stage, expand, labels, table, column: column.join(":"), ...frameLists(this.state) };
     if (this.mode === "graph") return { ...common, around: around?.id, around_stage: around?.stage, radius };
     return {
       ...common,
-      base: this.base,
+      base: this.baseOf(stage),
       side: this.mode === "merged" ? "merged" : pane === this.panes[0] ? "before" : "after",
     };
   }
