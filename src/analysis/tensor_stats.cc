@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,14 +13,27 @@
 namespace irscope::analysis {
 namespace {
 
+constexpr size_t kLongestString = 60;
+
+double size_of(const ir::Attr& element) { return element.as_real(); }
+double size_of(std::complex<double> element) { return std::abs(element); }
+
+std::string preview_of(const ir::Attr& element) {
+  return element.kind() == ir::Attr::Kind::Float ? fmt::format("{:.5g}", element.as_real())
+                                                 : ir::attr_text(element, kLongestString);
+}
+std::string preview_of(std::complex<double> element) {
+  return fmt::format("{:.5g}{:+.5g}j", element.real(), element.imag());
+}
+
 /// Goes over `element(i)` twice. Each of them stands for `weight` elements.
 template <class Element>
 TensorStats stats_of(size_t count, size_t weight, Element element) {
   TensorStats stats = {.count = count * weight, .least = INFINITY, .most = -INFINITY};
   long double sum = 0;
   for (size_t i = 0; i < count; ++i) {
-    if (i < TensorStats::kPreview) stats.preview.push_back(element(i));
-    const double x = element(i).as_real();
+    if (i < TensorStats::kPreview) stats.preview.push_back(preview_of(element(i)));
+    const double x = size_of(element(i));
     if (!std::isfinite(x)) {
       (std::isnan(x) ? stats.nans : stats.infinities) += weight;
       continue;
@@ -36,7 +50,7 @@ TensorStats stats_of(size_t count, size_t weight, Element element) {
   const double half_range = stats.most / 2 - stats.least / 2;  // The whole could overflow.
   long double squares = 0;
   for (size_t i = 0; i < count; ++i) {
-    const double x = element(i).as_real();
+    const double x = size_of(element(i));
     if (!std::isfinite(x)) continue;
     const long double distance = static_cast<long double>(x) - stats.mean;
     squares += distance * distance;
@@ -47,6 +61,42 @@ TensorStats stats_of(size_t count, size_t weight, Element element) {
   return stats;
 }
 
+TensorStats stats_of_decoded(ir::Attrs elements, size_t count) {
+  const size_t weight = elements.size() == 1 ? std::max<size_t>(count, 1) : 1;
+  if (elements[0].is_number())
+    return stats_of(elements.size(), weight, [&](size_t i) { return elements[i]; });
+  if (elements[0].items().size() == 2)
+    return stats_of(elements.size(), weight, [&](size_t i) {
+      return std::complex(elements[i].items()[0].as_real(), elements[i].items()[1].as_real());
+    });
+  TensorStats stats = {.count = count};
+  for (const ir::Attr& element : elements.first(std::min(elements.size(), TensorStats::kPreview)))
+    stats.preview.push_back(preview_of(element));
+  return stats;
+}
+
+TensorStats stats_of_payload(const ir::Payload& payload, const ir::Type& type, size_t count) {
+  if (!payload.strings.empty()) {
+    TensorStats stats = {.count = payload.strings.size()};
+    for (size_t i = 0; i < std::min(stats.count, TensorStats::kPreview); ++i)
+      stats.preview.push_back('"' + printable(elide(payload.strings[i], kLongestString)) + '"');
+    return stats;
+  }
+  const bool is_complex = type.dtype == "complex64" || type.dtype == "complex128";
+  const ir::Coding* coding = ir::Coding::of(!is_complex                 ? type.dtype.view()
+                                            : type.dtype == "complex64" ? "float32"
+                                                                        : "float64");
+  if (coding == nullptr) throw Error(fmt::format("irscope cannot decode the dtype '{}'", type.dtype.view()));
+  if (!coding->fills(payload.bytes.size(), is_complex ? 2 * count : count))
+    throw Error(fmt::format("it has {} of data, which does not fit {}", counted(payload.bytes.size(), "byte"),
+                            ir::type_text(&type)));
+  const auto element = [&](size_t i) { return coding->element(payload.bytes, i); };
+  if (!is_complex) return stats_of(count, 1, element);
+  return stats_of(count, 1, [&](size_t i) {
+    return std::complex(element(2 * i).as_real(), element(2 * i + 1).as_real());
+  });
+}
+
 }  // namespace
 
 TensorStats tensor_stats(const ir::Module& module, const ir::Value& value) {
@@ -54,23 +104,13 @@ TensorStats tensor_stats(const ir::Module& module, const ir::Value& value) {
   if (tensor == nullptr || (tensor->elements.empty() && tensor->bytes.empty() && tensor->location.empty()))
     throw Error("the file does not hold its contents");
   const auto count = static_cast<size_t>(ir::element_count(tensor->type).value_or(0));
-  if (const ir::Attrs elements = tensor->elements; !elements.empty() && elements[0].is_number()) {
-    return stats_of(elements.size(), elements.size() == 1 ? std::max<size_t>(count, 1) : 1,
-                    [&](size_t i) { return elements[i]; });
-  }
-  const ir::Coding* coding = count > 0 ? ir::Coding::of(tensor->type->dtype) : nullptr;
-  if (coding == nullptr || tensor->load == nullptr)
-    throw Error("its contents are not a dense array of real numbers");
-  ir::Payload payload;
+  if (!tensor->elements.empty()) return stats_of_decoded(tensor->elements, count);
+  if (count == 0 || tensor->load == nullptr) throw Error("irscope cannot decode its contents");
   try {
-    payload = tensor->load(*tensor, module.source());
+    return stats_of_payload(tensor->load(*tensor, module.source()), *tensor->type, count);
   } catch (const ParseError& error) {
     throw Error(fmt::format("its contents are damaged: {}", error.what()));
   }
-  if (!coding->fills(payload.bytes.size(), count))
-    throw Error(fmt::format("it has {} of data, which does not fit {}", counted(payload.bytes.size(), "byte"),
-                            ir::type_text(tensor->type)));
-  return stats_of(count, 1, [&](size_t i) { return coding->element(payload.bytes, i); });
 }
 
 }  // namespace irscope::analysis

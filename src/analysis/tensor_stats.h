@@ -6,7 +6,8 @@
 
 namespace irscope::analysis {
 
-/// Of every element. The range, the mean, the deviation and the histogram are of the finite ones.
+/// Of every element. The range, the mean, the deviation and the histogram are of the finite ones, and of
+/// complex numbers' magnitudes. Strings have only a preview.
 struct TensorStats {
   static constexpr size_t kPreview = 32;
   static constexpr size_t kBins = 40;
@@ -19,12 +20,12 @@ struct TensorStats {
   double most = 0;
   double mean = 0;
   double deviation = 0;
-  std::vector<ir::Attr> preview;  ///< The first elements.
-  std::vector<size_t> bins;       ///< Of equal width, from `least` to `most`; none if nothing is finite.
+  std::vector<std::string> preview;  ///< The first elements.
+  std::vector<size_t> bins;          ///< Of equal width, from `least` to `most`; none if nothing is finite.
 };
 
-/// Reads the contents from the file. Throws an Error that says why if they are absent, damaged or not
-/// numbers.
+/// Reads the contents from the file. Throws an Error that says why if they are absent, damaged or of an
+/// unknown dtype.
 TensorStats tensor_stats(const ir::Module& module, const ir::Value& value);
 
 }  // namespace irscope::analysis

@@ -44,7 +44,7 @@ TEST(TensorStats, OfRawDataWithNumbersThatAreNotFinite) {
   EXPECT_EQ(std::tuple(stats.least, stats.most, stats.mean), std::tuple(0, 399, 199.5));
   EXPECT_NEAR(stats.deviation, std::sqrt((400.0 * 400 - 1) / 12), 1e-9);
   EXPECT_THAT(stats.bins, testing::Each(10));
-  EXPECT_EQ(stats.preview[31].as_real(), 31);
+  EXPECT_EQ(stats.preview[31], "31");
 }
 
 TEST(TensorStats, OfTypedFieldsAndNarrowTypes) {
@@ -68,7 +68,7 @@ TEST(TensorStats, OfExternalDataInsideTheModelsFolderOnly) {
   EXPECT_THAT([&] { stats_in(Source::open(folder.write("in/m.onnx", external("../w.bin")))); },
               ThrowsMessage<Error>(HasSubstr("outside")));
   EXPECT_THAT([&] { stats_in(Source::from_bytes(folder.path("dropped.onnx"), external("w.bin"))); },
-              ThrowsMessage<Error>(HasSubstr("did not come with")));
+              ThrowsMessage<Error>(HasSubstr("is absent")));
 }
 
 TEST(TensorStats, SaysWhyThereAreNone) {

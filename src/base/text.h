@@ -31,6 +31,8 @@ bool contains(std::string_view text, std::string_view part);
 bool fits_glob(std::string_view pattern, std::string_view text);
 /// The non-empty pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Without their newlines, empty ones too.
+std::vector<std::string_view> lines_of(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// The whole of `text` as a decimal number, or nothing.

@@ -10,6 +10,7 @@ int run(const std::vector<std::string>& arguments, Console& console);
 
 int run_view(const Request& request, Console& console);
 int run_info(const Request& request, Console& console);
+int run_check(const Request& request, Console& console);
 int run_draw(const Request& request, Console& console);
 int run_find(const Request& request, Console& console);
 int run_diff(const Request& request, Console& console);

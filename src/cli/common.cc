@@ -74,6 +74,14 @@ void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
   json.field("id", id.index).field("name", module[id].name).field("type", module[id].type);
 }
 
+std::string results_text(const ir::Module& module, const ir::Op& op) {
+  std::vector<std::string> types;
+  for (ir::ValueId id : op.results) {
+    if (module[id].type != nullptr) types.push_back(ir::type_text(module[id].type));
+  }
+  return elide(join(types, ", "), 80);
+}
+
 scene::Options picture_options(const PictureRequest& request) {
   using enum scene::EdgeLabels;
   const std::string& labels = request.edge_labels;

@@ -30,6 +30,9 @@ void print_table(table::Table table, Style style, Console& console);
 /// The keys of an op, into an object that is open.
 void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json);
 
+/// The types of an op's results, cut short if long.
+std::string results_text(const ir::Module& module, const ir::Op& op);
+
 /// The options that all pictures share.
 scene::Options picture_options(const PictureRequest& request);
 

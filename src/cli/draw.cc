@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <unordered_set>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/common.h"
@@ -28,6 +31,37 @@ ir::FunctionId function_named(const ir::Module& module, std::string_view name) {
       module.source().path(), name, names.empty() ? "none" : elide(join(names, ", "), 300)));
 }
 
+/// What a value is known by in another dump: its id, where the format gives one, or else its name.
+std::string key_of(const ir::Value& value) {
+  const ir::Attr* id = ir::find_attr(value.attrs, "id");
+  return id != nullptr ? std::to_string(id->as_int()) : value.name.string();
+}
+
+std::vector<ir::OpId> makers_of(const ir::Module& module, const std::vector<std::string>& values) {
+  std::vector<ir::OpId> ops;
+  for (const std::string& text : values) {
+    const auto found = std::ranges::find_if(module.values(), [&](const ir::Value& value) {
+      return value.op && (key_of(value) == text || value.name == text);
+    });
+    if (found == module.values().end())
+      throw Error(fmt::format("--dest-nodes: no op of {} gives a value '{}'; to name ops, use --to",
+                              module.source().path(), text));
+    ops.push_back(found->op);
+  }
+  return ops;
+}
+
+std::vector<ir::OpId> ops_also_in(const ir::Module& module, const ir::Module& other) {
+  std::unordered_set<std::string> keys;
+  for (const ir::Value& value : other.values()) keys.insert(key_of(value));
+  keys.erase("");
+  std::vector<ir::OpId> ops;
+  for (const ir::Value& value : module.values()) {
+    if (value.op && keys.contains(key_of(value))) ops.push_back(value.op);
+  }
+  return ops;
+}
+
 }  // namespace
 
 int run_draw(const Request& request, Console& console) {
@@ -44,6 +78,13 @@ int run_draw(const Request& request, Console& console) {
   scene::Options options = picture_options(request.picture);
   options.expand = expand_of(request.picture.expand);
   options.cutout = {pick(cutout.around), cutout.radius, pick(cutout.from), pick(cutout.to), cutout.depth};
+  std::ranges::copy(makers_of(module, cutout.dest_values), std::back_inserter(options.cutout.to));
+  if (!cutout.end_values_from.empty()) {
+    const series::Series other = series::Series::open({cutout.end_values_from});
+    options.cutout.without =
+        ops_also_in(module, other.read(other.chosen().value_or(other.main_line().back())));
+  }
+  options.attrs = request.picture.attrs;
   options.title = title_of_stage(series, stage);
   if (!cutout.function.empty()) {
     options.function = function_named(module, cutout.function);

@@ -7,14 +7,6 @@
 namespace irscope::cli {
 namespace {
 
-std::string results_text(const ir::Module& module, const ir::Op& op) {
-  std::vector<std::string> types;
-  for (ir::ValueId id : op.results) {
-    if (module[id].type != nullptr) types.push_back(ir::type_text(module[id].type));
-  }
-  return elide(join(types, ", "), 80);
-}
-
 void write_matches(const ir::Module& module, const query::Query& query, Output& out) {
   JsonWriter json(out);
   json.begin_object().key("ops").begin_array();

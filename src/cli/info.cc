@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "analysis/order.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "formats/registry.h"
+#include "ir/dataflow.h"
 #include "ir/summary.h"
 
 namespace irscope::cli {
@@ -14,6 +16,17 @@ NamedValues named_inputs(const ir::Module& module, const ir::Summary& summary) {
   NamedValues inputs;
   for (ir::ValueId id : summary.inputs) inputs.emplace_back(module[id].name, id);
   return inputs;
+}
+
+/// An op's id, as in "%3" or "%3.1", or the name or the elements of what no op makes.
+std::string operand_text(const ir::Module& module, const ir::Supply& supply) {
+  if (!supply.value) return "_";
+  const ir::Value& value = module[supply.value];
+  if (value.op)
+    return supply.port > 0 ? fmt::format("%{}.{}", value.op.index, supply.port)
+                           : fmt::format("%{}", value.op.index);
+  return value.name.empty() && value.data != nullptr ? ir::elements_text(*value.data, 20)
+                                                     : value.name.string();
 }
 
 void write_values(const ir::Module& module, const NamedValues& values, JsonWriter& json) {
@@ -36,8 +49,41 @@ void write_values(const ir::Module& module, const NamedValues& values, JsonWrite
   json.end_array();
 }
 
+void write_sequence(const ir::Module& module, JsonWriter& json) {
+  json.begin_array();
+  for (const analysis::Step& step : analysis::execution_order(module)) {
+    write_op_fields(module, step.op, json.begin_object());
+    json.field("depth", step.depth).field("runs", step.runs).end_object();
+  }
+  json.end_array();
+}
+
+table::Table sequence_table(const ir::Module& module, bool indents) {
+  table::Table table = {{"step", "id", "type", "name", "operands", "results", "stream"}};
+  const Buckets<ir::Supply> supplies = ir::supplies_by_op(module);
+  int64_t count = 0;
+  for (const analysis::Step& step : analysis::execution_order(module)) {
+    const ir::Op& op = module[step.op];
+    std::vector<std::string> operands;
+    for (const ir::Supply& supply : supplies[step.op.index]) operands.push_back(operand_text(module, supply));
+    table.rows.push_back({step.runs ? table::Cell(count++) : table::Cell("-"), std::to_string(step.op.index),
+                          std::string(indents ? 2 * step.depth : 0, ' ') + op.type.string(),
+                          indents ? elide(op.name, 60) : op.name.string(),
+                          elide(join(operands, ", "), indents ? 60 : SIZE_MAX), results_text(module, op),
+                          op.stream ? std::to_string(*op.stream) : ""});
+  }
+  return table;
+}
+
+table::Table count_table(const ir::Summary& summary) {
+  table::Table table = {{"ops", "type"}};
+  for (const auto& [type, count] : summary.op_counts)
+    table.rows.push_back({static_cast<int64_t>(count), type.string()});
+  return table;
+}
+
 void write_info(const series::Series& series, size_t stage, const ir::Module& module,
-                const ir::Summary& summary, Output& out) {
+                const ir::Summary& summary, bool lists_ops, Output& out) {
   JsonWriter json(out);
   json.begin_object()
       .field("format", module.format())
@@ -49,6 +95,7 @@ void write_info(const series::Series& series, size_t stage, const ir::Module& mo
   json.field("weights", summary.weights).field("partial", module.is_partial());
   write_values(module, named_inputs(module, summary), json.key("inputs"));
   write_values(module, summary.outputs, json.key("outputs"));
+  if (lists_ops) write_sequence(module, json.key("sequence"));
   json.key("op_counts").begin_object();
   for (const auto& [type, count] : summary.op_counts) json.field(type, count);
   json.end_object().key("graphs").begin_array();
@@ -98,13 +145,12 @@ int run_info(const Request& request, Console& console) {
   const ir::Module module = series.read(stage);
   const ir::Summary summary = ir::summarize(module);
   if (request.style == Style::Json) {
-    write_info(series, stage, module, summary, console.out);
+    write_info(series, stage, module, summary, request.lists_ops, console.out);
   } else {
     if (request.style == Style::Text) print_overview(series, stage, module, summary, console);
-    table::Table counts = {{"ops", "type"}};
-    for (const auto& [type, count] : summary.op_counts)
-      counts.rows.push_back({static_cast<int64_t>(count), type.string()});
-    print_table(std::move(counts), request.style, console);
+    print_table(
+        request.lists_ops ? sequence_table(module, request.style == Style::Text) : count_table(summary),
+        request.style, console);
   }
   console.out.finish();
   for (const std::string& warning : module.warnings()) console.warn(warning);

@@ -23,12 +23,13 @@ class Grammar {
     app_.require_subcommand(0, 1);
     app_.footer(
         "With no command, `irscope PATH...` opens the viewer.\n"
-        "A PATH is a file, a log or a folder of dumps; PATH@STAGE picks one stage of it.\n"
+        "A PATH is a file, a log, a folder or an archive; PATH@STAGE picks one stage of it.\n"
         "Exit status: 0 fine, 1 a difference was found, 2 trouble.");
     add_view();
     add_info();
     add_draw();
     add_find();
+    add_check();
     add_diff();
     add_passes();
     add_history();
@@ -42,7 +43,8 @@ class Grammar {
     CLI::App& command = *app_.add_subcommand(name, purpose);
     command.footer(std::string("Example: irscope ") + name + " " + example);
     command.callback([this, run] { request_.command = run; });
-    command.add_option("PATH", request_.paths, "A file, a log or a folder")
+    command
+        .add_option("PATH", request_.paths, "A file, a log, a folder, an archive, or - for standard input")
         ->required()
         ->expected(1, most_paths)
         ->allow_extra_args(most_paths > 1);
@@ -122,6 +124,8 @@ class Grammar {
   void add_info() {
     CLI::App& command = add_command("info", "Summarise a graph: inputs, outputs, op counts, warnings",
                                     "model.onnx", run_info);
+    command.add_flag("--ops", request_.lists_ops,
+                     "List the ops in the order that they run, in place of their counts");
     add_stage(command);
     add_styles(command);
   }
@@ -154,6 +158,44 @@ class Grammar {
         ->group("Cut-out");
     command.add_option("--function", cutout.function, "This function, in place of the main graph")
         ->group("Cut-out");
+    add_draw_graph_flags(command);
+  }
+
+  /// The spellings of MegEngine's draw_graph.
+  void add_draw_graph_flags(CLI::App& command) {
+    command.get_option("PATH")->required(false);
+    command
+        .add_option_function<std::string>(
+            "-i,--input", [this](const std::string& path) { input_ = path; }, "The same as PATH")
+        ->excludes("PATH");
+    command
+        .add_option("-d,--dest-nodes", request_.cutout.dest_values,
+                    "Only what leads to these values: ids or names, between commas")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->group("Cut-out");
+    command
+        .add_option("--end-vars-from", request_.cutout.end_values_from,
+                    "Stop at the values that this other dump has too")
+        ->group("Cut-out");
+    command.add_option("--opr-attr", request_.picture.attrs, "Show this attribute in every box; repeatable")
+        ->allow_extra_args(false)
+        ->group("Picture");
+    command.parse_complete_callback([this] {
+      if (!input_.empty()) request_.paths = {input_};
+      if (request_.paths.empty()) throw CLI::RequiredError("PATH");
+      if (request_.cutout.depth == 0U && !input_.empty())
+        request_.cutout.depth.reset();  // There, 0 is no limit.
+    });
+  }
+
+  void add_check() {
+    CLI::App& command =
+        add_command("check", "Find dangling inputs, cycles, duplicate names, dead ops and mismatched types",
+                    "model.onnx", run_check);
+    command.add_flag("--all", request_.all, "List every finding, however many of a kind");
+    add_stage(command);
+    add_styles(command);
   }
 
   void add_find() {
@@ -224,6 +266,7 @@ class Grammar {
   }
 
   Request& request_;
+  std::string input_;
   CLI::App app_{"irscope shows what a deep-learning compiler did to a model.", "irscope"};
 };
 

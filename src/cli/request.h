@@ -23,6 +23,7 @@ struct PictureRequest {
   std::string direction = "down";
   std::string theme = "light";
   double scale = 2;
+  std::vector<std::string> attrs;
 };
 
 struct CutoutRequest {
@@ -32,6 +33,8 @@ struct CutoutRequest {
   std::string to;
   std::optional<size_t> depth;
   std::string function;
+  std::vector<std::string> dest_values;
+  std::string end_values_from;
 };
 
 struct ServeRequest {
@@ -53,6 +56,7 @@ struct Request {
   ServeRequest serve;
   diff::Options diff;
   bool all = false;
+  bool lists_ops = false;
   size_t limit = 5;
   size_t context = 1;
 };

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace irscope {
 namespace {
@@ -35,10 +36,10 @@ struct OpenFile {
   int descriptor;
 };
 
-std::string read_to_end(const OpenFile& file, const std::string& path) {
+std::string read_to_end(int descriptor, const std::string& path) {
   std::string bytes;
   std::array<char, 65536> buffer{};
-  while (const ssize_t count = ::read(file.descriptor, buffer.data(), buffer.size())) {
+  while (const ssize_t count = ::read(descriptor, buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) fail_to_read(path, errno);
     if (count > 0) bytes.append(buffer.data(), count);
   }
@@ -48,18 +49,42 @@ std::string read_to_end(const OpenFile& file, const std::string& path) {
 }  // namespace
 
 std::shared_ptr<const Source> Source::open(const std::string& path) {
-  const OpenFile file(path);
+  if (path == "-") return from_bytes("standard input", read_to_end(STDIN_FILENO, "standard input"));
+  return of_descriptor(OpenFile(path).descriptor, path);
+}
+
+std::shared_ptr<const Source> Source::of_descriptor(int descriptor, const std::string& path) {
   struct stat status = {};
-  if (::fstat(file.descriptor, &status) != 0) fail_to_read(path, errno);
+  if (::fstat(descriptor, &status) != 0) fail_to_read(path, errno);
   void* memory = MAP_FAILED;
   if (S_ISREG(status.st_mode) && status.st_size > 0) {
-    memory = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
+    memory = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   }
-  if (memory == MAP_FAILED) return from_bytes(path, read_to_end(file, path));  // A pipe, say.
+  if (memory == MAP_FAILED) return from_bytes(path, read_to_end(descriptor, path));  // A pipe, say.
   std::shared_ptr<Source> source(new Source);
   source->path_ = path;
   source->bytes_ = {static_cast<const char*>(memory), static_cast<size_t>(status.st_size)};
-  source->mapped_ = true;
+  source->mapped_ = source->is_on_disk_ = true;
+  return source;
+}
+
+std::shared_ptr<const Source> Source::in_archive(const std::shared_ptr<const Archive>& archive,
+                                                 std::string_view name) {
+  const auto found = archive->members.find(name);
+  if (found == archive->members.end()) return nullptr;
+  std::shared_ptr<Source> source(new Source);
+  source->path_ = archive->path + "/" + found->first;
+  source->bytes_ = archive->bytes->bytes().substr(found->second.offset, found->second.size);
+  source->damage_ = found->second.damage;
+  source->archive_ = archive;
+  return source;
+}
+
+std::shared_ptr<const Source> Source::with_bytes(std::string bytes, const std::string& damage) const {
+  const auto source = std::const_pointer_cast<Source>(from_bytes(path_, std::move(bytes)));
+  source->damage_ = damage_.empty() ? damage : damage_;
+  source->archive_ = archive_;
+  source->is_on_disk_ = is_on_disk_;
   return source;
 }
 
@@ -88,20 +113,36 @@ Source::~Source() {
   if (mapped_) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
+std::string Source::folder() const {
+  return path_.substr(0, path_.rfind('/') + 1)
+      .substr(archive_ ? archive_->path.size() + 1 : 0);  // npos + 1 is 0.
+}
+
 std::shared_ptr<const Source> Source::sibling(std::string_view name) const {
-  const std::string path = path_.substr(0, path_.rfind('/') + 1).append(name);  // npos + 1 is 0.
+  if (name.starts_with('/') || name.find('\0') != std::string_view::npos ||
+      std::ranges::count(split(name, '/'), "..") > 0)
+    return nullptr;
+  const std::string path = folder().append(name);
+  if (archive_) return in_archive(archive_, path);
   std::error_code ignored;
-  return is_file() && name.find('/') == std::string_view::npos &&
-                 std::filesystem::is_regular_file(path, ignored)
-             ? open(path)
+  return is_on_disk_ && std::filesystem::is_regular_file(path, ignored)
+             ? of_descriptor(OpenFile(path).descriptor, path)
              : nullptr;
 }
 
 std::vector<std::string> Source::sibling_names() const {
   std::vector<std::string> names;
+  const std::string here = folder();
+  if (archive_) {
+    for (const auto& [name, member] : archive_->members) {
+      if (name.starts_with(here) && name.find('/', here.size()) == std::string::npos)
+        names.push_back(name.substr(here.size()));
+    }
+  }
+  if (!is_on_disk_) return names;
   std::error_code error;
-  for (std::filesystem::directory_iterator it(path_.substr(0, path_.rfind('/') + 1) + ".", error);
-       is_file() && !error && it != end(it); it.increment(error)) {
+  for (std::filesystem::directory_iterator it(here + ".", error); !error && it != end(it);
+       it.increment(error)) {
     std::error_code ignored;
     if (it->is_regular_file(ignored)) names.push_back(it->path().filename());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -12,41 +13,69 @@ namespace irscope {
 /// A file is mapped, so what is never looked at is never read. Safe to share between threads.
 class Source {
  public:
-  /// Throws Error if the file cannot be read.
+  /// The files of an archive, by their paths in it, each a stretch of `bytes`.
+  struct Archive {
+    struct Member {
+      size_t offset = 0;
+      size_t size = 0;
+      std::string damage;
+    };
+
+    std::string path;
+    std::shared_ptr<const Source> bytes;
+    std::map<std::string, Member, std::less<>> members;
+    std::string damage;  ///< Why there may have been more.
+  };
+
+  /// "-" is standard input. Throws Error if the file cannot be read.
   static std::shared_ptr<const Source> open(const std::string& path);
+  /// The same for a file that is open, which it leaves so.
+  static std::shared_ptr<const Source> of_descriptor(int descriptor, const std::string& path);
+  /// Bytes held in memory, with no files beside them.
+  static std::shared_ptr<const Source> from_bytes(std::string path, std::string bytes);
+  /// Null if there is no such member.
+  static std::shared_ptr<const Source> in_archive(const std::shared_ptr<const Archive>& archive,
+                                                  std::string_view name);
 
   /// For a process that outlives changes to its files: what is cut off a mapped file then reads as zeros,
   /// where it would kill the process.
   static void survive_truncation();
 
-  /// Bytes held in memory. For a cleaned copy of a file, pass its path and keep its lines.
-  static std::shared_ptr<const Source> from_bytes(std::string path, std::string bytes);
-
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
 
+  /// The same file in the same place, unpacked or cleaned. Cleaning must keep the lines.
+  std::shared_ptr<const Source> with_bytes(std::string bytes, const std::string& damage = {}) const;
+
   const std::string& path() const { return path_; }
   std::string_view bytes() const { return bytes_; }
-  /// Whether it is a regular file, and so has a folder in which others may belong to it.
-  bool is_file() const { return mapped_; }
-  /// The regular file of that name in the same folder, as it is; null if there is none, or this is no file.
-  std::shared_ptr<const Source> sibling(std::string_view name) const;
-  /// The names of all those, sorted.
-  std::vector<std::string> sibling_names() const;
+  /// Why the bytes may end early; empty if nothing says that they do.
+  const std::string& damage() const { return damage_; }
   /// False if the start of the file has control bytes that no text has.
   bool is_text() const;
+
+  /// The regular file at that path from this one's folder, on disk or in the same archive, as it is. Null if
+  /// there is none, or the path leaves the folder. Throws Error if it cannot be read.
+  std::shared_ptr<const Source> sibling(std::string_view name) const;
+  /// The names of those in the folder itself, sorted.
+  std::vector<std::string> sibling_names() const;
 
   /// "path:line:column" in text and "path: byte N" otherwise. The first call on a text reads all of it.
   std::string place(size_t offset) const;
 
  private:
   Source() = default;
+  /// With its last slash; in an archive, from the archive's top.
+  std::string folder() const;
 
   std::string path_;
   std::string owned_;
   std::string_view bytes_;
+  std::string damage_;
+  std::shared_ptr<const Archive> archive_;
   bool mapped_ = false;
+  bool is_on_disk_ = false;
   mutable std::once_flag indexed_;
   mutable std::vector<size_t> lines_before_;  // The count of newlines before each stretch of bytes.
 };

@@ -21,7 +21,6 @@ constexpr std::string_view kPickle =
     "it is a Python pickle, which irscope never loads, since that runs code; export the graph instead";
 constexpr std::string_view kWebPage = "it is a web page, not a model; download the raw file instead";
 constexpr std::string_view kMegEngine = "it is a MegEngine model, which irscope does not read";
-constexpr std::string_view kUtf16 = "it is UTF-16 text; convert it to UTF-8";
 
 constexpr auto kSignatures = std::to_array<Signature>({
     {0, "version https://git-lfs",
@@ -33,9 +32,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\xFF\xD8\xFF", "it is a JPEG image, not a graph"},
     {0, "%PDF-", "it is a PDF document, not a graph"},
     {0, "\177ELF", "it is a compiled program or library, not a graph"},
-    {0, "\x1F\x8B", "it is gzip-compressed; unpack it first"},
-    {0, "PK\x03\x04", "it is a zip archive (a PyTorch checkpoint is one too); unpack it, or export to ONNX"},
-    {257, "ustar\0"sv, "it is a tar archive; unpack it first"},
     {0, "\x93NUMPY", "it is a NumPy array, not a graph"},
     {0, "\x89HDF", "it is an HDF5 file, such as a Keras model; export it to ONNX"},
     {0, "GGUF", "it is a GGUF file, which holds weights but no graph"},
@@ -51,8 +47,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},
     {0, "\x80\x05", kPickle},
-    {0, "\xFF\xFE", kUtf16},
-    {0, "\xFE\xFF", kUtf16},
 });
 
 }  // namespace

@@ -78,6 +78,7 @@ struct Payload {
 
   std::shared_ptr<const Source> owner;  ///< Null if the bytes are in the module's source.
   std::string_view bytes;
+  std::vector<std::string> strings;  ///< In their place, for a tensor of strings.
 };
 
 /// The contents of a weight or a constant.

@@ -32,6 +32,8 @@ Builder::Builder(std::string format, const Dialect& dialect, std::shared_ptr<con
   module_.source_ = std::move(source);
   module_.regions_.emplace_back();
   add_block(main_region());
+  if (!this->source().damage().empty())
+    lose(this->source().bytes().size(), "unpacking stopped here: " + this->source().damage());
 }
 
 template <class T>

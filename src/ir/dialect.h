@@ -28,6 +28,8 @@ class Dialect {
   virtual std::string_view title(std::string_view type) const { return type; }
   /// Whether a value's name is only a count within one dump, and means another value in the next.
   virtual bool is_serial_name(std::string_view /*name*/) const { return false; }
+  /// Whether the framework refuses two ops, or two values, of one name in a block.
+  virtual bool needs_unique_names() const { return false; }
   /// Whether the order of the op's operands makes no difference.
   virtual bool is_commutative(const Op& op) const = 0;
   virtual AttrRole role(const Op& op, const Attr& attr) const = 0;

@@ -16,7 +16,7 @@ namespace irscope::layout {
 namespace {
 
 /// All sweeps together visit about this many arcs, but there are at least two starts of two sweeps each.
-constexpr size_t kSweepBudget = 320'000;
+constexpr size_t kSweepBudget = 200'000;
 constexpr size_t kMaxSweeps = 8;
 constexpr size_t kMaxStarts = 12;
 /// With fewer arcs, a thread costs more than it saves.

@@ -186,11 +186,7 @@ void Inspector::write_contents(ir::ValueId id, JsonWriter& json) const {
   for (const auto& [key, number] :
        {std::pair("min", stats.least), {"max", stats.most}, {"mean", stats.mean}, {"std", stats.deviation}})
     json.field(key, stats.bins.empty() ? "" : fmt::format("{:.6g}", number));
-  json.key("preview").begin_array();
-  for (const ir::Attr& element : stats.preview)
-    json.value(element.kind() == ir::Attr::Kind::Float ? fmt::format("{:.5g}", element.as_real())
-                                                       : ir::attr_text(element));
-  json.end_array().key("bins").begin_array();
+  json.key("preview").strings(stats.preview).key("bins").begin_array();
   for (size_t count : stats.bins) json.value(count);
   json.end_array().end_object();
 }

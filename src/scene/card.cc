@@ -349,6 +349,11 @@ Shape Cards::shape_of(uint32_t part) const {
     writer.row(TextStyle::Row, row.text, row.shape);
   }
   writer.attributes(attribute_texts(it));
+  for (const std::string& name :
+       it.op != nullptr ? std::span(outline_.attrs) : std::span<const std::string>()) {
+    const ir::Attr* attr = ir::find_attr(it.op->attrs, name);
+    writer.row(TextStyle::Row, name + ":", attr != nullptr ? ir::attr_text(*attr, kMaxRowLength) : "N/A");
+  }
   if (it.op != nullptr && it.op->origins.size() > 1) writer.row(TextStyle::Attribute, origins_text(*it.op));
   if (shape.look == Shape::Look::ClosedFrame) write_contents(part, writer);
   for (const std::string& change : it.changes) writer.row(TextStyle::Change, change);

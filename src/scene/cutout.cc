@@ -22,8 +22,8 @@ class Cutter {
     std::vector<bool> kept = choose(cutout);
     if (std::ranges::find(kept, true) == kept.end()) {
       throw Error(
-          "the cut-out is empty: no path leads from --from to --to, or the ops are in a function that "
-          "nothing calls");
+          "the cut-out is empty: no path leads from --from to --to, --end-vars-from leaves out every op, "
+          "or the ops are in a function that nothing calls");
     }
     keep_frames_and_rows(kept);
     for (size_t i = 0; i < kept.size(); ++i) outline_.parts[i].is_cut = !kept[i];
@@ -71,7 +71,8 @@ class Cutter {
     for (; steps > 0 && !front.empty(); --steps) {
       std::vector<uint32_t> next;
       const auto visit = [&](uint32_t part) {
-        if (reached[part] || outline_.parts[part].is_folded) return;
+        if (reached[part] || outline_.parts[part].is_folded || barred_.contains(outline_.parts[part].op))
+          return;
         reached[part] = true;
         next.push_back(part);
       };
@@ -98,7 +99,10 @@ class Cutter {
     const std::vector<uint32_t> from = focus_on(cutout.from);
     const std::vector<uint32_t> to = focus_on(cutout.to);
     const std::vector<uint32_t> around = focus_on(cutout.around);
-    std::vector<bool> kept(outline_.parts.size(), true);
+    for (ir::OpId op : cutout.without) barred_.insert(&(*outline_.parts[0].module)[op]);
+    std::vector<bool> kept(outline_.parts.size());
+    for (size_t i = 1; i < kept.size(); ++i)
+      kept[i] = !barred_.contains(outline_.parts[i].op) && !outline_.parts[i].is_folded;
     const auto narrow = [&](const std::vector<bool>& to_these) {
       for (size_t i = 0; i < kept.size(); ++i) kept[i] = kept[i] && to_these[i];
     };
@@ -150,6 +154,7 @@ class Cutter {
   Buckets<> in_;
   Buckets<> out_;
   Buckets<> children_ = outline_.children();
+  std::unordered_set<const ir::Op*> barred_;
 };
 
 }  // namespace

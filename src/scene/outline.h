@@ -76,6 +76,7 @@ struct Outline {
 
   const ir::Module* earlier = nullptr;  ///< In a diff that shows ops of the earlier graph.
   std::vector<LegendEntry> legend;
+  std::vector<std::string> attrs;  ///< See Options.
 
   /// The value's id, and whether it is of the earlier graph.
   std::pair<uint32_t, bool> id_of(const ir::Value* value) const;

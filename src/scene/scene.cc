@@ -25,6 +25,7 @@ Outline outline_graph(const ir::Module& module, const Options& options,
                       const std::function<void(Outline&)>& prepare) {
   Outline outline = unfold(module, options.function);
   fold_constants(outline);
+  outline.attrs = options.attrs;
   if (prepare) prepare(outline);
   if (!options.cutout.is_whole()) cut_out(outline, options.cutout);
   if (options.group) {

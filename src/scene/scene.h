@@ -35,8 +35,9 @@ struct Cutout {
   std::vector<ir::OpId> to;
   /// The most steps from `from` or back from `to`; with neither, back from the outputs.
   std::optional<size_t> depth;
+  std::vector<ir::OpId> without;  ///< Left out, and no path goes through them.
 
-  bool is_whole() const { return around.empty() && from.empty() && to.empty() && !depth; }
+  bool is_whole() const { return around.empty() && from.empty() && to.empty() && !depth && without.empty(); }
 };
 
 struct Options {
@@ -45,7 +46,8 @@ struct Options {
   EdgeLabels edge_labels = EdgeLabels::Shape;
   layout::Direction direction = layout::Direction::Down;
   Cutout cutout;
-  ir::FunctionId function;  ///< Draw this in place of the main graph.
+  ir::FunctionId function;         ///< Draw this in place of the main graph.
+  std::vector<std::string> attrs;  ///< Shown in the box of every op, whatever their role.
   std::string title;
   bool has_caption = true;  ///< The viewer shows the notes and the legend by itself.
 };

@@ -10,6 +10,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/unpack.h"
+#include "formats/input.h"
 #include "formats/registry.h"
 #include "series/twins.h"
 
@@ -18,23 +20,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// By their paths from the top.
+using Folders = std::map<std::string, std::vector<NamedFile>>;
+
 /// What a framework's naming says of the file, or else what `12_FoldConstant.txt` says by itself.
-NamedFile named(const fs::path& path) {
+NamedFile named(const std::string& whole_path) {
+  const fs::path path = without_compression_suffix(whole_path);
   for (const formats::Format& format : formats::all_formats()) {
     if (format.decode_name == nullptr) continue;
     if (auto name = format.decode_name(path.filename().string()))
-      return {path.string(), *name, !name->number.empty()};
+      return {whole_path, *name, !name->number.empty()};
   }
   const std::string stem = path.stem().string();
   const size_t digits = std::min(stem.find_first_not_of("0123456789"), stem.size());
   const bool has_name = digits > 0 && digits + 1 < stem.size() && contains("_-. ", stem.substr(digits, 1));
-  return {path.string(),
+  return {whole_path,
           {.label = {has_name ? stem.substr(digits + 1) : stem},
            .number = has_name || digits == stem.size() ? stem.substr(0, digits) : ""}};
 }
 
 Stage unread_stage(const NamedFile& file, const formats::Format* format) {
-  return {.path = file.path, .number = file.name.number, .label = file.name.label, .format = format};
+  return {.path = file.path,
+          .number = file.name.number,
+          .label = file.name.label,
+          .format = format,
+          .member = file.member};
 }
 
 /// In natural order, but `x_bp` (before a pass) comes before `x_ap`.
@@ -58,7 +68,8 @@ std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const fo
   std::set<fs::path> extensions;
   for (const NamedFile& file : files) {
     try {
-      found.push_back(stages_in_source(Source::open(file.path), format));
+      found.push_back(stages_in_source(file.member ? file.member : Source::open(file.path), format));
+      found.back()[0].member = file.member;
       if (found.back().size() == 1) found.back()[0].source = nullptr;  // A folder can hold thousands.
       extensions.insert(fs::path(file.path).extension());
     } catch (const Error&) {  // Reading the stage gives the message again.
@@ -79,9 +90,8 @@ std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const fo
 }
 
 /// Links to folders are not followed, so the walk ends.
-std::map<std::string, std::vector<NamedFile>> files_by_folder(const std::string& root,
-                                                              std::vector<std::string>& notes) {
-  std::map<std::string, std::vector<NamedFile>> files;
+Folders files_by_folder(const std::string& root, std::vector<std::string>& notes) {
+  Folders files;
   for (std::vector<fs::path> folders = {""}; !folders.empty();) {
     const fs::path folder = std::move(folders.back());
     folders.pop_back();
@@ -103,31 +113,8 @@ std::map<std::string, std::vector<NamedFile>> files_by_folder(const std::string&
   return files;
 }
 
-}  // namespace
-
-std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
-                                    const formats::Format* format) {
-  const std::string& path = source->path();
-  if (format == nullptr) format = &formats::detect_format(*source);
-  const std::vector<formats::Piece> pieces = formats::pieces_of(*format, *source);
-  const NamedFile file = named(path);
-  std::vector<Stage> stages;
-  for (const formats::Piece& piece : pieces) {
-    Stage stage = {path, "", piece.label, format, piece, source};
-    if (pieces.size() == 1) {
-      stage.number = file.name.number;
-      if (piece.label.name.empty()) stage.label = file.name.label;
-    } else if (piece.label.name.empty()) {
-      stage.label.name = fmt::format("{} #{}", file.name.label.name, stages.size() + 1);
-    }
-    stages.push_back(std::move(stage));
-  }
-  return stages;
-}
-
-std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
-                                std::vector<std::string>& notes) {
-  auto folders = files_by_folder(root, notes);
+std::vector<Line> lines_in_folders(const std::string& root, Folders folders, const formats::Format* format,
+                                   std::vector<std::string>& notes) {
   const bool has_dumps = std::ranges::any_of(
       folders, [](const auto& it) { return std::ranges::any_of(it.second, &NamedFile::is_dump); });
   std::vector<Line> lines;
@@ -156,6 +143,56 @@ std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* 
   }
   std::ranges::sort(lines, natural_less, &Line::key);
   return lines;
+}
+
+}  // namespace
+
+std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_read,
+                                    const formats::Format* format) {
+  const std::shared_ptr<const Source> source = formats::prepared(file_read);
+  const std::string& path = source->path();
+  if (format == nullptr) format = &formats::detect_format(*source);
+  const std::vector<formats::Piece> pieces = formats::pieces_of(*format, *source);
+  const NamedFile file = named(path);
+  std::vector<Stage> stages;
+  for (const formats::Piece& piece : pieces) {
+    Stage stage = {path, "", piece.label, format, piece, source};
+    if (pieces.size() == 1) {
+      stage.number = file.name.number;
+      if (piece.label.name.empty()) stage.label = file.name.label;
+    } else if (piece.label.name.empty()) {
+      stage.label.name = fmt::format("{} #{}", file.name.label.name, stages.size() + 1);
+    }
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
+
+std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
+                                std::vector<std::string>& notes) {
+  return lines_in_folders(root, files_by_folder(root, notes), format, notes);
+}
+
+std::vector<Line> lines_in_archive(const Source& source, const formats::Format* format,
+                                   std::vector<std::string>& notes) {
+  const std::shared_ptr<const Source::Archive> archive = formats::archive_of(source);
+  if (!archive->damage.empty())
+    notes.push_back(fmt::format("{}: files may be missing: {}", source.path(), archive->damage));
+  if (archive->members.size() == 1)
+    return {{"", "", stages_in_source(Source::in_archive(archive, archive->members.begin()->first), format)}};
+  Folders folders;
+  for (const auto& [name, member] : archive->members) {
+    NamedFile& file = folders[fs::path(name).parent_path()].emplace_back(named(source.path() + "/" + name));
+    file.member = Source::in_archive(archive, name);
+  }
+  // The one folder that an archive was made of is its top.
+  const std::string top = folders.begin()->first;
+  if (std::ranges::all_of(
+          folders, [&](const auto& it) { return it.first == top || it.first.starts_with(top + "/"); })) {
+    for (auto&& [folder, files] : std::exchange(folders, {}))
+      folders[folder.substr(std::min(top.size() + 1, folder.size()))] = std::move(files);
+  }
+  return lines_in_folders(source.path(), std::move(folders), format, notes);
 }
 
 }  // namespace irscope::series

@@ -13,5 +13,8 @@ std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
 /// Every line of stages in the tree under `root`, in natural order. Adds to `notes` what it passed over.
 std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
                                 std::vector<std::string>& notes);
+/// The same for the files in an archive.
+std::vector<Line> lines_in_archive(const Source& source, const formats::Format* format,
+                                   std::vector<std::string>& notes);
 
 }  // namespace irscope::series

@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/unpack.h"
+#include "formats/input.h"
 #include "formats/registry.h"
 #include "series/discover.h"
 
@@ -45,7 +47,8 @@ std::string some_of(std::vector<std::string> items) {
 std::pair<std::string, std::string> path_and_stage(const std::string& text) {
   for (size_t at = text.rfind('@'); at != std::string::npos && at > 0 && !exists(text);
        at = text.rfind('@', at - 1)) {
-    if (exists(text.substr(0, at))) return {text.substr(0, at), text.substr(at + 1)};
+    if (text.substr(0, at) == "-" || exists(text.substr(0, at)))
+      return {text.substr(0, at), text.substr(at + 1)};
   }
   return {text, ""};
 }
@@ -72,11 +75,17 @@ Series Series::open(const std::vector<std::string>& paths, const OpenOptions& op
 Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
   Series all;
   for (const std::shared_ptr<const Source>& source : sources)
-    std::ranges::move(stages_in_source(source, nullptr), std::back_inserter(all.stages_));
+    std::ranges::move(all.stages_of(source, nullptr, ""), std::back_inserter(all.stages_));
   if (std::ranges::all_of(all.stages_, [](const Stage& stage) { return stage.label.is_aside; })) {
     for (Stage& stage : all.stages_) stage.label.is_aside = false;
   }
   return all;
+}
+
+std::vector<Stage> Series::stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
+                                     const std::string& graph_id) {
+  return is_archive(*file) ? choose_line(file->path(), lines_in_archive(*file, format, notes_), graph_id)
+                           : stages_in_source(file, format);
 }
 
 void Series::open_one(const std::string& path, const OpenOptions& options) {
@@ -84,7 +93,7 @@ void Series::open_one(const std::string& path, const OpenOptions& options) {
   if (exists(path, S_IFDIR)) {
     stages_ = choose_line(path, lines_in_tree(path, format, notes_), options.graph_id);
   } else {
-    stages_ = stages_in_source(Source::open(path), format);
+    stages_ = stages_of(Source::open(path), format, options.graph_id);
   }
   const auto is_aside = [](const Stage& stage) { return stage.label.is_aside; };
   const size_t asides = std::ranges::count_if(stages_, is_aside);
@@ -109,8 +118,8 @@ std::vector<size_t> Series::main_line() const {
 std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line> lines,
                                        const std::string& wanted) {
   if (lines.empty())
-    throw Error(fmt::format(
-        "{}: the folder holds no graph that irscope reads; open one of its files to see why", root));
+    throw Error(
+        fmt::format("{}: it holds no graph that irscope reads; open one of its files to see why", root));
   std::vector<std::string> listed;
   for (const Line& line : lines) {
     lines_.emplace_back(line.key().empty() ? "." : line.key(), main_length(line));
@@ -167,7 +176,8 @@ std::string Series::describe(size_t index) const {
 
 ir::Module Series::read(size_t index) const {
   const Stage& stage = stages_[index];
-  const std::shared_ptr<const Source> source = stage.source ? stage.source : Source::open(stage.path);
+  const std::shared_ptr<const Source> source =
+      stage.source ? stage.source : formats::prepared(stage.member ? stage.member : Source::open(stage.path));
   const formats::Format& format = stage.format != nullptr ? *stage.format : formats::detect_format(*source);
   const bool is_split = stage.piece.end > 0 && stage.piece.end <= source->bytes().size();
   return formats::read_piece(

@@ -19,8 +19,8 @@ std::pair<std::string, std::string> path_and_stage(const std::string& text);
 /// The stages of one compilation, in order. Opening finds them; each is read on demand, and none is kept.
 class Series {
  public:
-  /// Each path is a file, a log or a folder, and may end in `@STAGE` to stand for that stage alone; their
-  /// stages follow one another. Throws Error if there is none.
+  /// Each path is a file, a log, a folder, an archive or `-`, and may end in `@STAGE` to stand for that stage
+  /// alone; their stages follow one another. Throws Error if there is none.
   static Series open(const std::vector<std::string>& paths, const OpenOptions& options = {});
 
   /// The same for files that are held in memory, in the order given.
@@ -49,6 +49,8 @@ class Series {
  private:
   Series() = default;
   void open_one(const std::string& path, const OpenOptions& options);
+  std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
+                               const std::string& graph_id);
   std::vector<Stage> choose_line(const std::string& root, std::vector<Line> lines, const std::string& wanted);
 
   std::vector<Stage> stages_;

@@ -17,6 +17,8 @@ struct Stage {
   formats::Piece piece;
   std::shared_ptr<const Source> source;  ///< Kept for a log or a pipe, which is not opened again.
 
+  std::shared_ptr<const Source> member;  ///< The file, if it is in an archive.
+
   /// "FuseOps", or "before FuseOps".
   std::string name() const { return label.is_before ? "before " + label.name : label.name; }
 };

@@ -7,7 +7,8 @@ namespace irscope::series {
 struct NamedFile {
   std::string path;
   formats::DumpName name;
-  bool is_dump = false;  ///< Named and numbered by a framework.
+  bool is_dump = false;                  ///< Named and numbered by a framework.
+  std::shared_ptr<const Source> member;  ///< The file, if it is in an archive.
 };
 
 /// The dumps of one folder in order, with one file for each stage: the best of its twins. A file whose name

@@ -125,6 +125,8 @@ class GeDialect final : public ir::Dialect {
     return kKinds[type];
   }
 
+  bool needs_unique_names() const override { return true; }
+
   bool is_commutative(const ir::Op& op) const override {
     if (op.type == "Eltwise") {  // A weighted sum has a coefficient for each place.
       const ir::Attr* weights = ir::find_attr(op.attrs, "coeff");

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "codec/proto_text.h"
 #include "codec/proto_wire.h"
 #include "formats/onnx/schema.h"
 
@@ -70,6 +72,17 @@ void gather_traits(proto::WireReader& in, Traits& traits) {
 }
 
 }  // namespace
+
+Likeness detect_text(const Source& source) {
+  const std::string_view head = source.bytes().substr(0, size_t{1} << 16);
+  try {
+    const int first = source.is_text() ? proto::TextReader(head).next(schema::model::kNames) : 0;
+    const bool has_node = contains(head, "op_type:") && contains(head, "node");
+    return first == schema::model::kIrVersion || (first != 0 && has_node) ? Likeness::Maybe : Likeness::No;
+  } catch (const ParseError&) {
+    return Likeness::No;
+  }
+}
 
 Likeness detect_binary(const Source& source) {
   proto::WireReader in(source.bytes());

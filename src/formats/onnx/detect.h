@@ -8,4 +8,7 @@ namespace irscope::formats::onnx {
 /// sound node; `Maybe` is the start of a model that has none, or that is damaged before it.
 Likeness detect_binary(const Source& source);
 
+/// Never more than Maybe, since GE's dumps are ONNX text too, and have a reader of their own.
+Likeness detect_text(const Source& source);
+
 }  // namespace irscope::formats::onnx

@@ -86,6 +86,8 @@ class OnnxDialect final : public ir::Dialect {
  public:
   ir::OpKind kind(std::string_view type) const override { return kind_table()[type]; }
 
+  bool needs_unique_names() const override { return true; }
+
   bool is_commutative(const ir::Op& op) const override {
     // Before opset 7 only the second operand broadcasts.
     const ir::Attr* broadcast = ir::find_attr(op.attrs, "broadcast");

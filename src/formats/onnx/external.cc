@@ -1,7 +1,6 @@
 #include "formats/onnx/external.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -34,28 +33,27 @@ std::optional<std::string> path_inside(std::string location) {
   return join(parts, "/");
 }
 
-std::string folder_of(const Source& model) {
-  return model.path().substr(0, model.path().rfind('/') + 1);  // npos + 1 is 0.
-}
-
 /// What is wrong with the file; empty if nothing is.
-std::string external_fault(const std::string& folder, const ExternalUse& use) {
-  const std::optional<std::string> path = path_inside(use.location.string());
+std::string external_fault(const Source& model, std::string_view location, uint64_t end) {
+  const std::optional<std::string> path = path_inside(std::string(location));
   if (!path) return "is outside the model's folder and is not looked at";
-  struct stat status = {};
-  if (::stat((folder + *path).c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return "is absent";
-  const auto size = static_cast<uint64_t>(status.st_size);
-  if (size >= use.end) return {};
-  return fmt::format("is too short: it has {} of {} bytes", size, use.end);
+  try {
+    const std::shared_ptr<const Source> file = model.sibling(*path);
+    if (!file) return "is absent";
+    return file->bytes().size() >= end
+               ? ""
+               : fmt::format("is too short: it has {} of {} bytes", file->bytes().size(), end);
+  } catch (const Error&) {
+    return "cannot be read";
+  }
 }
 
 }  // namespace
 
-std::shared_ptr<const Source> open_external(const Source& model, Str location) {
-  const std::string fault =
-      model.is_file() ? external_fault(folder_of(model), {location}) : "did not come with the model";
-  if (!fault.empty()) throw Error(fmt::format("the external data file '{}' {}", location.view(), fault));
-  return Source::open(folder_of(model) + *path_inside(location.string()));
+std::shared_ptr<const Source> open_external(const Source& model, const std::string& location) {
+  const std::string fault = external_fault(model, location, 0);
+  if (!fault.empty()) throw Error(fmt::format("the external data file '{}' {}", location, fault));
+  return model.sibling(*path_inside(location));
 }
 
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses) {
@@ -68,9 +66,8 @@ void check_external_files(ir::Builder& builder, std::span<const ExternalUse> use
     file.use.end = std::max(file.use.end, use.end);
     ++file.tensors;
   }
-  const std::string folder = folder_of(builder.source());
   for (const ExternalFile& file : files) {
-    const std::string fault = external_fault(folder, file.use);
+    const std::string fault = external_fault(builder.source(), file.use.location, file.use.end);
     if (fault.empty()) continue;
     builder.warn(file.use.offset,
                  fmt::format("the external data file '{}', which holds {}, {}; the graph does not need it",

@@ -10,6 +10,6 @@ namespace irscope::formats::onnx {
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses);
 
 /// Throws Error unless `location` is a file inside the folder of `model`.
-std::shared_ptr<const Source> open_external(const Source& model, Str location);
+std::shared_ptr<const Source> open_external(const Source& model, const std::string& location);
 
 }  // namespace irscope::formats::onnx

@@ -1,68 +1,142 @@
 #include "formats/onnx/payload.h"
 
+#include <fmt/core.h>
+
+#include "base/error.h"
 #include "base/text.h"
+#include "codec/proto_text.h"
 #include "codec/proto_wire.h"
 #include "formats/onnx/dtype.h"
 #include "formats/onnx/external.h"
 #include "formats/onnx/schema.h"
+#include "ir/elements.h"
 
 namespace irscope::formats::onnx {
 namespace {
 
-/// The fields of any message that hold a TensorProto.
-constexpr auto kTensorHolders =
-    std::to_array<proto::Name>({{5, "initializer"}, {10, "tensors"}, {1, "values"}, {2, "indices"}});
+/// The fields of any message that hold a TensorProto or a SparseTensorProto.
+constexpr auto kTensorHolders = std::to_array<proto::Name>({{5, "initializer"},
+                                                            {5, "t"},
+                                                            {10, "tensors"},
+                                                            {1, "values"},
+                                                            {2, "indices"},
+                                                            {15, "sparse_initializer"},
+                                                            {22, "sparse_tensor"},
+                                                            {23, "sparse_tensors"}});
+/// A sparse tensor is made dense to be looked at.
+constexpr size_t kLargestDense = size_t{1} << 30;
 
 struct Contents {
   int64_t dtype = 0;
-  std::string_view raw;
+  std::vector<int64_t> dims;
   std::vector<int64_t> integers;
   std::vector<double> reals;
-  size_t offset = 0;
-  size_t length = std::string_view::npos;
+  std::map<std::string, std::string, std::less<>> external;
+  ir::Payload payload;
+
+  size_t entry(std::string_view key, size_t otherwise) const {
+    const auto found = external.find(key);
+    return found != external.end() ? parse_int(found->second).value_or(otherwise) : otherwise;
+  }
 };
 
-void read_external_entry(proto::WireReader& in, Contents& contents) {
+template <proto::Reader R>
+void read_external_entry(R& in, Contents& contents) {
   constexpr auto kEntry = std::to_array<proto::Name>({{1, "key"}, {2, "value"}});
-  std::array<std::string_view, 3> entry;
+  std::array<std::string, 3> entry;
   in.enter();
   while (const int field = in.next(kEntry)) entry[field] = in.string();
-  const std::optional<int64_t> number = parse_int(entry[2]);
-  if (number && entry[1] == "offset") contents.offset = *number;
-  if (number && entry[1] == "length") contents.length = *number;
+  contents.external[entry[1]] = entry[2];
 }
 
-Contents read_contents(std::string_view bytes) {
+template <proto::Reader R>
+void read_tensor_field(R& in, int field, Contents& contents) {
   namespace f = schema::tensor;
-  proto::WireReader in(bytes);
-  Contents contents;
-  in.next(kTensorHolders);
-  in.enter();
-  while (const int field = in.next(f::kNames)) {
-    if (field == f::kDataType) contents.dtype = in.integer();
-    if (field == f::kRawData) contents.raw = in.string();
-    if (field == f::kFloatData) in.floats32(contents.reals);
-    if (field == f::kDoubleData) in.floats64(contents.reals);
-    if (field == f::kInt32Data || field == f::kInt64Data || field == f::kUint64Data)
-      in.integers(contents.integers);
-    if (field == f::kExternalData) read_external_entry(in, contents);
+  if (field == f::kDataType) {
+    contents.dtype = in.integer();
+  } else if (field == f::kRawData) {
+    contents.payload = std::same_as<R, proto::WireReader> ? ir::Payload{nullptr, in.string()}
+                                                          : ir::Payload::of(std::string(in.string()));
+  } else if (field == f::kStringData) {
+    contents.payload.strings.emplace_back(in.string());
+  } else if (field == f::kFloatData || field == f::kDoubleData) {
+    field == f::kFloatData ? in.floats32(contents.reals) : in.floats64(contents.reals);
+  } else if (field == f::kDims || field == f::kInt32Data || field == f::kInt64Data ||
+             field == f::kUint64Data) {
+    in.integers(field == f::kDims ? contents.dims : contents.integers);
+  } else {
+    field == f::kExternalData ? read_external_entry(in, contents) : in.skip();
   }
-  return contents;
+}
+
+/// `in` stands at a TensorProto.
+template <proto::Reader R>
+ir::Payload read_payload(R& in, const Source& source) {
+  Contents contents;
+  in.enter();
+  while (const int field = in.next(schema::tensor::kNames)) read_tensor_field(in, field, contents);
+  if (const auto location = contents.external.find("location"); location != contents.external.end()) {
+    const std::shared_ptr<const Source> file = open_external(source, location->second);
+    size_t bits = dtype_bits(contents.dtype);
+    for (int64_t dim : contents.dims) bits *= static_cast<size_t>(dim);
+    return {file, file->bytes().substr(std::min(contents.entry("offset", 0), file->bytes().size()),
+                                       contents.entry("length", (bits + 7) / 8))};
+  }
+  if (contents.reals.empty() && contents.integers.empty()) return contents.payload;
+  return ir::Payload::of(contents.reals.empty() ? raw_from_integers(contents.dtype, contents.integers)
+                                                : raw_from_reals(contents.dtype, contents.reals));
+}
+
+/// An index is flat, or a row of coordinates.
+ir::Payload densify(const ir::Type& type, std::string_view values, std::string_view indices) {
+  const size_t width = ir::dtype_bytes(type.dtype);
+  const auto count = static_cast<size_t>(ir::element_count(&type).value_or(0));
+  if (width == 0 || count > kLargestDense / width)
+    throw Error("it is sparse, and too large or of too narrow a type to be made dense");
+  const size_t stored = values.size() / width;
+  const size_t rank = indices.size() == 8 * stored ? 1 : type.dims.size();
+  if (indices.size() != 8 * stored * rank) throw Error("it is sparse, and its indices do not fit its values");
+  std::string dense(count * width, '\0');
+  for (size_t k = 0; k < stored; ++k) {
+    size_t position = 0;
+    for (size_t axis = 0; axis < rank; ++axis) {
+      const auto index =
+          static_cast<size_t>(ir::Coding::of("int64")->element(indices, k * rank + axis).as_int());
+      const size_t size = rank == 1 ? count : type.dims[axis].size;
+      if (index >= size) throw Error(fmt::format("it is sparse, and the index of value {} is outside it", k));
+      position = position * size + index;
+    }
+    dense.replace(position * width, width, values.substr(k * width, width));
+  }
+  return ir::Payload::of(std::move(dense));
+}
+
+/// Calls `read` with the source's kind of reader, standing at the tensor's message.
+template <class Read>
+ir::Payload reread(const ir::Tensor& tensor, const Source& source, Read read) {
+  const auto from_start = [&](auto in) {
+    in.next(kTensorHolders);
+    return read(in);
+  };
+  const std::string_view bytes = source.bytes().substr(tensor.offset);
+  return source.is_text() ? from_start(proto::TextReader(bytes)) : from_start(proto::WireReader(bytes));
 }
 
 }  // namespace
 
 ir::Payload load_tensor(const ir::Tensor& tensor, const Source& source) {
-  const Contents contents = read_contents(source.bytes().substr(tensor.offset));
-  if (!tensor.location.empty()) {
-    const std::shared_ptr<const Source> file = open_external(source, tensor.location);
-    const size_t size = (ir::element_count(tensor.type).value_or(0) * dtype_bits(contents.dtype) + 7) / 8;
-    return {file, file->bytes().substr(std::min(contents.offset, file->bytes().size()),
-                                       std::min(contents.length, size))};
-  }
-  if (!contents.raw.empty()) return {nullptr, contents.raw};
-  return ir::Payload::of(contents.reals.empty() ? raw_from_integers(contents.dtype, contents.integers)
-                                                : raw_from_reals(contents.dtype, contents.reals));
+  return reread(tensor, source, [&](auto& in) { return read_payload(in, source); });
+}
+
+ir::Payload load_sparse_tensor(const ir::Tensor& tensor, const Source& source) {
+  return reread(tensor, source, [&](auto& in) {
+    namespace f = schema::sparse_tensor;
+    std::array<ir::Payload, 3> parts;
+    in.enter();
+    while (const int field = in.next(f::kNames))
+      field == f::kDims ? in.skip() : void(parts[field] = read_payload(in, source));
+    return densify(*tensor.type, parts[f::kValues].bytes, parts[f::kIndices].bytes);
+  });
 }
 
 }  // namespace irscope::formats::onnx

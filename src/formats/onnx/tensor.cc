@@ -121,13 +121,14 @@ ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<
 }
 
 ValueRecord make_sparse_tensor(ir::Builder& builder, const ValueRecord& values, const ValueRecord& indices,
-                               std::span<const int64_t> dims) {
+                               std::span<const int64_t> dims, size_t offset) {
   ir::Tensor dense = values.data != nullptr ? *values.data : ir::Tensor();
   dense.type = dense_type(builder, values.type != nullptr ? values.type->dtype : Str(), dims);
   const std::vector<ir::Attr> elements =
       densified(dense.type, dense.elements, indices.data != nullptr ? indices.data->elements : ir::Attrs());
   dense.elements = elements;
-  dense.load = nullptr;
+  dense.load = load_sparse_tensor;
+  dense.offset = offset;
   std::vector<ir::Attr> attrs(values.attrs.begin(), values.attrs.end());
   if (values.data != nullptr) attrs.push_back(ir::Attr::tensor(values.data).named(builder.str("values")));
   if (indices.data != nullptr) attrs.push_back(ir::Attr::tensor(indices.data).named(builder.str("indices")));

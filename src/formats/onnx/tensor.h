@@ -41,7 +41,7 @@ ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<
 
 /// The dense tensor that a SparseTensorProto stands for, with its values and indices as attributes.
 ValueRecord make_sparse_tensor(ir::Builder& builder, const ValueRecord& values, const ValueRecord& indices,
-                               std::span<const int64_t> dims);
+                               std::span<const int64_t> dims, size_t offset);
 
 /// What a Constant op with this attribute gives; null if the attribute is not one that holds its value.
 const ir::Tensor* constant_from(ir::Builder& builder, const ir::Attr& attr);

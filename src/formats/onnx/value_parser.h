@@ -130,7 +130,8 @@ class ValueParser {
 
   ValueRecord sparse_tensor() {
     namespace f = schema::sparse_tensor;
-    ValueRecord values{.offset = in_.offset()};
+    const size_t offset = in_.offset();
+    ValueRecord values{.offset = offset};
     ValueRecord indices;
     std::vector<int64_t> dims;
     in_.enter();
@@ -139,7 +140,7 @@ class ValueParser {
       if (field == f::kIndices) indices = tensor();
       if (field == f::kDims) in_.integers(dims);
     }
-    return make_sparse_tensor(builder_, values, indices, dims);
+    return make_sparse_tensor(builder_, values, indices, dims, offset);
   }
 
  private:

@@ -1,0 +1,233 @@
+#include "analysis/check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "analysis/order.h"
+#include "base/text.h"
+#include "ir/summary.h"
+
+namespace irscope::analysis {
+namespace {
+
+constexpr size_t kMostNamed = 8;
+
+bool is_dynamic(const ir::Type* type) {
+  return type != nullptr && (std::ranges::count(type->dims, -1, &ir::Dim::size) > 0 ||
+                             std::ranges::any_of(type->elements, is_dynamic));
+}
+
+bool dims_fit(std::span<const ir::Dim> a, std::span<const ir::Dim> b) {
+  return std::ranges::equal(
+      a, b, [](const ir::Dim& x, const ir::Dim& y) { return x.size < 0 || y.size < 0 || x.size == y.size; });
+}
+
+/// A loop may slice what goes in and stack what comes out, along any axis.
+bool fits_but_for_an_axis(std::span<const ir::Dim> more, std::span<const ir::Dim> fewer) {
+  for (size_t axis = 0; axis < more.size() && more.size() == fewer.size() + 1; ++axis) {
+    if (dims_fit(more.first(axis), fewer.first(axis)) &&
+        dims_fit(more.subspan(axis + 1), fewer.subspan(axis)))
+      return true;
+  }
+  return false;
+}
+
+bool types_fit(const ir::Type* a, const ir::Type* b, bool may_scan) {
+  if (a == nullptr || b == nullptr || a->kind != b->kind) return true;
+  if (a->kind == ir::Type::Kind::Tuple)
+    return std::ranges::equal(a->elements, b->elements,
+                              [](auto x, auto y) { return types_fit(x, y, false); });
+  if (!a->dtype.empty() && !b->dtype.empty() && a->dtype != b->dtype) return false;
+  if (!a->ranked || !b->ranked || dims_fit(a->dims, b->dims) ||
+      (ir::element_count(a) == 1 && ir::element_count(b) == 1))
+    return true;
+  return may_scan && (fits_but_for_an_axis(a->dims, b->dims) || fits_but_for_an_axis(b->dims, a->dims));
+}
+
+class Checker {
+ public:
+  explicit Checker(const ir::Module& module) : module_(module), needs_(needs_by_op(module)) {}
+
+  std::vector<Finding> run() {
+    if (module_.is_partial()) add_loss();
+    find_dangling();
+    find_cycles();
+    for (const ir::Block& block : module_.blocks()) find_duplicates(block);
+    for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
+    if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
+    find_dynamic();
+    return std::move(findings_);
+  }
+
+ private:
+  std::string describe(ir::OpId id) const {
+    const ir::Op& op = module_[id];
+    return op.name.empty() ? fmt::format("{} id:{}", op.type.view(), id.index)
+                           : fmt::format("{} ({})", op.name.view(), op.type.view());
+  }
+
+  void add(std::string_view rule, std::vector<ir::OpId> ops, std::string message, bool is_fault = true) {
+    std::string place =
+        ops.empty() ? module_.source().path() : module_.source().place(module_[ops[0]].offset);
+    findings_.push_back({rule, is_fault, std::move(ops), std::move(place), std::move(message)});
+  }
+
+  void add_loss() {
+    const std::string& warning = module_.warnings()[0];
+    const size_t path = module_.source().path().size();
+    const size_t end = std::min(warning.find(": ", path + 1), warning.size() - 2);
+    findings_.push_back({"unreadable", true, {}, warning.substr(0, end), warning.substr(end + 2)});
+  }
+
+  bool is_missing(ir::ValueId id) const { return id && module_[id].role == ir::ValueRole::Missing; }
+
+  void find_dangling() {
+    for (const ir::Op& op : module_.ops()) {
+      for (size_t slot = 0; slot < op.operands.size(); ++slot) {
+        if (!is_missing(op.operands[slot].value)) continue;
+        add("dangling", {module_.id(op)},
+            fmt::format("operand {} of {} is '{}', which nothing defines", slot, describe(module_.id(op)),
+                        module_[op.operands[slot].value].name.view()));
+      }
+    }
+    for (const ir::Block& block : module_.blocks()) {
+      const ir::OpId owner = module_[block.region].owner;
+      for (ir::ValueId value : block.yields) {
+        if (!is_missing(value) || !module_.uses(value).empty()) continue;
+        add("dangling", owner ? std::vector{owner} : std::vector<ir::OpId>(),
+            fmt::format("the output '{}' is defined by nothing", module_[value].name.view()));
+      }
+    }
+  }
+
+  void find_cycles() {
+    for (std::vector<ir::OpId>& ops : cycles_of(needs_)) {
+      std::vector<std::string> names;
+      for (ir::OpId op : std::span(ops).first(std::min(ops.size(), kMostNamed)))
+        names.push_back(describe(op));
+      const std::string message = ops.size() == 1
+                                      ? names[0] + " needs its own result"
+                                      : fmt::format("{} need each other: {}{}", counted(ops.size(), "op"),
+                                                    join(names, ", "), ops.size() > kMostNamed ? ", …" : "");
+      add("cycle", std::move(ops), message);
+    }
+  }
+
+  /// Where ops are not referred to by name, a repeat does no harm, and only its first instance is told.
+  void find_duplicates(const ir::Block& block) {
+    const bool is_fault = module_.dialect().needs_unique_names();
+    std::unordered_map<Str, std::pair<ir::OpId, size_t>> ops;
+    std::unordered_map<Str, ir::OpId> results;
+    for (ir::OpId id : block.ops) {
+      const ir::Op& op = module_[id];
+      if (op.is_syntax) continue;
+      auto& [first, count] = ops.try_emplace(op.name, id, 0).first->second;
+      const bool is_repeat = !op.name.empty() && ++count > 1;
+      if (is_repeat && (is_fault || count == 2))
+        add("duplicate", {id, first},
+            fmt::format("{} has the name of the {} at {}", describe(id), module_[first].type.view(),
+                        line_of(first)),
+            is_fault);
+      for (ir::ValueId result : is_fault && !is_repeat ? op.results : std::span<const ir::ValueId>()) {
+        const Str name = module_[result].name;
+        const ir::OpId maker = results.try_emplace(name, id).first->second;
+        if (!name.empty() && maker != id)
+          add("duplicate", {id, maker},
+              fmt::format("{} defines '{}' again, after {}", describe(id), name.view(), describe(maker)));
+      }
+    }
+  }
+
+  std::string line_of(ir::OpId op) const {
+    return std::string(
+        trim(module_.source().place(module_[op].offset).substr(module_.source().path().size() + 1)));
+  }
+
+  void compare_ends(const ir::Flow& flow) {
+    const ir::Region& region = module_[module_[flow.block].region];
+    if (!region.owner) return;
+    const ir::Type* from = module_[flow.from].type;
+    const ir::Type* to = module_[flow.to].type;
+    if (types_fit(from, to,
+                  module_[region.owner].kind == ir::OpKind::Loop && flow.kind != ir::Flow::Kind::Back))
+      return;
+    constexpr std::array kForms = {
+        "operand {1} of {0} is {3}, but its region '{2}' takes {4}",
+        "region '{2}' of {0} yields {3} as value {1}, but the result is {4}",
+        "region '{2}' of {0} yields {3} as value {1}, but the next turn takes {4}"};
+    add("mismatch", {flow.op ? flow.op : region.owner},
+        fmt::format(fmt::runtime(kForms[static_cast<size_t>(flow.kind)]), describe(region.owner), flow.slot,
+                    region.name.view(), ir::type_text(from), ir::type_text(to)));
+  }
+
+  /// An op that holds one that is there for its effect is needed too.
+  std::vector<ir::OpId> needed_for_themselves() const {
+    std::vector<ir::OpId> roots;
+    for (const ir::Op& op : module_.ops()) {
+      const bool has_effect =
+          op.kind == ir::OpKind::Effect || (op.results.empty() && op.kind != ir::OpKind::Yield);
+      if (op.kind == ir::OpKind::Output || op.kind == ir::OpKind::Yield) roots.push_back(module_.id(op));
+      for (ir::OpId at = module_.id(op); has_effect && at; at = module_.owner(at)) roots.push_back(at);
+    }
+    for (const ir::Block& block : module_.blocks()) {
+      for (ir::ValueId value : block.yields) {
+        if (value && module_[value].op) roots.push_back(module_[value].op);
+      }
+    }
+    return roots;
+  }
+
+  void find_dead() {
+    if (ir::summarize(module_).outputs.empty()) return;  // A fragment, whose outputs are whatever it ends in.
+    std::vector<bool> is_live(module_.ops().size());
+    for (std::vector<ir::OpId> stack = needed_for_themselves(); !stack.empty();) {
+      const uint32_t op = stack.back().index;
+      stack.pop_back();
+      if (is_live[op]) continue;
+      is_live[op] = true;
+      for (uint32_t needed : needs_[op]) stack.emplace_back(needed);
+    }
+    for (const ir::Op& op : module_.ops()) {
+      const bool is_port = op.kind == ir::OpKind::Input || op.kind == ir::OpKind::Argument;
+      if (!is_live[module_.id(op).index] && !is_port && !op.is_syntax)
+        add("dead", {module_.id(op)}, describe(module_.id(op)) + " leads to no output");
+    }
+  }
+
+  /// Only where a dynamic shape starts, since all that follows has one too.
+  void find_dynamic() {
+    for (ir::ValueId id : module_[module_.main().blocks[0]].arguments) {
+      if (!is_dynamic(module_[id].type)) continue;
+      const std::span<const ir::Use> uses = module_.uses(id);
+      add("dynamic", uses.empty() ? std::vector<ir::OpId>() : std::vector{uses[0].op},
+          fmt::format("the input '{}' is {}", module_[id].name.view(), ir::type_text(module_[id].type)),
+          false);
+    }
+    for (const ir::Op& op : module_.ops()) {
+      const auto may_be_dynamic = [&](const ir::Operand& it) {
+        const ir::Type* type = it.value ? module_[it.value].type : nullptr;
+        return it.value && (type == nullptr || is_dynamic(type) ||
+                            (type->kind == ir::Type::Kind::Tensor && !type->ranked));
+      };
+      const auto result =
+          std::ranges::find_if(op.results, [&](ir::ValueId id) { return is_dynamic(module_[id].type); });
+      if (result == op.results.end() || op.is_syntax || op.kind == ir::OpKind::Argument ||
+          std::ranges::any_of(op.operands, may_be_dynamic))
+        continue;
+      add("dynamic", {module_.id(op)},
+          fmt::format("{} gives {}", describe(module_.id(op)), ir::type_text(module_[*result].type)), false);
+    }
+  }
+
+  const ir::Module& module_;
+  Buckets<> needs_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Finding> check(const ir::Module& module) { return Checker(module).run(); }
+
+}  // namespace irscope::analysis

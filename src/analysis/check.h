@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/module.h"
+
+namespace irscope::analysis {
+
+struct Finding {
+  std::string_view
+      rule;              ///< "unreadable", "dangling", "cycle", "duplicate", "mismatch", "dead" or "dynamic".
+  bool is_fault = true;  ///< Otherwise it is only worth knowing.
+  std::vector<ir::OpId> ops;
+  std::string place;  ///< In the file.
+  std::string message;
+};
+
+/// In the order of the rules above, and then of the file.
+std::vector<Finding> check(const ir::Module& module);
+
+}  // namespace irscope::analysis

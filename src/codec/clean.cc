@@ -1,0 +1,122 @@
+#include "codec/clean.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <optional>
+#include <utility>
+
+#include "base/text.h"
+#include "codec/prefixes.h"
+
+namespace irscope {
+namespace {
+
+/// Each step gives nothing if it has nothing to do.
+using Cleaned = std::optional<std::string>;
+
+/// By its byte order mark, or else by the zeros between plain characters.
+const char* wide_encoding(std::string_view bytes) {
+  if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return "UTF-32LE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  for (size_t zero : {0, 1}) {
+    bool fits = bytes.size() >= 16;
+    for (size_t i = 0; i < 16 && fits; ++i) fits = i % 2 == zero ? bytes[i] == 0 : bytes[i] >= '\t';
+    if (fits) return zero == 0 ? "UTF-16BE" : "UTF-16LE";
+  }
+  return nullptr;
+}
+
+std::string as_utf8(std::string_view bytes, const char* encoding) {
+  std::string text(bytes.size() * 3 / 2 + 4, '\0');
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  size_t left = bytes.size();
+  size_t room = text.size();
+  while (::iconv(converter, &in, &left, &out, &room) == SIZE_MAX && errno == EILSEQ && left >= 2) {
+    in += 2;  // Half of a surrogate pair.
+    left -= 2;
+    *out++ = '?';
+    --room;
+  }
+  ::iconv_close(converter);
+  text.resize(out - text.data());
+  return text;
+}
+
+Cleaned without_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? Cleaned(text.substr(3)) : std::nullopt;
+}
+
+/// A lone carriage return ends a line only in a text with no newline; elsewhere it is a progress bar's, and
+/// becomes a space.
+Cleaned with_plain_newlines(std::string_view text) {
+  if (!contains(text, "\r")) return std::nullopt;
+  const char lone = contains(text, "\n") ? ' ' : '\n';
+  std::string plain;
+  plain.reserve(text.size());
+  for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r')) {
+    plain += text.substr(0, at);
+    text.remove_prefix(at + 1);
+    if (lone == '\n' || !(text.empty() || text.starts_with('\n') || text.starts_with('\r'))) plain += lone;
+  }
+  return plain += text;
+}
+
+Cleaned without_colours(std::string_view text) {
+  if (!contains(text, "\x1B[")) return std::nullopt;
+  std::string plain;
+  for (size_t at = text.find("\x1B["); at != std::string_view::npos; at = text.find("\x1B[")) {
+    plain += text.substr(0, at);
+    const size_t end = std::min(text.find_first_not_of("0123456789;:?", at + 2), text.size());
+    text.remove_prefix(end < text.size() && text[end] >= '@' ? end + 1 : end);
+  }
+  return plain += text;
+}
+
+bool is_fence(std::string_view line) {
+  return trim(line).starts_with("```") || trim(line).starts_with("~~~");
+}
+
+/// Empties the lines outside the fences. With several blocks, the line before each stays, since it may name
+/// the stage.
+Cleaned without_markdown(std::string_view text) {
+  constexpr size_t kLongestPreamble = 1 << 14;
+  const std::vector<std::string_view> head = lines_of(text.substr(0, kLongestPreamble));
+  if (std::ranges::none_of(
+          head, [](std::string_view line) { return is_fence(line) && !trim(line).starts_with("~~~~"); }))
+    return std::nullopt;
+  std::vector<std::string_view> lines = lines_of(text);
+  const bool has_several = std::ranges::count_if(lines, is_fence) > 2;
+  bool is_inside = false;
+  std::pair<std::string_view*, std::string_view> heading;
+  for (std::string_view& line : lines) {
+    const bool is_border = is_fence(line);
+    if (is_border && !is_inside && has_several && heading.first != nullptr)
+      *std::exchange(heading.first, nullptr) = heading.second;
+    if (!is_border && !is_inside && !trim(line).empty()) heading = {&line, line};
+    if (is_border || !is_inside) line = {};
+    is_inside = is_inside != is_border;
+  }
+  std::string plain;
+  for (std::string_view line : lines) plain.append(line) += '\n';
+  return plain;
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> cleaned(std::shared_ptr<const Source> source) {
+  if (const char* encoding = wide_encoding(source->bytes()))
+    source = source->with_bytes(as_utf8(source->bytes(), encoding));
+  if (!source->is_text()) return source;
+  for (auto* step :
+       {without_mark, with_plain_newlines, without_colours, without_markdown, without_prefixes}) {
+    if (Cleaned text = step(source->bytes())) source = source->with_bytes(std::move(*text));
+  }
+  return source;
+}
+
+}  // namespace irscope

@@ -1,0 +1,103 @@
+#include "codec/prefixes.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "base/text.h"
+
+namespace irscope {
+namespace {
+
+constexpr size_t kSampleBytes = 1 << 16;
+constexpr size_t kLongestPrefix = 200;
+
+/// Times, levels, ranks and source places, in any order. One space after the last is the prefix's; more are
+/// indentation.
+const RE2& usual_prefix() {
+  static const RE2 kPrefix(
+      R"(^(?:[ \t-]*(?:)"
+      R"([IWEFD]\d{4,8} \d\d:\d\d:\d\d\.\d+ +\w+ \S+:\d+\])"                                   // glog
+      R"(|(?:\d{4}[-/]\d\d[-/]\d\d[ T_-])?\d\d:\d\d:\d\d(?:[.,]\d+)*(?:Z|[+-]\d\d:?\d\d)?:?)"  // a time
+      R"(|\[[^\]\["%{}]{1,100}\](?:<std(?:out|err)>)?:?)"                                      // [rank0]:
+      R"(|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b(?::[\w.]+:|:| +-)?)"                       // INFO:root:
+      R"(|[\w./-]+\.(?:cc|cpp|h|py):\d+[:\]])"
+      R"(|\([\w .]*pid=\d+[^)]*\))"
+      R"())+ ?)",
+      RE2::Latin1);
+  return kPrefix;
+}
+
+size_t usual_length(std::string_view line) {
+  re2::StringPiece rest(line.data(), std::min(line.size(), kLongestPrefix));
+  return RE2::Consume(&rest, usual_prefix()) ? rest.data() - line.data() : 0;
+}
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Past the number at `at`, and the spaces that pad it; `at` if there is none.
+size_t past_number(std::string_view line, size_t at) {
+  size_t end = at;
+  while (end < line.size() && line[end] == ' ') ++end;
+  if (end == line.size() || !is_digit(line[end])) return at;
+  while (end < line.size() && is_digit(line[end])) ++end;
+  return end;
+}
+
+/// How much of `model` and of `line` read the same, if any number is as good as another.
+std::pair<size_t, size_t> shared_start(std::string_view model, std::string_view line) {
+  size_t i = 0;
+  size_t j = 0;
+  while (i < model.size() && j < line.size()) {
+    const std::pair past(past_number(model, i), past_number(line, j));
+    const bool are_numbers = past.first > i && past.second > j;
+    if (!are_numbers && model[i] != line[j]) break;
+    std::tie(i, j) = are_numbers ? past : std::pair(i + 1, j + 1);
+  }
+  return {i, j};
+}
+
+/// What every line starts with, such as "worker-1 | ", "> " or a line's number. It ends at a separator, and
+/// has no graph's syntax in it.
+std::string_view common_prefix(const std::vector<std::string_view>& lines) {
+  std::string_view model = lines[0].substr(0, std::min(lines[0].find_first_of("%\"{}"), kLongestPrefix));
+  for (std::string_view line : lines) {
+    const auto [length, used] = shared_start(model, line);
+    if (used < line.size() || !trim(model.substr(length)).empty()) model = model.substr(0, length);
+  }
+  model = model.substr(0, model.find_last_of(" \t:|>]") + 1);  // npos + 1 is 0.
+  const size_t last = model.find_last_not_of(' ');
+  return trim(model).empty() ? "" : model.substr(0, last + (model[last] == '\t' ? 1 : 2));
+}
+
+std::string stripped(std::string_view text, const std::function<size_t(std::string_view)>& length_of) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (std::string_view line : lines_of(text)) plain.append(line.substr(length_of(line))) += '\n';
+  return plain;
+}
+
+}  // namespace
+
+std::optional<std::string> without_prefixes(std::string_view text) {
+  std::vector<std::string_view> sample = lines_of(text.substr(0, kSampleBytes));
+  std::erase_if(sample, [](std::string_view line) { return trim(line).empty(); });
+  if (text.size() > kSampleBytes && sample.size() > 1) sample.pop_back();
+  const auto is_indented = [](std::string_view line) {
+    return (line[0] == ' ' || line[0] == '\t') && past_number(line, 0) == 0;
+  };
+  if (std::ranges::count_if(sample, is_indented) * 2 >= std::ssize(sample) ||
+      trim(sample[0]).starts_with('{'))
+    return std::nullopt;
+  if (std::ranges::count_if(sample, usual_length) * 5 >= std::ssize(sample) * 4)
+    return stripped(text, usual_length);
+  const std::string_view model = sample.size() >= 3 ? common_prefix(sample) : "";
+  if (model.empty()) return std::nullopt;
+  return stripped(text, [&](std::string_view line) {
+    const auto [length, used] = shared_start(model, line);
+    return trim(model.substr(length)).empty() ? used : 0;
+  });
+}
+
+}  // namespace irscope

@@ -1,0 +1,217 @@
+#include "codec/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <clocale>
+#include <filesystem>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/library.h"
+#include "base/text.h"
+
+namespace irscope {
+namespace {
+
+// These pointers hide libarchive's functions of the same names.
+// clang-format off
+#define IRSCOPE_ARCHIVE_FUNCTIONS(F) \
+  F(archive_entry_filetype) F(archive_entry_hardlink) F(archive_entry_pathname) F(archive_error_string) \
+  F(archive_read_data) F(archive_read_free) F(archive_read_new) F(archive_read_next_header) F(archive_read_open_memory) \
+  F(archive_read_support_filter_bzip2) F(archive_read_support_filter_gzip) F(archive_read_support_filter_xz) \
+  F(archive_read_support_filter_zstd) F(archive_read_support_format_7zip) F(archive_read_support_format_raw) \
+  F(archive_read_support_format_tar) F(archive_read_support_format_zip)
+// clang-format on
+#define IRSCOPE_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
+IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_DECLARE)
+
+void load_libarchive() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const Library library("archive", 13,
+                          "compressed files need libarchive; install libarchive13, or unpack it first");
+#define IRSCOPE_LOAD(name) library.find(#name, name);
+    IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_LOAD)
+  });
+}
+
+bool is_compressed(std::string_view bytes) {
+  const bool is_bzip2 =
+      bytes.starts_with("BZh") && bytes.substr(std::min<size_t>(4, bytes.size())).starts_with("1AY&SY");
+  return bytes.starts_with("\x1F\x8B") ||
+         bytes.starts_with(
+             "\375"
+             "7zXZ") ||
+         bytes.starts_with("\x28\xB5\x2F\xFD") || is_bzip2;
+}
+
+bool has_tar_header(std::string_view bytes) {
+  return bytes.size() > 512 && bytes.substr(257).starts_with("ustar") && bytes[99] == 0;
+}
+
+class Unpacker {
+ public:
+  /// Without `has_members`, all that is in it is one member.
+  Unpacker(const Source& source, bool has_members) {
+    load_libarchive();
+    handle_ = archive_read_new();
+    for (auto* support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                          archive_read_support_filter_xz, archive_read_support_filter_zstd})
+      support(handle_);
+    for (auto* support : {archive_read_support_format_zip, archive_read_support_format_7zip,
+                          archive_read_support_format_tar}) {
+      if (has_members) support(handle_);
+    }
+    if (!has_members) archive_read_support_format_raw(handle_);
+    check(archive_read_open_memory(handle_, source.bytes().data(), source.bytes().size()));
+  }
+  Unpacker(const Unpacker&) = delete;
+  Unpacker& operator=(const Unpacker&) = delete;
+  ~Unpacker() {
+    archive_read_free(handle_);
+    ::uselocale(old_locale_);
+    if (utf8_ != nullptr) ::freelocale(utf8_);
+  }
+
+  /// Null at the end, or after damage.
+  archive_entry* next() {
+    archive_entry* entry = nullptr;
+    const int status = damage_.empty() ? archive_read_next_header(handle_, &entry) : ARCHIVE_EOF;
+    return status != ARCHIVE_EOF && (status == ARCHIVE_WARN || check(status)) ? entry : nullptr;
+  }
+
+  /// More of the current member; empty at its end, or after damage.
+  std::string_view read() {
+    const la_ssize_t count = archive_read_data(handle_, buffer_.data(), buffer_.size());
+    return {buffer_.data(), static_cast<size_t>(check(count) ? count : 0)};
+  }
+
+  const std::string& damage() const { return damage_; }
+
+ private:
+  bool check(la_ssize_t status) {
+    const char* why = status < 0 ? archive_error_string(handle_) : nullptr;
+    if (status < 0 && damage_.empty())
+      damage_ = fmt::format("it is cut short, damaged or encrypted ({})",
+                            printable(trim(why != nullptr ? why : "it ends early")));
+    return status >= 0;
+  }
+
+  // libarchive gives names in the thread's locale, and none that the locale cannot spell.
+  locale_t utf8_ = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  locale_t old_locale_ = ::uselocale(utf8_);
+  archive* handle_ = nullptr;
+  std::string damage_;
+  std::string buffer_ = std::string(size_t{1} << 16, '\0');
+};
+
+/// A temporary file with no name.
+class Spool {
+ public:
+  Spool() {
+    std::error_code ignored;
+    std::string path = std::filesystem::temp_directory_path(ignored) / "irscope-XXXXXX";
+    descriptor_ = ::mkstemp(path.data());
+    if (descriptor_ < 0) fail();
+    ::unlink(path.c_str());
+  }
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+  ~Spool() { ::close(descriptor_); }
+
+  size_t size() const { return size_; }
+  std::shared_ptr<const Source> mapped() const { return Source::of_descriptor(descriptor_, ""); }
+
+  void append(std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+      if (count < 0) fail();
+      size_ += count;
+      bytes.remove_prefix(count);
+    }
+  }
+
+ private:
+  [[noreturn]] static void fail() {
+    throw Error(fmt::format("cannot unpack into the temporary folder: {}; set TMPDIR to one with room",
+                            std::generic_category().message(errno)));
+  }
+
+  int descriptor_ = -1;
+  size_t size_ = 0;
+};
+
+/// Without "." and ".."; empty for a file that is hidden, or in a hidden folder.
+std::string member_name(const char* path) {
+  std::string text = path != nullptr ? path : "unnamed";
+  std::ranges::replace(text, '\\', '/');
+  std::vector<std::string> steps;
+  for (std::string_view step : split(text, '/')) {
+    if (step == "." || step == "..") continue;
+    if (step.starts_with('.') || step == "__MACOSX") return {};
+    steps.emplace_back(step);
+  }
+  return join(steps, "/");
+}
+
+}  // namespace
+
+bool is_archive(const Source& source) {
+  const std::string_view bytes = source.bytes();
+  if (!is_compressed(bytes))
+    return bytes.starts_with("PK\x03\x04") || bytes.starts_with("7z\xBC\xAF") || has_tar_header(bytes);
+  Unpacker unpacker(source, /*has_members=*/false);
+  return unpacker.next() != nullptr && has_tar_header(unpacker.read());
+}
+
+std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
+  auto unpacked = std::make_shared<Source::Archive>();
+  Unpacker unpacker(source, /*has_members=*/true);
+  Spool spool;
+  while (archive_entry* entry = unpacker.next()) {
+    const std::string name = member_name(archive_entry_pathname(entry));
+    const char* link = archive_entry_hardlink(entry);
+    if (const auto twin = unpacked->members.find(link != nullptr ? member_name(link) : "");
+        twin != unpacked->members.end() && !name.empty())
+      unpacked->members[name] = twin->second;
+    if (name.empty() || link != nullptr || archive_entry_filetype(entry) != AE_IFREG) continue;
+    const size_t offset = spool.size();
+    for (std::string_view bytes = unpacker.read(); !bytes.empty(); bytes = unpacker.read())
+      spool.append(bytes);
+    unpacked->members[name] = {offset, spool.size() - offset, unpacker.damage()};
+  }
+  if (spool.size() == 0)
+    throw Error(fmt::format("{}: cannot unpack it: {}", source.path(),
+                            unpacker.damage().empty() ? "it holds no file" : unpacker.damage()));
+  unpacked->path = source.path();
+  unpacked->bytes = spool.mapped();
+  unpacked->damage = unpacker.damage();
+  return unpacked;
+}
+
+std::shared_ptr<const Source> decompressed(std::shared_ptr<const Source> source) {
+  if (!is_compressed(source->bytes())) return source;
+  Unpacker unpacker(*source, /*has_members=*/false);
+  std::string all;
+  if (unpacker.next() != nullptr) {
+    for (std::string_view bytes = unpacker.read(); !bytes.empty(); bytes = unpacker.read()) all += bytes;
+  }
+  if (all.empty() && !unpacker.damage().empty())
+    throw Error(fmt::format("{}: cannot unpack it: {}", source->path(), unpacker.damage()));
+  return source->with_bytes(std::move(all), unpacker.damage());
+}
+
+std::string_view without_compression_suffix(std::string_view name) {
+  for (std::string_view suffix : {".gz", ".bz2", ".xz", ".zst"}) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
+}
+
+}  // namespace irscope
