@@ -65,7 +65,16 @@ table::Table sequence_table(const ir::Module& module, bool indents) {
   for (const analysis::Step& step : analysis::execution_order(module)) {
     const ir::Op& op = module[step.op];
     std::vector<std::string> operands;
-    for (const ir::Supply& supply : supplies[step.op.index]) operands.push_back(operand_text(module, supply));
+    uint32_t slot = kNone;
+    for (const ir::Supply& supply : supplies[step.op.index]) {
+      const ir::ValueId direct = op.operands[supply.slot].value;
+      const bool is_listed =
+          direct && module[direct].op && !ir::is_packaging(module, module[module[direct].op]);
+      if (is_listed && std::exchange(slot, supply.slot) == supply.slot)
+        continue;  // Another arm of the same branch.
+      operands.push_back(
+          operand_text(module, is_listed ? ir::Supply{direct, supply.slot, module[direct].index} : supply));
+    }
     table.rows.push_back({step.runs ? table::Cell(count++) : table::Cell("-"), std::to_string(step.op.index),
                           std::string(indents ? 2 * step.depth : 0, ' ') + op.type.string(),
                           indents ? elide(op.name, 60) : op.name.string(),

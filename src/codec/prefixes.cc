@@ -17,14 +17,14 @@ constexpr size_t kLongestPrefix = 200;
 /// indentation.
 const RE2& usual_prefix() {
   static const RE2 kPrefix(
-      R"(^(?:[ \t-]*(?:)"
+      R"(^(?:(?:| |\t| - )(?:)"
       R"([IWEFD]\d{4,8} \d\d:\d\d:\d\d\.\d+ +\w+ \S+:\d+\])"                                   // glog
       R"(|(?:\d{4}[-/]\d\d[-/]\d\d[ T_-])?\d\d:\d\d:\d\d(?:[.,]\d+)*(?:Z|[+-]\d\d:?\d\d)?:?)"  // a time
       R"(|\[[^\]\["%{}]{1,100}\](?:<std(?:out|err)>)?:?)"                                      // [rank0]:
       R"(|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b(?::[\w.]+:|:| +-)?)"                       // INFO:root:
       R"(|[\w./-]+\.(?:cc|cpp|h|py):\d+[:\]])"
       R"(|\([\w .]*pid=\d+[^)]*\))"
-      R"())+ ?)",
+      R"())+)",
       RE2::Latin1);
   return kPrefix;
 }
@@ -68,7 +68,9 @@ std::string_view common_prefix(const std::vector<std::string_view>& lines) {
   }
   model = model.substr(0, model.find_last_of(" \t:|>]") + 1);  // npos + 1 is 0.
   const size_t last = model.find_last_not_of(' ');
-  return trim(model).empty() ? "" : model.substr(0, last + (model[last] == '\t' ? 1 : 2));
+  return model.find_first_of("0123456789:|>]") == std::string_view::npos
+             ? ""
+             : model.substr(0, last + (model[last] == '\t' ? 1 : 2));
 }
 
 std::string stripped(std::string_view text, const std::function<size_t(std::string_view)>& length_of) {
@@ -90,8 +92,18 @@ std::optional<std::string> without_prefixes(std::string_view text) {
   if (std::ranges::count_if(sample, is_indented) * 2 >= std::ssize(sample) ||
       trim(sample[0]).starts_with('{'))
     return std::nullopt;
-  if (std::ranges::count_if(sample, usual_length) * 5 >= std::ssize(sample) * 4)
-    return stripped(text, usual_length);
+  if (std::ranges::count_if(sample, usual_length) * 5 >= std::ssize(sample) * 4) {
+    // A space after the prefix is part of it if every line has one, and otherwise indentation.
+    const auto is_tight = [](std::string_view line) {
+      const size_t end = usual_length(line);
+      return end > 0 && end < line.size() && line[end] != ' ';
+    };
+    const size_t gap = std::ranges::any_of(sample, is_tight) ? 0 : 1;
+    return stripped(text, [&](std::string_view line) {
+      const size_t end = usual_length(line);
+      return end > 0 && line.substr(end).starts_with(' ') ? end + gap : end;
+    });
+  }
   const std::string_view model = sample.size() >= 3 ? common_prefix(sample) : "";
   if (model.empty()) return std::nullopt;
   return stripped(text, [&](std::string_view line) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/test_folder.h"
 #include "formats/onnx/detect.h"
 #include "formats/onnx/test_read.h"
 
@@ -166,19 +167,20 @@ TEST(OnnxFile, MayExceedFourGigabytesAndItsWeightsAreNotTouched) {
 }
 
 TEST(OnnxExternalData, WarnsOncePerFile) {
-  ScratchFile present("-present.data");
-  present.write(0, "12345678");
+  const TestFolder folder;
+  folder.write("present.data", "12345678");
   const auto read = [&](const Tensor& last) {
-    return Model(Graph()
-                     .initializer(Tensor("a", kFloat, {2}).external("irscope-absent.data"))
-                     .initializer(Tensor("b", kFloat, {2}).external("irscope-absent.data"))
-                     .initializer(last))
-        .read(testing::TempDir() + "m.onnx");
+    const Model model(Graph()
+                          .initializer(Tensor("a", kFloat, {2}).external("irscope-absent.data"))
+                          .initializer(Tensor("b", kFloat, {2}).external("irscope-absent.data"))
+                          .initializer(last)
+                          .node(Node("Relu", {"a"}, {"y"})));
+    return read_last(Source::open(folder.write("m.onnx", model.bytes())));
   };
   const std::string absent =
       "the external data file 'irscope-absent.data', which holds 2 tensors, is absent; the graph does not "
       "need it";
-  Tensor last = Tensor("c", kFloat, {2}).external("./" + present.name()).add(entry_field(13, "length", "8"));
+  Tensor last = Tensor("c", kFloat, {2}).external("./present.data").add(entry_field(13, "length", "8"));
   const ir::Module module = read(last);
   EXPECT_THAT(causes(module), ElementsAre(absent));
   EXPECT_FALSE(module.is_partial());

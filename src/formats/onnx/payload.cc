@@ -113,23 +113,27 @@ ir::Payload densify(const ir::Type& type, std::string_view values, std::string_v
 
 /// Calls `read` with the source's kind of reader, standing at the tensor's message.
 template <class Read>
-ir::Payload reread(const ir::Tensor& tensor, const Source& source, Read read) {
+auto reread(size_t offset, const Source& source, Read read) {
   const auto from_start = [&](auto in) {
     in.next(kTensorHolders);
     return read(in);
   };
-  const std::string_view bytes = source.bytes().substr(tensor.offset);
+  const std::string_view bytes = source.bytes().substr(offset);
   return source.is_text() ? from_start(proto::TextReader(bytes)) : from_start(proto::WireReader(bytes));
 }
 
 }  // namespace
 
+std::string_view tensor_record(const Source& source, size_t offset) {
+  return reread(offset, source, [](auto& in) { return in.raw(); });
+}
+
 ir::Payload load_tensor(const ir::Tensor& tensor, const Source& source) {
-  return reread(tensor, source, [&](auto& in) { return read_payload(in, source); });
+  return reread(tensor.offset, source, [&](auto& in) { return read_payload(in, source); });
 }
 
 ir::Payload load_sparse_tensor(const ir::Tensor& tensor, const Source& source) {
-  return reread(tensor, source, [&](auto& in) {
+  return reread(tensor.offset, source, [&](auto& in) {
     namespace f = schema::sparse_tensor;
     std::array<ir::Payload, 3> parts;
     in.enter();

@@ -4,6 +4,9 @@
 
 namespace irscope::formats::onnx {
 
+/// The bytes of the whole message at `offset`, which is a tensor or a sparse one.
+std::string_view tensor_record(const Source& source, size_t offset);
+
 /// Each is a Tensor::load that reads the message at `tensor.offset` again, this time with its contents.
 ir::Payload load_tensor(const ir::Tensor& tensor, const Source& source);
 ir::Payload load_sparse_tensor(const ir::Tensor& tensor, const Source& source);

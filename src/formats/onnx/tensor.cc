@@ -129,6 +129,7 @@ ValueRecord make_sparse_tensor(ir::Builder& builder, const ValueRecord& values, 
   dense.elements = elements;
   dense.load = load_sparse_tensor;
   dense.offset = offset;
+  dense.bytes = tensor_record(builder.source(), offset);  // The indices are contents too.
   std::vector<ir::Attr> attrs(values.attrs.begin(), values.attrs.end());
   if (values.data != nullptr) attrs.push_back(ir::Attr::tensor(values.data).named(builder.str("values")));
   if (indices.data != nullptr) attrs.push_back(ir::Attr::tensor(indices.data).named(builder.str("indices")));
