@@ -66,6 +66,13 @@ Cleaned with_plain_newlines(std::string_view text) {
   return plain += text;
 }
 
+Cleaned without_zeros(std::string_view text) {
+  if (text.find('\0') == std::string_view::npos) return std::nullopt;
+  std::string plain(text);
+  std::ranges::replace(plain, '\0', ' ');
+  return plain;
+}
+
 Cleaned without_colours(std::string_view text) {
   if (!contains(text, "\x1B[")) return std::nullopt;
   std::string plain;
@@ -112,8 +119,8 @@ std::shared_ptr<const Source> cleaned(std::shared_ptr<const Source> source) {
   if (const char* encoding = wide_encoding(source->bytes()))
     source = source->with_bytes(as_utf8(source->bytes(), encoding));
   if (!source->is_text()) return source;
-  for (auto* step :
-       {without_mark, with_plain_newlines, without_colours, without_markdown, without_prefixes}) {
+  for (auto* step : {without_mark, with_plain_newlines, without_zeros, without_colours, without_markdown,
+                     without_prefixes}) {
     if (Cleaned text = step(source->bytes())) source = source->with_bytes(std::move(*text));
   }
   return source;

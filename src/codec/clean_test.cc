@@ -41,6 +41,11 @@ TEST(Clean, MendsNewlinesMarksAndColours) {
   EXPECT_EQ(clean(with_each_line("\x1B[1;32m", "\x1B[0m\x1B[K\n")), kText);
 }
 
+TEST(Clean, AStrayZeroDoesNotMakeALogBinary) {
+  const std::string filler(200, '=');
+  EXPECT_EQ(clean(filler + '\0' + kText), filler + ' ' + kText);
+}
+
 TEST(Clean, DecodesUtf16WithOrWithoutAMark) {
   const std::u16string wide = u"graph {\r\n 卷 😀\r\n}";
   const std::string little(reinterpret_cast<const char*>(wide.data()), 2 * wide.size());

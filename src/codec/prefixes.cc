@@ -13,8 +13,7 @@ namespace {
 constexpr size_t kSampleBytes = 1 << 16;
 constexpr size_t kLongestPrefix = 200;
 
-/// Times, levels, ranks and source places, in any order. One space after the last is the prefix's; more are
-/// indentation.
+/// Times, levels, ranks and source places, in any order.
 const RE2& usual_prefix() {
   static const RE2 kPrefix(
       R"(^(?:(?:| |\t| - )(?:)"

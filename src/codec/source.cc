@@ -151,8 +151,11 @@ std::vector<std::string> Source::sibling_names() const {
 }
 
 bool Source::is_text() const {
-  return std::ranges::none_of(bytes_.substr(0, 1024),
-                              [](unsigned char c) { return c < 7 || (c > 13 && c < 27); });
+  const std::string_view head = bytes_.substr(0, 1024);
+  const bool has_few_zeros =
+      std::ranges::count(head, '\0') * 100 <= std::ssize(head);  // A log can have a stray one.
+  return has_few_zeros &&
+         std::ranges::none_of(head, [](unsigned char c) { return (c > 0 && c < 7) || (c > 13 && c < 27); });
 }
 
 std::string Source::place(size_t offset) const {

@@ -83,6 +83,18 @@ TEST(History, TakesTheOpAfterThePaths) {
               HasSubstr(R"("kind": "split", "before": [{"id": 1, "name": "", "type": "nn.batch_norm"}])"));
 }
 
+TEST(Check, GivesALineForEachFindingAndExitsWithOneOnAFault) {
+  const TestFolder folder;
+  EXPECT_EQ(irscope({"check", passes("@0")}).out, "No faults.\n");
+  const std::string model =
+      folder.write("m.relay", "def @main(%x) {\n  let %unused = exp(%x);\n  abs(%x)\n}");
+  const Outcome outcome = irscope({"check", model});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, model + ":2:17: fault: exp id:0 leads to no output [dead]\n1 fault.\n");
+  EXPECT_THAT(irscope({"check", model, "--json"}).out,
+              HasSubstr(R"("ops": [{"id": 0, "name": "", "type": "exp"}])"));
+}
+
 TEST(Find, ListsEachOpOfEachChainWithItsPlace) {
   const Outcome outcome = irscope({"find", passes("@0"), "mean > * > nn.softmax", "--csv"});
   EXPECT_THAT(outcome.out, AllOf(HasSubstr(",mean,"), HasSubstr(",nn.dense,"),
