@@ -56,7 +56,8 @@ class Checker {
     find_cycles();
     for (const ir::Block& block : module_.blocks()) find_duplicates(block);
     for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
-    if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
+    if (!module_.is_partial()) compare_counts();
+if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
     find_dynamic();
     return std::move(findings_);
   }
@@ -147,7 +148,7 @@ class Checker {
 
   void compare_ends(const ir::Flow& flow) {
     const ir::Region& region = module_[module_[flow.block].region];
-    if (!region.owner) return;
+    if (!region.owner || !module_.dialect().runs_regions(module_[region.owner])) return;
     const ir::Type* from = module_[flow.from].type;
     const ir::Type* to = module_[flow.to].type;
     if (types_fit(from, to,
@@ -160,6 +161,16 @@ class Checker {
     add("mismatch", {flow.op ? flow.op : region.owner},
         fmt::format(fmt::runtime(kForms[static_cast<size_t>(flow.kind)]), describe(region.owner), flow.slot,
                     region.name.view(), ir::type_text(from), ir::type_text(to)));
+  }
+
+  void compare_counts() {
+    for (const ir::Block& block : module_.blocks()) {
+      const ir::Region& region = module_[block.region];
+      if (!region.owner || module_[region.owner].kind != ir::OpKind::Branch || block.yields.empty()) continue;
+      const size_t results = module_[region.owner].results.size();
+      if (block.yields.size() == results) continue;
+      add("mismatch", {region.owner}, fmt::format("region '{}' of {} yields {}, but the op has {}", region.name.view(), describe(region.owner), counted(block.yields.size(), "value"), counted(results, "result")));
+    }
   }
 
   /// An op that holds one that is there for its effect is needed too.

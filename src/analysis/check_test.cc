@@ -77,6 +77,11 @@ TEST(Check, TypesAcrossABorder) {
           "mismatch: region 'else' of If id:0 yields int64 2 as value 0, but the result is float32 2"));
 }
 
+TEST(Check, ABranchThatYieldsTooMany) {
+  const Node branch = Node("If", {"x"}, {"y"}).graph("then_branch", Graph().output("x").output("x")).graph("else_branch", Graph().output("x"));
+  EXPECT_THAT(findings_in(with_x().node(branch).output("y")), ElementsAre("mismatch: region 'then' of If id:0 yields 2 values, but the op has 1 result"));
+}
+
 TEST(Check, DynamicShapesAreNotedWhereTheyStart) {
   const Graph graph = with_x()
                           .input("n", tensor_type(kFloat, {"batch"}))

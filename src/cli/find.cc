@@ -48,7 +48,7 @@ int run_find(const Request& request, Console& console) {
   }
   if (!matches.empty() || request.style != Style::Text) print_table(std::move(table), request.style, console);
   console.out.finish();
-  console.note(matches.empty()       ? fmt::format("nothing matches '{}'", query.text())
+  console.note(matches.empty()       ? fmt::format("nothing matches '{}'{}", query.text(), query.hint())
                : matches.size() == 1 ? "1 match"
                                      : with_commas(std::ssize(matches)) + " matches");
   return 0;

@@ -17,6 +17,12 @@ bool is_known(const ir::Type* type) {
   return type != nullptr && (type->ranked || type->kind != ir::Type::Kind::Tensor);
 }
 
+/// The elements of a tuple count as operands; what the arms of a branch yield does not.
+uint32_t operand_number(const Graph& graph, const ir::Op& op, const Edge& edge) {
+  const ir::OpId maker = graph.module()[op.operands[edge.slot].value].op;
+  return maker && graph.module()[maker].kind == ir::OpKind::Tuple ? edge.position : edge.slot;
+}
+
 /// Both values as text, cut so that where they differ is in sight.
 std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::Attr* after) {
   const auto text = [](const ir::Attr* attr, size_t limit) {
@@ -69,27 +75,46 @@ std::vector<Detail> Comparer::boundary_details(uint32_t match) {
   if (before.is_stored) return {};
   const std::string name = mapping_.graph(1).describe(it.nodes[1][0]);
   where_ = {name, kNone};
-  if (before.kind == Node::Kind::Output) {
-    const Edge& old_edge = mapping_.graph(0).inputs(it.nodes[0][0])[0];
-    const Edge& new_edge = mapping_.graph(1).inputs(it.nodes[1][0])[0];
-    compare_producers(&old_edge, &new_edge);
-    const auto outputs = [&](Side side) {
-      return mapping_.graph(side).inputs(mapping_.graph(side).size() - 1)[0].slot;
-    };
-    if (old_edge.slot != new_edge.slot && outputs(0) == outputs(1)) {
-      add(Aspect::Operand, std::to_string(old_edge.slot), std::to_string(new_edge.slot), "position");
-    }
-  } else {
-    compare_types(before.value->type, after.value->type);
-    // An input's shape is declared, not inferred, so binding one of its dims is a change.
-    const auto unknown_dims = [](const ir::Type* type) {
-      return std::ranges::count(type->dims, -1, &ir::Dim::size);
-    };
-    if (details_.empty() && is_known(before.value->type) && is_known(after.value->type) &&
-        before.value->role == ir::ValueRole::Input &&
-        unknown_dims(before.value->type) != unknown_dims(after.value->type)) {
-      add(Aspect::Shape, ir::shape_text(before.value->type), ir::shape_text(after.value->type));
-    }
+  if (options_.is_strict && before.value->name != after.value->name) add(Aspect::Name, before.value->name.string(), after.value->name.string());
+  const std::array nodes = {it.nodes[0][0], it.nodes[1][0]};
+  before.kind == Node::Kind::Output ? compare_outputs(nodes) : compare_inputs(nodes);
+  return std::exchange(details_, {});
+}
+
+void Comparer::compare_outputs(std::array<uint32_t, 2> nodes) {
+  const Edge& old_edge = mapping_.graph(0).inputs(nodes[0])[0];
+  const Edge& new_edge = mapping_.graph(1).inputs(nodes[1])[0];
+  compare_producers(&old_edge, &new_edge);
+  const auto last = [&](Side side) { return mapping_.graph(side).inputs(mapping_.graph(side).size() - 1)[0].slot; };
+  if (old_edge.slot == new_edge.slot || last(0) != last(1)) return;
+  const uint32_t before = mapping_.graph(0)[nodes[0]].rank;
+  const uint32_t after = mapping_.graph(1)[nodes[1]].rank;
+  before != after ? add(Aspect::Operand, std::to_string(before), std::to_string(after), "position")
+                  : add(Aspect::Operand, std::to_string(old_edge.slot), std::to_string(new_edge.slot), "element or branch");
+}
+
+void Comparer::compare_inputs(std::array<uint32_t, 2> nodes) {
+  const Node& before = mapping_.graph(0)[nodes[0]];
+  const Node& after = mapping_.graph(1)[nodes[1]];
+  compare_types(before.value->type, after.value->type);
+  if (before.value->role != ir::ValueRole::Input) return;
+  // An input's shape is declared, not inferred, so binding one of its dims is a change.
+  const auto unknown_dims = [](const ir::Type* type) { return std::ranges::count(type->dims, -1, &ir::Dim::size); };
+  if (details_.empty() && is_known(before.value->type) && is_known(after.value->type) && unknown_dims(before.value->type) != unknown_dims(after.value->type))
+    add(Aspect::Shape, ir::shape_text(before.value->type), ir::shape_text(after.value->type));
+  if (before.rank != after.rank && mapping_.graph(0).input_count() == mapping_.graph(1).input_count())
+    add(Aspect::Operand, std::to_string(before.rank), std::to_string(after.rank), "position");
+}
+
+std::vector<Detail> Comparer::model_details() {
+  const ir::Attrs before = mapping_.graph(0).module().attrs();
+  const ir::Attrs after = mapping_.graph(1).module().attrs();
+  where_ = {"model", kNone};
+  for (const ir::Attr& attr : options_.is_strict ? before : ir::Attrs()) {
+    const ir::Attr* other = ir::find_attr(after, attr.name());
+    if (other == nullptr || same_value(attr, *other)) continue;
+    auto [old_text, new_text] = contrast(&attr, other);
+    add(Aspect::Attribute, std::move(old_text), std::move(new_text), attr.name().string());
   }
   return std::exchange(details_, {});
 }
@@ -152,6 +177,8 @@ void Comparer::compare_types(const ir::Type* before, const ir::Type* after) {
     for (size_t i = 0; i < before->elements.size(); ++i)
       compare_types(before->elements[i], after->elements[i]);
     compare_tensors(*before, *after);
+  } else if (before != nullptr && after != nullptr && !mapping_.graph(0).module().dialect().has_placeholder_dtypes()) {
+    compare_tensors(*before, *after);
   }
   if (options_.is_strict && details_.size() == count && ir::type_text(before) != ir::type_text(after)) {
     add(Aspect::Shape, ir::type_text(before), ir::type_text(after));
@@ -209,7 +236,7 @@ void Comparer::compare_results(Ops ops) {
 
 void Comparer::compare_operands(uint32_t match, Ops ops) {
   for (const auto [before, after] : line_up_operands(mapping_, match)) {
-    where_ = {"operand", (after != nullptr ? after : before)->position};
+    where_ = {"operand", after != nullptr ? operand_number(mapping_.graph(1), *ops[1], *after) : operand_number(mapping_.graph(0), *ops[0], *before)};
     compare_producers(before, after);
     if (before == nullptr || after == nullptr) continue;
     const ir::Operand& old_slot = ops[0]->operands[before->slot];

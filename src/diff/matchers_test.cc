@@ -56,6 +56,10 @@ TEST(Match, NamesTellWhichOfTwoLikeOpsWent) {
   EXPECT_THAT(it.patterns(), ElementsAre("1× Relu removed"));
 }
 
+TEST(Match, AJoinedNameTellsAFusion) {
+  EXPECT_THAT(compare_chains("Conv=c1 Relu=r1 Conv=c2 Relu=r2", "Cast=t1 Conv=c1r1 Cast=t2 Conv=c2_r2").patterns(), ElementsAre("2× Conv + Relu → Conv", "2× Cast added"));
+}
+
 TEST(Match, NamesThatOnlyCountDoNotMislead) {
   EXPECT_THAT(
       compare_chains("Conv*1=n0 Conv*2=n1 Conv*3=n2", "Conv*9=n0 Conv*1=n1 Conv*2=n2 Conv*3=n3").patterns(),

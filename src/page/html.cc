@@ -15,8 +15,9 @@ constexpr std::string_view kHead = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>irscope</title><link rel="icon" href="data:,">)";
 
-/// The ops and values that the picture shows of one graph, and the values that those ops link to.
-void write_side(const scene::Picture& picture, const ir::Module& module, bool is_earlier, JsonWriter& json) {
+/// The ops and values that the picture or its list of changes shows of one graph, and the values that those ops link to.
+void write_side(const scene::Picture& picture, const Contents& contents, bool is_earlier, JsonWriter& json) {
+const ir::Module& module = is_earlier ? *contents.before : *contents.module;
   const Inspector inspector(module);
   std::set<ir::OpId> ops;
   std::set<ir::ValueId> values;
@@ -27,6 +28,9 @@ void write_side(const scene::Picture& picture, const ir::Module& module, bool is
   }
   for (const scene::Line& line : picture.lines) {
     if (line.is_earlier == is_earlier) values.emplace(line.value);
+  }
+  for (const diff::Change& change : contents.diff != nullptr ? std::span(contents.diff->changes) : std::span<const diff::Change>()) {
+    if (change.kind != diff::Kind::Same) ops.insert((is_earlier ? change.before : change.after).begin(), (is_earlier ? change.before : change.after).end());
   }
   ops.erase(ir::OpId());
   inspector.write_graph(json.begin_object().key("graph"));
@@ -49,8 +53,8 @@ void write_data(const scene::Picture& picture, const Contents& contents, bool is
   if (contents.diff != nullptr)
     write_patterns(*contents.before, *contents.module, *contents.diff, kOfflineChanges, json.key("changes"));
   json.key("stages").begin_array();
-  if (contents.before != nullptr) write_side(picture, *contents.before, true, json);
-  write_side(picture, *contents.module, false, json);
+  if (contents.before != nullptr) write_side(picture, contents, true, json);
+  write_side(picture, contents, false, json);
   json.end_array().end_object();
 }
 

@@ -134,6 +134,16 @@ std::vector<ir::OpId> Query::pick(const ir::Module& module) const {
   return ops;
 }
 
+std::string Query::hint() const {
+  constexpr std::string_view kFields = "name type scope attr dtype shape layout stream id re regex";
+  for (std::string_view word : split(text_, ' ')) {
+    const std::string_view field = word.substr(0, word.find(':')).substr(word.starts_with('!') ? 1 : 0);
+    if (contains(word, ":") && !contains(word, "::") && !ir::is_among(field, kFields))
+      return fmt::format("; '{}:' was taken as text, since the fields are: {}", field, kFields);
+  }
+  return {};
+}
+
 std::vector<ir::OpId> ops_named(const ir::Module& module, std::string_view name) {
   std::vector<ir::OpId> ops;
   if (name.empty()) return ops;

@@ -23,6 +23,9 @@ class Query {
   /// could mean, so that any name can be pasted in. Safe to call from several threads.
   std::vector<Match> find(const ir::Module& module) const;
 
+  /// To add to "nothing matches": a word of the query that looks like a mistyped field. Otherwise empty.
+  std::string hint() const;
+
   /// The ops of all the matches, each once.
   std::vector<ir::OpId> pick(const ir::Module& module) const;
 

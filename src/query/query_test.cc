@@ -74,6 +74,14 @@ TEST(Query, AnExactNameWinsWhenPicking) {
   EXPECT_THROW(pick_some(attention(), "absent"), Error);
 }
 
+TEST(Query, ForgivesOrPointsOutOtherSpellings) {
+  EXPECT_EQ(found("dtype:fp16") + found("dtype:half") + found("dtype:f32"), "MulMul");
+  const ir::Module module = formats::read_last(Source::open(IRSCOPE_ROOT "/examples/passes/0_Imported.relay"));
+  EXPECT_EQ(found("head.weight", module), "nn.dense");
+  EXPECT_THAT(Query("typ:Cast").hint(), testing::HasSubstr("'typ:' was taken as text"));
+  EXPECT_EQ(Query("!type:Cast aten::add").hint(), "");
+}
+
 TEST(Query, BadOnesSayWhy) {
   const auto fails_with = [](const char* why) {
     return testing::ThrowsMessage<Error>(testing::HasSubstr(why));

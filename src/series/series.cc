@@ -22,6 +22,16 @@ bool exists(const std::string& path, mode_t kind = S_IFMT) {
   return ::stat(path.c_str(), &status) == 0 && (kind == S_IFMT || (status.st_mode & S_IFMT) == kind);
 }
 
+const formats::Format* format_asked(const OpenOptions& options) { return options.format.empty() ? nullptr : &formats::format_named(options.format); }
+
+/// A shell lists `x_ap` (after a pass) before `x_bp`.
+void put_before_first(std::vector<Stage>& stages) {
+  if (stages.size() < 2) return;
+  Stage& earlier = stages[stages.size() - 2];
+  Stage& later = stages.back();
+  if (later.label.is_before && !earlier.label.is_before && later.label.name == earlier.label.name && later.number == earlier.number) std::swap(earlier, later);
+}
+
 size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
@@ -55,10 +65,16 @@ std::pair<std::string, std::string> path_and_stage(const std::string& text) {
 
 Series Series::open(const std::vector<std::string>& paths, const OpenOptions& options) {
   Series all;
+  all.read_options_ = options.read;
+  if (auto lines = lines_in_dumps(paths, format_asked(options), all.notes_); !lines.empty()) {
+    all.stages_ = all.choose_line(paths[0], std::move(lines), options.graph_id);
+    all.set_asides(paths[0], options);
+    return all;
+  }
   for (const std::string& text : paths) {
     const auto [path, stage] = path_and_stage(text);
     Series one;
-    one.read_options_ = all.read_options_ = options.read;
+    one.read_options_ = options.read;
     one.open_one(path, options);
     if (!stage.empty()) one.chosen_ = one.find(stage);
     if (paths.size() == 1) return one;
@@ -68,33 +84,46 @@ Series Series::open(const std::vector<std::string>& paths, const OpenOptions& op
     }
     all.stages_.insert(all.stages_.end(), one.stages_.begin(), one.stages_.end());
     all.notes_.insert(all.notes_.end(), one.notes_.begin(), one.notes_.end());
+    if (one.stages_.size() == 1 && !one.chosen_) put_before_first(all.stages_);
   }
   return all;
 }
 
 Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
   Series all;
-  for (const std::shared_ptr<const Source>& source : sources)
-    std::ranges::move(all.stages_of(source, nullptr, ""), std::back_inserter(all.stages_));
-  if (std::ranges::all_of(all.stages_, [](const Stage& stage) { return stage.label.is_aside; })) {
-    for (Stage& stage : all.stages_) stage.label.is_aside = false;
+  if (sources.size() == 1) {
+    all.stages_ = all.stages_of(sources[0], nullptr, "");
+  } else {
+    const auto folder = std::make_shared<Source::Archive>(Source::Archive{"dropped"});
+    std::string bytes;
+    for (const std::shared_ptr<const Source>& source : sources) {
+      folder->members[source->path()] = {bytes.size(), source->bytes().size()};
+      bytes += source->bytes();
+    }
+    folder->bytes = Source::from_bytes("", std::move(bytes));
+    all.stages_ = all.choose_line(folder->path, lines_in_archive(folder, nullptr, all.notes_), "");
   }
+  all.set_asides(sources[0]->path(), {});
   return all;
 }
 
 std::vector<Stage> Series::stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
                                      const std::string& graph_id) {
-  return is_archive(*file) ? choose_line(file->path(), lines_in_archive(*file, format, notes_), graph_id)
+  return is_archive(*file) ? choose_line(file->path(), lines_in_archive(formats::archive_of(*file), format, notes_), graph_id)
                            : stages_in_source(file, format);
 }
 
 void Series::open_one(const std::string& path, const OpenOptions& options) {
-  const formats::Format* format = options.format.empty() ? nullptr : &formats::format_named(options.format);
+  const formats::Format* format = format_asked(options);
   if (exists(path, S_IFDIR)) {
     stages_ = choose_line(path, lines_in_tree(path, format, notes_), options.graph_id);
   } else {
     stages_ = stages_of(Source::open(path), format, options.graph_id);
   }
+  set_asides(path, options);
+}
+
+void Series::set_asides(const std::string& path, const OpenOptions& options) {
   const auto is_aside = [](const Stage& stage) { return stage.label.is_aside; };
   const size_t asides = std::ranges::count_if(stages_, is_aside);
   if (options.with_asides || asides == stages_.size()) {

@@ -23,7 +23,7 @@ class Series {
   /// alone; their stages follow one another. Throws Error if there is none.
   static Series open(const std::vector<std::string>& paths, const OpenOptions& options = {});
 
-  /// The same for files that are held in memory, in the order given.
+  /// The same for files that are held in memory, which count as one folder.
   static Series of(const std::vector<std::shared_ptr<const Source>>& sources);
 
   const std::vector<Stage>& stages() const { return stages_; }
@@ -49,7 +49,8 @@ class Series {
  private:
   Series() = default;
   void open_one(const std::string& path, const OpenOptions& options);
-  std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
+  void set_asides(const std::string& path, const OpenOptions& options);
+std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
                                const std::string& graph_id);
   std::vector<Stage> choose_line(const std::string& root, std::vector<Line> lines, const std::string& wanted);
 

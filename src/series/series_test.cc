@@ -55,6 +55,23 @@ TEST(Series, ATwinIsTheSameStageAndGeProtoIsPreferred) {
                           "ge_proto_00001_graph_0_Build.txt"));
 }
 
+TEST(Series, AListOfTwinsOrADropIsLikeTheirFolder) {
+  const TestFolder folder;
+  const std::vector<std::string> names = {"ge_onnx_1_A.pbtxt", "ge_onnx_2_B.pbtxt", "ge_proto_1_A.txt", "ge_proto_2_B.txt"};
+  std::vector<std::string> paths;
+  std::vector<std::shared_ptr<const Source>> dropped = {Source::from_bytes("README.md", "hello")};
+  for (const std::string& name : names) {
+    paths.push_back(folder.write(name, dump("")));
+    dropped.push_back(Source::from_bytes(name, dump("")));
+  }
+  for (const Series& series : {Series::open(paths), Series::of(dropped)}) {
+    ASSERT_EQ(series.stages().size(), 2U);
+    EXPECT_THAT(series.stages()[1].path, testing::EndsWith("/ge_proto_2_B.txt"));
+  }
+  const Series pair = Series::open({folder.write("x_ap.txt", "fn (%x) { exp(%x) }"), folder.write("x_bp.txt", "fn (%x) { exp(%x) }")});
+  EXPECT_EQ(pair.stages()[0].name(), "before x");
+}
+
 TEST(Series, IndicesOfAnyWidthGoByValue) {
   const TestFolder folder;
   write_dumps(folder, {"ge_proto_00000010_C.txt", "ge_proto_9_B.txt", "ge_proto_00002_A.txt"});

@@ -97,14 +97,32 @@ void answer_value(const Question& question, JsonWriter& json) {
       ir::ValueId(question.needed("value", stage->module.values().size())), json);
 }
 
+std::vector<ir::OpId> hits_in(const ir::Module& module, const std::string& text) {
+  std::vector<ir::OpId> ops = query::ops_named(module, text);
+  return ops.empty() ? query::Query(text).pick(module) : ops;
+}
+
+/// In a diff, also the ops that only the base has.
 void answer_search(const Question& question, JsonWriter& json) {
+  size_t total = 0;
+  const auto add = [&](size_t stage, const ir::Module& module, ir::OpId id) {
+    if (++total <= kMostHits) json.begin_object().field("stage", stage).field("id", id.index).field("name", module[id].name).field("type", module[id].type).end_object();
+  };
   const auto stage = question.workspace().stage(question.stage());
-  std::vector<ir::OpId> ops = query::ops_named(stage->module, question.text("query"));
-  if (ops.empty()) ops = query::Query(question.text("query")).pick(stage->module);
-  json.begin_object().field("total", ops.size()).key("ops").begin_array();
-  ops.resize(std::min(ops.size(), kMostHits));
-  for (const series::OpRef& op : series::refs_of(stage->module, ops)) series::write_op(op, json);
-  json.end_array().end_object();
+  json.begin_object().key("ops").begin_array();
+  for (ir::OpId op : hits_in(stage->module, question.text("query"))) add(question.stage(), stage->module, op);
+  if (question.number("base")) {
+    const auto compared = question.workspace().compare(question.base(), question.stage());
+    const ir::Module& before = compared->sides[0]->module;
+    std::vector<bool> is_kept(before.ops().size());
+    for (const diff::Change& change : compared->diff.changes) {
+      if (change.kind <= diff::Kind::Changed) is_kept[change.before[0].index] = true;
+    }
+    for (ir::OpId op : hits_in(before, question.text("query"))) {
+      if (!is_kept[op.index]) add(question.base(), before, op);
+    }
+  }
+  json.end_array().field("total", total).end_object();
 }
 
 void answer_changes(const Question& question, JsonWriter& json) {

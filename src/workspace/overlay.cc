@@ -72,11 +72,19 @@ Tints categories_of(const table::Table& table, size_t column, std::vector<scene:
 
 }  // namespace
 
-void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column) {
-  const Tints tints = (table.is_numeric(column) ? levels_of : categories_of)(table, column, outline.legend);
+void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column, const table::Table* beside) {
+  table::Table both = {{table.columns[column]}};
+  for (const table::Table* it : {&table, beside}) {
+    const size_t place = it != nullptr ? std::ranges::find(it->columns, both.columns[0]) - it->columns.begin() : 0;
+    for (size_t row = 0; it != nullptr && place < it->columns.size() && row < it->rows.size(); ++row) {
+      both.rows.push_back({it->rows[row][place]});
+      both.ops.push_back(it->ops[row]);
+    }
+  }
+  const Tints tints = (both.is_numeric(0) ? levels_of : categories_of)(both, 0, outline.legend);
   outline.legend.push_back({{Tint::Kind::Blank}, "none"});
   Tints by_op(module.ops().size(), {Tint::Kind::Blank});
-  for (size_t row = 0; row < tints.size(); ++row) {
+  for (size_t row = 0; row < table.rows.size(); ++row) {
     for (uint32_t op : table.ops[row]) by_op[op] = by_op[op].joined(tints[row]);
   }
   for (scene::Part& part : outline.parts)

@@ -32,7 +32,9 @@ void add_overlay(Workspace& workspace, const View& view, const Outlined& outline
   const size_t column = std::ranges::find(table->columns, view.colour_column) - table->columns.begin();
   outline.notes.push_back((column < table->columns.size() ? "coloured by " : "nothing here has a ") +
                           view.colour_column);
-  if (column < table->columns.size()) colour_by(outline, outlined.sides[side]->module, *table, column);
+  const bool has_neighbour = view.subject.base && view.subject.side != Subject::Side::Merged;
+  const auto beside = has_neighbour ? workspace.table(stage_of(view.subject, 1 - side), *view.colour_table) : nullptr;
+  if (column < table->columns.size()) colour_by(outline, outlined.sides[side]->module, *table, column, beside.get());
 }
 
 }  // namespace

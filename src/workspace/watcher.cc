@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <filesystem>
 
 #include "base/error.h"
@@ -24,7 +25,9 @@ std::string title_of(const std::string& first, size_t count) {
 
 uint64_t stamp_of_file(const std::string& path) {
   struct stat status = {};
-  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (!exists && errno == ENOTDIR) return stamp_of_file(path.substr(0, path.rfind('/')));  // It is in an archive.
+  if (!exists || !S_ISREG(status.st_mode)) return 0;
   std::error_code ignored;
   return mix(mix(hash_bytes(path), status.st_size),
              mix(status.st_ino, fs::last_write_time(path, ignored).time_since_epoch().count()));

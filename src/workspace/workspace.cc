@@ -9,6 +9,13 @@
 namespace irscope::workspace {
 namespace {
 
+/// A stage of a log stays the same while the log grows.
+uint64_t stamp_of(const series::Stage& stage) {
+  const size_t size = stage.piece.end - stage.piece.begin;
+  if (!stage.source || 2 * size > stage.source->bytes().size()) return mix(mix(stamp_of_file(stage.path), hash_bytes(stage.path)), stage.piece.begin);
+  return mix(mix(hash_bytes(stage.path), stage.piece.begin), hash_bytes(stage.source->bytes().substr(stage.piece.begin, size)));
+}
+
 std::vector<uint32_t> across(const diff::Diff& diff, ir::OpId op, bool is_forwards) {
   std::vector<uint32_t> others;
   for (const diff::Change& change : diff.changes) {
@@ -29,7 +36,7 @@ const diff::Graph& OpenStage::graph() const {
 Workspace::Workspace(series::Series series, diff::Options options, const Workspace* earlier)
     : series_(std::move(series)), options_(std::move(options)), tracer_(series_, options_) {
   for (const series::Stage& it : series_.stages())
-    stamps_.push_back(mix(stamp_of_file(it.path), it.piece.begin));
+    stamps_.push_back(stamp_of(it));
   if (earlier == nullptr) return;
   const std::vector<size_t> line = series_.main_line();
   const auto is_same = [&](size_t now, size_t then) {

@@ -26,7 +26,7 @@ export function stageAhead(viewer: Viewer, direction: 1 | -1, any = false): Stag
 
 export function step(viewer: Viewer, direction: 1 | -1, any = false): void {
   const next = stageAhead(viewer, direction, any);
-  if (next) void viewer.go({ stage: next.index });
+  if (next) void viewer.go({ stage: next.index, base: undefined });
 }
 
 export function fit(viewer: Viewer): void {

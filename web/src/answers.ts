@@ -158,7 +158,7 @@ export interface HistoryEvent extends Change {
 export interface Hits {
   total: number;
   /** An offline page knows shapes, which need not be ops. */
-  ops: (OpRef & { shape?: number })[];
+  ops: (OpRef & { stage?: number; shape?: number })[];
 }
 
 export interface Rows {

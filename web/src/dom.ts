@@ -29,7 +29,12 @@ export function button(
   onclick: (event: MouseEvent) => void,
   ...children: Child[]
 ): HTMLButtonElement {
-  return h("button", className, { type: "button", onclick }, children);
+  const element = h("button", className, { type: "button" }, children);
+  element.onclick = (event) => {
+    if (event.detail > 0) element.blur(); // After a click with the mouse, Enter belongs to the picture.
+    onclick(event);
+  };
+  return element;
 }
 
 export function fill(element: Element, ...children: Child[]): void {

@@ -88,6 +88,8 @@ export class Inspector {
     void this.latest.run(async (isCurrent) => {
       const panel = viewer.failure ? undefined : await this.panelFor(selection);
       if (!isCurrent()) return;
+      const isUndrawn =
+        selection?.kind === "op" && !viewer.isLost && viewer.shownPanes.every((pane) => !pane.selected);
       const scrolled = subject === this.subject ? this.element.scrollTop : 0;
       fill(
         this.element,
@@ -96,6 +98,13 @@ export class Inspector {
           div(
             "warning",
             `This op of ${stageTitle(viewer.stage(selection.stage))} has no part in this stage.`,
+          ),
+        isUndrawn &&
+          div(
+            "warning",
+            viewer.source.isLive
+              ? "This op is not drawn: it is syntax, or in a function that nothing calls."
+              : "This op has no box of its own in the picture.",
           ),
         panel,
       );

@@ -12,6 +12,7 @@ export class Search {
   private searching = Promise.resolve();
   private hits: Hits["ops"] = [];
   private stage = 0;
+  private searched = "";
   private current = -1;
 
   constructor(private readonly viewer: Viewer) {
@@ -21,16 +22,32 @@ export class Search {
     this.input.oninput = () => this.search();
     this.input.onfocus = () => this.search();
     this.input.onkeydown = (event) => this.press(event);
+    viewer.listen(
+      () => document.activeElement === this.input && this.searched !== this.context() && this.search(),
+    );
     this.list.onmousedown = (event) => event.preventDefault(); // The box keeps the focus, so the list stays.
+  }
+
+  private base(): number | undefined {
+    return this.viewer.mode === "graph" ? undefined : this.viewer.base;
+  }
+
+  /** Ids mean something only within this. */
+  private context(): string {
+    const { state, edition } = this.viewer;
+    return JSON.stringify([state.drop, edition, state.stage, this.base()]);
   }
 
   private search(): void {
     const query = this.input.value.trim();
     this.stage = this.viewer.state.stage;
+    this.searched = this.context();
     this.hits = [];
     this.current = -1;
     this.searching = this.latest.run(async (isCurrent) => {
-      const found = query ? await this.viewer.ask("search", { stage: this.stage, query }) : undefined;
+      const found = query
+        ? await this.viewer.ask("search", { stage: this.stage, base: this.base(), query })
+        : undefined;
       if (!isCurrent()) return;
       this.hits = found?.ops ?? [];
       const count =
@@ -80,6 +97,6 @@ export class Search {
       void this.viewer
         .go({ pick: pane.pickOf(shape) }, { shape })
         .then(() => pane.move(() => pane.camera.show(shape)));
-    else void this.viewer.visit({ stage: this.stage, id: this.hits[index].id });
+    else void this.viewer.visit({ stage: this.hits[index].stage ?? this.stage, id: this.hits[index].id });
   }
 }

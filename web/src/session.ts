@@ -1,7 +1,7 @@
 // Keeps the viewer in step with the address, with the files on disk, and with files dropped on the page.
 
 import { stageAhead } from "./actions";
-import type { Session } from "./answers";
+import type { Ref, Session } from "./answers";
 import { messageOf } from "./dom";
 import { fetchAnswer, jsonOf } from "./source";
 import { type State, stateOf } from "./state";
@@ -25,31 +25,38 @@ export function fitted(state: State, session: Session): State {
   };
 }
 
-/** Ids mean nothing in a file that has changed, so a selection there is dropped. */
+/** A stage is known by its stamp, since its index may shift. Ids mean nothing in a file that has changed, so a selection there is dropped. */
 function adopt(viewer: Viewer, session: Session): void {
   const old = viewer.session;
-  const isStale = (index?: number): boolean => {
-    const [before, now] = [old, session].map((it) => it.stages.find((stage) => stage.index === index)?.stamp);
-    return before !== now;
+  const moved = (index?: number): number | undefined => {
+    const stamp = old.stages.find((stage) => stage.index === index)?.stamp;
+    return session.stages.find((stage) => stage.stamp === stamp)?.index;
   };
-  const { stage, pick, around } = viewer.state;
-  const isShownStale = [
-    stage,
-    viewer.mode === "graph" ? undefined : viewer.base,
-    pick?.stage,
-    around?.stage,
-  ].some(isStale);
+  const follow = <T extends Ref>(ref?: T): T | undefined => {
+    const stage = moved(ref?.stage);
+    return ref && stage !== undefined ? { ...ref, stage } : undefined;
+  };
+  const { stage, base, pick, around } = viewer.state;
+  const shownBase = viewer.mode === "graph" ? undefined : viewer.base;
   viewer.session = session;
-  if (!isShownStale) {
+  if ([stage, shownBase, pick?.stage, around?.stage].every((index) => moved(index) === index)) {
     viewer.notify();
     return;
   }
   viewer.edition++;
-  const kept = {
-    pick: isStale(pick?.stage) ? undefined : pick,
-    around: isStale(around?.stage) ? undefined : around,
-  };
-  void viewer.go(fitted({ ...viewer.state, ...kept }, session), { replaces: true });
+  void viewer.go(
+    fitted(
+      {
+        ...viewer.state,
+        stage: moved(stage) ?? stage,
+        base: moved(base) ?? base,
+        pick: follow(pick),
+        around: follow(around),
+      },
+      session,
+    ),
+    { replaces: true },
+  );
 }
 
 /** The first call starts the server on comparing the stages. */
@@ -72,12 +79,17 @@ export function readAhead(viewer: Viewer): void {
   let [last, asked] = [-1, ""];
   let direction: 1 | -1 = 1;
   viewer.listen(() => {
-    const { stage, drop, base } = viewer.state;
+    const { stage, drop } = viewer.state;
     if (viewer.isBusy) return;
     if (stage !== last) direction = stage > last ? 1 : -1;
     last = stage;
     const next = stageAhead(viewer, direction);
-    if (!next || next.error || next.index === base || asked === `${drop} ${next.index} ${viewer.mode}`)
+    if (
+      !next ||
+      next.error ||
+      viewer.state.base !== undefined ||
+      asked === `${drop} ${next.index} ${viewer.mode}`
+    )
       return;
     asked = `${drop} ${next.index} ${viewer.mode}`;
     // If it fails, so will the step, which then says why.

@@ -17,6 +17,9 @@ export function addressOf(route: string, question: Question): string {
   return `api/${route}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
 }
 
+/** The question made no sense, as one with an id from an old bookmark does. */
+export class Refusal extends Error {}
+
 /** Throws the server's own words if it answers with an error. */
 export async function fetchAnswer(address: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(address, init).catch(() => {
@@ -29,7 +32,7 @@ export async function fetchAnswer(address: string, init?: RequestInit): Promise<
 
 export async function jsonOf<Answer extends object>(response: Response): Promise<Answer> {
   const answer: Answer | { error: string } = await response.json();
-  if ("error" in answer) throw new Error(answer.error);
+  if ("error" in answer) throw new (response.status === 400 ? Refusal : Error)(answer.error);
   return answer;
 }
 

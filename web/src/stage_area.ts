@@ -2,7 +2,7 @@
 
 import { expand, fit, stageTitle, toggleIsolation, zoom } from "./actions";
 import { button, type Child, counted, div, fill, iconButton, span } from "./dom";
-import { css } from "./picture";
+import { css, Mark } from "./picture";
 import { stateOf } from "./state";
 import type { Viewer } from "./viewer";
 
@@ -35,13 +35,14 @@ function legendOf(viewer: Viewer): Child {
 
 function isolationBar(viewer: Viewer): Child {
   const { around, radius } = viewer.state;
+  const isCut = viewer.panes[1].picture?.shapes.some((shape) => shape.mark === Mark.focus);
   const resize = (by: number) => () => viewer.go({ radius: Math.max(1, radius + by) });
   return (
     around &&
     viewer.mode === "graph" &&
     div(
       "float isolation",
-      span("", `Within ${counted(radius, "edge")}`),
+      span("", isCut ? `Within ${counted(radius, "edge")}` : "The isolated op is not in this stage"),
       iconButton("minus", "Fewer", resize(-1)),
       iconButton("plus", "More", resize(1)),
       iconButton("close", "Show the whole graph (i)", () => toggleIsolation(viewer)),

@@ -5,7 +5,7 @@ import type { Answers, Drawn, Ref, Session, Stage } from "./answers";
 import { Latest } from "./dom";
 import { Pane } from "./pane";
 import { decode, Look, overlaps, type Point, type Shape } from "./picture";
-import type { Question, Source } from "./source";
+import { type Question, Refusal, type Source } from "./source";
 import { frameLists, hashOf, type Pick, type State, withFrames } from "./state";
 
 /** What the camera does. With none of these, the selection, or else what is in the middle, stays where it is. */
@@ -110,7 +110,14 @@ export class Viewer {
     const reveals =
       Boolean(move.seeks || move.resets) || state.stage !== before.stage || state.mode !== before.mode;
     return this.latest.run((isCurrent) =>
-      this.update({ ...move, resets: move.resets || (isOtherSubject && !state.pick) }, reveals, isCurrent),
+      this.update(
+        { ...move, resets: move.resets || (isOtherSubject && !state.pick) },
+        reveals,
+        isCurrent,
+      ).catch((error: unknown) => {
+        if (!(error instanceof Refusal && isCurrent() && (state.pick || state.around))) throw error;
+        return this.go({ pick: undefined, around: undefined }, { ...move, replaces: true });
+      }),
     );
   }
 

@@ -107,3 +107,35 @@ test("a stage that cannot be read is marked, and the rest go on", async ({ app, 
   await app.press("n");
   expect(await app.titles()).toContain("sqrt");
 });
+
+test("search in a diff finds what was removed", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=3&mode=merged");
+  await page.getByRole("searchbox").fill("batch_norm");
+  await app.press("Enter");
+  await expect.poll(async () => (await app.selected())?.title).toBe("− nn.batch_norm");
+});
+
+test("side by side, both pictures have one scale of colours", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=3&mode=sides&colour=ops:type");
+  const legends = await page.evaluate(() => viewer.panes.map((pane) => pane.picture.legend));
+  expect(legends[0]).toEqual(legends[1]);
+});
+
+test("a stage that appears before the current one does not move the view", async ({ app, page }) => {
+  app.write("1_A.relay", "fn (%x) { exp(%x) }");
+  app.write("3_C.relay", "fn (%x) { tanh(exp(%x)) }");
+  await app.open(app.folder, "#stage=1");
+  await app.click("tanh");
+  app.write("2_B.relay", "fn (%x) { abs(%x) }");
+  await expect(page).toHaveURL(/#stage=2&op=2\./);
+  expect((await app.selected()).title).toBe("tanh");
+});
+
+test("stepping forgets a chosen base, and Enter is not taken by the last button", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=5&mode=merged&base=3");
+  await app.press("B");
+  await expect(page).toHaveURL(/#stage=4&mode=merged$/);
+  await page.getByRole("button", { name: "Close all frames" }).click();
+  await app.press("Enter");
+  await expect(page).toHaveURL(/expand=none/);
+});

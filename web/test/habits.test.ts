@@ -123,3 +123,10 @@ test("diff writes one offline page, its frames fixed as drawn", async ({ app, pa
   await app.press("j");
   expect((await app.selected()).title).toBe("+ add");
 });
+
+test("an id from an old bookmark is dropped", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=2&op=2.999");
+  expect(await app.titles()).toContain("nn.batch_norm");
+  await expect(page).toHaveURL(/#stage=2$/);
+  expect(app.faults.splice(0)).toEqual([expect.stringContaining("400")]);
+});

@@ -54,6 +54,7 @@ export function shapesIn(page, side = 1) {
 
 export class Driver {
   servers = [];
+  faults = [];
 
   constructor(page, folder) {
     this.page = page;
@@ -154,7 +155,7 @@ export class Driver {
 export const test = base.extend({
   app: async ({ page }, use) => {
     const app = new Driver(page, mkdtempSync(join(tmpdir(), "irscope-test-")));
-    const faults = [];
+    const { faults } = app;
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("request", (request) => {

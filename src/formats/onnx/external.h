@@ -5,9 +5,11 @@
 
 namespace irscope::formats::onnx {
 
-/// Warns once for each file of external data that is absent, too short or outside the model's folder. Asks
-/// only for a file's size, and nothing at all about one that is outside.
+/// Warns once for each file of external data that is absent, too short or outside the model's folder. One that is outside is not looked at.
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses);
+
+/// The file at `location`, mapped once for all its `uses`, and untouched; nothing if it is not to be had.
+std::string_view external_bytes(ir::Builder& builder, Str location, std::span<const ExternalUse> uses);
 
 /// Throws Error unless `location` is a file inside the folder of `model`.
 std::shared_ptr<const Source> open_external(const Source& model, const std::string& location);

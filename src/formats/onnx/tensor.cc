@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/onnx/dtype.h"
+#include "formats/onnx/external.h"
 #include "formats/onnx/payload.h"
 
 namespace irscope::formats::onnx {
@@ -104,13 +105,18 @@ ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<
                     .bytes = fields.payload,
                     .offset = fields.offset,
                     .load = load_tensor};
-  const std::vector<ir::Attr> elements = decode_contents(builder, fields, tensor.type);
+  std::vector<ir::Attr> elements = decode_contents(builder, fields, tensor.type);
   tensor.elements = elements;
   const ir::Attrs entries = fields.external_data;
   if (fields.is_external) {
     tensor.location = builder.str(entry_text(entries, "location"));
-    externals.push_back(
-        {tensor.location, entry_size(entries, "offset") + entry_size(entries, "length"), fields.offset});
+    const uint64_t start = entry_size(entries, "offset");
+    const std::string_view file = external_bytes(builder, tensor.location, externals);
+    externals.push_back({tensor.location, start + entry_size(entries, "length"), fields.offset, file});
+    const auto count = static_cast<size_t>(ir::element_count(tensor.type).value_or(0));
+    const size_t size = (count * dtype_bits(fields.dtype) + 7) / 8;
+    if (start <= file.size() && size <= file.size() - start && fills(size, count, dtype_bits(fields.dtype))) tensor.bytes = file.substr(start, size);
+    if (count <= kSmallTensor && !tensor.bytes.empty()) tensor.elements = elements = decode_raw(builder, fields.dtype, count, tensor.bytes);
   }
   if (!entries.empty()) fields.attrs.push_back(builder.dict(entries).named(builder.str("external_data")));
   if (!fields.metadata.empty()) {
