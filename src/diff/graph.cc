@@ -132,7 +132,7 @@ const Features& Graph::features() const {
 std::string Graph::describe(uint32_t node) const {
   const Node& it = nodes_[node];
   if (it.op != nullptr) {
-    const std::string_view title = module_.dialect().title(it.op->type);
+    const std::string_view title = module_.dialect().title_of(*it.op);
     return it.op->name.empty() ? fmt::format("{} id:{}", title, node)
                                : fmt::format("{} ({})", it.op->name.view(), title);
   }

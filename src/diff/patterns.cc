@@ -33,7 +33,7 @@ std::string some_words(const std::map<std::string, size_t>& counts, std::string_
 }
 
 std::string title_in(const Graph& graph, ir::OpId op) {
-  return std::string(graph.module().dialect().title(graph[op.index].op->type));
+  return std::string(graph.module().dialect().title_of(*graph[op.index].op));
 }
 
 std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored) {

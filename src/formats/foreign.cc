@@ -20,7 +20,6 @@ struct Signature {
 constexpr std::string_view kPickle =
     "it is a Python pickle, which irscope never loads, since that runs code; export the graph instead";
 constexpr std::string_view kWebPage = "it is a web page, not a model; download the raw file instead";
-constexpr std::string_view kMegEngine = "it is a MegEngine model, which irscope does not read";
 constexpr std::string_view kUtf16 = "it is UTF-16 text; convert it to UTF-8";
 
 constexpr auto kSignatures = std::to_array<Signature>({
@@ -43,10 +42,8 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {5, "\0\0\0{\""sv, "it is a safetensors file, which holds weights but no graph"},
     {0, "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7", "it is a TVM parameter file, which holds weights but no graph"},
     {0, "IMOD", "it is an Ascend offline model (.om), which irscope does not read; open its ge_proto dumps"},
-    {0, "mgb", kMegEngine},
-    {0, "mgv2", kMegEngine},
-    {0, "MGBS", kMegEngine},
-    {0, "MGBC", kMegEngine},
+    {0, "packed_model",
+     "it is a MegEngine Lite package, which may be encrypted; open the model that was packed"},
     {0, "\x80\x02", kPickle},
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/foreign.h"
 #include "formats/ge/formats.h"
+#include "formats/megengine/formats.h"
 #include "formats/onnx/formats.h"
 #include "formats/paddle/formats.h"
 #include "formats/tvm/formats.h"
@@ -25,7 +26,8 @@ std::span<const Format> all_formats() {
   static const std::vector<Format> kAll = [] {
     std::vector<Format> all;
     // Those that judge by the first bytes come before those that search a whole log.
-    for (const auto& list : {onnx::formats(), ge::formats(), paddle::formats(), tvm::formats()}) {
+    for (const auto& list :
+         {onnx::formats(), ge::formats(), megengine::formats(), paddle::formats(), tvm::formats()}) {
       all.insert(all.end(), list.begin(), list.end());
     }
     return all;

@@ -1,8 +1,11 @@
 #include "ir/dialect.h"
 
 #include "base/text.h"
+#include "ir/module.h"
 
 namespace irscope::ir {
+
+std::string_view Dialect::title_of(const Op& op) const { return title(op.type); }
 
 KindTable::KindTable(std::initializer_list<std::pair<OpKind, std::string_view>> groups) {
   for (const auto& [kind, types] : groups) {

@@ -26,6 +26,8 @@ class Dialect {
   virtual OpKind kind(std::string_view type) const = 0;
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
+  /// The title of one op. It says more than its type's where an attribute picks the operation: "RELU".
+  virtual std::string_view title_of(const Op& op) const;
   /// Whether a value's name is only a count within one dump, and means another value in the next.
   virtual bool is_serial_name(std::string_view /*name*/) const { return false; }
   /// Whether the order of the op's operands makes no difference.

@@ -92,13 +92,13 @@ bool Term::test(Field field, const ir::Module& module, const ir::Op& op) const {
   switch (field) {
     case Field::Text:
     case Field::Regex:
-      return has_text(op.name) || has_text(op.type) || has_text(module.dialect().title(op.type)) ||
+      return has_text(op.name) || has_text(op.type) || has_text(module.dialect().title_of(op)) ||
              (op.name.empty() && has_text(op.scope)) ||
              std::ranges::any_of(op.results, [&](ir::ValueId id) { return has_text(module[id].name); });
     case Field::Name:
       return fits_glob(value_, op.name);
     case Field::Type:
-      return fits_any(value_, op.type) || fits_any(value_, module.dialect().title(op.type));
+      return fits_any(value_, op.type) || fits_any(value_, module.dialect().title_of(op));
     case Field::Scope: {
       std::string pattern = "*/";
       for (std::string_view step : split(value_, '/')) pattern += std::string(step) + "/";

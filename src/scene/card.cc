@@ -137,6 +137,7 @@ std::vector<std::string> attribute_texts(const Part& part) {
       if (dialect.role(*part.op, attr) != ir::AttrRole::Meaning || dialect.is_default(*part.op, attr))
         continue;
       std::string value = ir::attr_text(attr, 32);
+      if (attr.kind() == ir::Attr::Kind::Symbol && value == dialect.title_of(*part.op)) continue;
       if (attr.kind() == ir::Attr::Kind::List) std::erase(value, ' ');
       texts.push_back(fmt::format("{}={}", attr.name().view(), value));
     }
@@ -192,7 +193,7 @@ std::string title_of(const Part& part) {
   if (is_port && !part.op->name.empty()) return part.op->name.string();
   if (const ir::Region* body = body_of(part); body != nullptr && part.op->is_syntax && !body->name.empty())
     return body->name.string();
-  const std::string_view title = part.module->dialect().title(part.op->type);
+  const std::string_view title = part.module->dialect().title_of(*part.op);
   return title.empty() ? "(no type)" : std::string(title);
 }
 
@@ -394,7 +395,7 @@ void Cards::write_contents(uint32_t index, Writer& writer) const {
     }
     const Part& part = outline_.parts[at];
     if (at == index || part.op == nullptr || part.op->is_syntax) continue;
-    ++counts[{family_of(part) != Family::Product, part.module->dialect().title(part.op->type)}];
+    ++counts[{family_of(part) != Family::Product, part.module->dialect().title_of(*part.op)}];
   }
   std::vector<std::pair<std::pair<bool, std::string_view>, size_t>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, {},

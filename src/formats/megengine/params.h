@@ -1,0 +1,44 @@
+#pragma once
+
+// An operator's parameters as attributes, with the same names and values whichever format held them.
+
+#include <vector>
+
+#include "codec/json.h"
+#include "formats/megengine/flatbuffer.h"
+#include "ir/builder.h"
+
+namespace irscope::formats::megengine {
+
+/// Appends to the attributes of one op.
+class Params {
+ public:
+  /// `is_old`: the file may be from before the tensor formats were renumbered, so the doubtful ones stay
+  /// numbers.
+  Params(ir::Builder& b, std::vector<ir::Attr>& attrs, bool is_old = false)
+      : b_(b), attrs_(attrs), is_old_(is_old) {}
+
+  /// One member of a flatbuffer's union. What is not known is kept as bytes, with a warning.
+  void add_table(uint8_t tag, const Table& table);
+  /// A parameter as it lies in memory, in struct_size(tag) bytes.
+  void add_struct(uint8_t tag, std::string_view bytes);
+  /// The `param` of a profile's footprint.
+  void add_json(const json::Value& param);
+
+ private:
+  void add(std::string_view name, ir::Attr value) { attrs_.push_back(value.named(b_.str(name))); }
+  void add_symbols(std::string_view name, const std::vector<std::string>& texts);
+  bool add_fields(uint8_t tag, const Table& table);
+
+  ir::Builder& b_;
+  std::vector<ir::Attr>& attrs_;
+  bool is_old_;
+};
+
+/// Of the tags that the closed format is known to use.
+size_t struct_size(uint8_t tag);
+
+/// Any JSON value, named by its key.
+ir::Attr json_attr(ir::Builder& b, const json::Value& value, size_t depth = 0);
+
+}  // namespace irscope::formats::megengine
