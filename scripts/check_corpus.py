@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 # Formats that irscope does not read.
-UNREAD = r"\.om$|\.om\.json$|\.pdmodel$|(?<!_v1_1)\.mge$|_graph(_dump)?\.json$|\.tvmscript\.txt$"
+UNREAD = r"\.om$|\.om\.json$|\.pdmodel$|_graph(_dump)?\.json$|\.tvmscript\.txt$"
 GE_STAGES = "ge/hpa_2020_all_stages"
 # Of the 37 stages that are nearly alike, the first, the largest and the last are drawn.
 LIKE_STAGES = r"hpa_2020_all_stages/(?!ge_proto_000(01|23|37))"

@@ -53,6 +53,8 @@ std::optional<std::string> describe_foreign(const Source& source) {
   if (bytes.size() < 4096 && trim(bytes).empty()) {
     return "the file is empty; check that whatever wrote or copied it finished";
   }
+  // A MegEngine model starts with its size, which can look like any short signature.
+  if (bytes.size() >= 12 && bytes.substr(8).starts_with("mgv2")) return std::nullopt;
   for (const Signature& signature : kSignatures) {
     if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
       return std::string(signature.verdict);

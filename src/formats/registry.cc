@@ -27,7 +27,7 @@ std::span<const Format> all_formats() {
     std::vector<Format> all;
     // Those that judge by the first bytes come before those that search a whole log.
     for (const auto& list :
-         {onnx::formats(), ge::formats(), megengine::formats(), paddle::formats(), tvm::formats()}) {
+         {megengine::formats(), onnx::formats(), ge::formats(), paddle::formats(), tvm::formats()}) {
       all.insert(all.end(), list.begin(), list.end());
     }
     return all;
