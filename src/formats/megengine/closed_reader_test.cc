@@ -37,7 +37,7 @@ TEST(MgeClosed, StopsAtAnUnknownOperator) {
   EXPECT_TRUE(module.is_partial());
   EXPECT_THAT(
       module.warnings(),
-      testing::ElementsAre("f: byte 117: how this Unknown_0000000000000001 is stored in the closed format "
+      testing::ElementsAre("f: byte 118: how this Unknown_0000000000000001 is stored in the closed format "
                            "mgb0001 is not known, so nothing after it can be found; read 3 of 4 operators"));
 }
 

@@ -71,7 +71,9 @@ class MegEngineDialect final : public ir::Dialect {
                         "FUSE_ADD_TANH FUSE_ADD_H_SWISH");
   }
 
-  ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
+  ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
+    // A holder's blob is the count of its tensors.
+    if (op.kind == ir::OpKind::Parameter && attr.name() == "blobs") return ir::AttrRole::Bookkeeping;
     if (ir::is_among(attr.name(), kBookkeepingAttrs)) return ir::AttrRole::Bookkeeping;
     return ir::is_among(attr.name(), kDetailAttrs) ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }

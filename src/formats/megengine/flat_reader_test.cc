@@ -17,7 +17,10 @@ std::vector<std::string> wiring(const ir::Module& module) {
       line += " " + std::to_string(module[operand.value].op.index) + ":" +
               std::to_string(module[operand.value].index);
     }
-    for (const ir::Attr& attr : op.attrs) line += " " + attr.name().string() + "=" + ir::attr_text(attr);
+    for (const ir::Attr& attr : op.attrs) {
+      if (module.dialect().role(op, attr) == ir::AttrRole::Bookkeeping) continue;
+      line += " " + attr.name().string() + "=" + ir::attr_text(attr);
+    }
     lines.push_back(line);
   }
   return lines;

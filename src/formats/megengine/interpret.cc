@@ -154,8 +154,11 @@ void interpret(ir::Builder& b) {
     if (is_activation(op)) op.kind = ir::OpKind::Activation;
     set_roles(b, op);
     name_ports(b, op);
+    if (op.kind == ir::OpKind::Output && op.name.empty() && op.operands.size() == 1) {
+      op.name = b[op.operands[0].value].name;
+    }
     const bool is_holder = op.kind == ir::OpKind::Parameter && op.results.size() > 1;
-    if (op.kind == ir::OpKind::Input || is_holder) continue;
+    if (op.kind == ir::OpKind::Input || op.kind == ir::OpKind::Output || is_holder) continue;
     op.scope = b.str(scope_in(op.name.empty() && !op.results.empty() ? b[op.results[0]].name : op.name));
   }
 }

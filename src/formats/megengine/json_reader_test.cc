@@ -52,6 +52,14 @@ TEST(MgeJson, TheWorkspaceLimitIsNoInput) {
   EXPECT_EQ(module.values()[3].role, ir::ValueRole::Plain);
 }
 
+TEST(MgeJson, ACallbackIsNamedAfterItsOutput) {
+  const ir::Module module = read_bytes(R"js({"comp_seq": [], "var": {"1": {"name": "scores"}}, "operator": {
+    "0": {"type": "Eye", "output": ["1"]},
+    "2": {"type": "ComputingGraphImpl::CallbackCaller", "name": "callback(scores)[2]", "input": ["1"]}}})js");
+  EXPECT_EQ(module.ops()[1].kind, ir::OpKind::Output);
+  EXPECT_EQ(module.ops()[1].name, "scores");
+}
+
 TEST(MgeJson, AProfileGivesTheParameters) {
   const ir::Module module = read_bytes(
       R"({"profiler": {"opr_footprint": {"4": {"computation": 48, "param": {"transposeB": true}}}}, "graph_exec": )" +
