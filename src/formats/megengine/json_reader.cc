@@ -28,13 +28,13 @@ class Records {
   }
 
   const json::Value& operator[](std::string_view key) const {
-    static const json::Value kNothing;
     const auto found = by_key_.find(key);
-    return found != by_key_.end() ? *found->second : kNothing;
+    return found != by_key_.end() ? *found->second : absent_;
   }
 
  private:
   std::unordered_map<std::string_view, const json::Value*> by_key_;
+  json::Value absent_;
 };
 
 /// `CompNode("cpu0:0" from "xpux:0")` names the physical device first; older files have only that.
