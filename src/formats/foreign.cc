@@ -20,7 +20,6 @@ struct Signature {
 constexpr std::string_view kPickle =
     "it is a Python pickle, which irscope never loads, since that runs code; export the graph instead";
 constexpr std::string_view kWebPage = "it is a web page, not a model; download the raw file instead";
-constexpr std::string_view kMegEngine = "it is a MegEngine model, which irscope does not read";
 
 constexpr auto kSignatures = std::to_array<Signature>({
     {0, "version https://git-lfs",
@@ -39,10 +38,8 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {5, "\0\0\0{\""sv, "it is a safetensors file, which holds weights but no graph"},
     {0, "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7", "it is a TVM parameter file, which holds weights but no graph"},
     {0, "IMOD", "it is an Ascend offline model (.om), which irscope does not read; open its ge_proto dumps"},
-    {0, "mgb", kMegEngine},
-    {0, "mgv2", kMegEngine},
-    {0, "MGBS", kMegEngine},
-    {0, "MGBC", kMegEngine},
+    {0, "packed_model",
+     "it is a MegEngine Lite package, which may be encrypted; open the model that was packed"},
     {0, "\x80\x02", kPickle},
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},
@@ -56,6 +53,8 @@ std::optional<std::string> describe_foreign(const Source& source) {
   if (bytes.size() < 4096 && trim(bytes).empty()) {
     return "the file is empty; check that whatever wrote or copied it finished";
   }
+  // A MegEngine model starts with its size, which can look like any short signature.
+  if (bytes.size() >= 12 && bytes.substr(8).starts_with("mgv2")) return std::nullopt;
   for (const Signature& signature : kSignatures) {
     if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
       return std::string(signature.verdict);
