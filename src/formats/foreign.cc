@@ -42,7 +42,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {4, "TFL3", "it is a TFLite model, which irscope does not read; convert it to ONNX"},
     {5, "\0\0\0{\""sv, "it is a safetensors file, which holds weights but no graph"},
     {0, "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7", "it is a TVM parameter file, which holds weights but no graph"},
-    {0, "IMOD", "it is an Ascend offline model (.om), which irscope does not read; open its ge_proto dumps"},
+    {0, "PICO", "it is an offline model (.om) for HiSilicon's SVP, which is not GE's format and is not read"},
     {0, "mgb", kMegEngine},
     {0, "mgv2", kMegEngine},
     {0, "MGBS", kMegEngine},

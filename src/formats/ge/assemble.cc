@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "formats/ge/borders.h"
 #include "formats/ge/ops.h"
+#include "formats/ge/order.h"
 
 namespace irscope::formats::ge {
 namespace {
@@ -24,11 +25,14 @@ class Assembler {
     const uint32_t root = graphs_[0].ops.empty() ? 1 : 0;
     if (root >= graphs_.size()) throw ParseError(0, "it holds no graph");
     // In reverse, so that of the graphs that share a name the first is taken first.
-    for (size_t i = graphs_.size(); i-- > root;) by_name_[graphs_[i].name].push_back(i);
+    for (size_t i = graphs_.size(); i-- > root;) {
+      if (graphs_[i].standing != GraphDef::Standing::Absorbed) by_name_[graphs_[i].name].push_back(i);
+    }
     describe_main(root);
     fill_tree(root, ir::Builder::main_block());
     keep_orphans(root);
     for (const ir::OpId owner : owners_) add_flows(b_, owner);
+    set_order(b_, tops_);
   }
 
  private:
@@ -52,6 +56,7 @@ class Assembler {
   /// Fills `block` with the graph `top`, and new regions with all that it owns.
   void fill_tree(uint32_t top, ir::BlockId block) {
     places_[top].block = block;
+    tops_.push_back(block);
     std::vector<uint32_t> queue = {top};
     for (size_t next = 0; next < queue.size(); ++next) {
       const uint32_t graph = queue[next];
@@ -122,8 +127,11 @@ class Assembler {
       for (uint32_t i = root; i < graphs_.size(); ++i) {
         const GraphDef& graph = graphs_[i];
         if (places_[i].block || named.contains(graph.name) != is_named) continue;
-        b_.warn(graph.offset,
-                fmt::format("found no owner for the subgraph {}; it is kept apart", in_quotes(graph.name)));
+        if (graph.standing == GraphDef::Standing::Absorbed) continue;
+        if (graph.standing == GraphDef::Standing::Subgraph) {
+          b_.warn(graph.offset,
+                  fmt::format("found no owner for the subgraph {}; it is kept apart", in_quotes(graph.name)));
+        }
         const ir::FunctionId function = b_.add_function(graph.name);
         b_[function].attrs = b_.store<ir::Attr>(graph.attrs);
         fill_tree(i, b_.add_block(b_[function].body));
@@ -136,6 +144,7 @@ class Assembler {
   std::vector<Place> places_;
   std::unordered_map<Str, std::vector<uint32_t>> by_name_;
   std::vector<ir::OpId> owners_;
+  std::vector<ir::BlockId> tops_;  // Of the main graph and of each function.
   size_t spare_results_;
 };
 

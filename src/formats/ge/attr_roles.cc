@@ -151,7 +151,8 @@ AttrRole attr_role(const ir::Op& op, const ir::Attr& attr) {
   if (key.empty() || is_bookkeeping_family(key)) return AttrRole::Bookkeeping;
   if (key[0] == '_') return AttrRole::Detail;
   if (key == "value" && (op.kind == ir::OpKind::Parameter || op.kind == ir::OpKind::Constant)) {
-    return AttrRole::Bookkeeping;  // The result has it as its data.
+    // The result has it as its data, unless it is ge_readable's excerpt.
+    return attr.kind() == ir::Attr::Kind::Symbol ? AttrRole::Detail : AttrRole::Bookkeeping;
   }
   const ir::Attr* declared = ir::find_attr(op.attrs, "_ir_attr_names");
   const bool is_parameter = declared == nullptr || declared->items().empty()

@@ -72,6 +72,16 @@ bool read_torch_meta(ir::Builder& b, std::string_view meta, Str& dtype, std::vec
 
 }  // namespace
 
+bool salvage(ModelDef& model, size_t first) {
+  bool has_ops = false;
+  for (size_t i = first; i < model.graphs.size(); ++i) {
+    std::vector<OpDef>& ops = model.graphs[i].ops;
+    if (!ops.empty() && ops.back().type.empty()) ops.pop_back();
+    has_ops |= !ops.empty();
+  }
+  return has_ops;
+}
+
 Link parse_link(ir::Builder& b, std::string_view text) {
   const size_t colon = text.rfind(':');
   const auto output = colon == std::string_view::npos ? std::nullopt : parse_int(text.substr(colon + 1));

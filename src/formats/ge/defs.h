@@ -5,6 +5,7 @@
 // live in the Builder.
 
 #include <deque>
+#include <unordered_map>
 #include <vector>
 
 #include "ir/builder.h"
@@ -44,17 +45,40 @@ struct OpDef {
 };
 
 struct GraphDef {
+  enum class Standing : uint8_t {
+    Subgraph,  ///< Some op should own it, unless it is the root.
+    Model,     ///< The root of another model in the same file. It needs no owner.
+    Absorbed,  ///< What it held is in another record.
+  };
+
   Str name;
+  Standing standing = Standing::Subgraph;
   size_t offset = 0;
   std::vector<OpDef> ops;
   std::vector<ir::Attr> attrs;
+};
+
+/// Where a tensor's descriptor says that its contents are, in the weights of a compiled model.
+struct Extent {
+  int64_t offset = 0;
+  int64_t size = 0;  ///< 0 if it does not say.
 };
 
 struct ModelDef {
   /// The first is the top level of the file. If that has no ops, it holds the model's own name and
   /// attributes, and the second is the graph that was dumped.
   std::deque<GraphDef> graphs;
+  std::unordered_map<const ir::Tensor*, Extent> extents;  ///< Of a binary file's tensors without contents.
 };
+
+/// Drops each op that damage cut off before its type, in the graphs from `first` on. Says whether any op is
+/// left in them.
+bool salvage(ModelDef& model, size_t first = 0);
+
+/// Where `part`, which lies in the builder's source, starts in it.
+inline size_t offset_of(const ir::Builder& b, std::string_view part) {
+  return static_cast<size_t>(part.data() - b.source().bytes().data());
+}
 
 /// "name:2", "name:-1" or "". A name may hold colons of its own.
 Link parse_link(ir::Builder& b, std::string_view text);

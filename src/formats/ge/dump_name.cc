@@ -38,4 +38,8 @@ std::optional<DumpName> decode_onnx_name(std::string_view file_name) {
   return decode_dump_name(file_name, "ge_onnx_", ".pbtxt", 1);
 }
 
+std::optional<DumpName> decode_readable_name(std::string_view file_name) {
+  return decode_dump_name(file_name, "ge_readable_", ".txt", 2);
+}
+
 }  // namespace irscope::formats::ge

@@ -1,26 +1,19 @@
 #include "formats/ge/formats.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "formats/ge/assemble.h"
 #include "formats/ge/dialect.h"
 #include "formats/ge/dump_name.h"
+#include "formats/ge/om_reader.h"
 #include "formats/ge/onnx_owners.h"
 #include "formats/ge/onnx_reader.h"
 #include "formats/ge/proto_detect.h"
 #include "formats/ge/proto_reader.h"
+#include "formats/ge/readable_reader.h"
+#include "formats/ge/weights.h"
 
 namespace irscope::formats::ge {
 namespace {
-
-/// Drops the op that damage cut off before its type, and says whether any op is left.
-bool salvage(ModelDef& model) {
-  for (GraphDef& graph : model.graphs) {
-    if (!graph.ops.empty() && graph.ops.back().type.empty()) graph.ops.pop_back();
-  }
-  return std::ranges::any_of(model.graphs, [](const GraphDef& graph) { return !graph.ops.empty(); });
-}
 
 /// Reads as much as `read` can.
 ModelDef read_defs(ir::Builder& b, void (*read)(ir::Builder&, ModelDef&)) {
@@ -34,20 +27,56 @@ ModelDef read_defs(ir::Builder& b, void (*read)(ir::Builder&, ModelDef&)) {
   return model;
 }
 
+template <class Read>
+ir::Module read_module(std::string format, std::shared_ptr<const Source> source, Read read) {
+  ir::Builder b(std::move(format), dialect(), std::move(source));
+  assemble(b, read(b));
+  return std::move(b).finish();
+}
+
 ir::Module read_ge_proto(std::shared_ptr<const Source> source, const Piece& /*piece*/,
                          const ReadOptions& /*options*/) {
-  ir::Builder b("ge-proto", dialect(), std::move(source));
-  assemble(b, read_defs(b, read_proto_text));
-  return std::move(b).finish();
+  return read_module("ge-proto", std::move(source),
+                     [](ir::Builder& b) { return read_defs(b, read_proto_text); });
 }
 
 ir::Module read_ge_onnx(std::shared_ptr<const Source> source, const Piece& /*piece*/,
                         const ReadOptions& /*options*/) {
-  ir::Builder b("ge-onnx", dialect(), std::move(source));
-  ModelDef model = read_defs(b, read_onnx_text);
-  guess_owners(model);
-  assemble(b, model);
-  return std::move(b).finish();
+  return read_module("ge-onnx", std::move(source), [](ir::Builder& b) {
+    ModelDef model = read_defs(b, read_onnx_text);
+    guess_owners(model);
+    return model;
+  });
+}
+
+ir::Module read_ge_readable(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                            const ReadOptions& /*options*/) {
+  return read_module("ge-readable", std::move(source), read_readable);
+}
+
+ir::Module read_ge_om(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                      const ReadOptions& /*options*/) {
+  return read_module("ge-om", std::move(source), read_om);
+}
+
+void read_whole_wire(ir::Builder& b, ModelDef& model) {
+  AttrCodes codes;
+  read_proto_wire(b, model, b.source().bytes(), codes);
+}
+
+ir::Module read_ge_air(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                       const ReadOptions& /*options*/) {
+  return read_module("ge-air", std::move(source), [](ir::Builder& b) {
+    ModelDef model = read_defs(b, read_whole_wire);
+    bind_external_weights(b, model);
+    return model;
+  });
+}
+
+ir::Module read_ge_json(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                        const ReadOptions& /*options*/) {
+  return read_module("ge-json", std::move(source),
+                     [](ir::Builder& b) { return read_defs(b, read_proto_json); });
 }
 
 }  // namespace
@@ -56,6 +85,11 @@ std::vector<Format> formats() {
   return {
       {"ge-proto", "Ascend GE ge_proto text", detect_proto_text, nullptr, read_ge_proto, decode_proto_name},
       {"ge-onnx", "Ascend GE ge_onnx text", detect_onnx_text, nullptr, read_ge_onnx, decode_onnx_name},
+      {"ge-readable", "Ascend GE ge_readable text", detect_readable, nullptr, read_ge_readable,
+       decode_readable_name},
+      {"ge-om", "Ascend offline model (.om)", detect_om, nullptr, read_ge_om},
+      {"ge-air", "Ascend GE binary model (.air)", detect_proto_wire, nullptr, read_ge_air},
+      {"ge-json", "Ascend atc JSON", detect_proto_json, nullptr, read_ge_json},
   };
 }
 

@@ -199,7 +199,7 @@ class OpMaker {
     value.type = with_rank(b_, value.type);
     if (tensor == nullptr) return;
     const bool is_spelled_out = !tensor->elements.empty() || ir::element_count(tensor->type) == 0;
-    if (is_spelled_out || !tensor->bytes.empty()) value.data = tensor;
+    if (is_spelled_out || !tensor->bytes.empty() || !tensor->location.empty()) value.data = tensor;
     if (is_spelled_out) {
       value.role = ir::ValueRole::Constant;
       op.kind = ir::OpKind::Constant;

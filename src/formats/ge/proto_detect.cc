@@ -4,7 +4,10 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "codec/proto_text.h"
+#include "codec/proto_wire.h"
+#include "formats/ge/proto_schema.h"
 
 namespace irscope::formats::ge {
 namespace {
@@ -27,6 +30,28 @@ Likeness judge_first_op(proto::TextReader& in, Likeness& so_far) {
     so_far = Likeness::Yes;
   }
   return so_far;
+}
+
+bool is_type_name(std::string_view text) {
+  return !text.empty() && text.size() < 256 &&
+         std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+/// Many messages start with two strings; few have fields with the numbers of GE's descriptors.
+void judge_wire_op(proto::WireReader& in, Likeness& so_far) {
+  namespace f = schema::op;
+  bool has_name = false;
+  bool has_type = false;
+  in.enter();
+  while (const int field = in.next(f::kFields)) {
+    if (field == f::Name) has_name = !in.string().empty();
+    if (field == f::Type) has_type = has_name && is_type_name(in.string());
+    if (has_type && (field == f::InputDesc || field == f::OutputDesc || field == f::HasOutAttr)) {
+      so_far = Likeness::Yes;
+      return;
+    }
+    if (has_type && in.is_cut()) so_far = Likeness::Maybe;
+  }
 }
 
 }  // namespace
@@ -54,6 +79,41 @@ Likeness detect_proto_text(const Source& source) {
     return so_far;  // Reading will say what is wrong.
   }
   return so_far;
+}
+
+Likeness detect_proto_wire(const Source& source) {
+  namespace f = schema::graph;
+  constexpr int kMostFields = 100000;  // A graph lists its inputs first, but foreign data has no end.
+  Likeness so_far = Likeness::No;
+  try {
+    proto::WireReader in(source.bytes());
+    for (int count = 0; count < kMostFields && so_far != Likeness::Yes; ++count) {
+      const int field = in.next(f::kFields);
+      if (field == 0) break;
+      if (field == f::Name) in.string();
+      if (field == f::Version) in.integer();
+      if (field == f::Graph) in.enter();
+      if (field == f::Op) judge_wire_op(in, so_far);
+    }
+  } catch (const ParseError&) {
+    return so_far;
+  }
+  return so_far;
+}
+
+Likeness detect_proto_json(const Source& source) {
+  const std::string_view bytes = source.bytes();
+  std::string start(bytes.substr(0, 256));
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
+  const auto is_first_key = [&](const proto::Name& field) {
+    return start.starts_with("{\"" + std::string(field.text) + "\":");
+  };
+  if (std::ranges::none_of(schema::graph::kFields, is_first_key)) return Likeness::No;
+  const auto has = [&](std::string_view key) { return contains(bytes, key); };
+  if (has("\"graph\"") && has("\"op\"") && (has("\"output_desc\"") || has("\"input_desc\""))) {
+    return Likeness::Yes;
+  }
+  return start.starts_with(R"({"attr":[{"key":)") ? Likeness::Maybe : Likeness::No;
 }
 
 }  // namespace irscope::formats::ge

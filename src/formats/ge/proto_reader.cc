@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "codec/proto_text.h"
+#include "codec/proto_wire.h"
 #include "formats/ge/dtypes.h"
+#include "formats/ge/json_fields.h"
 #include "formats/ge/proto_schema.h"
 #include "formats/payloads.h"
 #include "ir/elements.h"
@@ -14,14 +16,27 @@ namespace {
 
 using ir::Attr;
 
-/// Reads ge_ir.proto's messages from either spelling. Each method named after a message enters it.
+/// Reads ge_ir.proto's messages from any spelling. Each method named after a message enters it.
 template <proto::Reader Reader>
 class DefReader {
  public:
-  DefReader(Reader& in, ir::Builder& b, ModelDef& model) : in_(in), b_(b), model_(model) {}
+  /// `base` is where the reader's document starts in the source.
+  DefReader(Reader& in, ir::Builder& b, ModelDef& model, AttrCodes& codes, size_t base = 0)
+      : in_(in), b_(b), model_(model), codes_(codes), base_(base) {}
 
   /// A ModelDef or a GraphDef.
   void document() { graph_fields(model_.graphs.emplace_back()); }
+
+  /// Only the attributes at the top level, as far as they can be read.
+  std::vector<Attr> model_attrs() {
+    std::vector<Attr> attrs;
+    try {
+      while (in_.next(schema::kModelAttrs) != 0) attrs.push_back(map_entry());
+    } catch (const ParseError&) {
+      return attrs;  // `document` will meet the fault too.
+    }
+    return attrs;
+  }
 
   /// The fields of an AttrDef.
   Attr value_fields() {
@@ -32,6 +47,7 @@ class DefReader {
 
  private:
   static constexpr bool kIsText = std::same_as<Reader, proto::TextReader>;
+  static constexpr bool kIsWire = std::same_as<Reader, proto::WireReader>;
 
   std::string_view decoded(std::string_view raw) {
     if constexpr (kIsText) {
@@ -152,6 +168,7 @@ class DefReader {
 
   Attr map_entry() {
     const size_t first_child = children_.size();
+    const size_t offset = base_ + in_.offset();
     Str key;
     Attr result;
     in_.enter();
@@ -163,8 +180,10 @@ class DefReader {
         result = value_fields();
       }
     }
-    for (size_t i = first_child; i < children_.size(); ++i) children_[i].part = key;
-    return result.named(key);
+    result = result.named(key);
+    if (AttrCodes::is_code(key)) result = codes_.expand(b_, result, offset);
+    for (size_t i = first_child; i < children_.size(); ++i) children_[i].part = result.name();
+    return result;
   }
 
   Attr named_attrs() {
@@ -179,17 +198,17 @@ class DefReader {
   /// Symbolic shapes and their guards, kept as the file spells them.
   Attr attr_groups() {
     const std::string_view raw = in_.raw();
-    if (!kIsText || raw.size() > kLongestString) return Attr::bytes(raw).named(b_.str("attr_groups"));
+    if (kIsWire || raw.size() > kLongestString) return Attr::bytes(raw).named(b_.str("attr_groups"));
     std::vector<std::string> lines;
     for (const std::string_view line : split(raw, '\n')) lines.emplace_back(trim(line));
     return Attr::symbol(b_.str(join(lines, " "))).named(b_.str("attr_groups"));
   }
 
-  /// Text has the name, which is kept even if it is newer than this reader.
+  /// Text and JSON have the name, which is kept even if it is newer than this reader.
   Str dtype() {
-    if constexpr (kIsText) {
+    if constexpr (!kIsWire) {
       const std::string_view name = in_.raw();
-      const std::optional<int64_t> number = name[0] == 'D' ? std::nullopt : parse_int(name);
+      const std::optional<int64_t> number = name.starts_with('D') ? std::nullopt : parse_int(name);
       return number ? numbered_dtype(*number) : b_.str(dtype_named(name));
     } else {
       return numbered_dtype(in_.integer());
@@ -256,10 +275,13 @@ class DefReader {
 
   Attr tensor_def() {
     ir::Tensor tensor{.load = kIsText ? load_escaped : load_plain};
+    ir::Attrs about;
     in_.enter();
     while (const int field = in_.next(schema::kTensorDef)) {
       if (field == 1) {
-        tensor.type = with_rank(b_, descriptor().type);
+        const Slot slot = descriptor();
+        tensor.type = with_rank(b_, slot.type);
+        about = slot.attrs;
       } else {
         tensor.bytes = in_.raw();
       }
@@ -269,7 +291,16 @@ class DefReader {
       elements = ir::decode_small(tensor.type, decoded(tensor.bytes));
     }
     tensor.elements = elements;
-    return Attr::tensor(b_.tensor(tensor));
+    const ir::Tensor* stored = b_.tensor(tensor);
+    if (kIsWire && tensor.bytes.empty()) {
+      model_.extents[stored] = {number_named(about, "data_offset"), number_named(about, "weight_size")};
+    }
+    return Attr::tensor(stored);
+  }
+
+  static int64_t number_named(ir::Attrs attrs, std::string_view name) {
+    const Attr* attr = ir::find_attr(attrs, name);
+    return attr != nullptr ? attr->as_int() : 0;
   }
 
   /// A graph inside an attribute becomes a child of the op, and the attribute keeps its name.
@@ -314,7 +345,7 @@ class DefReader {
     const size_t mark = pending_.size();
     const size_t first_repeated = repeated_.size();
     const size_t first_child = children_.size();
-    op.offset = in_.offset();
+    op.offset = base_ + in_.offset();
     in_.enter();
     while (const int field = in_.next(f::kFields)) {
       switch (field) {
@@ -359,7 +390,7 @@ class DefReader {
 
   GraphDef& graph_def() {
     GraphDef& graph = model_.graphs.emplace_back();
-    graph.offset = in_.offset();
+    graph.offset = base_ + in_.offset();
     in_.enter();
     graph_fields(graph);
     return graph;
@@ -405,6 +436,8 @@ class DefReader {
   Reader& in_;
   ir::Builder& b_;
   ModelDef& model_;
+  AttrCodes& codes_;
+  size_t base_;
   // Stacks shared by all the open messages, so that reading one allocates nothing.
   std::vector<Attr> pending_;
   std::vector<Item> repeated_;   // Elements of repeated fields, with the field's number.
@@ -413,17 +446,44 @@ class DefReader {
   std::vector<double> reals_;
 };
 
+/// The tables of compressed attributes may follow the graphs, so they take a pass of their own.
+template <proto::Reader Reader>
+void read_with_codes(Reader in, ir::Builder& b, ModelDef& model, AttrCodes& codes, size_t base) {
+  Reader ahead = in;
+  ModelDef unused;
+  codes.add_tables(DefReader(ahead, b, unused, codes, base).model_attrs());
+  DefReader(in, b, model, codes, base).document();
+}
+
 }  // namespace
 
 void read_proto_text(ir::Builder& b, ModelDef& model) {
   proto::TextReader in(b.source().bytes());
-  DefReader(in, b, model).document();
+  AttrCodes none;  // A dump's model is blank, so it never has the tables.
+  DefReader(in, b, model, none).document();
+}
+
+void read_proto_json(ir::Builder& b, ModelDef& model) {
+  const json::Document document = json::Document::salvage(b.source().bytes());
+  AttrCodes codes;
+  if (document.root()) read_with_codes(JsonFields(b, document.root()), b, model, codes, 0);
+  if (const std::optional<ParseError>& fault = document.fault()) throw ParseError(*fault);
+}
+
+void read_proto_wire(ir::Builder& b, ModelDef& model, std::string_view bytes, AttrCodes& codes) {
+  const size_t base = offset_of(b, bytes);
+  try {
+    read_with_codes(proto::WireReader(bytes), b, model, codes, base);
+  } catch (const ParseError& error) {
+    throw ParseError(base + error.offset(), error.what());
+  }
 }
 
 ir::Attr read_attr_text(ir::Builder& b, std::string_view text) {
   proto::TextReader in(text);
   ModelDef unused;
-  return DefReader(in, b, unused).value_fields();
+  AttrCodes none;
+  return DefReader(in, b, unused, none).value_fields();
 }
 
 }  // namespace irscope::formats::ge

@@ -161,6 +161,7 @@ inline constexpr auto kFields = std::to_array<proto::Name>({{value::Int, "i"},
 }  // namespace list
 
 // Messages of one or two fields.
+inline constexpr auto kModelAttrs = std::to_array<proto::Name>({{graph::Attr, "attr"}});
 inline constexpr auto kMapEntry = std::to_array<proto::Name>({{1, "key"}, {2, "value"}});
 inline constexpr auto kTensorDef = std::to_array<proto::Name>({{1, "desc"}, {2, "data"}});
 inline constexpr auto kNamedAttrs = std::to_array<proto::Name>({{1, "name"}, {2, "attr"}});

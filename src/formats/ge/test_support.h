@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/ge/formats.h"
+#include "formats/registry.h"
 #include "ir/print.h"
 
 namespace irscope::formats::ge {
@@ -19,6 +20,18 @@ inline ir::Module read_as(const Format& format, const std::string& text) {
 }
 inline ir::Module from_proto(const std::string& text) { return read_as(formats()[0], text); }
 inline ir::Module from_onnx(const std::string& text) { return read_as(formats()[1], text); }
+inline ir::Module from_readable(const std::string& text) { return read_as(formats()[2], text); }
+inline ir::Module from_om(const std::string& bytes) { return read_as(formats()[3], bytes); }
+inline ir::Module from_air(const std::string& bytes) { return read_as(formats()[4], bytes); }
+inline ir::Module from_json(const std::string& text) { return read_as(formats()[5], text); }
+
+inline std::string_view detected(const std::string& bytes) {
+  try {
+    return detect_format(*Source::from_bytes("f", bytes)).name;
+  } catch (const Error&) {
+    return "none";
+  }
+}
 
 /// The printed module after a newline, without the stream that nearly every op has.
 inline std::string listing(const ir::Module& module) {
@@ -41,8 +54,10 @@ inline std::string graph_def(std::string_view name, std::string_view ops) {
   return fmt::format("graph {{ name: '{}' {} }}\n", name, ops);
 }
 
-/// No cut of `text` after `start` is a silent success, and no change of bytes does worse than throw.
-inline void expect_damage_is_noticed(const Format& format, const std::string& text, size_t start) {
+/// No cut of `text` from `start` up to `end` is a silent success, and no change of bytes does worse than
+/// throw.
+inline void expect_damage_is_noticed(const Format& format, const std::string& text, size_t start,
+                                     size_t end) {
   const auto is_whole = [&](const std::string& damaged) {
     try {
       const ir::Module module = read_as(format, damaged);
@@ -52,7 +67,7 @@ inline void expect_damage_is_noticed(const Format& format, const std::string& te
     }
   };
   EXPECT_TRUE(is_whole(text));
-  for (size_t size = start; size < text.rfind('}'); ++size)
+  for (size_t size = start; size < std::min(end, text.size()); ++size)
     EXPECT_FALSE(is_whole(text.substr(0, size))) << size;
   std::mt19937 random(1);
   for (int round = 0; round < 1000; ++round) {
@@ -61,6 +76,11 @@ inline void expect_damage_is_noticed(const Format& format, const std::string& te
         round % 2 == 0 ? text[random() % text.size()] : static_cast<char>(random());
     EXPECT_NO_THROW(is_whole(damaged));
   }
+}
+
+/// For a text that is whole once its last brace is there.
+inline void expect_damage_is_noticed(const Format& format, const std::string& text, size_t start) {
+  expect_damage_is_noticed(format, text, start, text.rfind('}'));
 }
 
 }  // namespace irscope::formats::ge

@@ -1,0 +1,86 @@
+#include "formats/ge/weights.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/ge/ops.h"
+#include "formats/onnx/external.h"
+#include "ir/elements.h"
+
+namespace irscope::formats::ge {
+namespace {
+
+/// The op's `value`, if that is a tensor without contents.
+ir::Attr* empty_value(const OpDef& op) {
+  const auto value =
+      std::ranges::find_if(op.attrs, [](const ir::Attr& attr) { return attr.name() == "value"; });
+  if (value == op.attrs.end() || value->as_tensor() == nullptr) return nullptr;
+  return value->as_tensor()->bytes.empty() ? &*value : nullptr;
+}
+
+/// 0 if the type does not tell.
+size_t bytes_of_type(const ir::Type* type) {
+  const auto count = static_cast<size_t>(ir::element_count(type).value_or(0));
+  if (count == 0) return 0;
+  if (count > SIZE_MAX / 256) return SIZE_MAX;
+  const ir::Coding* coding = ir::Coding::of(type->dtype);
+  return coding != nullptr ? (count * coding->bits + 7) / 8 : count * ir::dtype_bytes(type->dtype);
+}
+
+ir::Payload load_weight_file(const ir::Tensor& tensor, const Source& source) {
+  const std::shared_ptr<const Source> file = onnx::open_external(source, tensor.location);
+  return {file, file->bytes()};
+}
+
+}  // namespace
+
+void bind_stored_weights(ir::Builder& b, const ModelDef& model, const GraphDef& graph,
+                         std::string_view weights) {
+  std::vector<const OpDef*> outside;
+  for (const OpDef& op : graph.ops) {
+    ir::Attr* value = op.type == "Const" ? empty_value(op) : nullptr;
+    if (value == nullptr || ir::find_attr(op.attrs, "location") != nullptr) continue;
+    const auto extent = model.extents.find(value->as_tensor());
+    if (extent == model.extents.end()) continue;
+    ir::Tensor tensor = *value->as_tensor();
+    const auto start = static_cast<size_t>(extent->second.offset);
+    const auto stated = static_cast<size_t>(extent->second.size);
+    const size_t size = stated != 0 ? stated : bytes_of_type(tensor.type);
+    if (size == 0) continue;
+    if (start > weights.size() || size > weights.size() - start) {
+      outside.push_back(&op);
+      continue;
+    }
+    tensor.bytes = weights.substr(start, size);
+    const std::vector<ir::Attr> elements = ir::decode_small(tensor.type, tensor.bytes);
+    tensor.elements = elements;
+    *value = ir::Attr::tensor(b.tensor(tensor)).named(value->name());
+  }
+  if (outside.empty()) return;
+  b.warn(
+      outside[0]->offset,
+      fmt::format("the contents of {}{} lie outside the {} bytes of weights that the file has for the graph",
+                  in_quotes(outside[0]->name),
+                  outside.size() > 1 ? fmt::format(" and {} more", outside.size() - 1) : "", weights.size()));
+}
+
+void bind_external_weights(ir::Builder& b, const ModelDef& model) {
+  std::vector<onnx::ExternalUse> uses;
+  for (const GraphDef& graph : model.graphs) {
+    for (const OpDef& op : graph.ops) {
+      ir::Attr* value = op.type == "Const" || op.type == "Constant" ? empty_value(op) : nullptr;
+      const ir::Attr* location = value != nullptr ? ir::find_attr(op.attrs, "location") : nullptr;
+      if (location == nullptr || location->as_str().empty()) continue;
+      const ir::Tensor tensor = {
+          .type = value->as_tensor()->type, .location = location->as_str(), .load = load_weight_file};
+      *value = ir::Attr::tensor(b.tensor(tensor)).named(value->name());
+      const ir::Attr* length = ir::find_attr(op.attrs, "length");
+      uses.push_back(
+          {tensor.location, static_cast<uint64_t>(length != nullptr ? length->as_int() : 0), op.offset});
+    }
+  }
+  onnx::check_external_files(b, uses);
+}
+
+}  // namespace irscope::formats::ge
