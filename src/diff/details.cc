@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "diff/equality.h"
 #include "diff/operands.h"
@@ -29,6 +30,19 @@ std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::A
     return {texts.first, texts.second + " (differs further on)"};
   const std::string place = fmt::format("item {} is ", a - before->items().begin());
   return {place + text(&*a, kMaxValueText), place + text(&*b, kMaxValueText)};
+}
+
+/// A hash is of the payload as the file spells it, so a text and a binary file differ in it.
+bool differ_only_in_spelling(const Mapping& mapping, const ir::Tensor& before, const ir::Tensor& after) {
+  if (before.load == after.load || before.load == nullptr || after.load == nullptr) return false;
+  try {
+    return before.load(before, mapping.graph(0).module().source()).bytes ==
+           after.load(after, mapping.graph(1).module().source()).bytes;
+  } catch (const ParseError&) {
+    return false;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -176,7 +190,7 @@ void Comparer::compare_data(const ir::Value& before, const ir::Value& after) {
   const uint64_t new_hash = contents_hash(after.data);
   if (old_hash == 0 || new_hash == 0) {
     unseen_weights_ += ir::element_count(before.type) == 0 ? 0 : 1;
-  } else if (old_hash != new_hash) {
+  } else if (old_hash != new_hash && !differ_only_in_spelling(mapping_, *before.data, *after.data)) {
     const auto text = [](const ir::Value& value, uint64_t hash) {
       const std::string elements =
           value.data->elements.size() <= 8 ? ir::elements_text(*value.data, kMaxValueText) : "";

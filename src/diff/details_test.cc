@@ -2,6 +2,7 @@
 
 #include "diff/test_net.h"
 #include "formats/ge/test_support.h"
+#include "formats/ge/test_wire.h"
 
 namespace irscope::diff::test {
 namespace {
@@ -77,6 +78,25 @@ TEST(Details, ASpelledOutDefaultOrANewNameIsAChangeOnlyIfStrict) {
 TEST(Details, AWeightIsReportedOnItsUser) {
   EXPECT_THAT(Compared(gemm(gemm_node(), 2), gemm(gemm_node(), 3)).details(),
               ElementsAre("operand 1 weight: [1, 2] → [1, 3]"));
+}
+
+TEST(Details, AWeightIsTheSameInTextAndInBinary) {
+  namespace wire = formats::ge::wire;
+  const std::string data(70, 'a');
+  const auto text = [](const std::string& spelled) {
+    const std::string desc = "dtype: DT_INT8 shape { dim: 70 }";
+    return formats::ge::from_proto("op { name: 'w' type: 'Const' output_desc { " + desc +
+                                   " } attr { key: 'value' value { t { desc { " + desc + " } data: '" +
+                                   spelled + "' } } } }");
+  };
+  const auto binary = [&] {
+    const std::string tensor = wire::bytes(1, wire::int8s(70)) + wire::bytes(2, data);
+    return formats::ge::from_air(wire::op(
+        "w", "Const", wire::bytes(34, wire::int8s(70)) + wire::attr(10, "value", wire::bytes(12, tensor))));
+  };
+  EXPECT_THAT(Compared(text(data), binary()).patterns(), IsEmpty());
+  EXPECT_THAT(Compared(text("b" + data.substr(1)), binary()).patterns(),
+              ElementsAre("1× Const: weight changed"));
 }
 
 TEST(Details, BindingAnInputsDimIsAChange) {
