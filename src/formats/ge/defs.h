@@ -61,7 +61,7 @@ struct GraphDef {
 /// Where a tensor's descriptor says that its contents are, in the weights of a compiled model.
 struct Extent {
   int64_t offset = 0;
-  int64_t size = 0;  ///< 0 if it does not say.
+  int64_t size = 0;
 };
 
 struct ModelDef {

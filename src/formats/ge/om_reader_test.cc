@@ -39,7 +39,9 @@ std::string one_op_om(const std::string& name) {
   return om_bytes({{{0, wire::graph(name, wire::op(name + "_op", "NoOp"))}}});
 }
 
-std::string stored_at(uint64_t offset) { return wire::number(18, offset); }
+std::string stored_at(uint64_t offset, uint64_t size = 2) {
+  return wire::number(18, offset) + wire::number(11, size);
+}
 
 std::string refusal_of_om(const std::string& bytes) {
   try {
@@ -74,21 +76,20 @@ std::string code_tables(const std::vector<std::pair<std::string, bool>>& names, 
 /// The root calls `sub`, which is a model of its own and calls `deep`, which is not.
 std::string dynamic_om(const std::string& more_in_copy = "") {
   const std::string sub =
-      wire::constant("b", 2, stored_at(0)) + wire::op("inner", "PartitionedCall", wire::bytes(35, "deep"));
-  const std::string root = wire::graph("g", wire::constant("a", 2, stored_at(0)) +
+      wire::constant("b", 2, stored_at(1)) + wire::op("inner", "PartitionedCall", wire::bytes(35, "deep"));
+  const std::string root = wire::graph("g", wire::constant("a", 2, stored_at(1)) +
                                                 wire::op("call", "PartitionedCall", wire::bytes(35, "sub"))) +
                            wire::graph("sub", sub) +
-                           wire::graph("deep", wire::constant("c", 2, stored_at(2)));
+                           wire::graph("deep", wire::constant("c", 2, stored_at(3)));
   const std::string copy =
       wire::graph("sub", sub + more_in_copy) + wire::attr(11, "memory_size", wire::number(3, 64));
-  return om_bytes({{{0, root}, {1, "AAAA"}}, {{0, copy}, {1, "BBCC"}}});
+  return om_bytes({{{0, root}, {1, "-AAAA"}}, {{0, copy}, {1, "-BBCC"}}});
 }
 
 TEST(GeOm, ReadsBothWidthsWithTheirWeights) {
   const std::string large(100, 'w');
   const std::string op = wire::constant("small", 2, stored_at(1));
-  const std::string model =
-      wire::graph("g", op + wire::constant("large", 100, stored_at(3) + wire::number(11, 100)));
+  const std::string model = wire::graph("g", op + wire::constant("large", 100, stored_at(3, 100)));
   for (const size_t word : {4, 8}) {
     const std::string bytes = om_bytes({{{2, "tasks"}, {0, model}, {1, "-\1\2" + large}}}, word);
     EXPECT_EQ(detected(bytes), "ge-om");
@@ -113,9 +114,15 @@ TEST(GeOm, TheFirstVersionHasThePlatformInPlaceOfACount) {
 
 TEST(GeOm, AWeightOutsideThePartitionHasNoContents) {
   const ir::Module module =
-      from_om(om_bytes({{{0, wire::graph("g", wire::constant("w", 4, stored_at(1)))}, {1, "1234"}}}));
+      from_om(om_bytes({{{0, wire::graph("g", wire::constant("w", 4, stored_at(1, 4)))}, {1, "1234"}}}));
   EXPECT_EQ(contents_of(module, "w"), "none");
   EXPECT_THAT(module.warnings(), ElementsAre(HasSubstr("'w' lie outside the 4 bytes of weights")));
+}
+
+TEST(GeOm, AConstantWithoutAnOffsetDoesNotTakeThePadding) {
+  const ir::Module module =
+      from_om(om_bytes({{{0, wire::graph("g", wire::constant("w", 2, stored_at(0)))}, {1, "----"}}}));
+  EXPECT_EQ(contents_of(module, "w"), "none");
 }
 
 TEST(GeOm, ARepeatedSubgraphIsKeptOnceAndLendsItsWeightsDownwards) {

@@ -19,17 +19,8 @@ ir::Attr* empty_value(const OpDef& op) {
   return value->as_tensor()->bytes.empty() ? &*value : nullptr;
 }
 
-/// 0 if the type does not tell.
-size_t bytes_of_type(const ir::Type* type) {
-  const auto count = static_cast<size_t>(ir::element_count(type).value_or(0));
-  if (count == 0) return 0;
-  if (count > SIZE_MAX / 256) return SIZE_MAX;
-  const ir::Coding* coding = ir::Coding::of(type->dtype);
-  return coding != nullptr ? (count * coding->bits + 7) / 8 : count * ir::dtype_bytes(type->dtype);
-}
-
 ir::Payload load_weight_file(const ir::Tensor& tensor, const Source& source) {
-  const std::shared_ptr<const Source> file = onnx::open_external(source, tensor.location);
+  const std::shared_ptr<const Source> file = onnx::open_external(source, tensor.location.string());
   return {file, file->bytes()};
 }
 
@@ -45,9 +36,8 @@ void bind_stored_weights(ir::Builder& b, const ModelDef& model, const GraphDef& 
     if (extent == model.extents.end()) continue;
     ir::Tensor tensor = *value->as_tensor();
     const auto start = static_cast<size_t>(extent->second.offset);
-    const auto stated = static_cast<size_t>(extent->second.size);
-    const size_t size = stated != 0 ? stated : bytes_of_type(tensor.type);
-    if (size == 0) continue;
+    const auto size = static_cast<size_t>(extent->second.size);
+    if (start == 0 || size == 0) continue;  // GE stores nothing at offset 0.
     if (start > weights.size() || size > weights.size() - start) {
       outside.push_back(&op);
       continue;
