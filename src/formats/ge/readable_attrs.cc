@@ -21,7 +21,8 @@ std::vector<std::string_view> split_entries(std::string_view text) {
     const char c = text[i];
     if (in_string) {
       const std::string_view rest = text.substr(i + 1);
-      in_string = c != '"' || !(rest.empty() || rest.starts_with(", ") || (depth > 0 && rest[0] == '}'));
+      const bool may_end = rest.empty() || rest.starts_with(", ") || (depth > 0 && rest[0] == '}');
+      in_string = c != '"' || !may_end;
     } else if (c == '"') {
       in_string = true;
     } else if (c == ',' && depth == 0) {

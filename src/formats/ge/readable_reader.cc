@@ -70,9 +70,10 @@ class ReadableReader {
   std::string_view next_statement() {
     std::string_view text = trim(next_line());
     if (!text.starts_with('%') || !contains(text, "attrs = {")) return text;
+    const size_t start = offset_of(b_, text);
     while (!text.ends_with("})") && !rest_.empty() && !starts_statement(trim(rest_.substr(0, 64)))) {
       const std::string_view line = next_line();
-      text = {text.data(), line.data() + line.size()};
+      text = b_.source().bytes().substr(start, offset_of(b_, line) + line.size() - start);
     }
     return trim(text);
   }
