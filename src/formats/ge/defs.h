@@ -5,6 +5,7 @@
 // live in the Builder.
 
 #include <deque>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -36,7 +37,7 @@ struct OpDef {
   Str name;
   Str type;
   size_t offset = 0;
-  int64_t stream = 0;
+  std::optional<int64_t> stream = 0;  ///< None in a spelling without streams.
   std::vector<Link> inputs;
   std::vector<Slot> input_descs;
   std::vector<Slot> output_descs;

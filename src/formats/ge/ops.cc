@@ -156,7 +156,7 @@ class OpMaker {
     op.name = def.name;
     op.origins = b_.store<Str>(origins);
     op.scope = scope_from_name(b_, def.name, origins);
-    op.stream = static_cast<int32_t>(std::clamp<int64_t>(def.stream, INT32_MIN, INT32_MAX));
+    if (def.stream) op.stream = static_cast<int32_t>(std::clamp<int64_t>(*def.stream, INT32_MIN, INT32_MAX));
     spell_dtypes(b_, def.attrs);
     op.attrs = without_stale_copy(def.attrs);
     input_ports_.push_back(facts.inputs);

@@ -88,7 +88,7 @@ class ReadableReader {
     }
     if (model_.graphs.size() == 1) return false;
     if (take_prefix(text, kReturnOpening)) {
-      OpDef op = {.type = b_.str("NetOutput"), .offset = offset};
+      OpDef op = {.type = b_.str("NetOutput"), .offset = offset, .stream = std::nullopt};
       if (!take_suffix(text, ")") || !inputs(text, op)) return false;
       model_.graphs.back().ops.push_back(std::move(op));
       return true;
@@ -100,7 +100,7 @@ class ReadableReader {
     const auto type = take_prefix(text, "Node[type=") ? take_until(text, "]") : std::nullopt;
     if (!type) return false;
     OpDef& op = model_.graphs.back().ops.emplace_back(
-        OpDef{.name = b_.str(*name), .type = b_.str(*type), .offset = offset});
+        OpDef{.name = b_.str(*name), .type = b_.str(*type), .offset = offset, .stream = std::nullopt});
     // On an op, `users` counts the outputs. Where there are several, a get_element follows for each.
     if (!users->ends_with("=0")) op.output_descs.emplace_back();
     elements_of_last_ = 0;

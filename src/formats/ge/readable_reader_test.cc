@@ -42,6 +42,7 @@ NetOutput(%4, %3)
   EXPECT_EQ(module.ops()[2].offset, std::string_view(kReadable).find("%top"));
   EXPECT_EQ(module.values()[1].data->elements[0].as_int(), 2);
   EXPECT_FALSE(module.ops()[2].order);
+  for (const ir::Op& op : module.ops()) EXPECT_FALSE(op.stream);
 }
 
 TEST(GeReadable, ReadsEachFormOfValue) {
