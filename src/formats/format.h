@@ -41,6 +41,7 @@ struct DumpName {
   /// Files of a folder that hold one stage in different spellings are twins. They have different ranks, and
   /// the lowest is read.
   int twin_rank = 0;
+  bool is_companion = false;  ///< Written beside the dumps, and no graph itself.
 };
 
 enum class Likeness : uint8_t {

@@ -69,7 +69,7 @@ std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const fo
   for (size_t i = 0; i < files.size(); ++i) {
     if (!found[i].empty()) {
       stages.insert(stages.end(), found[i].begin(), found[i].end());
-    } else if (extensions.contains(fs::path(files[i].path).extension())) {
+    } else if (!files[i].name.is_companion && extensions.contains(fs::path(files[i].path).extension())) {
       stages.push_back(unread_stage(files[i], format));
     } else {
       skipped.push_back(fs::path(files[i].path).filename().string());
@@ -117,6 +117,7 @@ std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
     if (pieces.size() == 1) {
       stage.number = file.name.number;
       if (piece.label.name.empty()) stage.label = file.name.label;
+      stage.label.is_aside |= piece.label.is_aside;
     } else if (piece.label.name.empty()) {
       stage.label.name = fmt::format("{} #{}", file.name.label.name, stages.size() + 1);
     }

@@ -9,7 +9,8 @@
 
 namespace irscope::formats::tvm {
 
-/// Turns Relay's expressions into ops, in the block that is being read. Each op has one result.
+/// Turns the expressions of Relay and Relax into ops, in the block that is being read. Each op starts with
+/// one result.
 class Graph {
  public:
   explicit Graph(ir::Builder& builder) : b_(builder), kernels_(builder) {}
@@ -45,6 +46,8 @@ class Graph {
   ir::ValueId kernel_operand(ir::FunctionId kernel) { return kernels_.name_value(kernel); }
   /// Completes such an op. `kernel` is none if its body is not in the text.
   void invoke(ir::OpId op, ir::FunctionId kernel);
+  /// Later uses of `tensor`, in this block, are uses of `contents`.
+  void overwrite(ir::ValueId tensor, ir::ValueId contents);
 
   void set_type(ir::ValueId value, const ir::Type* type);
   /// Gives the op its type, name and scope.
@@ -70,7 +73,6 @@ class Graph {
   ir::BlockId home(ir::ValueId value);
   bool bring_into_scope(ir::ValueId value);
   void refer_to(ir::FunctionId function);
-  void overwrite(ir::ValueId tensor, ir::ValueId contents);
   std::string fused_name(size_t first_op);
 
   ir::Builder& b_;

@@ -32,9 +32,9 @@ bool has_dynamic_shape(const ir::Type* type) {
   return type != nullptr && std::ranges::any_of(type->dims, [](const ir::Dim& dim) { return dim.size < 0; });
 }
 
-[[noreturn]] void refuse_input(ir::Builder& builder, std::string_view name) {
+[[noreturn]] void refuse_input(ir::Builder& builder, std::span<const ir::ValueId> parameters,
+                               std::string_view name) {
   constexpr size_t kListed = 20;
-  const std::vector<ir::ValueId>& parameters = builder[ir::Builder::main_block()].arguments;
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(parameters.size(), kListed); ++i) {
     names.push_back(printable(builder[parameters[i]].name));
@@ -62,17 +62,24 @@ bool is_named_like_input(std::string_view name) {
 
 void assign_roles(ir::Builder& builder, std::span<const std::string> inputs) {
   const std::vector<ir::ValueId>& parameters = builder[ir::Builder::main_block()].arguments;
+  assign_named_roles(builder, parameters, inputs);
+  if (!inputs.empty()) return;
   for (ir::ValueId id : parameters) {
     ir::Value& value = builder[id];
-    const bool is_input = inputs.empty() && (value.index == 0 || has_dynamic_shape(value.type) ||
-                                             is_named_like_input(value.name));
-    value.role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
+    if (value.index == 0 || has_dynamic_shape(value.type) || is_named_like_input(value.name)) {
+      value.role = ir::ValueRole::Input;
+    }
   }
+}
+
+void assign_named_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
+                        std::span<const std::string> inputs) {
+  for (ir::ValueId id : parameters) builder[id].role = ir::ValueRole::Weight;
   for (std::string_view name : inputs) {
     if (name.starts_with('%')) name.remove_prefix(1);
     const auto found =
         std::ranges::find_if(parameters, [&](ir::ValueId id) { return builder[id].name == name; });
-    if (found == parameters.end()) refuse_input(builder, name);
+    if (found == parameters.end()) refuse_input(builder, parameters, name);
     builder[*found].role = ir::ValueRole::Input;
   }
 }

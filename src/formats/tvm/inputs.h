@@ -15,4 +15,8 @@ bool is_named_like_input(std::string_view name);
 /// names the inputs; if it is empty they are guessed. Throws Error for a name that no argument has.
 void assign_roles(ir::Builder& builder, std::span<const std::string> inputs);
 
+/// Makes Inputs of the `parameters` that `inputs` names, and Weights of the rest. Throws as above.
+void assign_named_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
+                        std::span<const std::string> inputs);
+
 }  // namespace irscope::formats::tvm

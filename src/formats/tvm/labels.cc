@@ -51,6 +51,19 @@ constexpr auto kKnownPasses = std::to_array<KnownPass>({
     {"LambdaLift", "lowering", "moves local functions to the top level"},
     {"LowerTE", "lowering", "lowers kernels to TIR"},
     {"ManifestAlloc", "lowering", "makes allocations explicit"},
+    {"CanonicalizeBindings", "simplification", "drops bindings that only rename a value"},
+    {"DecomposeOps", "simplification", "expands composite ops such as normalisations"},
+    {"FuseOpsByPattern", "partitioning", "wraps matched patterns in composite functions"},
+    {"MergeCompositeFunctions", "partitioning", "joins composites that one external compiler takes"},
+    {"RunCodegen", "partitioning", "hands functions to their external compilers"},
+    {"LegalizeOps", "lowering", "turns each op into a call of a TIR function"},
+    {"AnnotateTIROpPattern", "fusion", "marks how each TIR function can be fused"},
+    {"FuseTIR", "fusion", "merges each fused group into one TIR function"},
+    {"ToNonDataflow", "lowering", "dissolves dataflow blocks"},
+    {"CallTIRRewrite", "lowering", "makes allocations explicit"},
+    {"StaticPlanBlockMemory", "lowering", "shares storage among tensors"},
+    {"KillAfterLastUse", "lowering", "frees each tensor after its last use"},
+    {"VMShapeLower", "lowering", "computes and checks symbolic shapes at run time"},
 });
 
 /// What follows the first `marker` in `line`.
@@ -95,6 +108,11 @@ bool Labeller::read_banner(std::string_view line) {
     banner_ = {.name = std::string(name),
                .opt_level = level_after(*info, "opt_level:"),
                .is_before = !contains(lower(lead), "after")};
+  } else if (const auto fields = after(line, "PassInfo(")) {
+    const std::string_view name = after(*fields, "name=\"").value_or("");
+    banner_ = {.name = std::string(name.substr(0, name.find('"'))),
+               .opt_level = level_after(*fields, "opt_level="),
+               .is_before = !contains(lower(line.substr(0, line.find("PassInfo("))), "after")};
   } else if (const auto header = after(line, "PrintIR(")) {
     banner_ = label_from_words(header->substr(0, header->rfind(')')));
   } else if (const auto words = after(line, "Print IR ")) {
@@ -182,6 +200,11 @@ std::optional<DumpName> decode_pair_name(std::string_view file_name) {
   if (!is_before && !file_name.ends_with("_ap.txt")) return std::nullopt;
   file_name.remove_suffix(kBefore.size());
   return DumpName{.label = {.name = std::string(file_name), .is_before = is_before}};
+}
+
+std::optional<DumpName> decode_debug_name(std::string_view file_name) {
+  if (!file_name.ends_with("_tvmdbg_execution_trace.json")) return std::nullopt;
+  return DumpName{.label = {.name = "execution trace"}, .is_companion = true};
 }
 
 }  // namespace irscope::formats::tvm

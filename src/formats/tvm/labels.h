@@ -32,4 +32,7 @@ class Labeller {
 /// Decodes `<name>_bp.txt` and `<name>_ap.txt`, a module before and after a pass.
 std::optional<DumpName> decode_pair_name(std::string_view file_name);
 
+/// Knows the trace that the debug executor writes beside its graph.
+std::optional<DumpName> decode_debug_name(std::string_view file_name);
+
 }  // namespace irscope::formats::tvm

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "formats/tvm/inference.h"
 #include "formats/tvm/labels.h"
 #include "formats/tvm/outline.h"
 #include "formats/tvm/scanner.h"
@@ -24,6 +25,7 @@ class Splitter {
     while (const std::optional<Part> part = outline.next()) add(*part);
     // A version with no function at the very end is a module that was cut short.
     close(parts_.size(), /*keep_empty=*/!parts_.empty() && parts_[0].kind == Part::Kind::Version);
+    set_inner_inference_aside(text_, pieces_);
     if (std::ranges::all_of(pieces_, [](const Piece& piece) { return piece.label.is_aside; })) {
       for (Piece& piece : pieces_) piece.label.is_aside = false;
     }
@@ -91,7 +93,10 @@ class Splitter {
       if (part.kind == Part::Kind::External) keep_empty = false;
     }
     if (entry != nullptr || keep_empty) {
-      label_.is_aside = entry != nullptr && is_helper(*entry);
+      // To infer the type of an expression, a pass adds it to a copy of the module as `@_tmp`.
+      const bool is_copy = std::ranges::any_of(std::span(parts_).first(count),
+                                               [](const Part& part) { return part.name == "_tmp"; });
+      label_.is_aside = is_copy || (entry != nullptr && is_helper(*entry));
       pieces_.push_back({parts_[0].begin, parts_[count - 1].end, std::move(label_)});
     }
     label_ = {};

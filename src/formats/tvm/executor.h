@@ -1,0 +1,13 @@
+#pragma once
+
+// The graph executor's JSON, as `relay.build` gives it and as the debug executor rewrites it.
+
+#include "formats/format.h"
+
+namespace irscope::formats::tvm {
+
+Likeness detect_executor_graph(const Source& source);
+ir::Module read_executor_graph(std::shared_ptr<const Source> source, const Piece& piece,
+                               const ReadOptions& options);
+
+}  // namespace irscope::formats::tvm

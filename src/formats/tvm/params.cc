@@ -1,0 +1,188 @@
+#include "formats/tvm/params.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "formats/payloads.h"
+#include "formats/tvm/records.h"
+#include "formats/tvm/scanner.h"
+#include "ir/elements.h"
+
+namespace irscope::formats::tvm {
+namespace {
+
+struct Saved {
+  Record record;
+  std::string_view payload;
+};
+
+struct ParamsFile {
+  std::string name;
+  std::shared_ptr<const Source> source;
+  std::unordered_map<std::string_view, Saved> tensors;
+};
+
+std::optional<uint64_t> take_count(std::string_view& bytes) {
+  uint64_t count = 0;
+  if (bytes.size() < sizeof count) return std::nullopt;
+  std::memcpy(&count, bytes.data(), sizeof count);
+  bytes.remove_prefix(sizeof count);
+  return count;
+}
+
+/// Reads what follows the magic number. False if it is cut short or damaged.
+bool read_tensors(std::string_view bytes, ParamsFile& file) {
+  take_count(bytes);  // Reserved.
+  const uint64_t count = take_count(bytes).value_or(UINT64_MAX);
+  std::vector<std::string_view> names;
+  while (names.size() < count) {
+    const uint64_t size = take_count(bytes).value_or(UINT64_MAX);
+    if (size > bytes.size()) return false;
+    names.push_back(bytes.substr(0, size));
+    bytes.remove_prefix(size);
+  }
+  if (take_count(bytes) != count) return false;
+  for (std::string_view name : names) {
+    const std::optional<Record> record = read_record(bytes);
+    if (!record || record->payload_size > bytes.size() - record->header_size) return false;
+    file.tensors[name] = {*record, bytes.substr(record->header_size, record->payload_size)};
+    bytes.remove_prefix(record->header_size + record->payload_size);
+  }
+  return true;
+}
+
+/// The sibling of that name, with no tensors read yet. Its source is null unless it is a parameter file.
+ParamsFile open_params(const Source& graph, std::string name) {
+  constexpr std::string_view kMagic = "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7";
+  std::shared_ptr<const Source> source = graph.sibling(name);
+  if (source != nullptr && !source->bytes().starts_with(kMagic)) source = nullptr;
+  return {std::move(name), std::move(source)};
+}
+
+bool read_params(ParamsFile& file) { return read_tensors(file.source->bytes().substr(8), file); }
+
+bool has_type(const Saved& saved, const ir::Type* type) {
+  if (type == nullptr || !std::ranges::equal(type->dims, saved.record.dims)) return false;
+  return type->dtype == saved.record.dtype || (type->dtype == "uint1" && saved.record.dtype == "bool");
+}
+
+void give_contents(ir::Builder& builder, ir::Value& value, const Saved& saved) {
+  const std::vector<ir::Attr> elements = ir::decode_small(value.type, saved.payload);
+  value.data =
+      builder.tensor({.type = value.type, .elements = elements, .bytes = saved.payload, .load = load_plain});
+}
+
+/// Why the file cannot hold the graph's weights; empty if it can.
+std::string misfit(ir::Builder& builder, ParamsFile& file, std::span<const ir::ValueId> arguments) {
+  if (!read_params(file)) return "it is cut short or damaged";
+  size_t found = 0;
+  for (ir::ValueId id : arguments) {
+    const ir::Value& value = builder[id];
+    const auto saved = file.tensors.find(value.name);
+    if (saved == file.tensors.end()) {
+      if (is_bound_name(value.name) && !file.tensors.empty())
+        return fmt::format("it lacks {}", value.name.view());
+    } else if (has_type(saved->second, value.type)) {
+      ++found;
+    } else {
+      const Record& record = saved->second.record;
+      return fmt::format("its {} is {}, not {}", printable(value.name),
+                         ir::type_text(builder.tensor_type(record.dtype, record.dims)),
+                         printable(ir::type_text(value.type)));
+    }
+  }
+  if (found >= file.tensors.size()) return "";
+  return fmt::format("it has {} that the graph does not take",
+                     counted(file.tensors.size() - found, "tensor"));
+}
+
+std::string_view stem_of(std::string_view path) {
+  std::string_view name = path.substr(path.rfind('/') + 1);
+  if (name.ends_with(".gz")) name.remove_suffix(3);
+  return name.substr(0, name.rfind('.'));
+}
+
+/// The parameter files that fit. One that is named as the graph is leaves no room for others.
+std::vector<ParamsFile> fitting_files(ir::Builder& builder, std::span<const ir::ValueId> arguments) {
+  constexpr size_t kMostOpened = 200;  // In a larger folder, only names that promise parameters are tried.
+  const Source& graph = builder.source();
+  const std::vector<std::string> names = graph.sibling_names();
+  std::vector<ParamsFile> files;
+  for (const std::string& name : names) {
+    if (stem_of(name) != stem_of(graph.path())) continue;
+    ParamsFile file = open_params(graph, name);
+    if (file.source == nullptr) continue;
+    const std::string why = misfit(builder, file, arguments);
+    if (why.empty()) return {std::move(file)};
+    builder.warn(0, fmt::format("{} is not used for the weights: {}", printable(name), why));
+    return {};
+  }
+  for (const std::string& name : names) {
+    if (names.size() > kMostOpened && !contains(name, "param")) continue;
+    if (std::ranges::binary_search(names, std::string(stem_of(name)) + ".json") && !name.ends_with(".json"))
+      continue;  // Another graph's.
+    ParamsFile file = open_params(graph, name);
+    if (file.source == nullptr || !misfit(builder, file, arguments).empty()) continue;
+    // A file with a tensor for every argument is the record of a run.
+    if (!file.tensors.empty() && file.tensors.size() < arguments.size()) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+/// `name_0__0.25`, `name____0` and `name____topo-index:7____output-num:0` give `name`. Empty for a node's
+/// later outputs.
+std::string_view node_of_key(std::string_view key) {
+  if (const size_t at = key.rfind("____topo-index:"); at != std::string_view::npos) {
+    return key.ends_with("output-num:0") ? key.substr(0, at) : "";
+  }
+  if (key.ends_with("____0")) return key.substr(0, key.size() - 5);
+  key = key.substr(0, key.rfind("__"));
+  return key.ends_with("_0") ? key.substr(0, key.size() - 2) : "";
+}
+
+}  // namespace
+
+bool is_bound_name(std::string_view name) {
+  return name.size() > 1 && name[0] == 'p' && is_digits(name.substr(1));
+}
+
+std::string attach_params(ir::Builder& builder, std::span<const ir::ValueId> arguments) {
+  const std::vector<ParamsFile> files = fitting_files(builder, arguments);
+  if (files.size() > 1) {
+    builder.warn(0,
+                 fmt::format("both {} and {} fit the graph, so neither is used; name the right one {}.params",
+                             printable(files[0].name), printable(files[1].name),
+                             printable(stem_of(builder.source().path()))));
+  }
+  if (files.size() != 1 || files[0].tensors.empty()) return "";
+  builder.keep(files[0].source);
+  for (ir::ValueId id : arguments) {
+    const auto saved = files[0].tensors.find(builder[id].name);
+    if (saved != files[0].tensors.end()) give_contents(builder, builder[id], saved->second);
+  }
+  return files[0].name;
+}
+
+std::string attach_debug_tensors(ir::Builder& builder, std::span<const ir::OpId> nodes) {
+  ParamsFile file = open_params(builder.source(), "output_tensors.params");
+  if (file.source == nullptr || !read_params(file)) return "";
+  std::unordered_map<std::string_view, const Saved*> by_node;
+  for (const auto& [key, saved] : file.tensors) by_node[node_of_key(key)] = &saved;
+  const auto result = [&](ir::OpId node) -> ir::Value& { return builder[builder[node].results[0]]; };
+  for (ir::OpId node : nodes) {
+    const Saved* saved = by_node[builder[node].name];
+    if (saved == nullptr || !has_type(*saved, result(node).type)) return "";
+  }
+  builder.keep(file.source);
+  for (ir::OpId node : nodes) {
+    if (result(node).role == ir::ValueRole::Weight)
+      give_contents(builder, result(node), *by_node[builder[node].name]);
+  }
+  return file.name;
+}
+
+}  // namespace irscope::formats::tvm

@@ -1,0 +1,101 @@
+#include "formats/tvm/relax_dialect.h"
+
+#include "formats/tvm/dialect.h"
+#include "ir/module.h"
+
+namespace irscope::formats::tvm {
+namespace {
+
+/// The ops that Relay lacks, or has under another name.
+const ir::KindTable& relax_kinds() {
+  using enum ir::OpKind;
+  static const ir::KindTable kKinds{
+      {MatMul, "matmul linear outer nn.attention nn.attention_bias nn.attention_var_len"},
+      {Normalization, "nn.rms_norm"},
+      {Activation, "nn.gelu nn.gelu_tanh nn.silu nn.selu nn.relu6 nn.leakyrelu nn.softplus"},
+      {Elementwise, "square ewise_fma log_add_exp atan2 tril triu"},
+      {Reduce, "std median bucketize nn.cross_entropy_with_logits"},
+      {Random, "multinomial_from_uniform"},
+      {Generate, "eye eye_like hamming_window"},
+      {Reshape, "permute_dims flatten flip nn.pixel_shuffle memory.view"},
+      {Index, "concat dynamic_strided_slice gather_elements index_tensor index_put slice_scatter nonzero"},
+      {ShapeOf, "size"},
+      {Convert, "astype wrap_param quantize dequantize to_vdevice tensor_to_shape shape_to_tensor"},
+      {Identity,
+       "$match_cast hint_on_device builtin.stop_lift_params memory.ensure_zero_offset grad.no_grad "
+       "grad.start_checkpoint grad.end_checkpoint"},
+      {Call,
+       "call_tir call_tir_inplace call_tir_with_grad call_dps_packed call_packed call_pure_packed "
+       "call_inplace_packed call_builtin_with_ctx call_py_func call_kernel vm.call_tir_dyn dist.call_tir "
+       "dist.call_tir_local_view invoke_closure invoke_pure_closure make_closure prim_func"},
+      {Effect,
+       "print assert_op builtin.alloc_tensor memory.kill_storage memory.kill_tensor vm.alloc_storage "
+       "vm.alloc_tensor vm.kill_object ccl.allreduce ccl.allgather ccl.broadcast_from_worker0 "
+       "ccl.scatter_from_worker0"},
+      {Elementwise, "$expr"},
+  };
+  return kKinds;
+}
+
+/// Most ops and attributes mean what those of the same name do in Relay.
+class RelaxDialect final : public ir::Dialect {
+ public:
+  ir::OpKind kind(std::string_view type) const override {
+    const ir::OpKind own = relax_kinds()[without_prefix(type)];
+    return own != ir::OpKind::Unknown ? own : relay_dialect().kind(without_prefix(type));
+  }
+
+  std::string_view title(std::string_view type) const override {
+    return relay_dialect().title(without_prefix(type));
+  }
+
+  bool is_serial_name(std::string_view name) const override { return name.starts_with("metadata["); }
+
+  bool is_commutative(const ir::Op& op) const override {
+    return ir::is_among(without_prefix(op.type),
+                        "add multiply maximum minimum equal not_equal logical_and logical_or logical_xor "
+                        "bitwise_and bitwise_or bitwise_xor");
+  }
+
+  ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
+    // The types are on the results too.
+    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private")) {
+      return ir::AttrRole::Bookkeeping;
+    }
+    if (ir::is_among(attr.name(), "Composite Codegen")) return ir::AttrRole::Meaning;
+    // Any other attribute of a call is its function's, and `func` is the op's name.
+    const bool is_detail =
+        op.type == "$call" || op.type == "$closure" || ir::is_among(attr.name(), "func tir");
+    return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
+  }
+
+  bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
+    const std::string_view name = attr.name();
+    if (name == "out_dtype" && attr.as_str() == "void") return true;
+    if (name == "out_layout") {
+      const ir::Attr* layout =
+          ir::find_attr(op.attrs, op.kind == ir::OpKind::Pool ? "layout" : "data_layout");
+      if (layout != nullptr && layout->as_str() == attr.as_str()) return true;
+    }
+    if (name == "kernel_layout")
+      return ir::is_among(attr.as_str(), "OIW OIHW OIDHW") && !op.type.view().ends_with("_transpose");
+    if (name == "epsilon") return ir::attr_text(attr) == "1e-05";
+    if (name == "axis" && op.type.view().ends_with("softmax")) return attr.as_int() == -1;
+    if (name == "assume_inbound") return attr.as_int() == 0;
+    return relay_dialect().is_default(op, attr);
+  }
+
+ private:
+  static std::string_view without_prefix(std::string_view type) {
+    return type.substr(type.starts_with("relax.") ? 6 : 0);
+  }
+};
+
+}  // namespace
+
+const ir::Dialect& relax_dialect() {
+  static const RelaxDialect kDialect;
+  return kDialect;
+}
+
+}  // namespace irscope::formats::tvm

@@ -1,0 +1,94 @@
+#include "formats/tvm/relax_split.h"
+
+#include "base/text.h"
+#include "formats/tvm/labels.h"
+#include "formats/tvm/scanner.h"
+
+namespace irscope::formats::tvm {
+namespace {
+
+constexpr std::string_view kMetadataStart = R"(metadata = tvm.ir.load_json(""")";
+
+/// Whether the printer writes such a line before a module.
+bool is_preamble(std::string_view line) {
+  if (line.starts_with("# from tvm") || line.starts_with("# from typing ") ||
+      line.starts_with("# from __future__ ") || line.starts_with("# import tvm"))
+    return true;
+  const std::string_view value = line.substr(leading_word(line).size());
+  return value.starts_with(" = TypeVar(") || line.starts_with(kMetadataStart);
+}
+
+/// `print("After:", mod)` puts the module's first line after other words.
+size_t script_start_within(std::string_view line) {
+  return std::min({line.find("# from tvm"), line.find("# from typing "), line.find("# from __future__ "),
+                   line.find(kMetadataStart)});
+}
+
+bool has_relax_function(std::string_view text) {
+  return contains(text, "@R.function") || contains(text, "@relax.function");
+}
+
+}  // namespace
+
+Decorator decorator_of(const ScriptLine& line) {
+  if (!line.text.starts_with('@')) return Decorator::None;
+  const std::string_view name = leading_word(line.text.substr(1));
+  if (name == "ir_module" || name.ends_with(".ir_module")) return Decorator::Module;
+  if (name == "R.function" || name == "relax.function") return Decorator::Relax;
+  return name.ends_with(".prim_func") ? Decorator::Tir : Decorator::None;
+}
+
+std::optional<std::string_view> script_metadata(std::string_view text, const ScriptLine& line) {
+  if (!line.text.starts_with(kMetadataStart)) return std::nullopt;
+  text.remove_prefix(line.begin + kMetadataStart.size());
+  // A section that was cut short ends where the script starts.
+  text = text.substr(0, text.find("\n@"));
+  return text.substr(0, text.find(R"(""")"));
+}
+
+Likeness detect_relax(const Source& source) {
+  if (!source.is_text()) return Likeness::No;
+  const std::string_view text = source.bytes();
+  const ScriptLine first = script_line(text.substr(0, 4096), 0);
+  const bool starts_as_script = is_preamble(first.text) || decorator_of(first) != Decorator::None;
+  if (has_relax_function(text)) return starts_as_script ? Likeness::Yes : Likeness::Maybe;
+  // The log of a Relay build has modules of TIR too.
+  if (contains(text, "def @")) return Likeness::No;
+  if (starts_as_script) return Likeness::Yes;
+  return contains(text, "\n@I.ir_module\nclass ") ? Likeness::Maybe : Likeness::No;
+}
+
+std::vector<Piece> split_relax(const Source& source) {
+  const std::string_view text = source.bytes();
+  std::vector<Piece> pieces;
+  Labeller labeller;
+  size_t preamble = SIZE_MAX;
+  for (ScriptLine line = script_line(text, 0); !line.text.empty();) {
+    size_t end = line.end();
+    if (decorator_of(line) != Decorator::None) {
+      end = script_block_end(text, line);
+      Piece piece{std::min(preamble, line.begin), end, labeller.take()};
+      const std::string_view script = text.substr(piece.begin, end - piece.begin);
+      piece.label.is_aside = !has_relax_function(script) && !contains(script, "import relax as R");
+      pieces.push_back(std::move(piece));
+      preamble = SIZE_MAX;
+    } else if (is_preamble(line.text)) {
+      preamble = std::min(preamble, line.begin);
+      if (const auto metadata = script_metadata(text, line)) {
+        end = script_line(text, metadata->data() + metadata->size() - text.data()).begin;
+        if (text.substr(end).starts_with('"')) end = script_line(text, end).end();
+      }
+    } else if (!line.text.starts_with("# Metadata omitted") ||
+               script_start_within(line.text) != std::string_view::npos) {
+      const std::string_view words = line.text.substr(0, script_start_within(line.text));
+      if (!words.starts_with("# Metadata omitted")) labeller.read_line(trim(words));
+      end = line.begin + words.size();
+      // A script that is to be run has its imports between the metadata and the module.
+      if (!words.starts_with("from ") && !words.starts_with("import ")) preamble = SIZE_MAX;
+    }
+    line = script_line(text, end);
+  }
+  return pieces;
+}
+
+}  // namespace irscope::formats::tvm

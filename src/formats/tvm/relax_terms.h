@@ -1,0 +1,25 @@
+#pragma once
+
+// What Relax's expressions mean where that needs no knowledge of the graph: types, attributes and literals.
+
+#include "formats/tvm/script.h"
+#include "ir/builder.h"
+
+namespace irscope::formats::tvm {
+
+/// `nn.relu` for `R.nn.relu`; empty for a name outside Relax.
+std::string_view relax_name(std::string_view name);
+
+/// Whether `expr` spells a type, or a list of them.
+bool is_relax_type(const Expr& expr);
+/// A list of types gives their tuple.
+const ir::Type* relax_type(ir::Builder& builder, const Expr& expr);
+
+/// What has no plain value is kept as its text. The attribute has the name of `expr`'s keyword.
+ir::Attr relax_attr(ir::Builder& builder, const Expr& expr);
+
+/// The constant that `expr` spells: a number, `R.const(…)`, `R.shape(…)`, `R.str(…)`, a tuple of numbers.
+/// Anything else is kept as its text.
+ir::ValueId relax_literal(ir::Builder& builder, const Expr& expr);
+
+}  // namespace irscope::formats::tvm
