@@ -14,6 +14,7 @@ namespace irscope::page {
 namespace {
 
 constexpr size_t kLongestAttr = 4000;
+constexpr size_t kLongestCode = 200000;  // A string of several lines, such as the source of a kernel.
 constexpr size_t kMostLinks = 100;
 
 template <class T>
@@ -98,7 +99,9 @@ void Inspector::write_attrs(const ir::Op* op, ir::Attrs attrs, JsonWriter& json)
     const bool is_minor = op != nullptr && module_.dialect().role(*op, attr) != ir::AttrRole::Meaning;
     json.begin_object()
         .field("name", attr.name())
-        .field("text", ir::attr_text(attr, kLongestAttr))
+        .field("text",
+               ir::attr_text(attr, attr.as_str().view().find('\n') != std::string_view::npos ? kLongestCode
+                                                                                             : kLongestAttr))
         .field("minor", is_minor)
         .end_object();
   }
@@ -186,11 +189,7 @@ void Inspector::write_contents(ir::ValueId id, JsonWriter& json) const {
   for (const auto& [key, number] :
        {std::pair("min", stats.least), {"max", stats.most}, {"mean", stats.mean}, {"std", stats.deviation}})
     json.field(key, stats.bins.empty() ? "" : fmt::format("{:.6g}", number));
-  json.key("preview").begin_array();
-  for (const ir::Attr& element : stats.preview)
-    json.value(element.kind() == ir::Attr::Kind::Float ? fmt::format("{:.5g}", element.as_real())
-                                                       : ir::attr_text(element));
-  json.end_array().key("bins").begin_array();
+  json.key("preview").strings(stats.preview).key("bins").begin_array();
   for (size_t count : stats.bins) json.value(count);
   json.end_array().end_object();
 }
