@@ -6,6 +6,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "formats/payloads.h"
 #include "formats/tvm/records.h"
@@ -58,7 +59,12 @@ bool read_tensors(std::string_view bytes, ParamsFile& file) {
 /// The sibling of that name, with no tensors read yet. Its source is null unless it is a parameter file.
 ParamsFile open_params(const Source& graph, std::string name) {
   constexpr std::string_view kMagic = "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7";
-  std::shared_ptr<const Source> source = graph.sibling(name);
+  std::shared_ptr<const Source> source;
+  try {
+    source = graph.sibling(name);
+  } catch (const Error&) {  // Any file may lie beside the graph, and the graph needs none.
+    source = nullptr;
+  }
   if (source != nullptr && !source->bytes().starts_with(kMagic)) source = nullptr;
   return {std::move(name), std::move(source)};
 }

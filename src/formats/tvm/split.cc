@@ -96,7 +96,9 @@ class Splitter {
       // To infer the type of an expression, a pass adds it to a copy of the module as `@_tmp`.
       const bool is_copy = std::ranges::any_of(std::span(parts_).first(count),
                                                [](const Part& part) { return part.name == "_tmp"; });
-      label_.is_aside = is_copy || (entry != nullptr && is_helper(*entry));
+      // This step of LowerTE leaves calls of kernels that are not in the module yet.
+      const bool is_half_done = label_.name == "LowerTensorExpr" && !label_.is_before;
+      label_.is_aside = is_copy || is_half_done || (entry != nullptr && is_helper(*entry));
       pieces_.push_back({parts_[0].begin, parts_[count - 1].end, std::move(label_)});
     }
     label_ = {};

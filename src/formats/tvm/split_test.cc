@@ -74,6 +74,36 @@ TEST(RelaySplit, PairsTheModulesOfVerboseLogging) {
             (Strings{"before FoldConstant O2", "before FuseOps aside", "FuseOps aside", "FoldConstant O2"}));
 }
 
+std::string printed(const std::string& pass, const std::string& body, const std::string& side = "after") {
+  return "Print IR " + side + ": " + pass + "\ndef @main(%x) {\n  " + body + "\n}\n";
+}
+
+const std::string kBare = "%0 = abs(%x);\n  exp(%0)";
+const std::string kTyped = "%0 = abs(%x) /* ty=float32 */;\n  exp(%0) /* ty=float32 */";
+const std::string kShorter = "abs(%x) /* ty=float32 */";
+
+TEST(RelaySplit, LeavesAChangeToThePassThatMadeIt) {
+  EXPECT_EQ(labels_of(printed("A", kBare) + printed("InferType", kTyped) + printed("InferType", kShorter) +
+                      printed("B", kShorter)),
+            (Strings{"A", "InferType", "InferType aside", "B"}));
+  EXPECT_EQ(labels_of(printed("A", kTyped, "before") + printed("InferType", kShorter, "before") +
+                      printed("InferType", kShorter) + printed("A", kShorter)),
+            (Strings{"before A", "before InferType aside", "InferType aside", "A"}));
+}
+
+TEST(RelaySplit, SetsAsideWhatPassesInferOnTheSide) {
+  const std::string with_copy = "Print IR after: InferType\ndef @_tmp(%x) {\n  %x\n}\n\n&";
+  EXPECT_EQ(
+      labels_of(printed("A", kTyped) + printed("InferType", kShorter) + with_copy + printed("B", kTyped)),
+      (Strings{"A", "InferType aside", "InferType aside", "B"}));
+}
+
+TEST(RelaySplit, KeepsTheInferenceThatStartsAnotherModel) {
+  EXPECT_EQ(labels_of(printed("A", kTyped) + printed("InferType", kShorter) + printed("InferType", kShorter) +
+                      printed("B", kShorter) + printed("InferType", kTyped)),
+            (Strings{"A", "InferType", "InferType", "B", "InferType"}));
+}
+
 TEST(RelaySplit, TakesHeadingsButNotOtherLines) {
   EXPECT_EQ(
       labels_of("===before quantize===\n&=====\n&After fusion:\n&-----\nFolded\n-----\n&Loading a.jpg\n&"),
