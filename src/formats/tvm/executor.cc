@@ -181,23 +181,20 @@ class ExecutorReader {
     b_[id].operands = b_.store<ir::Operand>(operands);
   }
 
-  void guess_roles(bool has_params) {
+  void choose_roles(bool has_params, std::span<const std::string> inputs) {
     const bool has_bound =
         std::ranges::any_of(arguments_, [&](ir::ValueId id) { return is_bound_name(b_[id].name); });
+    if (!inputs.empty() || (!has_params && !has_bound)) return assign_roles(b_, arguments_, inputs);
     for (ir::ValueId id : arguments_) {
-      ir::Value& value = b_[id];
-      bool is_weight = id != arguments_[0] && !is_named_like_input(value.name);
-      if (has_bound) is_weight = is_bound_name(value.name);
-      if (has_params) is_weight = value.data != nullptr;
-      value.role = is_weight ? ir::ValueRole::Weight : ir::ValueRole::Input;
+      const bool is_weight = has_params ? b_[id].data != nullptr : is_bound_name(b_[id].name);
+      b_[id].role = is_weight ? ir::ValueRole::Weight : ir::ValueRole::Input;
     }
   }
 
   /// Returns the name of the file that gave the weights' contents, if any did.
   std::string find_weights(const ReadOptions& options) {
     std::string file = is_debug_ || root_.is_cut() ? "" : attach_params(b_, arguments_);
-    guess_roles(!file.empty());
-    if (!options.inputs.empty()) assign_named_roles(b_, arguments_, options.inputs);
+    choose_roles(!file.empty(), options.inputs);
     if (is_debug_) file = attach_debug_tensors(b_, nodes_);
     for (ir::ValueId id : arguments_) {
       if (b_[id].role == ir::ValueRole::Weight) b_[b_[id].op].kind = ir::OpKind::Parameter;

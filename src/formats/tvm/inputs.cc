@@ -32,6 +32,20 @@ bool has_dynamic_shape(const ir::Type* type) {
   return type != nullptr && std::ranges::any_of(type->dims, [](const ir::Dim& dim) { return dim.size < 0; });
 }
 
+void guess_inputs(ir::Builder& builder, std::span<const ir::ValueId> parameters) {
+  bool has_input = false;
+  for (ir::ValueId id : parameters) {
+    if (!has_dynamic_shape(builder[id].type) && !is_named_like_input(builder[id].name)) continue;
+    builder[id].role = ir::ValueRole::Input;
+    has_input = true;
+  }
+  if (parameters.empty()) return;
+  // A function that is made from an expression has its parameters in order of use, so a table of embeddings
+  // comes before the ids.
+  ir::Value& first = builder[parameters[0]];
+  if (!has_input || !first.name.view().ends_with("weight")) first.role = ir::ValueRole::Input;
+}
+
 [[noreturn]] void refuse_input(ir::Builder& builder, std::span<const ir::ValueId> parameters,
                                std::string_view name) {
   constexpr size_t kListed = 20;
@@ -60,21 +74,10 @@ bool is_named_like_input(std::string_view name) {
   return has_any(kInputWords) && !has_any(kWeightWords);
 }
 
-void assign_roles(ir::Builder& builder, std::span<const std::string> inputs) {
-  const std::vector<ir::ValueId>& parameters = builder[ir::Builder::main_block()].arguments;
-  assign_named_roles(builder, parameters, inputs);
-  if (!inputs.empty()) return;
-  for (ir::ValueId id : parameters) {
-    ir::Value& value = builder[id];
-    if (value.index == 0 || has_dynamic_shape(value.type) || is_named_like_input(value.name)) {
-      value.role = ir::ValueRole::Input;
-    }
-  }
-}
-
-void assign_named_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
-                        std::span<const std::string> inputs) {
+void assign_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
+                  std::span<const std::string> inputs) {
   for (ir::ValueId id : parameters) builder[id].role = ir::ValueRole::Weight;
+  if (inputs.empty()) guess_inputs(builder, parameters);
   for (std::string_view name : inputs) {
     if (name.starts_with('%')) name.remove_prefix(1);
     const auto found =

@@ -11,12 +11,9 @@ namespace irscope::formats::tvm {
 /// of a layer with such a name (`input_layernorm.weight`, `bn_data_gamma`).
 bool is_named_like_input(std::string_view name);
 
-/// Makes each argument of the main block an Input or a Weight, which Relay does not tell apart. `inputs`
-/// names the inputs; if it is empty they are guessed. Throws Error for a name that no argument has.
-void assign_roles(ir::Builder& builder, std::span<const std::string> inputs);
-
-/// Makes Inputs of the `parameters` that `inputs` names, and Weights of the rest. Throws as above.
-void assign_named_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
-                        std::span<const std::string> inputs);
+/// Makes each of `parameters` an Input or a Weight, which Relay does not tell apart. `inputs` names the
+/// inputs; if it is empty they are guessed. Throws Error for a name that no parameter has.
+void assign_roles(ir::Builder& builder, std::span<const ir::ValueId> parameters,
+                  std::span<const std::string> inputs);
 
 }  // namespace irscope::formats::tvm

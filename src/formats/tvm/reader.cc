@@ -113,7 +113,8 @@ ir::Module read_relay(std::shared_ptr<const Source> source, const Piece& piece, 
   ir::Builder builder("relay", relay_dialect(), std::move(source));
   ModuleReader(builder, piece).read();
   // The names are the model's, and mean nothing in a module that was compiled on the side.
-  assign_roles(builder, piece.label.is_aside ? std::span<const std::string>() : options.inputs);
+  assign_roles(builder, builder[ir::Builder::main_block()].arguments,
+               piece.label.is_aside ? std::span<const std::string>() : options.inputs);
   return std::move(builder).finish();
 }
 
