@@ -184,7 +184,10 @@ class ExecutorReader {
   void choose_roles(bool has_params, std::span<const std::string> inputs) {
     const bool has_bound =
         std::ranges::any_of(arguments_, [&](ir::ValueId id) { return is_bound_name(b_[id].name); });
-    if (!inputs.empty() || (!has_params && !has_bound)) return assign_roles(b_, arguments_, inputs);
+    if (!inputs.empty() || (!has_params && !has_bound)) {
+      assign_roles(b_, arguments_, inputs);
+      return;
+    }
     for (ir::ValueId id : arguments_) {
       const bool is_weight = has_params ? b_[id].data != nullptr : is_bound_name(b_[id].name);
       b_[id].role = is_weight ? ir::ValueRole::Weight : ir::ValueRole::Input;

@@ -190,11 +190,17 @@ class FunctionReader {
   void read_simple_statement(Outcome& outcome) {
     const Expr target = in_.expressions();
     const std::optional<Expr> type = in_.accept(":") ? std::optional(in_.expression()) : std::nullopt;
-    if (!type && in_.at_line_end()) return run(target, outcome);
+    if (!type && in_.at_line_end()) {
+      run(target, outcome);
+      return;
+    }
     in_.expect("=");
     const Expr value = in_.expressions();
-    if (target.kind == Expr::Kind::Tuple) return unpack(target, value);
-    assign(target, value, type ? &*type : nullptr, outcome);
+    if (target.kind == Expr::Kind::Tuple) {
+      unpack(target, value);
+    } else {
+      assign(target, value, type ? &*type : nullptr, outcome);
+    }
   }
 
   void assign(const Expr& target, const Expr& value, const Expr* type, Outcome& outcome) {

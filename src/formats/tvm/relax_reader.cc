@@ -197,7 +197,10 @@ class RelaxReader {
 /// The attribute `num_input` says where the weights start.
 void assign_relax_roles(ir::Builder& builder, std::span<const std::string> inputs) {
   const std::vector<ir::ValueId>& parameters = builder[ir::Builder::main_block()].arguments;
-  if (!inputs.empty()) return assign_roles(builder, parameters, inputs);
+  if (!inputs.empty()) {
+    assign_roles(builder, parameters, inputs);
+    return;
+  }
   const ir::Attr* count = ir::find_attr(builder[ir::Builder::main_region()].attrs, "num_input");
   for (ir::ValueId id : parameters) {
     const bool is_weight = count != nullptr && count->is_number() && builder[id].index >= count->as_int();

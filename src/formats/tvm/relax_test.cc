@@ -71,12 +71,15 @@ def main(x):
     b = R.builtin.alloc_tensor(R.shape([2]))
     R.call_packed("f", x, a, b)
     c = b
+    R.call_packed("check", x)
     return R.add(c, a)
 )py");
   const ir::Op& kernel = module.ops()[2];
+  EXPECT_EQ(kernel.kind, ir::OpKind::Call);
+  EXPECT_EQ(module.ops()[3].kind, ir::OpKind::Effect);
   ASSERT_EQ(kernel.results.size(), 2U);
-  EXPECT_EQ(module.ops()[3].operands[0].value, kernel.results[1]);
-  EXPECT_EQ(module.ops()[3].operands[1].value, kernel.results[0]);
+  EXPECT_EQ(module.ops()[4].operands[0].value, kernel.results[1]);
+  EXPECT_EQ(module.ops()[4].operands[1].value, kernel.results[0]);
 }
 
 TEST(Relax, KeepsTheEdgesOfArithmeticAndWarnsOfUnknownNames) {

@@ -155,10 +155,7 @@ ir::ValueId RelaxValues::add_op(std::string_view type, const Expr& call, const D
 /// After lowering, a kernel returns nothing and fills tensors that were allocated for it. The op's results
 /// stand for those from here on, so that whoever reads them depends on it.
 void RelaxValues::note_writes(ir::OpId op) {
-  const ir::Type* returned = b_[graph_.result(op)].type;
-  bool is_first = returned == nullptr ||
-                  (returned->kind == ir::Type::Kind::Tuple && returned->elements.empty()) ||
-                  returned->kind == ir::Type::Kind::Tensor;
+  bool is_first = true;
   for (const ir::Operand& operand : b_[op].operands) {
     const ir::OpId maker = b_[operand.value].op;
     if (!maker || !b_[maker].type.view().ends_with(".alloc_tensor")) continue;
@@ -167,6 +164,7 @@ void RelaxValues::note_writes(ir::OpId op) {
     b_[contents].type = b_[operand.value].type;
     graph_.overwrite(operand.value, contents);
   }
+  if (is_first) b_[op].kind = ir::OpKind::Effect;  // A check, or a write that cannot be seen from here.
 }
 
 ir::ValueId RelaxValues::call(const Expr& expr) {
@@ -188,6 +186,7 @@ ir::ValueId RelaxValues::call(const Expr& expr) {
   if (!op.empty())
     return add_op(op == "match_cast" ? "$match_cast" : fmt::format("relax.{}", op), expr, draft);
   std::vector<ir::ValueId> operands;
+  operands.reserve(draft.operands.size());
   for (const ir::Operand& operand : draft.operands) operands.push_back(operand.value);
   const ir::ValueId result =
       graph_.result(graph_.call(term(expr.items[0]), offset_of(expr), operands, draft.attrs));
