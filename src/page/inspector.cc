@@ -14,6 +14,7 @@ namespace irscope::page {
 namespace {
 
 constexpr size_t kLongestAttr = 4000;
+constexpr size_t kLongestCode = 200000;  // A string of several lines, such as the source of a kernel.
 constexpr size_t kMostLinks = 100;
 
 template <class T>
@@ -98,7 +99,9 @@ void Inspector::write_attrs(const ir::Op* op, ir::Attrs attrs, JsonWriter& json)
     const bool is_minor = op != nullptr && module_.dialect().role(*op, attr) != ir::AttrRole::Meaning;
     json.begin_object()
         .field("name", attr.name())
-        .field("text", ir::attr_text(attr, kLongestAttr))
+        .field("text",
+               ir::attr_text(attr, attr.as_str().view().find('\n') != std::string_view::npos ? kLongestCode
+                                                                                             : kLongestAttr))
         .field("minor", is_minor)
         .end_object();
   }
