@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/paddle/params.h"
 
 namespace irscope::formats {
 namespace {
@@ -61,6 +62,10 @@ std::optional<std::string> describe_foreign(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (bytes.size() < 4096 && trim(bytes).empty()) {
     return "the file is empty; check that whatever wrote or copied it finished";
+  }
+  if (paddle::is_params(bytes)) {
+    return "it is a Paddle .pdiparams file, which holds weights but no graph; open the .json or .pdmodel "
+           "beside it";
   }
   for (const Signature& signature : kSignatures) {
     if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {

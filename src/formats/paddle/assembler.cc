@@ -119,7 +119,7 @@ ir::ValueId Assembler::stand_in(const EarlyUse& use, Undefined undefined) {
   return b_.add_free_value(ir::ValueRole::Missing);
 }
 
-ir::Module Assembler::finish(const ReadOptions& options, Undefined undefined) && {
+ir::Module Assembler::finish(const ReadOptions& options, Undefined undefined, Weights weights) && {
   for (const EarlyUse& use : early_uses_) {
     const auto [found, is_new] = values_.try_emplace(use.id);
     if (is_new) {
@@ -131,6 +131,7 @@ ir::Module Assembler::finish(const ReadOptions& options, Undefined undefined) &&
     learn_type(found->second, use.type);
   }
   interpret(b_, options);
+  if (weights == Weights::Beside) attach_pir_params(b_);
   return std::move(b_).finish();
 }
 

@@ -60,7 +60,9 @@ class Assembler {
     Input,        ///< The graph is one op, printed without its surroundings.
     LostKeyword,  ///< If its id is negative, it is a keyword argument that the JSON writer left out.
   };
-  ir::Module finish(const ReadOptions& options, Undefined undefined) &&;
+  /// A saved model has its weights in a file beside it; a printed program does not.
+  enum class Weights : uint8_t { Absent, Beside };
+  ir::Module finish(const ReadOptions& options, Undefined undefined, Weights weights) &&;
 
  private:
   struct EarlyUse {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "formats/paddle/kinds.h"
 #include "ir/module.h"
 
@@ -119,6 +120,11 @@ std::string_view base_name(std::string_view type) {
   type.remove_prefix(type.find('.') + 1);
   if (type.ends_with('_')) type.remove_suffix(1);
   return type;
+}
+
+std::string scope_path(std::string_view written) {
+  const std::vector<std::string_view> layers = split(written, '/');
+  return join({layers.begin(), layers.end()}, "/");
 }
 
 }  // namespace irscope::formats::paddle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "ir/dialect.h"
@@ -10,5 +11,8 @@ const ir::Dialect& dialect();
 
 /// The op's name without its dialect and its in-place mark: "pd_op.add_" gives "add".
 std::string_view base_name(std::string_view type);
+
+/// A path of layers as Op::scope has it: "/Net/Linear/" gives "Net/Linear".
+std::string scope_path(std::string_view written);
 
 }  // namespace irscope::formats::paddle

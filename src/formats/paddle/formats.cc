@@ -1,6 +1,7 @@
 #include "formats/paddle/formats.h"
 
 #include "formats/paddle/json_reader.h"
+#include "formats/paddle/legacy_reader.h"
 #include "formats/paddle/text_log.h"
 #include "formats/paddle/text_reader.h"
 
@@ -14,6 +15,11 @@ std::vector<Format> formats() {
        .detect = detect_text,
        .split = split_text,
        .read = read_text},
+      {.name = "pdmodel", .title = "Paddle ProgramDesc", .detect = detect_legacy, .read = read_legacy},
+      {.name = "pdmodel-text",
+       .title = "Paddle ProgramDesc text",
+       .detect = detect_legacy_text,
+       .read = read_legacy_text},
   };
 }
 

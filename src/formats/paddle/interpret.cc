@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <array>
 
-#include "base/limits.h"
 #include "base/text.h"
+#include "formats/paddle/dialect.h"
+#include "formats/paddle/numbers.h"
+#include "formats/paddle/params.h"
 #include "formats/paddle/schema.h"
 
 namespace irscope::formats::paddle {
@@ -28,23 +29,9 @@ bool is_parameter_name(std::string_view name) {
   return digits < name.size() && (stem.ends_with(".w_") || stem.ends_with(".b_"));
 }
 
-/// Attributes hold every fill value as a float; this is the element that the tensor gets.
-ir::Attr as_element(const ir::Attr& number, std::string_view dtype) {
-  if (!number.is_number()) return number.named({});
-  const double real = number.as_real();
-  if (dtype == "bool") return ir::Attr::boolean(real != 0);
-  if (dtype.starts_with("int") || dtype.starts_with("uint")) {
-    // The largest int64 rounds up to 2^63 as a double.
-    if (number.kind() == ir::Attr::Kind::Float && std::abs(real) >= 9e18) {
-      return ir::Attr::integer(std::abs(real) < 0x1p63 ? static_cast<int64_t>(real)
-                               : real > 0              ? INT64_MAX
-                                                       : INT64_MIN);
-    }
-    return ir::Attr::integer(number.as_int());
-  }
-  if (dtype.empty()) return number.named({});
-  const bool is_single = dtype != "float64" && std::abs(real) <= std::numeric_limits<float>::max();
-  return ir::Attr::real(is_single ? static_cast<float>(real) : real);
+bool is_persistable(const ir::Op& op) {
+  const ir::Attrs flags = attr_of(op, {"persistable", "is_persistable", "is_persisable"}).items();
+  return !flags.empty() && flags[0].as_int() != 0;
 }
 
 class Interpreter {
@@ -82,20 +69,28 @@ class Interpreter {
 
   Str scope_of(Str path) {
     const auto [known, is_new] = scopes_.try_emplace(path);
-    if (is_new) {
-      const std::vector<std::string_view> layers = split(path, '/');
-      known->second = b_.str(join({layers.begin(), layers.end()}, "/"));
-    }
+    if (is_new) known->second = b_.str(scope_path(path));
     return known->second;
   }
 
+  std::vector<Str> words_of(std::string_view text) {
+    std::vector<Str> words;
+    for (std::string_view word : split(text, ' ')) words.push_back(b_.str(word));
+    return words;
+  }
+
+  /// Releases add ports in the middle too, so names are given only where the count is the known one.
   void name_ports(ir::Op& op) {
     const auto [known, is_new] = ports_.try_emplace(op.type);
-    std::vector<Str>& names = known->second;
     if (is_new) {
-      for (std::string_view name : split(operand_names(op.type), ' ')) names.push_back(b_.str(name));
+      const PortNames written = port_names(op.type);
+      known->second = {words_of(written.operands), words_of(written.results)};
     }
-    if (names.empty()) return;
+    const auto& [names, result_names] = known->second;
+    if (result_names.size() == op.results.size()) {
+      for (size_t k = 0; k < result_names.size(); ++k) b_[op.results[k]].port = result_names[k];
+    }
+    if (names.empty() || (names.size() != op.operands.size() && op.kind != ir::OpKind::Loop)) return;
     const std::span<ir::Operand> operands = b_.store(op.operands);
     for (size_t k = 0; k < std::min(names.size(), operands.size()); ++k) operands[k].port = names[k];
     // Early programs have this op's shape first.
@@ -117,27 +112,14 @@ class Interpreter {
     if (op.type == "builtin.constant" && !name_of(op).empty()) op.kind = ir::OpKind::Parameter;
     if (op.kind == ir::OpKind::Constant) {
       result.role = ir::ValueRole::Constant;
-      result.data = contents(attr_of(op, {"value", "values"}), result.type);
+      result.data = constant_contents(b_, attr_of(op, {"value", "values"}), result.type);
     } else if (op.kind == ir::OpKind::Input || op.kind == ir::OpKind::Parameter) {
       result.name = op.name = name_of(op);
-      const ir::Attrs flags = attr_of(op, {"persistable", "is_persistable", "is_persisable"}).items();
-      const bool is_stored = op.kind == ir::OpKind::Parameter || (!flags.empty() && flags[0].as_int() != 0);
+      const bool is_stored = op.kind == ir::OpKind::Parameter || is_persistable(op);
       result.role = is_stored ? ir::ValueRole::Weight : fed_role(op.name);
       if (result.role == ir::ValueRole::Weight) op.kind = ir::OpKind::Parameter;
       if (result.place.empty()) result.place = attr_of(op, {"place"}).as_str();
     }
-  }
-
-  const ir::Tensor* contents(const ir::Attr& written, const ir::Type* type) {
-    if (written.kind() == ir::Attr::Kind::None) return nullptr;
-    const ir::Attrs items = written.kind() == ir::Attr::Kind::List ? written.items() : ir::Attrs(&written, 1);
-    std::vector<ir::Attr> elements;
-    if (items.size() <= kSmallTensor) {
-      for (const ir::Attr& item : items) {
-        elements.push_back(as_element(item, type != nullptr ? type->dtype.view() : ""));
-      }
-    }
-    return b_.tensor({.type = type, .elements = elements});
   }
 
   void link_block(ir::OpId id, ir::BlockId block_id) {
@@ -185,11 +167,23 @@ class Interpreter {
   ir::Builder& b_;
   const ReadOptions& options_;
   std::unordered_map<Str, Str> scopes_;
-  std::unordered_map<Str, std::vector<Str>> ports_;
+  std::unordered_map<Str, std::array<std::vector<Str>, 2>> ports_;  // Of operands and of results.
 };
 
 }  // namespace
 
 void interpret(ir::Builder& builder, const ReadOptions& options) { Interpreter(builder, options).run(); }
+
+void attach_pir_params(ir::Builder& builder) {
+  // Paddle's savers differ on whether what is persistable, yet no builtin.parameter, goes into the file.
+  std::array<std::vector<ir::ValueId>, 2> choices;
+  for (size_t i = 0; i < builder.op_count(); ++i) {
+    const ir::Op& op = builder[ir::OpId(i)];
+    if (op.kind != ir::OpKind::Parameter || op.results.size() != 1) continue;
+    if (op.type.view().starts_with("builtin.") || is_persistable(op)) choices[0].push_back(op.results[0]);
+    if (op.type.view().ends_with("parameter")) choices[1].push_back(op.results[0]);
+  }
+  attach_params(builder, choices);
+}
 
 }  // namespace irscope::formats::paddle

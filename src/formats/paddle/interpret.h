@@ -9,4 +9,7 @@ namespace irscope::formats::paddle {
 /// contents of constants, port names, yields and flows.
 void interpret(ir::Builder& builder, const ReadOptions& options);
 
+/// After `interpret`: gives the weights their contents from the .pdiparams beside the model, if there is one.
+void attach_pir_params(ir::Builder& builder);
+
 }  // namespace irscope::formats::paddle

@@ -26,7 +26,8 @@ class JsonReader {
     if (fault && b_.op_count() == 0) throw ParseError(*fault);
     if (!has_main_block_) throw ParseError(regions.offset(), R"(it has no "program" with a block of ops)");
     return std::move(assembler_)
-        .finish(options, has_keywords_ ? Assembler::Undefined::LostKeyword : Assembler::Undefined::Missing);
+        .finish(options, has_keywords_ ? Assembler::Undefined::LostKeyword : Assembler::Undefined::Missing,
+                Assembler::Weights::Beside);
   }
 
  private:

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "base/text.h"
+#include "formats/paddle/numbers.h"
 
 namespace irscope::formats::paddle {
 namespace {
@@ -26,13 +26,6 @@ void check_json_depth(const json::Value& value, size_t depth) {
 double real_of(const json::Value& value) {
   if (!value.is_string()) return value.as_real();
   return parse_double(value.as_string()).value_or(std::numeric_limits<double>::quiet_NaN());
-}
-
-/// The shortest decimal that is this float32: 1e-05 for 9.999999747378752e-06. It then equals what the text
-/// prints, and what later versions store as a float64.
-double shortest_single(double value) {
-  if (std::trunc(value) == value || !std::isfinite(value)) return value;
-  return parse_double(fmt::format("{}", static_cast<float>(value))).value_or(value);
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ const ir::KindTable& operator_kinds() {
        "bitwise_not bitwise_left_shift bitwise_right_shift where masked_fill tril triu label_smooth "
        "bce_loss huber_loss log_loss sigmoid_cross_entropy_with_logits fused_elementwise_add "
        "fused_elementwise_sub fused_elementwise_mul fused_elementwise_div fused_elemwise_add_activation "
-       "fused_rotary_position_embedding dropout_grad sgd momentum adam adamw adagrad adadelta adamax "
+       "box_coder yolo_box fused_rotary_position_embedding dropout_grad sgd momentum adam adamw adagrad "
+       "adadelta adamax "
        "rmsprop lamb"},
       {OpKind::Reduce,
        "sum mean max min amax amin prod all any argmax argmin logsumexp median nanmedian mode kthvalue "
@@ -92,7 +93,8 @@ const ir::KindTable& operator_kinds() {
        "index_sample index_add index_put index_elementwise_get index_elementwise_put take_along_axis "
        "put_along_axis masked_select nonzero unique unique_consecutive searchsorted set_value "
        "set_value_with_tensor diag diagonal diag_embed multiplex select_input select_output array_read "
-       "array_write array_pop array_to_tensor tensor_to_array slice_array slice_array_dense"},
+       "array_write array_pop array_to_tensor tensor_to_array slice_array slice_array_dense "
+       "multiclass_nms3 matrix_nms nms"},
       {OpKind::ShapeOf, "shape shape64 numel is_empty array_length generate_shape"},
       {OpKind::Convert,
        "cast transfer_layout onednn_to_paddle_layout memcpy memcpy_h2d memcpy_d2h memcpy_d2h_multi_io "

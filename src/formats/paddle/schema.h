@@ -6,8 +6,14 @@
 
 namespace irscope::formats::paddle {
 
-/// The names of the op's operands, as words between spaces; empty if they are not known.
-std::string_view operand_names(std::string_view type);
+/// Each is words between spaces, and empty if the names are not known or would say nothing.
+struct PortNames {
+  std::string_view operands;
+  std::string_view results;
+};
+
+/// As the newest Paddle has them. An op written by another release may have other ports.
+PortNames port_names(std::string_view type);
 
 /// Whether the attribute holds floats. The text prints 1.0 as `1`.
 bool is_real_attr(std::string_view type, std::string_view name);

@@ -43,7 +43,8 @@ class TextReader {
     if (first_loss_ && b_.op_count() == 0) throw ParseError(*first_loss_);
     const bool is_fragment = !has_braces && piece.label.is_aside;
     return std::move(assembler_)
-        .finish(options, is_fragment ? Assembler::Undefined::Input : Assembler::Undefined::Missing);
+        .finish(options, is_fragment ? Assembler::Undefined::Input : Assembler::Undefined::Missing,
+                Assembler::Weights::Absent);
   }
 
  private:
