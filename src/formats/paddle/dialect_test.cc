@@ -85,5 +85,18 @@ TEST(PirDialect, NamesPorts) {
   EXPECT_EQ(module.ops()[3].operands[0].port.view(), "shape");
 }
 
+TEST(PirDialect, NamesPortsOnlyWhereTheirCountIsTheKnownOne) {
+  const ir::Module module = read_as("pir-text", R"(
+(%0) = "x.a" () {} : () -> tensor<f32>
+(%1, %2) = "pd_op.topk" (%0, %0) {} : (tensor<f32>, tensor<f32>) -> tensor<f32>, tensor<i64>
+(%3) = "pd_op.topk" (%0) {} : (tensor<f32>) -> tensor<f32>
+() = "pd_op.conv3d_transpose" (%0, %0) {} : (tensor<f32>, tensor<f32>) ->)");
+  EXPECT_EQ(module.ops()[1].operands[1].port.view(), "k");
+  EXPECT_EQ(module.values()[2].port.view(), "indices");
+  EXPECT_EQ(module.ops()[2].operands[0].port.view(), "");
+  EXPECT_EQ(module.values()[3].port.view(), "");
+  EXPECT_EQ(module.ops()[3].operands[0].port.view(), "x");
+}
+
 }  // namespace
 }  // namespace irscope::formats::paddle

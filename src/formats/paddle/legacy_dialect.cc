@@ -92,7 +92,8 @@ class LegacyDialect final : public ir::Dialect {
     const bool is_detail =
         name.starts_with("Scale_") || (name == "is_test" && op.kind != ir::OpKind::Random) ||
         ir::is_among(name,
-                     "use_quantizer use_addto force_fp32_output force_cpu place_type x_data_format "
+                     "scale_x scale_y scale_out use_quantizer use_addto force_fp32_output force_cpu "
+                     "place_type x_data_format "
                      "y_data_format is_sparse remote_prefetch fuse_brelu_threshold out_threshold");
     return is_detail ? ir::AttrRole::Detail : dialect().role(op, attr);
   }

@@ -28,6 +28,21 @@ ir::Attr fill_value(const ir::Op& op) {
   return {};
 }
 
+/// A variable is declared once, though its writes may differ in type. These ops say what theirs is.
+const ir::Type* written_type(ir::Builder& builder, const ir::Op& op, const ir::Type* declared) {
+  const bool is_constant = op.kind == ir::OpKind::Constant;
+  const ir::Attr* dtype = find_attr(op.attrs, is_constant ? "dtype" : "out_dtype");
+  if (dtype == nullptr || dtype->kind() != ir::Attr::Kind::Symbol) return declared;
+  if (const ir::Attr* shape = find_attr(op.attrs, "shape"); is_constant && shape != nullptr) {
+    std::vector<ir::Dim> dims;
+    for (const ir::Attr& size : shape->items()) dims.push_back({std::max<int64_t>(size.as_int(), -1)});
+    return builder.tensor_type(dtype->as_str(), dims);
+  }
+  ir::Type type = declared != nullptr && declared->kind == ir::Type::Kind::Tensor ? *declared : ir::Type();
+  type.dtype = dtype->as_str();
+  return builder.type(type);
+}
+
 }  // namespace
 
 void normalize_op(ir::Builder& builder, OpDesc& op) {
@@ -70,6 +85,7 @@ void describe_op(ir::Builder& builder, ir::OpId id) {
     op.name = result.name;
     result.role = ir::ValueRole::Input;
   }
+  if (op.type == "cast") result.type = written_type(builder, op, result.type);
   if (op.kind != ir::OpKind::Constant) return;
   // The shape or the value may come from another op.
   if (std::ranges::any_of(op.operands, [](const ir::Operand& operand) { return bool{operand.value}; })) {
@@ -77,6 +93,7 @@ void describe_op(ir::Builder& builder, ir::OpId id) {
     return;
   }
   result.role = ir::ValueRole::Constant;
+  result.type = written_type(builder, op, result.type);
   result.data = constant_contents(builder, fill_value(op), result.type);
 }
 
