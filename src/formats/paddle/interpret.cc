@@ -29,9 +29,13 @@ bool is_parameter_name(std::string_view name) {
   return digits < name.size() && (stem.ends_with(".w_") || stem.ends_with(".b_"));
 }
 
+/// A file that is not trainable has no such flags.
 bool is_persistable(const ir::Op& op) {
   const ir::Attrs flags = attr_of(op, {"persistable", "is_persistable", "is_persisable"}).items();
-  return !flags.empty() && flags[0].as_int() != 0;
+  if (!flags.empty()) return flags[0].as_int() != 0;
+  // The dropout state of a recurrent layer is a parameter that is never saved.
+  return op.type.view().starts_with("builtin.") &&
+         !contains(attr_of(op, {"parameter_name"}).as_str(), "__non_persistable");
 }
 
 class Interpreter {
@@ -179,8 +183,8 @@ void attach_pir_params(ir::Builder& builder) {
   std::array<std::vector<ir::ValueId>, 2> choices;
   for (size_t i = 0; i < builder.op_count(); ++i) {
     const ir::Op& op = builder[ir::OpId(i)];
-    if (op.kind != ir::OpKind::Parameter || op.results.size() != 1) continue;
-    if (op.type.view().starts_with("builtin.") || is_persistable(op)) choices[0].push_back(op.results[0]);
+    if (op.kind != ir::OpKind::Parameter || op.results.size() != 1 || !is_persistable(op)) continue;
+    choices[0].push_back(op.results[0]);
     if (op.type.view().ends_with("parameter")) choices[1].push_back(op.results[0]);
   }
   attach_params(builder, choices);

@@ -55,14 +55,15 @@ class Linker {
     const std::vector<Written> outputs = outputs_of(state, desc, bodies);
 
     const std::span<const ir::ValueId> results = b_.add_results(op, outputs.size());
+    for (size_t k = 0; k < results.size(); ++k) {
+      b_[variables_.describe(state, outputs[k].variable, results[k])].port = outputs[k].port;
+    }
     for (BlockState& body : bodies) leave(body, outputs);
     if (!bodies.empty() && b_[op].kind == ir::OpKind::Branch) keep_when_skipped(state, op, outputs);
     for (size_t k = 0; k < results.size(); ++k) {
-      const auto [port, name] = outputs[k];
-      b_[results[k]].port = port;
-      if (name.empty()) continue;
-      variables_.describe(state, name, results[k]);
-      if (!leaves_unchanged(state, desc, list, name)) variables_.write(state, name, results[k]);
+      const Str name = outputs[k].variable;
+      if (!name.empty() && !leaves_unchanged(state, desc, list, name))
+        variables_.write(state, name, results[k]);
     }
     b_[op].operands = b_.store<ir::Operand>(list.operands);
     describe_op(b_, op);
@@ -183,10 +184,11 @@ class Linker {
       const ir::ValueId last =
           variables_.has_value(body, name) ? variables_.read(body, name, offset) : ir::ValueId();
       yields.push_back(last);
-      b_.add_flow({ir::Flow::Kind::Exit, last, b_[body.owner].results[slot], {}, slot, body.block});
+      variables_.add_flow({ir::Flow::Kind::Exit, last, b_[body.owner].results[slot], {}, slot, body.block});
       if (b_[body.owner].kind == ir::OpKind::Loop && written.contains(name) &&
           variables_.has_value(*body.outer, name)) {
-        b_.add_flow({ir::Flow::Kind::Back, last, variables_.enter(body, name, offset), {}, slot, body.block});
+        variables_.add_flow(
+            {ir::Flow::Kind::Back, last, variables_.enter(body, name, offset), {}, slot, body.block});
       }
     }
     while (!yields.empty() && !yields.back()) yields.pop_back();
@@ -207,8 +209,9 @@ class Linker {
       if (k >= std::min(before->items().size(), after->items().size())) return;
       const ir::ValueId argument = body.arguments[before->items()[k].as_str()];
       const ir::ValueId next = body.values[after->items()[k++].as_str()];
-      b_.add_flow({ir::Flow::Kind::Enter, operands[slot].value, argument, body.owner, slot, body.block});
-      b_.add_flow(
+      variables_.add_flow(
+          {ir::Flow::Kind::Enter, operands[slot].value, argument, body.owner, slot, body.block});
+      variables_.add_flow(
           {ir::Flow::Kind::Back, next, argument, {}, static_cast<uint32_t>(yields.size()), body.block});
       yields.push_back(next);
     }
@@ -223,7 +226,7 @@ class Linker {
       const ir::ValueId earlier = variables_.read(state, outputs[slot].variable, b_[op].offset);
       b_[block].yields.resize(slot);
       b_[block].yields.push_back(earlier);
-      b_.add_flow({ir::Flow::Kind::Exit, earlier, b_[op].results[slot], {}, slot, block});
+      variables_.add_flow({ir::Flow::Kind::Exit, earlier, b_[op].results[slot], {}, slot, block});
     }
   }
 

@@ -62,6 +62,17 @@ TEST(LegacyLink, ASkippedBlockLeavesTheEarlierValue) {
   EXPECT_EQ(module.ops()[2].operands[0].value, module.ops()[0].operands[0].value);  // A capture.
 }
 
+TEST(LegacyLink, AVariableThatChangesItsTypeInALoopHasNoneAtTheStartOfATurn) {
+  const std::string int64_scalar = op_attr("dtype", 0, wire::number(3, 3)) + op_attr("shape", 11, "");
+  const ir::Module module =
+      read_as("pdmodel", top_block(plain_vars("c") + dense_var("x", {2}) +
+                                   op_desc("Out=x", "fill_constant", "", int64_scalar) +
+                                   op_desc("Out=x", "while", "Condition=c X=x", sub_block(1))) +
+                             block_desc(1, 0, op_desc("Out=x", "custom", "X=x")));
+  EXPECT_EQ(module[module.ops()[2].operands[0].value].type, nullptr);
+  EXPECT_EQ(ir::type_text(module[module.ops()[1].results[0]].type), "float32 2");
+}
+
 TEST(LegacyLink, ABlocksOwnVariableHidesTheOuterOne) {
   const ir::Module module =
       read_as("pdmodel", top_block(plain_vars("c t") + op_desc("Out=t", "exp", "X=c") +

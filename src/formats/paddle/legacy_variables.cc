@@ -16,6 +16,14 @@ bool is_weight(const VarDesc& var) {
   return var.is_persistable && (var.kind == var_type::kDense || var.kind == var_type::kSelectedRows);
 }
 
+bool contradicts(const ir::Type* a, const ir::Type* b) {
+  if (a == nullptr || b == nullptr || a->dtype.empty() || b->dtype.empty()) return false;
+  const auto agree = [](const ir::Dim& x, const ir::Dim& y) {
+    return x.size < 0 || y.size < 0 || x.size == y.size;
+  };
+  return a->dtype != b->dtype || (a->ranked && b->ranked && !std::ranges::equal(a->dims, b->dims, agree));
+}
+
 /// Where a gradient op takes the scopes in which the forward op left its variables.
 std::optional<uint32_t> scope_slot(const OperandList& list) {
   for (uint32_t slot = 0; slot < list.operands.size(); ++slot) {
@@ -104,7 +112,7 @@ ir::ValueId Variables::add_argument(BlockState& state, Str name, std::optional<u
   state.arguments[name] = argument;
   if (slot) {
     const ir::ValueId from = state.owner_operands->operands[*slot].value;
-    b_.add_flow({ir::Flow::Kind::Enter, from, argument, state.owner, *slot, state.block});
+    add_flow({ir::Flow::Kind::Enter, from, argument, state.owner, *slot, state.block});
   }
   return argument;
 }
@@ -137,6 +145,11 @@ ir::ValueId Variables::describe(const BlockState& state, Str name, ir::ValueId i
   b_[id].name = name;
   if (const VarDesc* var = find(state, name)) describe(*var, b_[id]);
   return id;
+}
+
+void Variables::add_flow(const ir::Flow& flow) {
+  if (flow.from && flow.to && contradicts(b_[flow.from].type, b_[flow.to].type)) b_[flow.to].type = nullptr;
+  b_.add_flow(flow);
 }
 
 void Variables::describe(const VarDesc& var, ir::Value& value) {

@@ -48,6 +48,8 @@ class Variables {
   void write(BlockState& state, Str name, ir::ValueId value) const;
   /// Gives a value the name, type and attributes of its variable.
   ir::ValueId describe(const BlockState& state, Str name, ir::ValueId id);
+  /// A variable can change its type, so where `from` contradicts the type of `to`, that is left unknown.
+  void add_flow(const ir::Flow& flow);
 
  private:
   ir::ValueId first_read(BlockState& state, Str name, size_t offset);

@@ -105,6 +105,16 @@ TEST_F(PaddleParams, OfPirMayHoldPersistableDataOrNot) {
   EXPECT_EQ(contents(module, 0) + contents(module, 1), "ccccnone");
 }
 
+TEST_F(PaddleParams, LackParametersThatAreNotPersistable) {
+  const std::string model =
+      R"({"base_code":{"magic":"pir","version":1},"program":{"regions":[{"blocks":[{"ops":[
+    {"#":"p","A":[0,1,1,"w"],"O":{"%":1,"TT":{"#":"0.t_dtensor","D":[{"#":"0.t_f32"},[1],"NCHW",[],0]}}},
+    {"#":"p","A":[0,1,1,"state"],"O":{"%":2},"OA":[0,1,0]},
+    {"#":"p","A":[0,1,1,"lstm_0.dropout_state__non_persistable"],"O":{"%":3}}]}]}]}})";
+  write("m.pdiparams", params_record(1, 'a'));
+  EXPECT_EQ(contents(open("m.json", model), 0), "aaaa");
+}
+
 TEST_F(PaddleParams, AloneAreNamedForWhatTheyAre) {
   EXPECT_THAT([&] { open("weights", params_record(2, 'a')); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("it is a Paddle .pdiparams file")));
