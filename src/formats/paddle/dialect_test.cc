@@ -98,5 +98,19 @@ TEST(PirDialect, NamesPortsOnlyWhereTheirCountIsTheKnownOne) {
   EXPECT_EQ(module.ops()[3].operands[0].port.view(), "x");
 }
 
+TEST(PirDialect, ReadersOfAnOverwrittenValueFollowItsWriters) {
+  const ir::Module module = read_as("pir-text", R"(
+(%0) = "x.a" () {} : () -> tensor<b>
+() = "pd_op.if" (%0) {} -> {
+  (%1) = "pd_op.array_write_" (%0) {} : (tensor<b>) -> tensor<b>
+} else {
+  (%2) = "pd_op.array_write_" (%0) {} : (tensor<b>) -> tensor<b>
+}
+() = "x.b" (%0, %0) {} : (tensor<b>, tensor<b>) ->)");
+  EXPECT_TRUE(module.ops()[3].control_inputs.empty());
+  const std::span<const ir::OpId> before = module.ops()[4].control_inputs;
+  EXPECT_EQ(std::vector(before.begin(), before.end()), std::vector({ir::OpId(2), ir::OpId(3)}));
+}
+
 }  // namespace
 }  // namespace irscope::formats::paddle

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "formats/paddle/dialect.h"
+#include "formats/paddle/in_place.h"
 #include "formats/paddle/numbers.h"
 #include "formats/paddle/params.h"
 #include "formats/paddle/schema.h"
@@ -176,7 +177,10 @@ class Interpreter {
 
 }  // namespace
 
-void interpret(ir::Builder& builder, const ReadOptions& options) { Interpreter(builder, options).run(); }
+void interpret(ir::Builder& builder, const ReadOptions& options) {
+  Interpreter(builder, options).run();
+  order_after_writes(builder);
+}
 
 void attach_pir_params(ir::Builder& builder) {
   // Paddle's savers differ on whether what is persistable, yet no builtin.parameter, goes into the file.
