@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/paddle/params.h"
 
 namespace irscope::formats {
 namespace {
@@ -56,6 +57,10 @@ std::optional<std::string> describe_foreign(const Source& source) {
   }
   // A MegEngine model starts with its size, which can look like any short signature.
   if (bytes.size() >= 12 && bytes.substr(8).starts_with("mgv2")) return std::nullopt;
+  if (paddle::is_params(bytes)) {
+    return "it is a Paddle .pdiparams file, which holds weights but no graph; open the .json or .pdmodel "
+           "beside it";
+  }
   for (const Signature& signature : kSignatures) {
     if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
       return std::string(signature.verdict);

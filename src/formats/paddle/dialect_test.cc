@@ -85,5 +85,32 @@ TEST(PirDialect, NamesPorts) {
   EXPECT_EQ(module.ops()[3].operands[0].port.view(), "shape");
 }
 
+TEST(PirDialect, NamesPortsOnlyWhereTheirCountIsTheKnownOne) {
+  const ir::Module module = read_as("pir-text", R"(
+(%0) = "x.a" () {} : () -> tensor<f32>
+(%1, %2) = "pd_op.topk" (%0, %0) {} : (tensor<f32>, tensor<f32>) -> tensor<f32>, tensor<i64>
+(%3) = "pd_op.topk" (%0) {} : (tensor<f32>) -> tensor<f32>
+() = "pd_op.conv3d_transpose" (%0, %0) {} : (tensor<f32>, tensor<f32>) ->)");
+  EXPECT_EQ(module.ops()[1].operands[1].port.view(), "k");
+  EXPECT_EQ(module.values()[2].port.view(), "indices");
+  EXPECT_EQ(module.ops()[2].operands[0].port.view(), "");
+  EXPECT_EQ(module.values()[3].port.view(), "");
+  EXPECT_EQ(module.ops()[3].operands[0].port.view(), "x");
+}
+
+TEST(PirDialect, ReadersOfAnOverwrittenValueFollowItsWriters) {
+  const ir::Module module = read_as("pir-text", R"(
+(%0) = "x.a" () {} : () -> tensor<b>
+() = "pd_op.if" (%0) {} -> {
+  (%1) = "pd_op.array_write_" (%0) {} : (tensor<b>) -> tensor<b>
+} else {
+  (%2) = "pd_op.array_write_" (%0) {} : (tensor<b>) -> tensor<b>
+}
+() = "x.b" (%0, %0) {} : (tensor<b>, tensor<b>) ->)");
+  EXPECT_TRUE(module.ops()[3].control_inputs.empty());
+  const std::span<const ir::OpId> before = module.ops()[4].control_inputs;
+  EXPECT_EQ(std::vector(before.begin(), before.end()), std::vector({ir::OpId(2), ir::OpId(3)}));
+}
+
 }  // namespace
 }  // namespace irscope::formats::paddle
