@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-# Formats that irscope does not read.
-UNREAD = r"\.om$|\.om\.json$|\.pdmodel$|_graph(_dump)?\.json$|\.tvmscript\.txt$"
 GE_STAGES = "ge/hpa_2020_all_stages"
 # Of the 37 stages that are nearly alike, the first, the largest and the last are drawn.
 LIKE_STAGES = r"hpa_2020_all_stages/(?!ge_proto_000(01|23|37))"
@@ -35,14 +33,7 @@ class Checker:
         return json.loads(self.run(self.irscope, command, path, *flags, "--json", statuses=(0, 1)))
 
     def counts(self) -> None:
-        only = f"^(?!.*({UNREAD}))"
-        self.run(
-            sys.executable,
-            self.shared / "tools/check-corpus",
-            self.irscope,
-            "--commands=info",
-            f"--only={only}",
-        )
+        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info")
 
     def picture(self, name: str) -> None:
         """No fault in the geometry, every operand in sight, and DOT that Graphviz lays out."""
@@ -134,8 +125,8 @@ class Checker:
         for check in (self.counts, self.relay_passes, self.ge_passes, self.ge_histories, self.nameless):
             yield check.__name__, check
         for name, facts in json.loads((self.shared / "corpus/truth.json").read_text()).items():
-            is_graph = "ops" in facts and (self.shared / "corpus" / name).is_file()
-            if is_graph and not re.search(f"{UNREAD}|{LIKE_STAGES}", name):
+            is_graph = ("ops" in facts or "stages" in facts) and (self.shared / "corpus" / name).is_file()
+            if is_graph and not re.search(LIKE_STAGES, name):
                 yield f"picture of {name}", partial(self.picture, name)
         for name in ("onnx/resnet50.onnx", "onnx/llama2_passes/0_exported.onnx"):
             yield f"{name} beside dot", partial(self.beside_dot, name)

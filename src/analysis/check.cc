@@ -57,7 +57,7 @@ class Checker {
     for (const ir::Block& block : module_.blocks()) find_duplicates(block);
     for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
     if (!module_.is_partial()) compare_counts();
-if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
+    if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
     find_dynamic();
     return std::move(findings_);
   }
@@ -169,24 +169,31 @@ if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
       if (!region.owner || module_[region.owner].kind != ir::OpKind::Branch || block.yields.empty()) continue;
       const size_t results = module_[region.owner].results.size();
       if (block.yields.size() == results) continue;
-      add("mismatch", {region.owner}, fmt::format("region '{}' of {} yields {}, but the op has {}", region.name.view(), describe(region.owner), counted(block.yields.size(), "value"), counted(results, "result")));
+      add("mismatch", {region.owner},
+          fmt::format("region '{}' of {} yields {}, but the op has {}", region.name.view(),
+                      describe(region.owner), counted(block.yields.size(), "value"),
+                      counted(results, "result")));
     }
   }
 
-  /// An op that holds one that is there for its effect is needed too.
+  /// Adds the ops that a region's yields need.
+  void add_yielders(const ir::Region& region, std::vector<ir::OpId>& ops) const {
+    for (ir::BlockId block : region.blocks) {
+      std::ranges::copy_if(module_[block].ops, std::back_inserter(ops),
+                           [&](ir::OpId op) { return module_[op].kind == ir::OpKind::Yield; });
+      for (ir::ValueId value : module_[block].yields) ops.push_back(value ? module_[value].op : ir::OpId());
+    }
+  }
+
   std::vector<ir::OpId> needed_for_themselves() const {
     std::vector<ir::OpId> roots;
     for (const ir::Op& op : module_.ops()) {
       const bool has_effect =
           op.kind == ir::OpKind::Effect || (op.results.empty() && op.kind != ir::OpKind::Yield);
-      if (op.kind == ir::OpKind::Output || op.kind == ir::OpKind::Yield) roots.push_back(module_.id(op));
-      for (ir::OpId at = module_.id(op); has_effect && at; at = module_.owner(at)) roots.push_back(at);
+      if (has_effect || op.kind == ir::OpKind::Output) roots.push_back(module_.id(op));
     }
-    for (const ir::Block& block : module_.blocks()) {
-      for (ir::ValueId value : block.yields) {
-        if (value && module_[value].op) roots.push_back(module_[value].op);
-      }
-    }
+    add_yielders(module_.main(), roots);
+    for (const ir::Function& function : module_.functions()) add_yielders(module_[function.body], roots);
     return roots;
   }
 
@@ -196,8 +203,10 @@ if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
     for (std::vector<ir::OpId> stack = needed_for_themselves(); !stack.empty();) {
       const uint32_t op = stack.back().index;
       stack.pop_back();
-      if (is_live[op]) continue;
+      if (op == kNone || is_live[op]) continue;
       is_live[op] = true;
+      stack.push_back(module_.owner(ir::OpId(op)));
+      for (ir::RegionId region : module_.ops()[op].regions) add_yielders(module_[region], stack);
       for (uint32_t needed : needs_[op]) stack.emplace_back(needed);
     }
     for (const ir::Op& op : module_.ops()) {

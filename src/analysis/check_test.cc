@@ -65,6 +65,12 @@ TEST(Check, DuplicateNamesAndDeadOps) {
                           "dead: Abs id:2 leads to no output", "dead: Sin id:3 leads to no output"));
 }
 
+TEST(Check, FindsNoFaultInALoopThatOnlyFillsAList) {
+  const std::vector<Finding> findings =
+      check(formats::read_last(Source::open(IRSCOPE_ROOT "/fixtures/paddle/pir/for.json")));
+  EXPECT_EQ(std::ranges::count(findings, true, &Finding::is_fault), 0);
+}
+
 TEST(Check, TypesAcrossABorder) {
   const auto arm = [](const std::string& name, int dtype) {
     return Graph(name).node(Node("Cast", {"x"}, {name})).output(name, tensor_type(dtype, {2}));
@@ -78,8 +84,11 @@ TEST(Check, TypesAcrossABorder) {
 }
 
 TEST(Check, ABranchThatYieldsTooMany) {
-  const Node branch = Node("If", {"x"}, {"y"}).graph("then_branch", Graph().output("x").output("x")).graph("else_branch", Graph().output("x"));
-  EXPECT_THAT(findings_in(with_x().node(branch).output("y")), ElementsAre("mismatch: region 'then' of If id:0 yields 2 values, but the op has 1 result"));
+  const Node branch = Node("If", {"x"}, {"y"})
+                          .graph("then_branch", Graph().output("x").output("x"))
+                          .graph("else_branch", Graph().output("x"));
+  EXPECT_THAT(findings_in(with_x().node(branch).output("y")),
+              ElementsAre("mismatch: region 'then' of If id:0 yields 2 values, but the op has 1 result"));
 }
 
 TEST(Check, DynamicShapesAreNotedWhereTheyStart) {

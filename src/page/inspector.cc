@@ -131,7 +131,9 @@ void Inspector::write_graph(JsonWriter& json) const {
     write_link(output, json);
   write_attrs(nullptr, module_.attrs(),
               json.end_array().field("output_count", summary.outputs.size()).key("attrs"));
-  json.key("warnings").begin_array();
+  json.key("functions").begin_array();
+  for (const ir::Function& function : module_.functions()) json.value(function.name);
+  json.end_array().key("warnings").begin_array();
   const std::string& path = module_.source().path();
   for (const std::string& warning : module_.warnings())
     json.value(warning.starts_with(path) ? warning.substr(path.rfind('/') + 1) : warning);
@@ -146,7 +148,10 @@ void Inspector::write_op(ir::OpId id, size_t most_lines, JsonWriter& json) const
       .field("type", op.type)
       .field("scope", op.scope);
   json.field("stream", op.stream ? std::to_string(*op.stream) : "").key("origins").strings(op.origins);
-  write_attrs(&op, op.attrs, json.key("attrs"));
+  ir::OpId top = id;
+  while (module_.owner(top)) top = module_.owner(top);
+  const ir::FunctionId function = module_[module_[module_[top].block].region].function;
+  write_attrs(&op, op.attrs, json.field("function", function ? module_[function].name : Str()).key("attrs"));
   json.key("operands").begin_array();
   for (const ir::Supply& supply : supplies_of(id)) {
     const ir::Operand& operand = op.operands[supply.slot];

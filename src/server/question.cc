@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace irscope::server {
@@ -79,6 +80,15 @@ workspace::View Question::view() const {
     subject.around =
         workspace_.follow(stage("around_stage"), op(stage("around_stage"), "around"), subject.stage);
     subject.radius = number("radius").value_or(subject.radius);
+  }
+  if (const std::string name = text("function"); !name.empty() && !subject.base) {
+    const std::shared_ptr<const workspace::OpenStage> shown = workspace_.stage(subject.stage);
+    const std::span<const ir::Function> functions = shown->module.functions();
+    const auto found =
+        std::ranges::find_if(functions, [&](const ir::Function& it) { return it.name == name; });
+    if (found == functions.end())
+      throw Error(fmt::format("in this stage no function '{}' stands by itself", name));
+    subject.function = ir::FunctionId(found - functions.begin());
   }
   if (number("focus")) view.focus = {stage("focus_stage"), op(stage("focus_stage"), "focus")};
   if (!text("table").empty()) view.colour_table = &analysis("table");

@@ -12,8 +12,10 @@ namespace {
 /// A stage of a log stays the same while the log grows.
 uint64_t stamp_of(const series::Stage& stage) {
   const size_t size = stage.piece.end - stage.piece.begin;
-  if (!stage.source || 2 * size > stage.source->bytes().size()) return mix(mix(stamp_of_file(stage.path), hash_bytes(stage.path)), stage.piece.begin);
-  return mix(mix(hash_bytes(stage.path), stage.piece.begin), hash_bytes(stage.source->bytes().substr(stage.piece.begin, size)));
+  if (!stage.source || 2 * size > stage.source->bytes().size())
+    return mix(mix(stamp_of_file(stage.path), hash_bytes(stage.path)), stage.piece.begin);
+  return mix(mix(hash_bytes(stage.path), stage.piece.begin),
+             hash_bytes(stage.source->bytes().substr(stage.piece.begin, size)));
 }
 
 std::vector<uint32_t> across(const diff::Diff& diff, ir::OpId op, bool is_forwards) {
@@ -35,8 +37,7 @@ const diff::Graph& OpenStage::graph() const {
 
 Workspace::Workspace(series::Series series, diff::Options options, const Workspace* earlier)
     : series_(std::move(series)), options_(std::move(options)), tracer_(series_, options_) {
-  for (const series::Stage& it : series_.stages())
-    stamps_.push_back(stamp_of(it));
+  for (const series::Stage& it : series_.stages()) stamps_.push_back(stamp_of(it));
   if (earlier == nullptr) return;
   const std::vector<size_t> line = series_.main_line();
   const auto is_same = [&](size_t now, size_t then) {
@@ -68,6 +69,7 @@ std::shared_ptr<const Outlined> Workspace::outline(const Subject& subject) {
     scene::Options options = {.expand = {subject.expand}};
     if (!subject.base) {
       made->sides[1] = stage(subject.stage);
+      options.function = subject.function;
       if (subject.around) options.cutout = {{subject.around}, subject.radius};
       made->outline = scene::outline_graph(made->sides[1]->module, options);
     } else if (const auto compared = compare(*subject.base, subject.stage);

@@ -45,6 +45,7 @@ struct Subject {
   scene::Expand::Mode expand = scene::Expand::Mode::Auto;  ///< Depth stands for none.
   ir::OpId around;                                         ///< Only its neighbourhood; not in a diff.
   size_t radius = 2;
+  ir::FunctionId function;  ///< In place of the main graph; not in a diff.
   size_t context = 1;
 
   bool operator==(const Subject&) const = default;

@@ -80,6 +80,8 @@ export interface Graph {
   outputs: (ValueLink | null)[];
   output_count: number;
   attrs: Attr[];
+  /** Those that are called from several places, or from none. */
+  functions: string[];
   warnings: string[];
 }
 
@@ -94,6 +96,7 @@ export interface Operand {
 
 export interface Op extends OpRef {
   scope: string;
+  function: string;
   stream: string;
   origins: string[];
   attrs: Attr[];

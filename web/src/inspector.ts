@@ -5,7 +5,17 @@ import type { Graph, ValueLink } from "./answers";
 import { type Child, commas, counted, div, fill, h, Latest, span } from "./dom";
 import { historyPanel } from "./history_panel";
 import { opPanel, selectionTools } from "./op_panel";
-import { attrFields, changeOps, detailLines, fields, folded, heading, section, valueLink } from "./parts";
+import {
+  attrFields,
+  changeOps,
+  detailLines,
+  fields,
+  folded,
+  functionLink,
+  heading,
+  section,
+  valueLink,
+} from "./parts";
 import { titleOf } from "./picture";
 import type { Pick } from "./state";
 import { valuePanel } from "./value_panel";
@@ -20,6 +30,7 @@ function graphPanel(viewer: Viewer, graph: Graph): Child {
       links.map((link) => div("item", valueLink(viewer, viewer.state.stage, link))),
       count > links.length && div("faint", `and ${commas(count - links.length)} more`),
     );
+  const functions = graph.functions.map((name) => div("item", functionLink(viewer, name)));
   const warnings = [...graph.warnings, ...viewer.session.notes];
   return [
     heading(stage?.name || viewer.session.title, stage?.description ?? ""),
@@ -42,6 +53,11 @@ function graphPanel(viewer: Viewer, graph: Graph): Child {
       ),
     values("Inputs", graph.inputs, graph.input_count),
     values("Outputs", graph.outputs, graph.output_count),
+    graph.functions.length > 0 &&
+      section(
+        "Functions",
+        graph.functions.length > 8 ? folded(counted(functions.length, "function"), functions) : functions,
+      ),
     graph.attrs.length > 0 &&
       section("Model", folded(counted(graph.attrs.length, "attribute"), attrFields(graph.attrs))),
   ];
@@ -103,7 +119,7 @@ export class Inspector {
           div(
             "warning",
             viewer.source.isLive
-              ? "This op is not drawn: it is syntax, or in a function that nothing calls."
+              ? "This op is not drawn: it is syntax, or in another function than the one shown."
               : "This op has no box of its own in the picture.",
           ),
         panel,

@@ -1,7 +1,17 @@
 import { toggleIsolation, toggleSelected, toggleTrace } from "./actions";
 import type { Op, Operand } from "./answers";
 import { button, type Child, div, h, span } from "./dom";
-import { attrFields, fields, folded, heading, opLink, section, userLinks, valueLink } from "./parts";
+import {
+  attrFields,
+  fields,
+  folded,
+  functionLink,
+  heading,
+  opLink,
+  section,
+  userLinks,
+  valueLink,
+} from "./parts";
 import { Look } from "./picture";
 import type { Viewer } from "./viewer";
 
@@ -79,6 +89,7 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
     fields([
       ["id", String(op.id)],
       ["scope", op.scope],
+      ["function", functionLink(viewer, op.function)],
       ["stream", op.stream],
       ["made from", op.origins.join(", ")],
     ]),

@@ -38,6 +38,13 @@ export function opLink(viewer: Viewer, stage: number, op: OpRef): HTMLElement {
   return button("link", () => viewer.visit({ stage, id: op.id }), opText(op));
 }
 
+/** Draws the function by itself. An offline page has only its name. */
+export function functionLink(viewer: Viewer, name: string): Child {
+  const show = (): Promise<void> =>
+    viewer.go({ function: name, mode: "graph", around: undefined }, { resets: true });
+  return name && viewer.source.isLive ? button("link", show, name) : name;
+}
+
 export function valueLink(viewer: Viewer, stage: number, value: ValueLink | null): Child {
   if (!value) return span("faint", "empty");
   const type = value.type.replace(/ \(origin .*\)$/, ""); // The value's own panel has it.

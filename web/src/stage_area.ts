@@ -56,6 +56,13 @@ function captionOf(viewer: Viewer, side: number): Child {
   const title = viewer.mode === "merged" ? `${before} → ${after}` : side === 0 ? before : after;
   return [
     viewer.source.isLive && viewer.session.stages.length > 1 && span("label", title),
+    viewer.mode === "graph" &&
+      viewer.state.function &&
+      button(
+        "label",
+        () => viewer.go({ function: undefined, around: undefined }, { resets: true }),
+        `Function ${viewer.state.function} ✕`,
+      ),
     picture?.partial &&
       button(
         "label fault",

@@ -27,6 +27,8 @@ export interface State {
   labels: (typeof LABELS)[number];
   around?: Ref;
   radius: number;
+  /** Shown in place of the main graph. */
+  function?: string;
   /** "table:column". */
   colour?: string;
   table?: string;
@@ -51,6 +53,7 @@ export function hashOf(state: State): string {
     labels: state.labels === "shape" ? undefined : state.labels,
     around: refText(state.around),
     radius: state.around && state.radius,
+    function: state.function,
     colour: state.colour,
     table: state.table,
   };
@@ -91,6 +94,7 @@ export function stateOf(hash: string): State {
     labels: choice("labels", LABELS),
     around: ref("around"),
     radius: number("radius") ?? 2,
+    function: text("function") || undefined,
     colour: text("colour") || undefined,
     table: text("table") || undefined,
   };

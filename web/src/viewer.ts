@@ -153,7 +153,14 @@ export class Viewer {
     const { expand, labels, around, radius, colour } = this.state;
     const [table, ...column] = colour?.split(":") ?? [];
     const common = { stage, expand, labels, table, column: column.join(":"), ...frameLists(this.state) };
-    if (this.mode === "graph") return { ...common, around: around?.id, around_stage: around?.stage, radius };
+    if (this.mode === "graph")
+      return {
+        ...common,
+        around: around?.id,
+        around_stage: around?.stage,
+        radius,
+        function: this.state.function,
+      };
     return {
       ...common,
       base: this.baseOf(stage),

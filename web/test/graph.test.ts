@@ -189,3 +189,11 @@ test("exports the view as it is", async ({ app, page }) => {
   expect((await saved("svg")).match(/>Tanh<\/text>/g)).toHaveLength(1);
   expect(await saved("png")).toMatch(/^\x89PNG/);
 });
+
+test("draws a function that nothing calls", async ({ app, page }) => {
+  await app.open(app.write("m.relay", "def @spare(%y) {\n  erf(%y)\n}\n\ndef @main(%x) {\n  exp(%x)\n}\n"));
+  await app.inspector.getByRole("button", { name: "spare" }).click();
+  expect(await app.titles()).toContain("erf");
+  await page.getByRole("button", { name: "Function spare" }).click();
+  expect(await app.titles()).toContain("exp");
+});

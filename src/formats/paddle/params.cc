@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "codec/proto_wire.h"
+#include "codec/unpack.h"
 #include "formats/paddle/var_type.h"
 #include "formats/payloads.h"
 
@@ -113,6 +114,7 @@ std::string_view file_name_of(const Source& source) {
 }
 
 std::string params_name(std::string_view model) {
+  model = without_compression_suffix(model);
   if (model == "__model__") return "__params__";
   if (model == "model") return "params";
   return std::string(model.substr(0, model.rfind('.'))) + ".pdiparams";
