@@ -48,14 +48,14 @@ class Checker:
             self.run("dot", "-Tplain", dot)
 
     def operands(self, name: str, geometry: Any) -> None:
-        """Where there is no frame to pass through, the drawn slots are exactly the file's operands."""
-        nodes = geometry["nodes"]
-        if any(n["kind"] == "frame" and n["op"] is not None for n in nodes) or name.endswith(".relay"):
+        """Where there is no frame and no other function, the drawn slots are exactly the file's operands."""
+        nodes, info = geometry["nodes"], self.ask("info", name)
+        if any(n["kind"] == "frame" and n["op"] is not None for n in nodes) or info["functions"] > 0:
             return
         slots = {(e["to"], e["slot"]) for e in geometry["edges"] if e["slot"] is not None}
         slots |= {(n["id"], row["slot"]) for n in nodes for row in n["rows"]}
         drawn = sum(nodes[node]["op"] is not None for node, _ in slots)
-        wanted = self.ask("info", name)["operands"]
+        wanted = info["operands"]
         assert drawn == wanted, f"{drawn} operands are drawn, of {wanted}"
 
     def beside_dot(self, name: str) -> None:

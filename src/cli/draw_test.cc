@@ -37,6 +37,38 @@ TEST(Draw, NamesStayTextInSvgAndJson) {
   EXPECT_THAT(irscope({"info", model}).out, AllOf(HasSubstr("\\n卷积\\x1b"), Not(HasSubstr("\x1b"))));
 }
 
+TEST(Draw, TakesTheFlagsOfMegEnginesDrawGraph) {
+  const TestFolder folder;
+  const auto chain = [&](const std::string& name, bool is_whole) {
+    Graph graph = Graph().input("x").node(Node("Exp", {"x"}, {"a"}).integer("priority", 7));
+    if (is_whole)
+      graph.node(Node("Neg", {"a"}, {"b"})).node(Node("Abs", {"b"}, {"c"})).node(Node("Sin", {"c"}, {"d"}));
+    return folder.write(name, Model(graph).bytes());
+  };
+  const auto drawn = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"draw", "-i", chain("m.onnx", true), "-o", folder.path("g.json")});
+    EXPECT_EQ(irscope(flags).status, 0);
+    std::string types;
+    for (const std::string type : {"Exp", "Neg", "Abs", "Sin"})
+      types += folder.read("g.json").find(R"("type": ")" + type) != std::string::npos ? type : "";
+    return types;
+  };
+  EXPECT_EQ(drawn({"--dest-nodes", "c", "--depth", "0"}), "ExpNegAbs");
+  EXPECT_EQ(drawn({"-d", "c", "--depth", "1"}), "NegAbs");
+  EXPECT_EQ(drawn({"--end-vars-from", chain("start.onnx", false)}), "NegAbsSin");
+  EXPECT_EQ(drawn({"--opr-attr", "priority"}), "ExpNegAbsSin");
+  EXPECT_THAT(folder.read("g.json"), AllOf(HasSubstr("priority: 7"), HasSubstr("priority: N/A")));
+}
+
+TEST(Info, ListsOpsInTheOrderOfTheirIds) {
+  const TestFolder folder;
+  const std::string dump =
+      "graph { op { name: 'x' type: 'Data' output_desc {} } op { name: 'late' type: 'Neg' input: 'x:0' id: 2 "
+      "} op { name: 'soon' type: 'Exp' input: 'x:0' id: 1 } }";
+  EXPECT_THAT(irscope({"info", "--ops", "--csv", folder.write("m.txt", dump)}).out,
+              AllOf(HasSubstr("1,2,Exp,soon,%0"), HasSubstr("2,1,Neg,late,%0")));
+}
+
 TEST(Draw, NamesStayTextThroughGraphviz) {
   const TestFolder folder;
   picture_of(folder, awkward_model(folder), "m.dot");

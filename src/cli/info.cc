@@ -101,7 +101,9 @@ void write_info(const series::Series& series, size_t stage, const ir::Module& mo
   json.field("ops", summary.ops)
       .field("operands", summary.operands)
       .field("control_edges", summary.control_edges);
-  json.field("weights", summary.weights).field("partial", module.is_partial());
+  json.field("functions", module.functions().size())
+      .field("weights", summary.weights)
+      .field("partial", module.is_partial());
   write_values(module, named_inputs(module, summary), json.key("inputs"));
   write_values(module, summary.outputs, json.key("outputs"));
   if (lists_ops) write_sequence(module, json.key("sequence"));
