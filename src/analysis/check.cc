@@ -168,7 +168,12 @@ class Checker {
       const ir::Region& region = module_[block.region];
       if (!region.owner || module_[region.owner].kind != ir::OpKind::Branch || block.yields.empty()) continue;
       const size_t results = module_[region.owner].results.size();
-      if (block.yields.size() == results) continue;
+      // A result that no region yields, such as a handle for the gradient, does harm only if it is used.
+      const auto is_used = [&](ir::ValueId id) {
+        return !module_.uses(id).empty() && module_[id].index >= block.yields.size();
+      };
+      if (block.yields.size() <= results && std::ranges::none_of(module_[region.owner].results, is_used))
+        continue;
       add("mismatch", {region.owner},
           fmt::format("region '{}' of {} yields {}, but the op has {}", region.name.view(),
                       describe(region.owner), counted(block.yields.size(), "value"),

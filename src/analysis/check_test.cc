@@ -65,10 +65,12 @@ TEST(Check, DuplicateNamesAndDeadOps) {
                           "dead: Abs id:2 leads to no output", "dead: Sin id:3 leads to no output"));
 }
 
-TEST(Check, FindsNoFaultInALoopThatOnlyFillsAList) {
-  const std::vector<Finding> findings =
-      check(formats::read_last(Source::open(IRSCOPE_ROOT "/fixtures/paddle/pir/for.json")));
-  EXPECT_EQ(std::ranges::count(findings, true, &Finding::is_fault), 0);
+TEST(Check, FindsNoFaultInALoopThatOnlyFillsAListOrABranchWithAScope) {
+  for (const std::string name : {"pir/for.json", "legacy/if.pdmodel"}) {
+    const std::vector<Finding> findings =
+        check(formats::read_last(Source::open(IRSCOPE_ROOT "/fixtures/paddle/" + name)));
+    EXPECT_EQ(std::ranges::count(findings, true, &Finding::is_fault), 0) << name;
+  }
 }
 
 TEST(Check, TypesAcrossABorder) {

@@ -59,9 +59,13 @@ TEST(Clean, TakesPrefixesOffAndKeepsIndentation) {
   for (const char* prefix : {"2026-01-02T03:04:05.0000#Z ", "I0102 03:04:05.000# 77 pass.cc:#] ",
                              "[03:04:05] /src/ir/transform.cc:#: ", "2026-01-02 03:04:05,00# - INFO - ",
                              "[rank0]: ", "[1,0]<stdout>:", "INFO:root:", "(Worker pid=12) ", "worker-1  | ",
-                             "> ", "    #\t", "[2026-01-02 03:04:05] [    INFO] "})
+                             "    ", "2026-01-02 03:04:05,00# - compile - INFO - ",
+                             "[INFO] GE(12,atc):2026-01-02-03:04:05.1.# [x.cc:#]12 Dump: ", "> ", "    #\t",
+                             "[2026-01-02 03:04:05] [    INFO] "})
     EXPECT_EQ(clean(with_each_line(prefix)), kText) << prefix;
 }
+
+TEST(Clean, TakesAPrefixOffOneLineOfJson) { EXPECT_EQ(clean("job: {\"a\": 1}"), "{\"a\": 1}\n"); }
 
 TEST(Clean, KeepsOnlyWhatIsFencedAndEveryLinesNumber) {
   EXPECT_EQ(clean("It crashes on:\n```relay\n" + kText + "```\nAny idea?\n"), "\n\n" + kText + "\n\n");

@@ -66,8 +66,9 @@ std::string_view common_prefix(const std::vector<std::string_view>& lines) {
     if (used < line.size() || !trim(model.substr(length)).empty()) model = model.substr(0, length);
   }
   model = model.substr(0, model.find_last_of(" \t:|>]") + 1);  // npos + 1 is 0.
+  if (trim(model).empty()) return model;
   const size_t last = model.find_last_not_of(' ');
-  return model.find_first_of("0123456789:|>]") == std::string_view::npos
+  return model.find_first_of("0123456789:|>]-") == std::string_view::npos
              ? ""
              : model.substr(0, last + (model[last] == '\t' ? 1 : 2));
 }
@@ -79,36 +80,56 @@ std::string stripped(std::string_view text, const std::function<size_t(std::stri
   return plain;
 }
 
-}  // namespace
-
-std::optional<std::string> without_prefixes(std::string_view text) {
+/// The first lines that are not blank.
+std::vector<std::string_view> sample_of(std::string_view text) {
   std::vector<std::string_view> sample = lines_of(text.substr(0, kSampleBytes));
   std::erase_if(sample, [](std::string_view line) { return trim(line).empty(); });
   if (text.size() > kSampleBytes && sample.size() > 1) sample.pop_back();
+  return sample;
+}
+
+std::optional<std::string> without_usual(std::string_view text) {
+  const std::vector<std::string_view> sample = sample_of(text);
   const auto is_indented = [](std::string_view line) {
-    return (line[0] == ' ' || line[0] == '\t') && past_number(line, 0) == 0;
+    return line.starts_with("  ") && past_number(line, 0) == 0;
   };
-  if (std::ranges::count_if(sample, is_indented) * 2 >= std::ssize(sample) ||
-      trim(sample[0]).starts_with('{'))
+  const bool is_bare = std::ranges::count_if(sample, is_indented) * 2 >= std::ssize(sample) ||
+                       trim(sample[0]).starts_with('{');
+  if (is_bare || std::ranges::count_if(sample, usual_length) * 5 < std::ssize(sample) * 4)
     return std::nullopt;
-  if (std::ranges::count_if(sample, usual_length) * 5 >= std::ssize(sample) * 4) {
-    // A space after the prefix is part of it if every line has one, and otherwise indentation.
-    const auto is_tight = [](std::string_view line) {
-      const size_t end = usual_length(line);
-      return end > 0 && end < line.size() && line[end] != ' ';
-    };
-    const size_t gap = std::ranges::any_of(sample, is_tight) ? 0 : 1;
-    return stripped(text, [&](std::string_view line) {
-      const size_t end = usual_length(line);
-      return end > 0 && line.substr(end).starts_with(' ') ? end + gap : end;
-    });
+  // A space after the prefix is part of it if every line has one, and otherwise indentation.
+  const auto is_tight = [](std::string_view line) {
+    const size_t end = usual_length(line);
+    return end > 0 && end < line.size() && line[end] != ' ';
+  };
+  const size_t gap = std::ranges::any_of(sample, is_tight) ? 0 : 1;
+  return stripped(text, [&](std::string_view line) {
+    const size_t end = usual_length(line);
+    return end > 0 && line.substr(end).starts_with(' ') ? end + gap : end;
+  });
+}
+
+std::optional<std::string> without_common(std::string_view text) {
+  const std::vector<std::string_view> sample = sample_of(text);
+  std::string_view model = sample.size() >= 3 ? common_prefix(sample) : "";
+  if (sample.size() == 1) {  // Only JSON comes on one line.
+    const size_t brace = sample[0].substr(0, kLongestPrefix).find('{');
+    if (brace != std::string_view::npos && trim(sample[0].substr(brace + 1, 8)).starts_with('"'))
+      model = sample[0].substr(0, brace);
   }
-  const std::string_view model = sample.size() >= 3 ? common_prefix(sample) : "";
   if (model.empty()) return std::nullopt;
   return stripped(text, [&](std::string_view line) {
     const auto [length, used] = shared_start(model, line);
     return trim(model.substr(length)).empty() ? used : 0;
   });
+}
+
+}  // namespace
+
+std::optional<std::string> without_prefixes(std::string_view text) {
+  std::optional<std::string> plainer = without_usual(text);
+  std::optional<std::string> plainest = without_common(plainer ? *plainer : text);
+  return plainest ? std::move(plainest) : std::move(plainer);
 }
 
 }  // namespace irscope

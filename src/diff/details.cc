@@ -24,6 +24,19 @@ uint32_t operand_number(const Graph& graph, const ir::Op& op, const Edge& edge) 
   return maker && graph.module()[maker].kind == ir::OpKind::Tuple ? edge.position : edge.slot;
 }
 
+/// For long text, such as a kernel's source.
+std::pair<std::string, std::string> first_unlike_lines(std::string_view before, std::string_view after) {
+  const size_t at = std::ranges::mismatch(before, after).in1 - before.begin();
+  const size_t line_start = before.substr(0, at).rfind('\n') + 1;  // npos + 1 is 0.
+  const size_t start = std::max(line_start, at - std::min(at, kMaxValueText / 2));
+  const auto part = [&](std::string_view text) {
+    const std::string_view rest = text.substr(start, kMaxValueText);
+    return fmt::format("line {} has {}{}", std::ranges::count(before.substr(0, at), '\n') + 1,
+                       start > line_start ? "…" : "", trim(rest.substr(0, rest.find('\n'))));
+  };
+  return {part(before), part(after)};
+}
+
 /// Both values as text, cut so that where they differ is in sight.
 std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::Attr* after) {
   const auto text = [](const ir::Attr* attr, size_t limit) {
@@ -31,6 +44,8 @@ std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::A
   };
   std::pair texts(text(before, kMaxValueText), text(after, kMaxValueText));
   if (texts.first != texts.second || before == nullptr || after == nullptr) return texts;
+  if (before->kind() == ir::Attr::Kind::String && after->kind() == ir::Attr::Kind::String)
+    return first_unlike_lines(before->as_str(), after->as_str());
   const auto [a, b] = std::ranges::mismatch(before->items(), after->items(), same_value);
   if (a == before->items().end() || b == after->items().end())
     return {texts.first, texts.second + " (differs further on)"};
@@ -89,7 +104,8 @@ std::vector<Detail> Comparer::boundary_details(uint32_t match) {
   if (before.is_stored) return {};
   const std::string name = mapping_.graph(1).describe(it.nodes[1][0]);
   where_ = {name, kNone};
-  if (options_.is_strict && before.value->name != after.value->name) add(Aspect::Name, before.value->name.string(), after.value->name.string());
+  if (options_.is_strict && before.value->name != after.value->name)
+    add(Aspect::Name, before.value->name.string(), after.value->name.string());
   const std::array nodes = {it.nodes[0][0], it.nodes[1][0]};
   before.kind == Node::Kind::Output ? compare_outputs(nodes) : compare_inputs(nodes);
   return std::exchange(details_, {});
@@ -99,12 +115,15 @@ void Comparer::compare_outputs(std::array<uint32_t, 2> nodes) {
   const Edge& old_edge = mapping_.graph(0).inputs(nodes[0])[0];
   const Edge& new_edge = mapping_.graph(1).inputs(nodes[1])[0];
   compare_producers(&old_edge, &new_edge);
-  const auto last = [&](Side side) { return mapping_.graph(side).inputs(mapping_.graph(side).size() - 1)[0].slot; };
+  const auto last = [&](Side side) {
+    return mapping_.graph(side).inputs(mapping_.graph(side).size() - 1)[0].slot;
+  };
   if (old_edge.slot == new_edge.slot || last(0) != last(1)) return;
   const uint32_t before = mapping_.graph(0)[nodes[0]].rank;
   const uint32_t after = mapping_.graph(1)[nodes[1]].rank;
   before != after ? add(Aspect::Operand, std::to_string(before), std::to_string(after), "position")
-                  : add(Aspect::Operand, std::to_string(old_edge.slot), std::to_string(new_edge.slot), "element or branch");
+                  : add(Aspect::Operand, std::to_string(old_edge.slot), std::to_string(new_edge.slot),
+                        "element or branch");
 }
 
 void Comparer::compare_inputs(std::array<uint32_t, 2> nodes) {
@@ -113,8 +132,11 @@ void Comparer::compare_inputs(std::array<uint32_t, 2> nodes) {
   compare_types(before.value->type, after.value->type);
   if (before.value->role != ir::ValueRole::Input) return;
   // An input's shape is declared, not inferred, so binding one of its dims is a change.
-  const auto unknown_dims = [](const ir::Type* type) { return std::ranges::count(type->dims, -1, &ir::Dim::size); };
-  if (details_.empty() && is_known(before.value->type) && is_known(after.value->type) && unknown_dims(before.value->type) != unknown_dims(after.value->type))
+  const auto unknown_dims = [](const ir::Type* type) {
+    return std::ranges::count(type->dims, -1, &ir::Dim::size);
+  };
+  if (details_.empty() && is_known(before.value->type) && is_known(after.value->type) &&
+      unknown_dims(before.value->type) != unknown_dims(after.value->type))
     add(Aspect::Shape, ir::shape_text(before.value->type), ir::shape_text(after.value->type));
   if (before.rank != after.rank && mapping_.graph(0).input_count() == mapping_.graph(1).input_count())
     add(Aspect::Operand, std::to_string(before.rank), std::to_string(after.rank), "position");
@@ -191,7 +213,8 @@ void Comparer::compare_types(const ir::Type* before, const ir::Type* after) {
     for (size_t i = 0; i < before->elements.size(); ++i)
       compare_types(before->elements[i], after->elements[i]);
     compare_tensors(*before, *after);
-  } else if (before != nullptr && after != nullptr && !mapping_.graph(0).module().dialect().has_placeholder_dtypes()) {
+  } else if (before != nullptr && after != nullptr &&
+             !mapping_.graph(0).module().dialect().has_placeholder_dtypes()) {
     compare_tensors(*before, *after);
   }
   if (options_.is_strict && details_.size() == count && ir::type_text(before) != ir::type_text(after)) {
@@ -250,7 +273,8 @@ void Comparer::compare_results(Ops ops) {
 
 void Comparer::compare_operands(uint32_t match, Ops ops) {
   for (const auto [before, after] : line_up_operands(mapping_, match)) {
-    where_ = {"operand", after != nullptr ? operand_number(mapping_.graph(1), *ops[1], *after) : operand_number(mapping_.graph(0), *ops[0], *before)};
+    where_ = {"operand", after != nullptr ? operand_number(mapping_.graph(1), *ops[1], *after)
+                                          : operand_number(mapping_.graph(0), *ops[0], *before)};
     compare_producers(before, after);
     if (before == nullptr || after == nullptr) continue;
     const ir::Operand& old_slot = ops[0]->operands[before->slot];

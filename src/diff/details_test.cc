@@ -76,6 +76,14 @@ TEST(Details, ASpelledOutDefaultOrANewNameIsAChangeOnlyIfStrict) {
               ElementsAre("alpha: none → 2"));
 }
 
+TEST(Details, LongTextShowsItsFirstUnlikeLine) {
+  const auto with = [](const std::string& line) {
+    return gemm(gemm_node().string("code", std::string(99, 'a') + "\n" + line + "\n" + std::string(99, 'z')));
+  };
+  EXPECT_THAT(Compared(with("  x = 1"), with("  x = 2")).details(),
+              ElementsAre("code: line 2 has x = 1 → line 2 has x = 2"));
+}
+
 TEST(Details, AWeightIsReportedOnItsUser) {
   EXPECT_THAT(Compared(gemm(gemm_node(), 2), gemm(gemm_node(), 3)).details(),
               ElementsAre("operand 1 weight: [1, 2] → [1, 3]"));
@@ -107,11 +115,17 @@ TEST(Details, BindingAnInputsDimIsAChange) {
 }
 
 TEST(Details, InputsAndUnseenWeightsGoByTheirNames) {
-  EXPECT_THAT(compare_texts("fn (%data, %mask) { subtract(%data, %mask) }", "fn (%data, %mask) { subtract(%mask, %data) }").details(),
+  EXPECT_THAT(compare_texts("fn (%data, %mask) { subtract(%data, %mask) }",
+                            "fn (%data, %mask) { subtract(%mask, %data) }")
+                  .details(),
               ElementsAre("operand 0: input data → input mask", "operand 1: input mask → input data"));
-  EXPECT_THAT(compare_texts("fn (%data, %mask) { subtract(%data, %mask) }", "fn (%mask, %data) { subtract(%data, %mask) }").details(),
+  EXPECT_THAT(compare_texts("fn (%data, %mask) { subtract(%data, %mask) }",
+                            "fn (%mask, %data) { subtract(%data, %mask) }")
+                  .details(),
               ElementsAre("input mask position: 1 → 0", "input data position: 0 → 1"));
-  EXPECT_THAT(compare_texts("fn (%x, %q, %k) { nn.dense(nn.dense(%x, %q), %k) }", "fn (%x, %q, %k) { nn.dense(nn.dense(%x, %k), %q) }").details(),
+  EXPECT_THAT(compare_texts("fn (%x, %q, %k) { nn.dense(nn.dense(%x, %q), %k) }",
+                            "fn (%x, %q, %k) { nn.dense(nn.dense(%x, %k), %q) }")
+                  .details(),
               ElementsAre("operand 1: weight q → weight k", "operand 1: weight k → weight q"));
 }
 
@@ -119,21 +133,34 @@ TEST(Details, ExternalWeightsAreCompared) {
   const TestFolder folder;
   const auto model = [&](const std::string& name, float last) {
     folder.write(name + "/w.bin", onnx::bytes_of<float>({1, last}));
-    const onnx::Graph graph = onnx::Graph().input("x").initializer(onnx::Tensor("w", onnx::kFloat, {2}).external("w.bin")).node(gemm_node()).output("y");
+    const onnx::Graph graph = onnx::Graph()
+                                  .input("x")
+                                  .initializer(onnx::Tensor("w", onnx::kFloat, {2}).external("w.bin"))
+                                  .node(gemm_node())
+                                  .output("y");
     return formats::read_last(Source::open(folder.write(name + "/m.onnx", onnx::Model(graph).bytes())));
   };
-  EXPECT_THAT(Compared(model("a", 2), model("b", 3)).details(), ElementsAre("operand 1 weight: [1, 2] → [1, 3]"));
+  EXPECT_THAT(Compared(model("a", 2), model("b", 3)).details(),
+              ElementsAre("operand 1 weight: [1, 2] → [1, 3]"));
 }
 
 TEST(Details, ADtypeChangesEvenAsTheShapeBecomesKnown) {
   const std::string shapeless = onnx::field(1, onnx::int_field(1, onnx::kFloat));
-  EXPECT_THAT(Compared(gemm(gemm_node(), 2, shapeless), gemm(gemm_node(), 2, onnx::tensor_type(onnx::kFloat16, {1, 2}))).details(), ElementsAre("input x dtype: float32 → float16"));
+  EXPECT_THAT(Compared(gemm(gemm_node(), 2, shapeless),
+                       gemm(gemm_node(), 2, onnx::tensor_type(onnx::kFloat16, {1, 2})))
+                  .details(),
+              ElementsAre("input x dtype: float32 → float16"));
 }
 
 TEST(Details, AFaultyFusionDoesNotLookSound) {
   const auto model = [](bool is_fused, int stride, float weight) {
-    onnx::Graph graph = onnx::Graph().input("x").initializer(onnx::Tensor("w", onnx::kFloat, {2}).raw<float>({1, weight})).output("y");
-    graph.node(onnx::Node(is_fused ? "FusedConv" : "Conv", {"x", "w"}, {is_fused ? "y" : "c"}).domain(is_fused ? "com.microsoft" : "").integers("strides", {stride}));
+    onnx::Graph graph = onnx::Graph()
+                            .input("x")
+                            .initializer(onnx::Tensor("w", onnx::kFloat, {2}).raw<float>({1, weight}))
+                            .output("y");
+    graph.node(onnx::Node(is_fused ? "FusedConv" : "Conv", {"x", "w"}, {is_fused ? "y" : "c"})
+                   .domain(is_fused ? "com.microsoft" : "")
+                   .integers("strides", {stride}));
     return onnx::Model(is_fused ? graph : graph.node(onnx::Node("Relu", {"c"}, {"y"}))).read();
   };
   EXPECT_THAT(Compared(model(false, 1, 2), model(true, 1, 2)).details(), IsEmpty());
@@ -143,8 +170,11 @@ TEST(Details, AFaultyFusionDoesNotLookSound) {
 }
 
 TEST(Details, AFunctionThatGoesToAnotherCompilerSaysSo) {
-  const auto calling = [](const std::string& compiler) { return "%0 = fn (%p, Compiler=\"" + compiler + "\") { exp(%p) }; %0(%x)"; };
-  EXPECT_THAT(relay_details(calling("dnnl"), calling("tensorrt")), ElementsAre(testing::ContainsRegex("Compiler=.dnnl. → .*Compiler=.tensorrt")));
+  const auto calling = [](const std::string& compiler) {
+    return "%0 = fn (%p, Compiler=\"" + compiler + "\") { exp(%p) }; %0(%x)";
+  };
+  EXPECT_THAT(relay_details(calling("dnnl"), calling("tensorrt")),
+              ElementsAre(testing::ContainsRegex("Compiler=.dnnl. → .*Compiler=.tensorrt")));
 }
 
 TEST(Details, StreamsChangeButForTheLateRewriteToZero) {

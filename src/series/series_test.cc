@@ -57,7 +57,8 @@ TEST(Series, ATwinIsTheSameStageAndGeProtoIsPreferred) {
 
 TEST(Series, AListOfTwinsOrADropIsLikeTheirFolder) {
   const TestFolder folder;
-  const std::vector<std::string> names = {"ge_onnx_1_A.pbtxt", "ge_onnx_2_B.pbtxt", "ge_proto_1_A.txt", "ge_proto_2_B.txt"};
+  const std::vector<std::string> names = {"ge_onnx_1_A.pbtxt", "ge_onnx_2_B.pbtxt", "ge_proto_1_A.txt",
+                                          "ge_proto_2_B.txt"};
   std::vector<std::string> paths;
   std::vector<std::shared_ptr<const Source>> dropped = {Source::from_bytes("README.md", "hello")};
   for (const std::string& name : names) {
@@ -68,7 +69,8 @@ TEST(Series, AListOfTwinsOrADropIsLikeTheirFolder) {
     ASSERT_EQ(series.stages().size(), 2U);
     EXPECT_THAT(series.stages()[1].path, testing::EndsWith("/ge_proto_2_B.txt"));
   }
-  const Series pair = Series::open({folder.write("x_ap.txt", "fn (%x) { exp(%x) }"), folder.write("x_bp.txt", "fn (%x) { exp(%x) }")});
+  const Series pair = Series::open(
+      {folder.write("x_ap.txt", "fn (%x) { exp(%x) }"), folder.write("x_bp.txt", "fn (%x) { exp(%x) }")});
   EXPECT_EQ(pair.stages()[0].name(), "before x");
 }
 
@@ -129,6 +131,13 @@ TEST(Timeline, CountsWhatEachPassDid) {
   EXPECT_THAT(figures, ElementsAre("4 +0 -0 =0", "4 +0 -0 =0", "4 +0 -0 =2", "5 +2 -0 =3", "4 +0 -0 =1",
                                    "4 +0 -0 =0"));
   EXPECT_THAT(rows[3].patterns, ElementsAre("1× Conv2D + Relu → Conv2D", "2× Cast added"));
+}
+
+TEST(Timeline, WhatConstantFoldingCompilesOnTheSideIsNoStage) {
+  for (const std::string log : {"paddle/pir/conv.log.gz", "tvm/relay/build.log.gz"}) {
+    for (const PassRow& row : rows_of(Series::open({IRSCOPE_ROOT "/fixtures/" + log})))
+      EXPECT_LT(row.removed, 10U) << log << row.stage;
+  }
 }
 
 TEST(Timeline, AStageThatCannotBeReadIsMarkedAndTheRestGoOn) {

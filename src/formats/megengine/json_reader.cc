@@ -135,7 +135,8 @@ class JsonReader {
         layout["shape"].size() > 0 ? layout["shape"] : var["static_infer_tags"]["SHAPE"]["inferred_result"];
     std::vector<ir::Dim> dims;
     for (const json::Value& size : shape.items())
-      dims.push_back({size.is_int() ? std::max<int64_t>(size.as_int(), -1) : -1});
+      dims.push_back({size.is_number() ? std::max<int64_t>(size.as_int(), -1)
+                                       : parse_int(size.as_string()).value_or(-1)});
     const std::string_view dtype = storage_of(layout["dtype"].as_string());
     if (dims.empty() && dtype.empty()) return nullptr;
     return b_.type({.ranked = !dims.empty(), .dtype = b_.str(dtype), .dims = dims});

@@ -116,6 +116,7 @@ class Splitter {
     end_piece();
     // Ops that a log merely mentions are stages only where there is nothing else.
     if (pieces_.empty()) return std::move(mentions_);
+    set_foldings_aside();
     return std::move(pieces_);
   }
 
@@ -126,6 +127,16 @@ class Splitter {
     Program,  ///< Inside a program's braces.
     Bare,     ///< Among ops without braces around them.
   };
+
+  /// Constant folding lowers and runs a small program for each op that it folds.
+  void set_foldings_aside() {
+    bool is_folding = false;
+    for (Piece& piece : pieces_) {
+      if (piece.label.name != "lowering")
+        is_folding = piece.label.is_before && contains(piece.label.name, "constant_folding");
+      piece.label.is_aside |= is_folding && piece.label.name == "lowering";
+    }
+  }
 
   void start(const Line& line) {
     piece_ = {line.begin, line.end};
