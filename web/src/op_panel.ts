@@ -1,5 +1,5 @@
 import { toggleIsolation, toggleSelected, toggleTrace } from "./actions";
-import type { Op, Operand } from "./answers";
+import type { Attr, Op, Operand } from "./answers";
 import { button, type Child, div, h, span } from "./dom";
 import {
   attrFields,
@@ -73,11 +73,15 @@ function sourceLines({ source }: Op): HTMLElement {
 }
 
 export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, history: Child): Child {
-  const major = op.attrs.filter((attr) => !attr.minor);
+  const isListing = (attr: Attr): boolean => attr.text.includes("\n");
+  const listings = op.attrs
+    .filter(isListing)
+    .map((attr) => section(attr.name, h("pre", "listing", { tabIndex: 0 }, attr.text)));
+  const major = op.attrs.filter((attr) => !attr.minor && !isListing(attr));
   const ofOperands = op.operands.flatMap(({ port, slot, attrs }) =>
     attrs.map((attr) => ({ ...attr, name: `${port || `operand ${slot}`} ${attr.name}` })),
   );
-  const minor = [...op.attrs.filter((attr) => attr.minor), ...ofOperands];
+  const minor = [...op.attrs.filter((attr) => attr.minor && !isListing(attr)), ...ofOperands];
   const operands = op.operands.map((operand) => operandField(viewer, stage, operand));
   const results = op.results.map((result, i): [string, Child] => [
     result.port || String(i),
@@ -107,6 +111,7 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
         op.after.map((it) => div("flow", opLink(viewer, stage, it))),
       ),
     results.length > 0 && section("Results", fields(results)),
+    listings,
     history,
     sourceLines(op),
   ];

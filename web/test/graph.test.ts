@@ -197,3 +197,11 @@ test("draws a function that nothing calls", async ({ app, page }) => {
   await page.getByRole("button", { name: "Function spare" }).click();
   expect(await app.titles()).toContain("exp");
 });
+
+test("a kernel's text can be read", async ({ app }) => {
+  await app.open(join(ROOT, "fixtures/tvm/relax-0.27/dump"));
+  await app.click("call_tir");
+  await expect(app.inspector.getByRole("region", { name: "tir", exact: true })).toContainText(
+    /prim_func.*\n\s*def /,
+  );
+});
