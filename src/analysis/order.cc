@@ -23,6 +23,12 @@ void walk(const Buckets<>& edges, uint32_t start, std::vector<bool>& is_seen, st
   }
 }
 
+/// The op itself or the one around it that is in `block`; none if there is none.
+ir::OpId holder_in(const ir::Module& module, ir::OpId op, ir::BlockId block) {
+  while (op && module[op].block != block) op = module.owner(op);
+  return op;
+}
+
 class Sequencer {
  public:
   explicit Sequencer(const ir::Module& module)
@@ -64,8 +70,7 @@ Buckets<> needs_by_op(const ir::Module& module) {
             const auto need = [&](ir::OpId user, ir::OpId maker) {
               if (!maker) return;
               add(user.index, maker.index);
-              ir::OpId outer = user;
-              while (outer && module[outer].block != module[maker].block) outer = module.owner(outer);
+              const ir::OpId outer = holder_in(module, user, module[maker].block);
               if (outer && outer != user) add(outer.index, maker.index);
             };
             for (const ir::Op& op : module.ops()) {

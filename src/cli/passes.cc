@@ -111,7 +111,8 @@ std::string verdict_on(const series::Series& series, const std::vector<Row>& row
   if (first != rows.end())
     return fmt::format("'{}' {} matching at {}", query, first->turn, series.describe(first->stage));
   const bool matches = std::ranges::any_of(rows, [](const Row& row) { return row.matches > 0; });
-  return fmt::format("'{}' matches in {} stage{}", query, matches ? "every" : "no", matches ? "" : query::Query(query).hint());
+  return fmt::format("'{}' matches in {} stage{}", query, matches ? "every" : "no",
+                     matches ? "" : query::Query(query).hint());
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ const RE2& usual_prefix() {
 }
 
 size_t usual_length(std::string_view line) {
-  re2::StringPiece rest(line.data(), std::min(line.size(), kLongestPrefix));
-  return RE2::Consume(&rest, usual_prefix()) ? rest.data() - line.data() : 0;
+  line = line.substr(0, kLongestPrefix);
+  re2::StringPiece rest(line.data(), line.size());
+  return RE2::Consume(&rest, usual_prefix()) ? line.size() - rest.size() : 0;
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }

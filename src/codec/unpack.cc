@@ -30,6 +30,7 @@ namespace {
 // clang-format on
 #define IRSCOPE_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
 IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_DECLARE)
+#undef IRSCOPE_DECLARE
 
 void load_libarchive() {
   static std::once_flag once;
@@ -38,6 +39,7 @@ void load_libarchive() {
                           "compressed files need libarchive; install libarchive13, or unpack it first");
 #define IRSCOPE_LOAD(name) library.find(#name, name);
     IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_LOAD)
+#undef IRSCOPE_LOAD
   });
 }
 

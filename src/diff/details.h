@@ -13,14 +13,14 @@ class Comparer {
 
   std::vector<Detail> op_details(uint32_t match);
   /// For a match of several ops.
-std::vector<Detail> rewrite_details(uint32_t match);
-/// For a pair of graph inputs or outputs. A weight's changes are reported on its users.
+  std::vector<Detail> rewrite_details(uint32_t match);
+  /// For a pair of graph inputs or outputs. A weight's changes are reported on its users.
   std::vector<Detail> boundary_details(uint32_t match);
 
   /// Of the producer, the opsets and the like, which only a strict diff reports.
-std::vector<Detail> model_details();
+  std::vector<Detail> model_details();
 
-size_t unseen_weights() const { return unseen_weights_; }
+  size_t unseen_weights() const { return unseen_weights_; }
 
  private:
   using Ops = std::array<const ir::Op*, 2>;
@@ -35,9 +35,9 @@ size_t unseen_weights() const { return unseen_weights_; }
   void compare_operands(uint32_t match, Ops ops);
   void compare_producers(const Edge* before, const Edge* after);
   void compare_heads(uint32_t match, std::array<uint32_t, 2> heads);
-void compare_inputs(std::array<uint32_t, 2> nodes);
-void compare_outputs(std::array<uint32_t, 2> nodes);
-void compare_control(const Match& match);
+  void compare_inputs(std::array<uint32_t, 2> nodes);
+  void compare_outputs(std::array<uint32_t, 2> nodes);
+  void compare_control(const Match& match);
   void compare_placement(Ops ops);
 
   const Mapping& mapping_;

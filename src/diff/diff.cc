@@ -40,7 +40,7 @@ class Differ {
       }
     }
     std::ranges::move(comparer_.model_details(), std::back_inserter(diff_.boundary));
-diff_.unseen_weights = comparer_.unseen_weights();
+    diff_.unseen_weights = comparer_.unseen_weights();
     diff_.patterns = patterns_of(diff_, mapping_.graph(0), mapping_.graph(1));
     return std::move(diff_);
   }
@@ -82,7 +82,8 @@ diff_.unseen_weights = comparer_.unseen_weights();
     Change change{.reason = match.reason};
     for (uint32_t node : match.nodes[0]) change.before.emplace_back(node);
     for (uint32_t node : match.nodes[1]) change.after.emplace_back(node);
-    if (match.has_both_sides()) change.details = match.is_pair() ? comparer_.op_details(index) : comparer_.rewrite_details(index);
+    if (match.has_both_sides())
+      change.details = match.is_pair() ? comparer_.op_details(index) : comparer_.rewrite_details(index);
     add(std::move(change));
   }
 

@@ -41,8 +41,12 @@ Node node_of_op(const ir::Module& module, const ir::Op& op) {
 Node node_of_leaf(const ir::Module& module, const ir::Value& value) {
   const bool is_stored = holds_data(value);
   const uint64_t type = is_stored ? StoredLeaf : value.role == ir::ValueRole::Input ? InputLeaf : OtherLeaf;
-  const bool is_in_absent_file = value.data != nullptr && !value.data->location.empty() && value.data->bytes.empty();
-  return {Node::Kind::Leaf, nullptr, &value, module.dialect().is_serial_name(value.name) && !is_in_absent_file ? Str() : value.name,
+  const bool is_in_absent_file =
+      value.data != nullptr && !value.data->location.empty() && value.data->bytes.empty();
+  return {Node::Kind::Leaf,
+          nullptr,
+          &value,
+          module.dialect().is_serial_name(value.name) && !is_in_absent_file ? Str() : value.name,
           type,
           is_stored,
           is_stored && is_plain_data(value)};
@@ -94,7 +98,7 @@ void Graph::add_edges() {
     edges.push_back({size(), {producer, 0, supply.port, position++}});
     nodes_.push_back(
         {Node::Kind::Output, nullptr, &module_[supply.value], module_[supply.value].name, OutputNode});
-nodes_.back().rank = supply.slot;
+    nodes_.back().rank = supply.slot;
   }
 
   inputs_ = Buckets<Edge>(size(), [&](auto add) {
@@ -138,10 +142,8 @@ std::string Graph::describe(uint32_t node) const {
                                : fmt::format("{} ({})", it.op->name.view(), title);
   }
   if (it.is_literal) return "constant " + ir::elements_text(*it.value->data, 40);
-  const char* role = it.is_stored                ? "weight"
-                     : it.type == InputLeaf        ? "input"
-                                                   : "value";
-  if (it.kind == Node::Kind::Output) { // Its value may be what a branch yields, under a name of its own.
+  const char* role = it.is_stored ? "weight" : it.type == InputLeaf ? "input" : "value";
+  if (it.kind == Node::Kind::Output) {  // Its value may be what a branch yields, under a name of its own.
     const Str name = module_[module_[module_.main().blocks[0]].yields[it.rank]].name;
     return name.empty() ? fmt::format("output {}", it.rank) : "output " + name.string();
   }

@@ -27,7 +27,7 @@ struct Node {
   bool is_literal = false;           ///< Stored, and so plain that compilers copy and merge it freely.
   bool is_thin = false;              ///< An identity or a conversion, which passes add and remove freely.
   bool is_commutative = false;
-uint32_t rank = 0; ///< Among the graph's inputs, or its outputs.
+  uint32_t rank = 0;  ///< Among the graph's inputs, or its outputs.
 
   bool is_product() const {
     return op != nullptr && (op->kind == ir::OpKind::MatMul || op->kind == ir::OpKind::Convolution);
@@ -54,7 +54,7 @@ class Graph {
   const ir::Module& module() const { return module_; }
   uint32_t size() const { return nodes_.size(); }
   uint32_t input_count() const { return input_count_; }
-const Node& operator[](uint32_t node) const { return nodes_[node]; }
+  const Node& operator[](uint32_t node) const { return nodes_[node]; }
   /// By position, control edges last.
   std::span<const Edge> inputs(uint32_t node) const { return inputs_[node]; }
   std::span<const Edge> users(uint32_t node) const { return users_[node]; }
@@ -82,7 +82,7 @@ const Node& operator[](uint32_t node) const { return nodes_[node]; }
   std::vector<uint32_t> order_;
   std::vector<uint32_t> place_;
   size_t ordered_ = 0;
-uint32_t input_count_ = 0;
+  uint32_t input_count_ = 0;
   mutable std::once_flag has_features_;
   mutable Features features_;
 };

@@ -21,8 +21,8 @@ Fit fit_of(const Mapping& mapping) {
   for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
     const Match& match = mapping.matches()[index];
     fit.score += match.is_pair() ? 0 : 2;
-if (!match.is_pair()) continue;
- const Feature& a = mapping.graph(0).features()[match.nodes[0][0]];
+    if (!match.is_pair()) continue;
+    const Feature& a = mapping.graph(0).features()[match.nodes[0][0]];
     const Feature& b = mapping.graph(1).features()[match.nodes[1][0]];
     bool is_intact = a.meaning == b.meaning && a.contents == b.contents;
     fit.score += is_intact ? 2 : 1;
@@ -57,11 +57,11 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   Mapping mapping(a, b);
   match_origins(mapping);
   match_binding_names(mapping);
-Mapping nameless = mapping;
+  Mapping nameless = mapping;
   match_names(mapping);
   if (is_isomorphism(mapping)) return mapping;
   match_joined_names(mapping);
-const bool has_names = mapping.matches().size() > nameless.matches().size();
+  const bool has_names = mapping.matches().size() > nameless.matches().size();
   match_weights(mapping);
   match_structure(mapping);
   if (const Fit fit = has_names ? fit_of(mapping) : Fit(); fit.has_doubt) {

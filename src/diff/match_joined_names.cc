@@ -9,8 +9,10 @@
 namespace irscope::diff {
 namespace {
 
-/// The free ops, from `first` on, each a user of the one before, whose names spell `name`; none if they do not.
-std::vector<uint32_t> chain_spelling(const Mapping& mapping, Side side, uint32_t first, std::string_view name) {
+/// The free ops, from `first` on, each a user of the one before, whose names spell `name`; none if they do
+/// not.
+std::vector<uint32_t> chain_spelling(const Mapping& mapping, Side side, uint32_t first,
+                                     std::string_view name) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint32_t> chain = {first};
   for (name.remove_prefix(graph[first].name.view().size()); !name.empty();) {
@@ -18,9 +20,12 @@ std::vector<uint32_t> chain_spelling(const Mapping& mapping, Side side, uint32_t
     std::pair<uint32_t, std::string_view> next = {kNone, name};
     for (const Edge& edge : graph.users(chain.back())) {
       const std::string_view own = graph[edge.node].name;
-      if (own.empty() || graph[edge.node].op == nullptr || !mapping.is_free(side, edge.node) || std::ranges::count(chain, edge.node) > 0) continue;
+      if (own.empty() || graph[edge.node].op == nullptr || !mapping.is_free(side, edge.node) ||
+          std::ranges::count(chain, edge.node) > 0)
+        continue;
       const std::string_view rest = name.starts_with(own) ? name : past_joint;
-      if (rest.starts_with(own) && rest.size() - own.size() < next.second.size()) next = {edge.node, rest.substr(own.size())};
+      if (rest.starts_with(own) && rest.size() - own.size() < next.second.size())
+        next = {edge.node, rest.substr(own.size())};
     }
     if (next.first == kNone) return {};
     chain.push_back(next.first);

@@ -12,8 +12,8 @@ void match_origins(Mapping& mapping);
 /// Nodes of one type with a name that is unique on both sides.
 void match_names(Mapping& mapping);
 
-/// The nodes whose names are more than labels: the graph's inputs, and weights that only their names tell apart, if both graphs
-/// have the same ones.
+/// The nodes whose names are more than labels: the graph's inputs, and weights that only their names tell
+/// apart, if both graphs have the same ones.
 void match_binding_names(Mapping& mapping);
 
 /// An op whose name joins those of a chain of ops.

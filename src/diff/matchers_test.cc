@@ -57,7 +57,9 @@ TEST(Match, NamesTellWhichOfTwoLikeOpsWent) {
 }
 
 TEST(Match, AJoinedNameTellsAFusion) {
-  EXPECT_THAT(compare_chains("Conv=c1 Relu=r1 Conv=c2 Relu=r2", "Cast=t1 Conv=c1r1 Cast=t2 Conv=c2_r2").patterns(), ElementsAre("2× Conv + Relu → Conv", "2× Cast added"));
+  EXPECT_THAT(
+      compare_chains("Conv=c1 Relu=r1 Conv=c2 Relu=r2", "Cast=t1 Conv=c1r1 Cast=t2 Conv=c2_r2").patterns(),
+      ElementsAre("2× Conv + Relu → Conv", "2× Cast added"));
 }
 
 TEST(Match, NamesThatOnlyCountDoNotMislead) {

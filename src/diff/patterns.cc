@@ -100,7 +100,8 @@ class Summariser {
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
       count(found_[{Rank::Rewrite, old_ops + " → " + new_ops}], index);
       for (const Detail& detail : change.details) {
-        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand) add_detail(index, detail); // New weights are no surprise.
+        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand)
+          add_detail(index, detail);  // New weights are no surprise.
       }
     } else if (change.reason == Reason::Folded) {
       count(found_[{Rank::Rewrite, has_old ? old_ops + " → a constant" : "a constant → " + new_ops}], index);
@@ -127,7 +128,8 @@ class Summariser {
         count(found_[{Rank::Rewrite, title_in(before_, change.before[0]) + " → " + title}], index);
         return;
       case Aspect::Attribute:
-        if (change.details[0].aspect == Aspect::Type && (detail.before.empty() || detail.after.empty())) return;  // Another type has other attributes.
+        if (change.details[0].aspect == Aspect::Type && (detail.before.empty() || detail.after.empty()))
+          return;  // Another type has other attributes.
         text = fmt::format("{}: {} {}", title, detail.key,
                            detail.before.empty()  ? "set"
                            : detail.after.empty() ? "dropped"

@@ -31,7 +31,8 @@ std::string purpose_text(const ir::Module& module, ir::RegionId region) {
   std::string text;
   const ir::Op* owner = module[region].owner ? &module[module[region].owner] : nullptr;
   for (const ir::Attr& attr : owner != nullptr && owner->is_syntax ? owner->attrs : ir::Attrs()) {
-    if (module.dialect().role(*owner, attr) == ir::AttrRole::Meaning) text += " " + attr.name().string() + "=" + ir::attr_text(attr, 40);
+    if (module.dialect().role(*owner, attr) == ir::AttrRole::Meaning)
+      text += " " + attr.name().string() + "=" + ir::attr_text(attr, 40);
   }
   return text;
 }
@@ -86,7 +87,8 @@ std::optional<std::pair<std::string, std::string>> RegionMatcher::compare(const 
   }
   std::pair paths(region_path(old_module, region_around(old_module, before)),
                   region_path(new_module, region_around(new_module, after)));
-  if (paths.first == paths.second && old_region && new_region && purpose_text(old_module, old_region) != purpose_text(new_module, new_region)) {
+  if (paths.first == paths.second && old_region && new_region &&
+      purpose_text(old_module, old_region) != purpose_text(new_module, new_region)) {
     paths.first += purpose_text(old_module, old_region);
     paths.second += purpose_text(new_module, new_region);
   }

@@ -1,4 +1,5 @@
-// What changed inside a fusion or another rewrite, beyond its ops. A faulty fusion must not look like a sound one.
+// What changed inside a fusion or another rewrite, beyond its ops. A faulty fusion must not look like a sound
+// one.
 
 #include <algorithm>
 
@@ -20,12 +21,15 @@ std::optional<std::array<uint32_t, 2>> heads_of(const Mapping& mapping, const Ma
   return heads;
 }
 
-/// The operands that come from outside the match and are not stored, since a rewrite may well recompute those.
+/// The operands that come from outside the match and are not stored, since a rewrite may well recompute
+/// those.
 std::vector<const Edge*> data_entering(const Mapping& mapping, uint32_t match, Side side) {
   std::vector<const Edge*> edges;
   for (uint32_t node : mapping.matches()[match].nodes[side]) {
     for (const Edge& edge : mapping.graph(side).inputs(node)) {
-      if (!edge.is_control() && mapping.match_of(side, edge.node) != match && !mapping.graph(side)[edge.node].is_stored) edges.push_back(&edge);
+      if (!edge.is_control() && mapping.match_of(side, edge.node) != match &&
+          !mapping.graph(side)[edge.node].is_stored)
+        edges.push_back(&edge);
     }
   }
   return edges;
@@ -40,16 +44,21 @@ std::vector<Detail> Comparer::rewrite_details(uint32_t match) {
   const std::array entering = {data_entering(mapping_, match, 0), data_entering(mapping_, match, 1)};
   std::array<Sources, 2> sources;
   for (Side side : {0, 1}) {
-    for (const Edge* edge : entering[side]) std::ranges::copy(sources_of(mapping_, side, *edge).keys, std::back_inserter(sources[side].keys));
+    for (const Edge* edge : entering[side])
+      std::ranges::copy(sources_of(mapping_, side, *edge).keys, std::back_inserter(sources[side].keys));
   }
   std::array<const Edge*, 2> lone = {};
   for (Side side : {0, 1}) {
     for (const Edge* edge : entering[side]) {
-      if (mapping_.identity(side, edge->node) != kNone && !share_a_source(sources_of(mapping_, side, *edge), sources[1 - side])) lone[side] = edge;
+      if (mapping_.identity(side, edge->node) != kNone &&
+          !share_a_source(sources_of(mapping_, side, *edge), sources[1 - side]))
+        lone[side] = edge;
     }
   }
   where_ = {"operand", kNone};
-  if (lone[0] != nullptr && lone[1] != nullptr) add(Aspect::Operand, mapping_.graph(0).describe(lone[0]->node), mapping_.graph(1).describe(lone[1]->node));
+  if (lone[0] != nullptr && lone[1] != nullptr)
+    add(Aspect::Operand, mapping_.graph(0).describe(lone[0]->node),
+        mapping_.graph(1).describe(lone[1]->node));
   return std::exchange(details_, {});
 }
 
@@ -64,10 +73,12 @@ void Comparer::compare_heads(uint32_t match, std::array<uint32_t, 2> heads) {
   }
   const std::span<const Edge> before = mapping_.graph(0).inputs(heads[0]);
   const std::span<const Edge> after = mapping_.graph(1).inputs(heads[1]);
-  for (size_t i = 0; i < std::min<size_t>({before.size(), after.size(), 2}); ++i) {
-    const bool is_inner = mapping_.match_of(0, before[i].node) == match || mapping_.match_of(1, after[i].node) == match;
+  for (size_t i = 0; i < 2 && i < before.size() && i < after.size(); ++i) {
+    const bool is_inner =
+        mapping_.match_of(0, before[i].node) == match || mapping_.match_of(1, after[i].node) == match;
     where_ = {"operand", before[i].slot};
-    if (!is_inner && !before[i].is_control() && before[i].position == after[i].position) compare_producers(&before[i], &after[i]);
+    if (!is_inner && !before[i].is_control() && before[i].position == after[i].position)
+      compare_producers(&before[i], &after[i]);
   }
 }
 

@@ -32,7 +32,8 @@ class Dialect {
   virtual bool is_serial_name(std::string_view /*name*/) const { return false; }
   /// Whether a value whose shape is not yet inferred has a dtype that means nothing.
   virtual bool has_placeholder_dtypes() const { return false; }
-  /// Whether the op gives its regions its operands and takes their results, as opposed to only referring to them.
+  /// Whether the op gives its regions its operands and takes their results, as opposed to only referring to
+  /// them.
   virtual bool runs_regions(const Op& /*op*/) const { return true; }
   /// Whether the framework refuses two ops, or two values, of one name in a block.
   virtual bool needs_unique_names() const { return false; }

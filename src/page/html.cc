@@ -15,9 +15,10 @@ constexpr std::string_view kHead = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>irscope</title><link rel="icon" href="data:,">)";
 
-/// The ops and values that the picture or its list of changes shows of one graph, and the values that those ops link to.
+/// The ops and values that the picture or its list of changes shows of one graph, and the values that those
+/// ops link to.
 void write_side(const scene::Picture& picture, const Contents& contents, bool is_earlier, JsonWriter& json) {
-const ir::Module& module = is_earlier ? *contents.before : *contents.module;
+  const ir::Module& module = is_earlier ? *contents.before : *contents.module;
   const Inspector inspector(module);
   std::set<ir::OpId> ops;
   std::set<ir::ValueId> values;
@@ -29,8 +30,11 @@ const ir::Module& module = is_earlier ? *contents.before : *contents.module;
   for (const scene::Line& line : picture.lines) {
     if (line.is_earlier == is_earlier) values.emplace(line.value);
   }
-  for (const diff::Change& change : contents.diff != nullptr ? std::span(contents.diff->changes) : std::span<const diff::Change>()) {
-    if (change.kind != diff::Kind::Same) ops.insert((is_earlier ? change.before : change.after).begin(), (is_earlier ? change.before : change.after).end());
+  for (const diff::Change& change :
+       contents.diff != nullptr ? std::span(contents.diff->changes) : std::span<const diff::Change>()) {
+    if (change.kind != diff::Kind::Same)
+      ops.insert((is_earlier ? change.before : change.after).begin(),
+                 (is_earlier ? change.before : change.after).end());
   }
   ops.erase(ir::OpId());
   inspector.write_graph(json.begin_object().key("graph"));

@@ -76,7 +76,8 @@ TEST(Query, AnExactNameWinsWhenPicking) {
 
 TEST(Query, ForgivesOrPointsOutOtherSpellings) {
   EXPECT_EQ(found("dtype:fp16") + found("dtype:half") + found("dtype:f32"), "MulMul");
-  const ir::Module module = formats::read_last(Source::open(IRSCOPE_ROOT "/examples/passes/0_Imported.relay"));
+  const ir::Module module =
+      formats::read_last(Source::open(IRSCOPE_ROOT "/examples/passes/0_Imported.relay"));
   EXPECT_EQ(found("head.weight", module), "nn.dense");
   EXPECT_THAT(Query("typ:Cast").hint(), testing::HasSubstr("'typ:' was taken as text"));
   EXPECT_EQ(Query("!type:Cast aten::add").hint(), "");

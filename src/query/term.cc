@@ -27,14 +27,17 @@ std::string without(std::string_view text, std::string_view characters) {
 
 /// "fp16|i64" is also "float16|int64".
 std::string with_dtypes_spelled_out(const std::string& patterns) {
-  static constexpr auto kShort = std::to_array<std::pair<std::string_view, std::string_view>>({{"fp", "float"}, {"f", "float"}, {"bf", "bfloat"}, {"i", "int"}, {"u", "uint"}});
-  static constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_view>>({{"half", "float16"}, {"float", "float32"}, {"double", "float64"}});
+  static constexpr auto kShort = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"fp", "float"}, {"f", "float"}, {"bf", "bfloat"}, {"i", "int"}, {"u", "uint"}});
+  static constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"half", "float16"}, {"float", "float32"}, {"double", "float64"}});
   std::string all = patterns;
   for (std::string_view pattern : split(patterns, '|')) {
     const std::string word = lower(pattern.substr(lower(pattern).starts_with("dt_") ? 3 : 0));
     all += "|" + word;
     for (const auto& [brief, whole] : kShort) {
-      if (word.starts_with(brief) && parse_int(word.substr(brief.size()))) all += fmt::format("|{}{}", whole, word.substr(brief.size()));
+      if (word.starts_with(brief) && parse_int(word.substr(brief.size())))
+        all += fmt::format("|{}{}", whole, word.substr(brief.size()));
     }
     for (const auto& [other, name] : kWords) {
       if (word == other) all += fmt::format("|{}", name);
@@ -102,12 +105,18 @@ void Term::narrow(const ir::Module& module, std::vector<bool>& passes) const {
   const auto is_of_type = [&](const ir::Op& op) { return test(Field::Type, module, op); };
   const bool names_type =
       field_ == Field::Text && is_in_chain_ && std::ranges::any_of(module.ops(), is_of_type);
-  const auto fits_itself = [&](const ir::Op& op) { return test(names_type ? Field::Type : field_, module, op); };
-  const bool names_operand = (field_ == Field::Text || field_ == Field::Regex) && std::ranges::none_of(module.ops(), fits_itself);
-  const auto is_named = [&](const ir::Operand& operand) { return operand.value && has_text(module[operand.value].name); };
+  const auto fits_itself = [&](const ir::Op& op) {
+    return test(names_type ? Field::Type : field_, module, op);
+  };
+  const bool names_operand =
+      (field_ == Field::Text || field_ == Field::Regex) && std::ranges::none_of(module.ops(), fits_itself);
+  const auto is_named = [&](const ir::Operand& operand) {
+    return operand.value && has_text(module[operand.value].name);
+  };
   for (size_t i = 0; i < passes.size(); ++i) {
     const ir::Op& op = module.ops()[i];
-    passes[i] = passes[i] && (names_operand ? std::ranges::any_of(op.operands, is_named) : fits_itself(op)) != is_negated_;
+    passes[i] = passes[i] &&
+                (names_operand ? std::ranges::any_of(op.operands, is_named) : fits_itself(op)) != is_negated_;
   }
 }
 

@@ -396,7 +396,8 @@ void Cards::write_contents(uint32_t index, Writer& writer) const {
     for (uint32_t wire : wires_into_[at]) {
       const ir::Value* value = outline_.wires[wire].value;
       if (value == nullptr || value->role != ir::ValueRole::Weight || outline_.is_diff) continue;
-if (value->data != nullptr && !value->data->elements.empty()) continue; // Passes share small ones between layers.
+      if (value->data != nullptr && !value->data->elements.empty())
+        continue;  // Passes share small ones between layers.
       if (!outline_.parts[0].module->dialect().is_serial_name(value->name)) weights.push_back(value->name);
     }
     const Part& part = outline_.parts[at];

@@ -18,8 +18,10 @@ std::vector<bool> near_changes(const Outline& outline, size_t context) {
   });
   std::vector<bool> is_near(outline.parts.size());
   std::vector<std::pair<uint32_t, size_t>> queue;
-  for (const Wire& wire : outline.wires) { // A change of wires alone, such as of an output's.
-    if (wire.mark != Mark::None && outline.parts[wire.from].mark == Mark::None && outline.parts[wire.to].mark == Mark::None) is_near[wire.from] = is_near[wire.to] = true;
+  for (const Wire& wire : outline.wires) {  // A change of wires alone, such as of an output's.
+    if (wire.mark != Mark::None && outline.parts[wire.from].mark == Mark::None &&
+        outline.parts[wire.to].mark == Mark::None)
+      is_near[wire.from] = is_near[wire.to] = true;
   }
   for (uint32_t part = 0; part < is_near.size(); ++part) {
     is_near[part] = is_near[part] || outline.parts[part].mark != Mark::None;

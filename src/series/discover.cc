@@ -174,21 +174,26 @@ std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* 
   return lines_in_folders(root, files_by_folder(root, notes), format, notes);
 }
 
-std::vector<Line> lines_in_dumps(const std::vector<std::string>& paths, const formats::Format* format, std::vector<std::string>& notes) {
+std::vector<Line> lines_in_dumps(const std::vector<std::string>& paths, const formats::Format* format,
+                                 std::vector<std::string>& notes) {
   std::vector<NamedFile> files(paths.size());
   std::ranges::transform(paths, files.begin(), named);
   const auto is_dump = [&](const NamedFile& file) {
     std::error_code ignored;
-    return file.is_dump && fs::is_regular_file(file.path, ignored) && fs::path(file.path).parent_path() == fs::path(paths[0]).parent_path();
+    return file.is_dump && fs::is_regular_file(file.path, ignored) &&
+           fs::path(file.path).parent_path() == fs::path(paths[0]).parent_path();
   };
-  const auto is_of_first_kind = [&](const NamedFile& file) { return file.name.twin_rank == files[0].name.twin_rank; };
-  if (files.size() < 3 || !std::ranges::all_of(files, is_dump) || std::ranges::all_of(files, is_of_first_kind)) return {};
+  const auto is_of_first_kind = [&](const NamedFile& file) {
+    return file.name.twin_rank == files[0].name.twin_rank;
+  };
+  if (files.size() < 3 || !std::ranges::all_of(files, is_dump) ||
+      std::ranges::all_of(files, is_of_first_kind))
+    return {};
   return lines_in_folders(paths[0], {{"", files}}, format, notes);
 }
 
-std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>& archive, const formats::Format* format,
-                                   std::vector<std::string>& notes) {
-  
+std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>& archive,
+                                   const formats::Format* format, std::vector<std::string>& notes) {
   if (!archive->damage.empty())
     notes.push_back(fmt::format("{}: files may be missing: {}", archive->path, archive->damage));
   if (archive->members.size() == 1)

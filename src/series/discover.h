@@ -7,16 +7,17 @@
 namespace irscope::series {
 
 /// A stage for each graph in the file. `format` may be null. Throws Error if there is none.
-std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& source,
+std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_read,
                                     const formats::Format* format);
 
 /// Every line of stages in the tree under `root`, in natural order. Adds to `notes` what it passed over.
 std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
                                 std::vector<std::string>& notes);
 /// The same for a list of dumps among which are twins, as a shell's `ge_*` gives; nothing for any other list.
-std::vector<Line> lines_in_dumps(const std::vector<std::string>& paths, const formats::Format* format, std::vector<std::string>& notes);
+std::vector<Line> lines_in_dumps(const std::vector<std::string>& paths, const formats::Format* format,
+                                 std::vector<std::string>& notes);
 /// The same for the files in an archive.
-std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>& archive, const formats::Format* format,
-                                   std::vector<std::string>& notes);
+std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>& archive,
+                                   const formats::Format* format, std::vector<std::string>& notes);
 
 }  // namespace irscope::series

@@ -22,14 +22,18 @@ bool exists(const std::string& path, mode_t kind = S_IFMT) {
   return ::stat(path.c_str(), &status) == 0 && (kind == S_IFMT || (status.st_mode & S_IFMT) == kind);
 }
 
-const formats::Format* format_asked(const OpenOptions& options) { return options.format.empty() ? nullptr : &formats::format_named(options.format); }
+const formats::Format* format_asked(const OpenOptions& options) {
+  return options.format.empty() ? nullptr : &formats::format_named(options.format);
+}
 
 /// A shell lists `x_ap` (after a pass) before `x_bp`.
 void put_before_first(std::vector<Stage>& stages) {
   if (stages.size() < 2) return;
   Stage& earlier = stages[stages.size() - 2];
   Stage& later = stages.back();
-  if (later.label.is_before && !earlier.label.is_before && later.label.name == earlier.label.name && later.number == earlier.number) std::swap(earlier, later);
+  if (later.label.is_before && !earlier.label.is_before && later.label.name == earlier.label.name &&
+      later.number == earlier.number)
+    std::swap(earlier, later);
 }
 
 size_t main_length(const Line& line) {
@@ -109,8 +113,10 @@ Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
 
 std::vector<Stage> Series::stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
                                      const std::string& graph_id) {
-  return is_archive(*file) ? choose_line(file->path(), lines_in_archive(formats::archive_of(*file), format, notes_), graph_id)
-                           : stages_in_source(file, format);
+  return is_archive(*file)
+             ? choose_line(file->path(), lines_in_archive(formats::archive_of(*file), format, notes_),
+                           graph_id)
+             : stages_in_source(file, format);
 }
 
 void Series::open_one(const std::string& path, const OpenOptions& options) {

@@ -50,7 +50,7 @@ class Series {
   Series() = default;
   void open_one(const std::string& path, const OpenOptions& options);
   void set_asides(const std::string& path, const OpenOptions& options);
-std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
+  std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
                                const std::string& graph_id);
   std::vector<Stage> choose_line(const std::string& root, std::vector<Line> lines, const std::string& wanted);
 

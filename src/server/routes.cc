@@ -106,7 +106,13 @@ std::vector<ir::OpId> hits_in(const ir::Module& module, const std::string& text)
 void answer_search(const Question& question, JsonWriter& json) {
   size_t total = 0;
   const auto add = [&](size_t stage, const ir::Module& module, ir::OpId id) {
-    if (++total <= kMostHits) json.begin_object().field("stage", stage).field("id", id.index).field("name", module[id].name).field("type", module[id].type).end_object();
+    if (++total <= kMostHits)
+      json.begin_object()
+          .field("stage", stage)
+          .field("id", id.index)
+          .field("name", module[id].name)
+          .field("type", module[id].type)
+          .end_object();
   };
   const auto stage = question.workspace().stage(question.stage());
   json.begin_object().key("ops").begin_array();

@@ -32,7 +32,7 @@ void send(Response& response, int status, std::string_view type, std::string bod
   response.status = status;
   const size_t size = body.size();
   response.set_content_provider(
-      size, std::string(type).c_str(),
+      size, std::string(type),
       [body = std::move(body)](size_t offset, size_t length, httplib::DataSink& sink) {
         return sink.write(body.data() + offset, length);
       });

@@ -72,10 +72,12 @@ Tints categories_of(const table::Table& table, size_t column, std::vector<scene:
 
 }  // namespace
 
-void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column, const table::Table* beside) {
+void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
+               const table::Table* beside) {
   table::Table both = {{table.columns[column]}};
   for (const table::Table* it : {&table, beside}) {
-    const size_t place = it != nullptr ? std::ranges::find(it->columns, both.columns[0]) - it->columns.begin() : 0;
+    const size_t place =
+        it != nullptr ? std::ranges::find(it->columns, both.columns[0]) - it->columns.begin() : 0;
     for (size_t row = 0; it != nullptr && place < it->columns.size() && row < it->rows.size(); ++row) {
       both.rows.push_back({it->rows[row][place]});
       both.ops.push_back(it->ops[row]);

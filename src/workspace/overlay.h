@@ -10,6 +10,6 @@ namespace irscope::workspace {
 /// categories.
 /// The scale also covers the same column of `beside`, so that two pictures can share a legend.
 void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
-const table::Table* beside = nullptr);
+               const table::Table* beside = nullptr);
 
 }  // namespace irscope::workspace

@@ -33,8 +33,10 @@ void add_overlay(Workspace& workspace, const View& view, const Outlined& outline
   outline.notes.push_back((column < table->columns.size() ? "coloured by " : "nothing here has a ") +
                           view.colour_column);
   const bool has_neighbour = view.subject.base && view.subject.side != Subject::Side::Merged;
-  const auto beside = has_neighbour ? workspace.table(stage_of(view.subject, 1 - side), *view.colour_table) : nullptr;
-  if (column < table->columns.size()) colour_by(outline, outlined.sides[side]->module, *table, column, beside.get());
+  const auto beside =
+      has_neighbour ? workspace.table(stage_of(view.subject, 1 - side), *view.colour_table) : nullptr;
+  if (column < table->columns.size())
+    colour_by(outline, outlined.sides[side]->module, *table, column, beside.get());
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ std::string title_of(const std::string& first, size_t count) {
 uint64_t stamp_of_file(const std::string& path) {
   struct stat status = {};
   const bool exists = ::stat(path.c_str(), &status) == 0;
-  if (!exists && errno == ENOTDIR) return stamp_of_file(path.substr(0, path.rfind('/')));  // It is in an archive.
+  if (!exists && errno == ENOTDIR)
+    return stamp_of_file(path.substr(0, path.rfind('/')));  // It is in an archive.
   if (!exists || !S_ISREG(status.st_mode)) return 0;
   std::error_code ignored;
   return mix(mix(hash_bytes(path), status.st_size),

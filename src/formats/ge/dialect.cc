@@ -126,7 +126,7 @@ class GeDialect final : public ir::Dialect {
   }
 
   bool has_placeholder_dtypes() const override { return true; }
-bool needs_unique_names() const override { return true; }
+  bool needs_unique_names() const override { return true; }
 
   bool is_commutative(const ir::Op& op) const override {
     if (op.type == "Eltwise") {  // A weighted sum has a coefficient for each place.

@@ -59,8 +59,11 @@ std::shared_ptr<const Source> open_external(const Source& model, const std::stri
 std::string_view external_bytes(ir::Builder& builder, Str location, std::span<const ExternalUse> uses) {
   constexpr size_t kMostRecent = 64;  // With a file for each tensor, a whole search would be quadratic.
   const std::span<const ExternalUse> recent = uses.last(std::min(uses.size(), kMostRecent));
-  if (const auto found = std::ranges::find(recent, location, &ExternalUse::location); found != recent.end()) return found->file;
-  return external_fault(builder.source(), location, 0).empty() ? builder.keep(open_external(builder.source(), location.string())) : "";
+  if (const auto found = std::ranges::find(recent, location, &ExternalUse::location); found != recent.end())
+    return found->file;
+  return external_fault(builder.source(), location, 0).empty()
+             ? builder.keep(open_external(builder.source(), location.string()))
+             : "";
 }
 
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses) {

@@ -5,7 +5,8 @@
 
 namespace irscope::formats::onnx {
 
-/// Warns once for each file of external data that is absent, too short or outside the model's folder. One that is outside is not looked at.
+/// Warns once for each file of external data that is absent, too short or outside the model's folder. One
+/// that is outside is not looked at.
 void check_external_files(ir::Builder& builder, std::span<const ExternalUse> uses);
 
 /// The file at `location`, mapped once for all its `uses`, and untouched; nothing if it is not to be had.

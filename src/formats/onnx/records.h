@@ -84,7 +84,7 @@ struct ExternalUse {
   Str location;
   uint64_t end = 0;  ///< How long the file must be; 0 if the tensor does not say.
   size_t offset = 0;
-std::string_view file; ///< Its bytes, mapped and kept by the module; none if it is absent.
+  std::string_view file;  ///< Its bytes, mapped and kept by the module; none if it is absent.
 };
 
 struct ModelRecord {

@@ -115,8 +115,10 @@ ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<
     externals.push_back({tensor.location, start + entry_size(entries, "length"), fields.offset, file});
     const auto count = static_cast<size_t>(ir::element_count(tensor.type).value_or(0));
     const size_t size = (count * dtype_bits(fields.dtype) + 7) / 8;
-    if (start <= file.size() && size <= file.size() - start && fills(size, count, dtype_bits(fields.dtype))) tensor.bytes = file.substr(start, size);
-    if (count <= kSmallTensor && !tensor.bytes.empty()) tensor.elements = elements = decode_raw(builder, fields.dtype, count, tensor.bytes);
+    if (start <= file.size() && size <= file.size() - start && fills(size, count, dtype_bits(fields.dtype)))
+      tensor.bytes = file.substr(start, size);
+    if (count <= kSmallTensor && !tensor.bytes.empty())
+      tensor.elements = elements = decode_raw(builder, fields.dtype, count, tensor.bytes);
   }
   if (!entries.empty()) fields.attrs.push_back(builder.dict(entries).named(builder.str("external_data")));
   if (!fields.metadata.empty()) {
