@@ -5,13 +5,56 @@
 #include <cstdio>
 #include <exception>
 
+#include "codec/proto_text.h"
 #include "formats/registry.h"
+
+namespace {
+
+enum Field : uint8_t { Message = 1, String, Integer };
+
+/// The commonest fields of a GE dump, by what they hold. The rest are skipped.
+constexpr auto kFields = std::to_array<irscope::proto::Name>({{Message, "attr"},
+                                                              {String, "key"},
+                                                              {Message, "value"},
+                                                              {Integer, "i"},
+                                                              {Integer, "dim"},
+                                                              {String, "s"},
+                                                              {Message, "list"},
+                                                              {Message, "shape"},
+                                                              {Message, "input_desc"},
+                                                              {Message, "output_desc"},
+                                                              {String, "layout"},
+                                                              {String, "name"},
+                                                              {String, "type"},
+                                                              {String, "input"},
+                                                              {Message, "op"},
+                                                              {Message, "graph"}});
+
+size_t walk(irscope::proto::TextReader& in) {
+  size_t sum = 0;
+  while (const int field = in.next(kFields)) {
+    if (field == Message) in.enter();
+    sum += field == Message  ? walk(in)
+           : field == String ? in.string().size()
+                             : static_cast<size_t>(in.integer());
+  }
+  return sum;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (argc != 2) return 2;
   const auto source = irscope::Source::open(argv[1]);
-  benchmark::RegisterBenchmark("import", [&](benchmark::State& state) {
+  benchmark::RegisterBenchmark("decoded", [&](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      irscope::proto::TextReader in(source->bytes());
+      benchmark::DoNotOptimize(walk(in));
+    }
+    state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(source->bytes().size()));
+  });
+  benchmark::RegisterBenchmark("decoded into the IR", [&](benchmark::State& state) {
     while (state.KeepRunning()) benchmark::DoNotOptimize(irscope::formats::read_last(source).ops().size());
     state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(source->bytes().size()));
   });

@@ -102,8 +102,9 @@ class Bench:
         report = subprocess.check_output(
             [self.build / "proto_text_bench", next(self.scratch.iterdir()), *flags]
         )
-        median = next(run for run in json.loads(report)["benchmarks"] if run["name"].endswith("median"))
-        yield Figure("protobuf text into the IR, one core", median["bytes_per_second"] / 1e6, "MB/s", 300)
+        for run in json.loads(report)["benchmarks"]:
+            if run["name"].endswith("median"):
+                yield Figure(f"protobuf text, {run['run_name']}", run["bytes_per_second"] / 1e6, "MB/s", 300)
 
 
 def benchmarks(corpus: Path) -> dict[str, Callable[[Bench], Iterator[Figure]]]:

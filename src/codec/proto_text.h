@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <string>
@@ -88,7 +89,13 @@ class TextReader {
 
   static bool is_quote(char c) { return c == '"' || c == '\''; }
   static bool is_word(char c) {
-    return static_cast<unsigned char>((c | 0x20) - 'a') < 26 || c == '_' || (c >= '0' && c <= '9');
+    static constexpr std::array<bool, 256> kIsWord = [] {
+      std::array<bool, 256> table{};
+      for (int i = 0; i < 128; ++i)
+        table[i] = ((i | 0x20) >= 'a' && (i | 0x20) <= 'z') || i == '_' || (i >= '0' && i <= '9');
+      return table;
+    }();
+    return kIsWord[static_cast<unsigned char>(c)];
   }
   static uint64_t eight_bytes(const char* p) {
     static_assert(std::endian::native == std::endian::little);
@@ -103,7 +110,10 @@ class TextReader {
   }
   static int number_of(Names names, std::string_view text) {
     for (const Name& name : names) {
-      if (name.text.size() == text.size() && name.text[0] == text[0] && name.text == text) return name.number;
+      if (name.text.size() != text.size()) continue;
+      size_t i = 0;  // Names are so short that a call to memcmp costs more.
+      while (i < text.size() && name.text[i] == text[i]) ++i;
+      if (i == text.size()) return name.number;
     }
     return kUnlisted;
   }
