@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <optional>
 #include <utility>
@@ -84,8 +85,12 @@ Cleaned without_colours(std::string_view text) {
   return plain += text;
 }
 
+/// Tildes also underline code in a traceback, so they count only as exactly three at the margin, with at most
+/// a word after.
 bool is_fence(std::string_view line) {
-  return trim(line).starts_with("```") || trim(line).starts_with("~~~");
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0; };
+  return trim(line).starts_with("```") ||
+         (line.starts_with("~~~") && std::ranges::all_of(trim(line.substr(3)), is_letter));
 }
 
 /// Empties the lines outside the fences. With several blocks, the line before each stays, since it may name
@@ -93,9 +98,7 @@ bool is_fence(std::string_view line) {
 Cleaned without_markdown(std::string_view text) {
   constexpr size_t kLongestPreamble = 1 << 14;
   const std::vector<std::string_view> head = lines_of(text.substr(0, kLongestPreamble));
-  if (std::ranges::none_of(
-          head, [](std::string_view line) { return is_fence(line) && !trim(line).starts_with("~~~~"); }))
-    return std::nullopt;
+  if (std::ranges::none_of(head, is_fence)) return std::nullopt;
   std::vector<std::string_view> lines = lines_of(text);
   const bool has_several = std::ranges::count_if(lines, is_fence) > 2;
   bool is_inside = false;

@@ -67,6 +67,11 @@ TEST(Clean, TakesPrefixesOffAndKeepsIndentation) {
 
 TEST(Clean, TakesAPrefixOffOneLineOfJson) { EXPECT_EQ(clean("job: {\"a\": 1}"), "{\"a\": 1}\n"); }
 
+TEST(Clean, ATracebacksUnderlineIsNoFence) {
+  const std::string log = "Traceback:\n    f(x)\n    ~~~^^^\n~~~~~~\n" + kText;
+  EXPECT_EQ(clean(log), log);
+}
+
 TEST(Clean, KeepsOnlyWhatIsFencedAndEveryLinesNumber) {
   EXPECT_EQ(clean("It crashes on:\n```relay\n" + kText + "```\nAny idea?\n"), "\n\n" + kText + "\n\n");
   EXPECT_EQ(clean("Hi.\nBefore:\n```\na\n```\nAfter:\n\n```\nb\n```\n"),

@@ -2,11 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "codec/clean.h"
 #include "codec/unpack.h"
 
 namespace irscope::formats {
+namespace {
+
+constexpr std::string_view kCheckpoint =
+    "a PyTorch checkpoint, which is a pickle that irscope never loads; export the model to ONNX";
+
+}  // namespace
 
 std::shared_ptr<const Source> prepared(std::shared_ptr<const Source> source) {
   if (is_archive(*source))
@@ -15,17 +24,22 @@ std::shared_ptr<const Source> prepared(std::shared_ptr<const Source> source) {
 }
 
 std::shared_ptr<const Source::Archive> archive_of(const Source& source) {
+  const auto refuse = [&](std::string_view verdict) {
+    throw Error(fmt::format("{}: it is {}", source.path(), verdict));
+  };
   // Its first member's name is at its start, so gigabytes of weights need not be unpacked to tell.
   const std::string_view start = source.bytes().starts_with("PK") ? source.bytes().substr(0, 400) : "";
-  const auto has = [&](std::string_view name) { return start.find(name) != std::string_view::npos; };
-  const char* verdict =
-      has("/data.pkl") || has("/data/0")
-          ? "a PyTorch checkpoint, which is a pickle that irscope never loads; export the model to ONNX"
-      : has("\x93NUMPY") || has(".npy") ? "a NumPy archive, which holds tensors but no graph"
-      : has("keras_version")            ? "a Keras model, which irscope does not read; export it to ONNX"
-                                        : nullptr;
-  if (verdict != nullptr) throw Error(fmt::format("{}: it is {}", source.path(), verdict));
-  return unpack_archive(source);
+  if (contains(start, "/data.pkl")) refuse(kCheckpoint);
+  if (contains(start, "keras_version"))
+    refuse("a Keras model, which irscope does not read; export it to ONNX");
+  std::shared_ptr<const Source::Archive> archive = unpack_archive(source);
+  const auto count_ending = [&](std::string_view end) {
+    return std::ranges::count_if(archive->members, [&](const auto& it) { return it.first.ends_with(end); });
+  };
+  if (count_ending("/data.pkl") > 0 && count_ending("/version") > 0) refuse(kCheckpoint);
+  if (count_ending(".npy") == std::ssize(archive->members))
+    refuse("a NumPy archive, which holds tensors but no graph");
+  return archive;
 }
 
 }  // namespace irscope::formats

@@ -63,6 +63,16 @@ TEST(Archive, OneThatIsCutShortGivesAPartialGraph) {
               ThrowsMessage<Error>(HasSubstr("cannot unpack it")));
 }
 
+TEST(Archive, ArraysBesideAModelDoNotMakeItANumPyArchive) {
+  const TestFolder folder;
+  folder.write("a.npy", "\x93NUMPY");
+  folder.write("m.txt", dump(""));
+  run_in(folder, "python3 -m zipfile -c both.zip a.npy m.txt && python3 -m zipfile -c only.npz a.npy");
+  EXPECT_EQ(Series::open({folder.path("both.zip")}).read(0).ops().size(), 1U);
+  EXPECT_THAT([&] { Series::open({folder.path("only.npz")}); },
+              ThrowsMessage<Error>(HasSubstr("a NumPy archive")));
+}
+
 TEST(Archive, ACheckpointIsNamedAndNeverUnpickled) {
   const TestFolder folder;
   folder.write("archive/data.pkl", "\x80\x02.");
