@@ -16,6 +16,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder as one file, which is several times faster")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)

@@ -1,5 +1,6 @@
 #include "diff/regions.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/hash.h"

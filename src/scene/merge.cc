@@ -1,5 +1,6 @@
 // The outline of a diff: that of the later graph, with what only the earlier one has put back in.
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>

@@ -1,5 +1,7 @@
 #include "formats/tvm/relax_split.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "formats/tvm/labels.h"
 #include "formats/tvm/scanner.h"
