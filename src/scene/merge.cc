@@ -138,6 +138,8 @@ class Merger {
   void put_back(uint32_t index) {
     Part part = old_.parts[index];
     part.parent = place_[part.parent];
+    merged_.parts[part.parent].is_frame =
+        true;  // An op that has lost its regions still holds what was in them.
     if (const diff::Change* change = change_of(0, part)) {
       mark(part, *change, Mark::Removed);
     } else if (!part.is_folded) {

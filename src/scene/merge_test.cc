@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "formats/onnx/test_model.h"
 #include "scene/test_picture.h"
 
 namespace irscope::scene::test {
@@ -26,6 +27,20 @@ TEST(MergedPicture, KeepsTheOpsOfAFusionTogether) {
   EXPECT_THAT(shapes_of(merged("tanh(sqrt(exp(%x)))", "tanh(erf(%x))", 1)),
               testing::UnorderedElementsAre("x", "fused", "fused/+ erf", "fused/− exp", "fused/− sqrt",
                                             "tanh", "output"));
+}
+
+TEST(MergedPicture, AnOpThatLostItsRegionsStillHoldsWhatWasInThem) {
+  namespace onnx = formats::onnx::test;
+  const auto model = [](const onnx::Node& node) {
+    return onnx::Model(onnx::Graph().input("x").node(node).output("y")).read();
+  };
+  onnx::Node branch = onnx::Node("If", {"x"}, {"y"}).name("b");
+  const ir::Module after = model(branch);
+  const ir::Module before =
+      model(branch.graph("then_branch", onnx::Graph().node(onnx::Node("Neg", {"x"}, {"t"})).output("t")));
+  const Picture picture =
+      draw_diff(before, after, diff::compare(diff::Graph(before), diff::Graph(after)), 1, {});
+  EXPECT_THAT(shapes_of(picture), testing::Contains(testing::EndsWith("If/− then/− Neg")));
 }
 
 TEST(MergedPicture, FoldsWhatIsBeyondTheContext) {
