@@ -107,7 +107,7 @@ Sources sources_of(const Mapping& mapping, Side side, const Edge& edge) {
       sources.keys.push_back(mix(match, mapping.matches()[match].is_pair() ? queue[i]->port : 0));
     if (graph[node].is_literal) sources.keys.push_back(contents_hash(graph[node].value->data));
     if (match != kNone && !mapping.is_free(side, node)) continue;
-    sources.has_unmatched_data |= graph[node].is_stored;
+
     for (const Edge& input : graph.inputs(node)) {
       sources.is_direct = false;
       const auto is_seen = [&](const Edge* seen) {

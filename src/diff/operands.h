@@ -17,8 +17,8 @@ std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t match
 /// its match, or if it is stored, as a hash of its contents.
 struct Sources {
   std::vector<uint64_t> keys;
-  bool has_unmatched_data = false;  ///< Some come from a stored value that the other graph lacks.
-  bool is_direct = true;            ///< No op was looked through.
+
+  bool is_direct = true;  ///< No op was looked through.
 };
 Sources sources_of(const Mapping& mapping, Side side, const Edge& edge);
 

@@ -168,8 +168,7 @@ class Summariser {
     const Detail& detail = *std::ranges::find(first.details, Aspect::Region, &Detail::aspect);
     const bool is_inward = move_key(first).first;
     std::string region = is_inward ? detail.after : detail.before;
-    if (region.starts_with("fused_"))
-      region = "a fused function";  // The rest of the name lists these very ops.
+    if ((is_inward ? after_ : before_).module().dialect().is_list_of_ops(region)) region = "a fused function";
     Pattern& pattern = found_[{Rank::Move, fmt::format("{} moved {} {}", sum_of_ops(after_, ops, true),
                                                        is_inward ? "into" : "out of", region)}];
     ++pattern.count;

@@ -35,6 +35,8 @@ class Dialect {
   /// Whether the op gives its regions its operands and takes their results, as opposed to only referring to
   /// them.
   virtual bool runs_regions(const Op& /*op*/) const { return true; }
+  /// Whether a function's name only lists the ops that were fused into it.
+  virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
   /// Whether the framework refuses two ops, or two values, of one name in a block.
   virtual bool needs_unique_names() const { return false; }
   /// Whether the order of the op's operands makes no difference.

@@ -149,8 +149,8 @@ std::vector<std::string> attribute_texts(const Part& part) {
 std::pair<std::string, std::string> heading_of(const Part& part) {
   std::string title = title_of(part);
   std::string subtitle = subtitle_of(part, title);
-  if (part.is_frame && part.is_open && title.starts_with("fused_"))
-    title = "fused";  // The rest only lists its ops.
+  if (part.is_frame && part.is_open && part.op != nullptr && part.module->dialect().is_list_of_ops(title))
+    title = "fused";
   if (part.is_frame && part.is_loop) subtitle = std::exchange(title, "loop");
   if (const ir::Value* value = terminal_value(part); value != nullptr) {
     if (value->type != nullptr) subtitle = value->type->dtype.string();

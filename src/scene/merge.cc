@@ -70,14 +70,14 @@ class Merger {
     mark_side(merged_, diff, 1);
   }
 
-  Outline run() {
+  Outline run(bool frames_rewrites) {
     merged_.earlier = &before_;
     place_kept_parts();
     for (uint32_t part = 1; part < old_.parts.size(); ++part) {
       if (place_[part] == kNone) put_back(part);
     }
     merge_wires();
-    frame_rewrites();
+    if (frames_rewrites) frame_rewrites();
     return std::move(merged_);
   }
 
@@ -213,8 +213,9 @@ void mark_side(Outline& outline, const diff::Diff& diff, diff::Side side) {
   if (side == 0) outline.earlier = &module;
 }
 
-Outline merge(const ir::Module& before, const ir::Module& after, const diff::Diff& diff) {
-  return Merger(before, after, diff).run();
+Outline merge(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
+              bool frames_rewrites) {
+  return Merger(before, after, diff).run(frames_rewrites);
 }
 
 }  // namespace irscope::scene

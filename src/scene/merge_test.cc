@@ -8,11 +8,12 @@ namespace {
 
 using testing::ElementsAre;
 
-Picture merged(const std::string& before, const std::string& after, size_t context) {
+Picture merged(const std::string& before, const std::string& after, size_t context,
+               const Options& options = {}) {
   const ir::Module old_module = read_text("fn (%x) { " + before + " }");
   const ir::Module new_module = read_text("fn (%x) { " + after + " }");
   return draw_diff(old_module, new_module, diff::compare(diff::Graph(old_module), diff::Graph(new_module)),
-                   context, {});
+                   context, options);
 }
 
 TEST(MergedPicture, ShowsTheOldAndTheNewWayThroughAnEdit) {
@@ -27,6 +28,11 @@ TEST(MergedPicture, KeepsTheOpsOfAFusionTogether) {
   EXPECT_THAT(shapes_of(merged("tanh(sqrt(exp(%x)))", "tanh(erf(%x))", 1)),
               testing::UnorderedElementsAre("x", "fused", "fused/+ erf", "fused/− exp", "fused/− sqrt",
                                             "tanh", "output"));
+}
+
+TEST(MergedPicture, HasNoFramesForRewritesIfNotGrouped) {
+  EXPECT_THAT(shapes_of(merged("tanh(sqrt(exp(%x)))", "tanh(erf(%x))", 1, {.group = false})),
+              testing::UnorderedElementsAre("x", "+ erf", "− exp", "− sqrt", "tanh", "output"));
 }
 
 TEST(MergedPicture, AnOpThatLostItsRegionsStillHoldsWhatWasInThem) {

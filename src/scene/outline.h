@@ -118,7 +118,7 @@ Outline outline_graph(const ir::Module& module, const Options& options,
 
 /// The same for `draw_diff`.
 Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
-                     size_t context);
+                     size_t context, bool group = true);
 
 /// Gives each shown part a shape and each wire a line or a row, and lays them out.
 Picture compose(const Outline& outline, const Options& options);

@@ -43,8 +43,8 @@ Outline outline_graph(const ir::Module& module, const Options& options,
 }
 
 Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
-                     size_t context) {
-  Outline outline = merge(before, after, diff);
+                     size_t context, bool group) {
+  Outline outline = merge(before, after, diff, group);
   fold_unchanged(outline, context);
 
   outline.notes = {diff.is_empty() ? "No changes" : "+ added · − removed · ~ changed"};
@@ -64,7 +64,7 @@ Picture draw_graph(const ir::Module& module, const Options& options) {
 
 Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
                   const Options& options) {
-  return compose(outline_diff(before, after, diff, context), options);
+  return compose(outline_diff(before, after, diff, context, options.group), options);
 }
 
 }  // namespace irscope::scene

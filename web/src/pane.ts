@@ -14,8 +14,8 @@ import type { Pick } from "./state";
 export interface PaneEvents {
   pick(pick: Pick | undefined, pane: Pane, shape?: Shape): void;
   toggle(frame: Shape, pane: Pane, at: Point): void;
-  /** The user has moved this pane's camera in this way. */
-  moved(pane: Pane, move: (pane: Pane) => void): void;
+  /** The user asks for this move, which panes side by side make together. */
+  moved(move: (pane: Pane) => void): void;
 }
 
 export class Pane {
@@ -39,8 +39,8 @@ export class Pane {
   ) {
     new ResizeObserver(() => this.draw()).observe(this.element);
     listen(this.canvas, {
-      pan: (dx, dy) => events.moved(this, (pane) => pane.pan(dx, dy)),
-      zoom: (factor, at) => events.moved(this, (pane) => pane.zoom(factor, at)),
+      pan: (dx, dy) => events.moved((pane) => pane.pan(dx, dy)),
+      zoom: (factor, at) => events.moved((pane) => pane.zoom(factor, at)),
       click: (at) => this.click(at),
       doubleClick: (at) => this.doubleClick(at),
       hover: (at) => this.hover(at),

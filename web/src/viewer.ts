@@ -48,7 +48,7 @@ export class Viewer {
     const events = {
       pick: (pick: Pick | undefined, pane: Pane, shape?: Shape) => this.go({ pick }, { pane, shape }),
       toggle: (frame: Shape, pane: Pane, at: Point) => this.toggle(frame, pane, at),
-      moved: (_: Pane, move: (pane: Pane) => void) => this.shownPanes.forEach(move),
+      moved: (move: (pane: Pane) => void) => this.shownPanes.forEach(move),
     };
     this.panes = [new Pane(events, source.isLive), new Pane(events, source.isLive)];
   }

@@ -145,6 +145,7 @@ bool is_all(const ir::Attr& list, int64_t number) {
 
 class RelayDialect final : public ir::Dialect {
  public:
+  bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
   bool runs_regions(const ir::Op& op) const override { return !op.type.view().ends_with(".shape_func"); }
   OpKind kind(std::string_view type) const override {
     if (type.starts_with("dyn.")) type.remove_prefix(4);

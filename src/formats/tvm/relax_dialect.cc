@@ -40,6 +40,7 @@ const ir::KindTable& relax_kinds() {
 /// Most ops and attributes mean what those of the same name do in Relay.
 class RelaxDialect final : public ir::Dialect {
  public:
+  bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
   ir::OpKind kind(std::string_view type) const override {
     const ir::OpKind own = relax_kinds()[without_prefix(type)];
     return own != ir::OpKind::Unknown ? own : relay_dialect().kind(without_prefix(type));
