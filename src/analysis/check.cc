@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "analysis/order.h"
 #include "base/text.h"
+#include "ir/order.h"
 #include "ir/summary.h"
 
 namespace irscope::analysis {
@@ -48,7 +48,7 @@ bool types_fit(const ir::Type* a, const ir::Type* b, bool may_scan) {
 
 class Checker {
  public:
-  explicit Checker(const ir::Module& module) : module_(module), needs_(needs_by_op(module)) {}
+  explicit Checker(const ir::Module& module) : module_(module), needs_(ir::needs_by_op(module)) {}
 
   std::vector<Finding> run() {
     if (module_.is_partial()) add_loss();
@@ -104,7 +104,7 @@ class Checker {
   }
 
   void find_cycles() {
-    for (std::vector<ir::OpId>& ops : cycles_of(needs_)) {
+    for (std::vector<ir::OpId>& ops : ir::cycles_of(needs_)) {
       std::vector<std::string> names;
       for (ir::OpId op : std::span(ops).first(std::min(ops.size(), kMostNamed)))
         names.push_back(describe(op));

@@ -1,8 +1,8 @@
 #include "analysis/check.h"
 
-#include "analysis/order.h"
 #include "formats/ge/test_support.h"
 #include "formats/onnx/test_model.h"
+#include "ir/order.h"
 
 namespace irscope::analysis {
 namespace {
@@ -112,7 +112,7 @@ TEST(ExecutionOrder, PutsAProducerBeforeTheRegionThatCapturesIt) {
                                       .output("y"))
                                 .read();
   std::string order;
-  for (const Step& step : execution_order(module))
+  for (const ir::Step& step : ir::execution_order(module))
     order += fmt::format("{}{} ", module[step.op].type.view(), step.depth);
   EXPECT_EQ(order, "Exp0 If0 Neg1 ");
 }

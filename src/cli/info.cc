@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "analysis/order.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "formats/registry.h"
 #include "ir/dataflow.h"
+#include "ir/order.h"
 #include "ir/summary.h"
 
 namespace irscope::cli {
@@ -51,7 +51,7 @@ void write_values(const ir::Module& module, const NamedValues& values, JsonWrite
 
 void write_sequence(const ir::Module& module, JsonWriter& json) {
   json.begin_array();
-  for (const analysis::Step& step : analysis::execution_order(module)) {
+  for (const ir::Step& step : ir::execution_order(module)) {
     write_op_fields(module, step.op, json.begin_object());
     json.field("depth", step.depth).field("runs", step.runs).end_object();
   }
@@ -62,7 +62,7 @@ table::Table sequence_table(const ir::Module& module, bool indents) {
   table::Table table = {{"step", "id", "type", "name", "operands", "results", "stream"}};
   const Buckets<ir::Supply> supplies = ir::supplies_by_op(module);
   int64_t count = 0;
-  for (const analysis::Step& step : analysis::execution_order(module)) {
+  for (const ir::Step& step : ir::execution_order(module)) {
     const ir::Op& op = module[step.op];
     std::vector<std::string> operands;
     uint32_t slot = kNone;

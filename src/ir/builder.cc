@@ -2,20 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
 
 namespace irscope::ir {
 namespace {
-
-uint64_t hash_of_fields(const Type& type) {
-  uint64_t hash = mix(static_cast<uint64_t>(type.kind) * 2 + (type.ranked ? 1 : 0), type.dtype.hash());
-  for (const Dim& dim : type.dims) hash = mix(mix(hash, dim.size), dim.symbol.hash());
-  for (const Type* element : type.elements) hash = mix(hash, element != nullptr ? element->hash : 0);
-  return mix(mix(mix(hash, type.layout.hash()), type.text.hash()),
-             type.origin != nullptr ? type.origin->hash : 0);
-}
 
 /// The function that holds `op`, if any, and how many regions lie around the op.
 std::pair<FunctionId, size_t> outermost(const Module& module, OpId op) {
@@ -107,17 +98,6 @@ FunctionId Builder::add_function(std::string_view name) {
 
 void Builder::add_flow(const Flow& flow) {
   if (flow.from && flow.to) module_.flows_.push_back(flow);
-}
-
-const Type* Builder::type(Type type) {
-  type.hash = hash_of_fields(type);
-  const auto [known, is_new] = types_.try_emplace(type.hash);
-  if (is_new) {
-    type.dims = store(type.dims);
-    type.elements = store(type.elements);
-    known->second = module_.arena_.make(type);
-  }
-  return known->second;
 }
 
 const Type* Builder::tensor_type(std::string_view dtype, std::span<const Dim> dims, std::string_view layout) {

@@ -51,7 +51,7 @@ class Builder {
   }
 
   /// Interns `type`, copying its spans.
-  const Type* type(Type type);
+  const Type* type(Type type) { return types_.intern(type, module_.arena_); }
   const Type* tensor_type(std::string_view dtype, std::span<const Dim> dims, std::string_view layout = {});
   const Type* tuple_type(std::span<const Type* const> elements);
   const Type* opaque_type(std::string_view text);
@@ -84,7 +84,7 @@ class Builder {
 
   Module module_;
   std::unordered_map<Str, OpKind> kinds_;
-  std::unordered_map<uint64_t, const Type*> types_;
+  TypePool types_;
   size_t dropped_warnings_ = 0;
 };
 

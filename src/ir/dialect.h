@@ -5,8 +5,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.h"
 #include "ir/attr.h"
 #include "ir/op_kind.h"
+
+namespace irscope::ops {
+class Node;
+/// Works out the results and the cost of one op. See ops/node.h.
+using Rule = void (*)(Node& node);
+}  // namespace irscope::ops
 
 namespace irscope::ir {
 
@@ -24,6 +31,8 @@ class Dialect {
   virtual ~Dialect() = default;
 
   virtual OpKind kind(std::string_view type) const = 0;
+  /// Null if nothing is known of what such an op gives.
+  virtual ops::Rule rule(std::string_view /*type*/, OpKind /*kind*/) const { return nullptr; }
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
   /// The title of one op. It says more than its type's where an attribute picks the operation: "RELU".
@@ -46,15 +55,27 @@ class Dialect {
   virtual bool is_default(const Op& op, const Attr& attr) const = 0;
 };
 
-/// A dialect's op types by kind, each group a list of words between spaces in a string literal.
-class KindTable {
+/// What goes with each of a dialect's op types. A group is a list of words between spaces in a string
+/// literal.
+template <class T>
+class WordTable {
  public:
-  KindTable(std::initializer_list<std::pair<OpKind, std::string_view>> groups);
-  OpKind operator[](std::string_view type) const;
+  WordTable(std::initializer_list<std::pair<T, std::string_view>> groups) {
+    for (const auto& [item, words] : groups) {
+      for (std::string_view word : split(words, ' ')) items_.emplace(word, item);
+    }
+  }
+  /// T's default for a word that is not there.
+  T operator[](std::string_view word) const {
+    const auto found = items_.find(word);
+    return found == items_.end() ? T() : found->second;
+  }
 
  private:
-  std::unordered_map<std::string_view, OpKind> kinds_;
+  std::unordered_map<std::string_view, T> items_;
 };
+
+using KindTable = WordTable<OpKind>;
 
 /// Whether `word` is one of the words between spaces in `words`.
 bool is_among(std::string_view word, std::string_view words);

@@ -3,10 +3,20 @@
 #include <array>
 #include <utility>
 
+#include "base/hash.h"
 #include "base/text.h"
+#include "ir/elements.h"
 
 namespace irscope::ir {
 namespace {
+
+uint64_t hash_of_fields(const Type& type) {
+  uint64_t hash = mix(static_cast<uint64_t>(type.kind) * 2 + (type.ranked ? 1 : 0), type.dtype.hash());
+  for (const Dim& dim : type.dims) hash = mix(mix(hash, dim.size), dim.symbol.hash());
+  for (const Type* element : type.elements) hash = mix(hash, element != nullptr ? element->hash : 0);
+  return mix(mix(mix(hash, type.layout.hash()), type.text.hash()),
+             type.origin != nullptr ? type.origin->hash : 0);
+}
 
 std::string tuple_text(const Type& tuple, std::string (*describe)(const Type*)) {
   std::vector<std::string> parts;
@@ -18,6 +28,17 @@ std::string tuple_text(const Type& tuple, std::string (*describe)(const Type*)) 
 }
 
 }  // namespace
+
+const Type* TypePool::intern(Type type, Arena& arena) {
+  type.hash = hash_of_fields(type);
+  const auto [known, is_new] = types_.try_emplace(type.hash);
+  if (is_new) {
+    type.dims = arena.copy(type.dims);
+    type.elements = arena.copy(type.elements);
+    known->second = arena.make(type);
+  }
+  return known->second;
+}
 
 std::optional<int64_t> element_count(const Type* type) {
   if (type == nullptr || type->kind != Type::Kind::Tensor || !type->ranked) return std::nullopt;
@@ -48,6 +69,23 @@ size_t dtype_bytes(std::string_view dtype) {
     if (name == dtype) return bytes;
   }
   return dtype.starts_with("float8") ? 1 : 0;
+}
+
+std::optional<int64_t> byte_count(const Type* type) {
+  int64_t total = 0;
+  if (type != nullptr && type->kind == Type::Kind::Tuple) {
+    for (const Type* element : type->elements) {
+      const std::optional<int64_t> bytes = byte_count(element);
+      if (!bytes || __builtin_add_overflow(total, *bytes, &total)) return std::nullopt;
+    }
+    return total;
+  }
+  const std::optional<int64_t> count = element_count(type);
+  if (!count) return std::nullopt;
+  const Coding* coding = Coding::of(type->dtype);
+  const int64_t bits = coding != nullptr ? coding->bits : 8 * static_cast<int64_t>(dtype_bytes(type->dtype));
+  if (bits == 0 || __builtin_mul_overflow(*count, bits, &total)) return std::nullopt;
+  return total / 8 + (total % 8 != 0 ? 1 : 0);
 }
 
 std::string shape_text(const Type* type, size_t longest_symbol) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 
 #include "base/str.h"
 
@@ -16,7 +17,7 @@ struct Dim {
   bool operator==(const Dim&) const = default;
 };
 
-/// The type of a value, interned by Builder. A null `const Type*` means that the file does not say.
+/// The type of a value, interned by a TypePool. A null `const Type*` means that the file does not say.
 struct Type {
   enum class Kind : uint8_t { Tensor, Tuple, Opaque };
 
@@ -29,14 +30,32 @@ struct Type {
   const Type* origin = nullptr;           ///< The logical tensor, where this one is its form on a device.
   std::span<const Type* const> elements;  ///< Of a tuple.
   Str text;                               ///< Of an opaque type, as the framework spells it.
-  uint64_t hash = 0;                      ///< Of all the above, set by Builder; comparable across modules.
+  uint64_t hash = 0;                      ///< Of all the above, set by the pool; comparable across modules.
 };
+
+/// Keeps one copy of each type.
+class TypePool {
+ public:
+  /// Sets the hash, and copies a new type with its spans into `arena`.
+  const Type* intern(Type type, Arena& arena);
+
+ private:
+  std::unordered_map<uint64_t, const Type*> types_;
+};
+
+/// The tensor as the model means it: its origin, if it has one with a shape.
+inline const Type* logical(const Type* type) {
+  return type != nullptr && type->origin != nullptr && type->origin->ranked ? type->origin : type;
+}
 
 /// Nothing unless `type` is a tensor with every dim known and a product that fits.
 std::optional<int64_t> element_count(const Type* type);
 
 /// Bytes per element; 0 for a dtype that is unknown or not a whole number of bytes.
 size_t dtype_bytes(std::string_view dtype);
+
+/// What the elements take when packed; of a tuple, the sum. Nothing if a dim or a dtype's width is not known.
+std::optional<int64_t> byte_count(const Type* type);
 
 /// "1×3×?×batch", "scalar", "(2×2, 4)"; empty if no shape is known.
 std::string shape_text(const Type* type, size_t longest_symbol = SIZE_MAX);

@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "analysis/order.h"
 #include "analysis/tensor_stats.h"
 #include "codec/json.h"
+#include "ir/order.h"
 #include "ir/summary.h"
 #include "scene/scene.h"
 #include "series/series.h"
@@ -93,7 +93,7 @@ void expect_weights(const ir::Module& module, const json::Value& record) {
 
 void expect_order(const ir::Module& module, const json::Value& record) {
   Strings names;
-  for (const analysis::Step& step : analysis::execution_order(module)) {
+  for (const ir::Step& step : ir::execution_order(module)) {
     if (module[step.op].order) names.push_back(module[step.op].name.string());
   }
   EXPECT_EQ(names, record["order"] ? strings_in(record["order"]) : names);

@@ -1,6 +1,7 @@
 #include "formats/ge/dialect.h"
 
 #include "formats/ge/attr_roles.h"
+#include "formats/ge/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::ge {
@@ -8,6 +9,7 @@ namespace {
 
 class GeDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   /// Switch and Merge, TensorFlow's older control flow, own no regions, so they count as effects.
   ir::OpKind kind(std::string_view type) const override {
     using ir::OpKind;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "formats/megengine/op_types.h"
+#include "formats/megengine/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::megengine {
@@ -56,6 +57,7 @@ std::string_view mode_of(const ir::Op& op) {
 
 class MegEngineDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
 
   std::string_view title(std::string_view type) const override { return base_name(type); }

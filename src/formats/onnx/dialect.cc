@@ -1,6 +1,7 @@
 #include "formats/onnx/dialect.h"
 
 #include "formats/onnx/defaults.h"
+#include "formats/onnx/rules.h"
 
 namespace irscope::formats::onnx {
 namespace {
@@ -84,6 +85,7 @@ const ir::KindTable& kind_table() {
 
 class OnnxDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override { return kind_table()[type]; }
 
   bool needs_unique_names() const override { return true; }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/paddle/kinds.h"
+#include "formats/paddle/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::paddle {
@@ -65,6 +66,7 @@ constexpr std::string_view kDetailAttrs =
 
 class PirDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
 
   std::string_view title(std::string_view type) const override {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/paddle/dialect.h"
+#include "formats/paddle/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::paddle {
@@ -66,6 +67,7 @@ constexpr auto kLegacyDefaults = std::to_array<LegacyDefault>({
 
 class LegacyDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override {
     std::string_view forward = type;
     while (forward.ends_with("_grad")) forward.remove_suffix(5);

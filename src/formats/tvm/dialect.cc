@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/tvm/kernels.h"
+#include "formats/tvm/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::tvm {
@@ -145,8 +146,11 @@ bool is_all(const ir::Attr& list, int64_t number) {
 
 class RelayDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return relay_rule_of(type, kind); }
   bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
-  bool runs_regions(const ir::Op& op) const override { return !op.type.view().ends_with(".shape_func"); }
+  bool runs_regions(const ir::Op& op) const override {
+    return op.type != "$closure" && !op.type.view().ends_with(".shape_func");
+  }
   OpKind kind(std::string_view type) const override {
     if (type.starts_with("dyn.")) type.remove_prefix(4);
     OpKind kind = relay_kinds()[type];

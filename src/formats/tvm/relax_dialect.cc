@@ -1,6 +1,7 @@
 #include "formats/tvm/relax_dialect.h"
 
 #include "formats/tvm/dialect.h"
+#include "formats/tvm/rules.h"
 #include "ir/module.h"
 
 namespace irscope::formats::tvm {
@@ -40,7 +41,11 @@ const ir::KindTable& relax_kinds() {
 /// Most ops and attributes mean what those of the same name do in Relay.
 class RelaxDialect final : public ir::Dialect {
  public:
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override {
+    return relax_rule_of(without_prefix(type), kind);
+  }
   bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
+  bool runs_regions(const ir::Op& op) const override { return op.type != "$closure"; }
   ir::OpKind kind(std::string_view type) const override {
     const ir::OpKind own = relax_kinds()[without_prefix(type)];
     return own != ir::OpKind::Unknown ? own : relay_dialect().kind(without_prefix(type));

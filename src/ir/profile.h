@@ -1,0 +1,45 @@
+#pragma once
+
+// What a profiler measured, whichever framework wrote it.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irscope::ir {
+
+/// Of all the executions of one op on one clock. Time in a nested op is not in the op around it.
+struct Duration {
+  double us = 0;
+  std::optional<double> wait_us;  ///< The part of that before the kernel started, where the file says.
+  int64_t calls = 0;
+};
+
+/// One operator. Where the file does not tell operators apart, those alike in name, type and shapes are one.
+struct Timing {
+  std::string name;
+  std::string type;           ///< The framework's own, as a graph of it spells the type; may be empty.
+  std::optional<int64_t> id;  ///< The number that the framework's graph has for it, as the attribute "id".
+  std::vector<std::string> aliases;  ///< Other names that a graph may know it by: a function's name, a hash.
+  /// Where it computed, which is the CPU if that is all there is.
+  std::optional<Duration> device;
+  /// Launching it, where the file measures that apart.
+  std::optional<Duration> host;
+  std::optional<int64_t> computation;     ///< Operations in one call; a multiply-add is two.
+  std::optional<int64_t> bytes;           ///< Read and written by one call.
+  std::vector<std::string> input_shapes;  ///< Each as `shape_text` spells it.
+  std::vector<std::string> output_shapes;
+  std::vector<std::string> input_dtypes;  ///< NumPy's spelling.
+  bool is_copy = false;                   ///< It only moves a tensor between devices.
+};
+
+struct Profile {
+  std::string format;                 ///< "mge-profile", "ort-profile".
+  std::vector<Timing> timings;        ///< In the order of their first executions.
+  bool has_graph = false;             ///< Whether the same file also holds the graph.
+  bool is_partial = false;            ///< Whether some of the file could not be read.
+  std::vector<std::string> warnings;  ///< Each starts with its place in the file.
+  std::vector<std::string> notes;     ///< What a user should know to read the figures rightly.
+};
+
+}  // namespace irscope::ir

@@ -1,0 +1,44 @@
+#pragma once
+
+// The tensors of one run, whichever framework wrote them.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/attr.h"
+
+namespace irscope::ir {
+
+struct DumpedTensor {
+  /// Unique in its dump, and the same in another run of the same graph: no time, task or address is in it.
+  std::string name;
+  std::string dtype;          ///< NumPy's spelling, as `Coding::of` takes it, or "complex64" or "complex128".
+  std::vector<int64_t> dims;  ///< In the layout that the model means.
+  std::string place;          ///< The file, or the archive and its member, for messages.
+
+  // What the dump itself says of where it came from. All may be empty.
+  std::string value_name;     ///< The graph's name for it, if `name` is not that.
+  std::optional<int64_t> id;  ///< The number that the framework's graph has for it, as the attribute "id".
+  std::string op_name;
+  std::string op_type;
+  std::optional<uint32_t> port;  ///< Which result of that op.
+  bool is_operand = false;       ///< It is a copy of what the op took in slot `port`, not a result.
+  /// The names of the op's operands, dumped or not. Nothing if the dump does not say.
+  std::optional<std::vector<std::string>> inputs;
+
+  /// The elements: little-endian, row by row in `dims`, and exactly as many bytes as those take. They may be
+  /// unaligned. Mapped where the file allows, and nothing is kept between calls. Throws Error. Safe to call
+  /// from several threads.
+  std::function<Payload()> load;
+};
+
+struct TensorDump {
+  std::string format;                 ///< "npz", "mge-iodump"; several between commas for a mixed folder.
+  std::vector<DumpedTensor> tensors;  ///< In the order that they were made, as far as the dump shows.
+  bool is_partial = false;            ///< Whether something that is a tensor could not be read.
+  std::vector<std::string> warnings;  ///< Each starts with its place.
+};
+
+}  // namespace irscope::ir

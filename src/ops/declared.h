@@ -1,0 +1,44 @@
+#pragma once
+
+// Between a module's types and the facts of inference.
+
+#include "ops/fact.h"
+#include "ops/inference.h"
+
+namespace irscope::ops {
+
+/// What the file and the user say of each value.
+class Declared {
+ public:
+  /// Throws Error if a binding names no input.
+  Declared(const ir::Module& module, const Options& options, Inference& inference);
+
+  /// False if the shapes of what ops make are set aside.
+  bool trusts_file() const { return trusts_file_; }
+  Fact of(ir::ValueId id);
+  /// The operand as its op sees it, where the file keeps a shape for each slot and that is another.
+  std::optional<Fact> seen_by(const ir::Operand& operand, const Fact& fact);
+  /// Completes `found` by what is declared, and gives each unknown dim a size of its own. Where the two
+  /// contradict each other the file wins, and the contradiction is returned.
+  std::string settle(ir::ValueId id, Fact& found);
+  /// Notes that the value is so, on one of the times that it is made.
+  void record(ir::ValueId id, const Fact& fact);
+
+ private:
+  void bind(const Binding& binding);
+  Fact fact_of(const ir::Type* type, bool has_dims);
+  bool merge(const Fact& declared, Fact& found);
+  const ir::Type* type_of(const Fact& fact, const ir::Type* declared);
+  const ir::Type* common_type(const ir::Type* a, const ir::Type* b);
+
+  const ir::Module& module_;
+  Inference& inference_;
+  Algebra algebra_;
+  ir::TypePool types_;
+  bool trusts_file_;
+  std::unordered_map<uint32_t, Sizes> bound_values_;
+  std::unordered_map<Str, int64_t> bound_symbols_;
+  std::vector<bool> is_recorded_;
+};
+
+}  // namespace irscope::ops

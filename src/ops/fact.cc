@@ -1,0 +1,144 @@
+#include "ops/fact.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace irscope::ops {
+namespace {
+
+Element element_of(const ir::Attr& attr) {
+  if (attr.kind() == ir::Attr::Kind::Float) return Element::of_real(attr.as_real());
+  return attr.is_number() ? Element::of(attr.as_int()) : Element();
+}
+
+void add_leaves(const ir::Attr& attr, Fact& list) {
+  if (attr.kind() == ir::Attr::Kind::Float) list.dtype = "float64";
+  if (attr.kind() != ir::Attr::Kind::List) list.elements.push_back(element_of(attr));
+  for (const ir::Attr& item : attr.kind() == ir::Attr::Kind::List ? attr.items() : ir::Attrs())
+    add_leaves(item, list);
+}
+
+}  // namespace
+
+Element Element::of_real(double real) {
+  return {real == std::floor(real) && std::abs(real) < 9e18 ? Size(static_cast<int64_t>(real)) : Size(),
+          real};
+}
+
+Fact Fact::tensor(std::string_view dtype, Sizes dims) {
+  if (dims.size() > kMaxRank) return unranked(dtype);
+  for (Size dim : dims) {
+    if (dim.number() < 0) throw Misfit(fmt::format("a dim of its result would be {}", dim.number()));
+  }
+  return {.is_ranked = true, .dtype = dtype, .dims = std::move(dims)};
+}
+
+Fact Fact::scalar(Size size, std::string_view dtype) {
+  return {.is_ranked = true, .dtype = dtype, .elements = {Element::of(size)}};
+}
+
+Fact Fact::list(const Sizes& sizes, std::string_view dtype) {
+  Fact fact = tensor(dtype, {std::ssize(sizes)});
+  for (Size size : sizes) fact.elements.push_back(Element::of(size));
+  return fact;
+}
+
+Fact Fact::of(const ir::Attr* attr) {
+  if (attr != nullptr && attr->as_tensor() != nullptr) return of(*attr->as_tensor());
+  if (attr == nullptr || (!attr->is_number() && attr->kind() != ir::Attr::Kind::List)) return absent();
+  Fact fact = {.is_ranked = true, .dtype = "int64"};
+  add_leaves(*attr, fact);
+  if (!attr->is_number()) fact.dims = {std::ssize(fact.elements)};
+  return fact;
+}
+
+Fact Fact::of(const ir::Tensor& tensor) {
+  if (!ir::element_count(tensor.type)) return {};
+  Sizes dims;
+  for (const ir::Dim& dim : tensor.type->dims) dims.emplace_back(dim.size);
+  Fact fact = Fact::tensor(tensor.type->dtype, std::move(dims));
+  const auto count = static_cast<size_t>(fact.count().number());
+  if (!fact.is_small() || (tensor.elements.size() != 1 && tensor.elements.size() != count)) return fact;
+  for (size_t i = 0; i < count; ++i)
+    fact.elements.push_back(element_of(tensor.elements[i % tensor.elements.size()]));
+  return fact;
+}
+
+size_t Fact::axis(int64_t index) const {
+  const int64_t place = index < 0 ? index + std::ssize(dims) : index;
+  if (place < 0 || place >= std::ssize(dims)) throw Misfit(fmt::format("{} has no axis {}", text(), index));
+  return place;
+}
+
+bool Fact::is_small() const {
+  return is_ranked && std::ranges::all_of(dims, &Size::is_number) &&
+         is_at_most(count(), int64_t{kSmallTensor});
+}
+
+Fact Fact::like(std::string_view other_dtype) const {
+  return {.is_ranked = is_ranked, .dtype = other_dtype.empty() ? dtype : other_dtype, .dims = dims};
+}
+
+Fact Fact::with_dim(int64_t index, Size size) const {
+  if (!is_ranked) return like();
+  Sizes other = dims;
+  other[axis(index)] = size;
+  return with_dims(std::move(other));
+}
+
+std::optional<Sizes> Fact::sizes() const {
+  Sizes all;
+  for (const Fact& part : parts) {
+    const std::optional<Sizes> more = part.sizes();
+    if (!more) return std::nullopt;
+    all.insert(all.end(), more->begin(), more->end());
+  }
+  if (kind != Kind::Tensor) return all;
+  if (elements.empty()) return is_small() ? std::optional(Sizes(count().number())) : std::nullopt;
+  for (const Element& element : elements) all.push_back(element.size);
+  return all;
+}
+
+std::optional<Numbers> Fact::numbers() const {
+  const std::optional<Sizes> all = sizes();
+  if (!all || !std::ranges::all_of(*all, &Size::is_number)) return std::nullopt;
+  Numbers numbers(all->size());
+  std::ranges::transform(*all, numbers.begin(), &Size::number);
+  return numbers;
+}
+
+std::string Fact::text() const {
+  if (!is_ranked || dims.empty()) return is_ranked ? "a scalar" : "?";
+  std::vector<std::string> words;
+  for (Size dim : dims) words.push_back(dim.text().empty() ? "?" : dim.text());
+  return join(words, "×");
+}
+
+bool is_float(std::string_view dtype) { return dtype.starts_with("float") || dtype == "bfloat16"; }
+
+Fact either(const Fact& a, const Fact& b) {
+  if (a.kind != b.kind || a.parts.size() != b.parts.size()) return {.field = a.field.joined(b.field)};
+  Fact both = {.kind = a.kind, .field = a.field.joined(b.field), .dtype = a.dtype == b.dtype ? a.dtype : ""};
+  for (size_t i = 0; i < a.parts.size(); ++i) both.parts.push_back(either(a.parts[i], b.parts[i]));
+  both.is_ranked = a.is_ranked && b.is_ranked && a.rank() == b.rank();
+  for (size_t i = 0; both.is_ranked && i < a.rank(); ++i)
+    both.dims.push_back(a.dims[i] == b.dims[i] ? a.dims[i] : Size());
+  if (!both.is_small() || a.elements.size() != b.elements.size()) return both;
+  for (size_t i = 0; i < a.elements.size(); ++i) {
+    const bool agree = a.elements[i].size == b.elements[i].size || a.elements[i].real == b.elements[i].real;
+    both.elements.push_back(agree ? a.elements[i] : Element());
+  }
+  return both;
+}
+
+Size same(Size a, Size b, std::string_view what) {
+  if (a.is_number() && b.is_number() && a != b)
+    throw Misfit(fmt::format("{} differ: {} and {}", what, a.number(), b.number()));
+  return b.is_number() || !a.is_known() || (a.text().empty() && !b.text().empty()) ? b : a;
+}
+
+}  // namespace irscope::ops

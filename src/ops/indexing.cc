@@ -1,0 +1,188 @@
+#include "ops/indexing.h"
+
+#include <algorithm>
+
+#include "ops/movement.h"
+
+namespace irscope::ops {
+namespace {
+
+constexpr int64_t kMostPieces = 1 << 16;
+/// Exporters spell "to the end" as the largest number of some width. No axis with a name is that long.
+constexpr int64_t kFarEnd = INT32_MAX;
+
+/// A bound as a place from `least` to `most`.
+Size clamped(Size bound, Size length, Size least, Size most) {
+  if (!length.is_number() && bound.number() >= kFarEnd) return most;
+  if (!length.is_number() && bound.number() <= -kFarEnd) return least;
+  if (is_at_most(bound, -1)) return larger(bound + length, least);
+  if (bound == 0 && least == 0) return 0;
+  return is_at_most(0, bound) ? smaller(bound, most) : Size();
+}
+
+/// The first place and the count.
+std::pair<Size, Size> resolve(const Range& range, Size length) {
+  if (!range.step.is_number() || range.step == 0) return {};
+  const bool is_forward = range.step.number() > 0;
+  const Size least = is_forward ? 0 : -1;
+  const Size most = length + least;
+  const Size begin = range.begin ? clamped(*range.begin, length, least, most) : is_forward ? least : most;
+  const Size end = range.end ? clamped(*range.end, length, least, most) : is_forward ? most : least;
+  const Size span = is_forward ? end - begin : begin - end;
+  if (is_at_most(span, 0)) return {begin, 0};
+  return {begin, is_at_most(0, span) ? (span - 1) / (range.step * (is_forward ? 1 : -1)) + 1 : Size()};
+}
+
+void add_joined_elements(const std::vector<Fact>& pieces, size_t axis, Fact& result) {
+  const int64_t rows = product(result.dims, 0, axis).number();
+  for (int64_t row = 0; row < rows; ++row) {
+    for (const Fact& piece : pieces) {
+      const int64_t width = product(result.dims, axis + 1).number() * piece.dims[axis].number();
+      for (int64_t i = row * width; i < (row + 1) * width; ++i)
+        result.elements.push_back(i < std::ssize(piece.elements) ? piece.elements[i] : Element());
+    }
+  }
+}
+
+}  // namespace
+
+Fact concat(const std::vector<Fact>& pieces, int64_t axis) {
+  const auto ranked = std::ranges::find_if(pieces, &Fact::is_ranked);
+  if (ranked == pieces.end()) return Fact::unranked(pieces.empty() ? "" : pieces[0].dtype);
+  Fact result = ranked->with_dim(axis, 0);
+  const size_t place = result.axis(axis);
+  for (const Fact& piece : pieces) {
+    result.field = result.field.joined(piece.field);
+    if (piece.rank() == 1 && piece.dims[0] == 0 && result.rank() > 1) return Fact::unranked(result.dtype);
+    if (piece.is_ranked) same(std::ssize(piece.dims), std::ssize(result.dims), "the ranks of the pieces");
+    for (size_t i = 0; i < result.rank(); ++i) {
+      const Size dim = piece.dim(static_cast<int64_t>(i));
+      result.dims[i] =
+          i == place ? result.dims[i] + dim : same(result.dims[i], dim, "the pieces' other dims");
+    }
+  }
+  const auto is_counted = [&](const Fact& it) { return it.dim(axis).is_number(); };
+  if (result.is_small() && result.count() != 0 && std::ranges::all_of(pieces, is_counted))
+    add_joined_elements(pieces, place, result);
+  return result;
+}
+
+Fact stack(std::vector<Fact> pieces, int64_t axis) {
+  for (Fact& piece : pieces) piece = insert_axis(piece, axis);
+  Fact result = concat(pieces, axis);
+  if (result.is_ranked) result.dims[result.axis(axis)] = std::ssize(pieces);
+  return result;
+}
+
+std::vector<Fact> split(const Fact& x, int64_t axis, Sizes sizes) {
+  Size total = 0;
+  for (Size size : sizes) total = total + (size == -1 ? 0 : size);
+  if (std::ranges::count(sizes, Size(-1)) == 0)
+    same(total, x.dim(axis), "the sum of the pieces and the whole");
+  std::ranges::replace(sizes, Size(-1), x.dim(axis) - total);
+  std::vector<Fact> pieces;
+  Size begin = 0;
+  for (Size size : sizes) {
+    pieces.push_back(x.elements.empty() || !(begin + size).is_number()
+                         ? x.with_dim(axis, size)
+                         : slice(x, {{axis, begin, begin + size}}));
+    pieces.back().field = x.field;
+    begin = begin + size;
+  }
+  return pieces;
+}
+
+std::vector<Fact> split_evenly(const Fact& x, int64_t axis, int64_t count) {
+  if (count <= 0 || count > kMostPieces) return {};
+  Sizes sizes(count, divide_up(x.dim(axis), count));
+  sizes.back() = -1;
+  return split(x, axis, std::move(sizes));
+}
+
+std::vector<Fact> unstack(const Fact& x, int64_t axis) {
+  std::vector<Fact> pieces = split_evenly(x, axis, x.dim(axis).number());
+  for (Fact& piece : pieces) piece = squeeze(piece, Fact::scalar(axis));
+  return pieces;
+}
+
+Fact slice(const Fact& x, const std::vector<Range>& ranges) {
+  if (!x.is_ranked) return x.like();
+  Fact result = x.like();
+  Sizes begins;
+  for (const Range& range : ranges) {
+    const auto [begin, count] = resolve(range, x.dim(range.axis));
+    result.dims[x.axis(range.axis)] = count;
+    begins.push_back(begin);
+  }
+  if (std::ranges::all_of(ranges, [](const Range& it) { return it.step == 1; })) result.field = x.field;
+  return with_elements_of(x, std::move(result), [&](Numbers& index) {
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      int64_t& at = index[x.axis(ranges[i].axis)];
+      at = (begins[i] + ranges[i].step * at).if_number().value_or(-1);
+    }
+  });
+}
+
+Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes, const Fact& steps) {
+  const std::optional<Sizes> from = begins.sizes();
+  const std::optional<Sizes> to = ends.sizes();
+  const std::optional<Sizes> by = steps.sizes();
+  const std::optional<Numbers> along = axes.numbers();
+  if (!along || (along->empty() && (!from || !to))) return x.blurred();
+  const auto item = [](const std::optional<Sizes>& list, size_t i) {
+    return !list ? std::optional(Size()) : i < list->size() ? std::optional((*list)[i]) : std::nullopt;
+  };
+  std::vector<Range> ranges(along->empty() ? std::max(from->size(), to->size()) : along->size());
+  for (size_t i = 0; i < ranges.size(); ++i)
+    ranges[i] = {along->empty() ? static_cast<int64_t>(i) : (*along)[i], item(from, i), item(to, i),
+                 item(by, i).value_or(1)};
+  return slice(x, ranges);
+}
+
+Fact gather(const Fact& x, const Fact& indices, int64_t axis, int64_t batch) {
+  if (!x.is_ranked || !indices.is_ranked) return Fact::unranked(x.dtype);
+  const auto place = static_cast<ptrdiff_t>(x.axis(axis));
+  if (batch != 0 && batch != std::ssize(indices.dims)) batch = static_cast<int64_t>(indices.axis(batch));
+  Sizes dims = x.dims;
+  dims.insert(dims.erase(dims.begin() + place), indices.dims.begin() + batch, indices.dims.end());
+  if (batch != 0 || indices.elements.empty()) return x.with_dims(std::move(dims));
+  return with_elements_of(x, x.with_dims(std::move(dims)), [&](Numbers& index) {
+    int64_t flat = 0;
+    for (size_t i = 0; i < indices.rank(); ++i) flat = flat * indices.dims[i].number() + index[place + i];
+    const Size chosen = indices.elements[flat].size;
+    const auto after = index.erase(index.begin() + place, index.begin() + place + std::ssize(indices.dims));
+    index.insert(after, (chosen.number() < 0 ? chosen + x.dims[place] : chosen).if_number().value_or(-1));
+  });
+}
+
+Fact gather_nd(const Fact& x, const Fact& indices, int64_t batch) {
+  const Size used = indices.dim(-1) + batch;
+  if (!x.is_ranked || !used.is_number()) return Fact::unranked(x.dtype);
+  if (used.number() < 0 || used.number() > std::ssize(x.dims))
+    throw Misfit("the indices name more axes than there are");
+  Sizes dims(indices.dims.begin(), indices.dims.end() - 1);
+  dims.insert(dims.end(), x.dims.begin() + used.number(), x.dims.end());
+  return x.with_dims(std::move(dims));
+}
+
+Fact reduce(const Fact& x, const Fact& axes, bool keeps_dims) {
+  const std::optional<Numbers> listed = axes.numbers();
+  if (listed && listed->empty() && !keeps_dims) return x.with_dims({});
+  if (!x.is_ranked || !listed) return keeps_dims ? x.blurred() : Fact::unranked(x.dtype);
+  std::vector<bool> is_reduced(x.rank(), listed->empty());
+  for (int64_t axis : x.rank() > 0 ? *listed : Numbers()) is_reduced[x.axis(axis)] = true;
+  Sizes dims;
+  for (size_t i = 0; i < x.rank(); ++i) {
+    if (!is_reduced[i] || keeps_dims) dims.push_back(is_reduced[i] ? 1 : x.dims[i]);
+  }
+  return x.with_dims(std::move(dims));
+}
+
+Fact reduce_product(const Fact& x, const Fact& axes, bool keeps_dims) {
+  Fact result = reduce(x, axes, keeps_dims);
+  if (const std::optional<Sizes> factors = x.sizes(); factors && result.count() == 1)
+    result.elements = {Element::of(product(*factors))};
+  return result;
+}
+
+}  // namespace irscope::ops

@@ -1,0 +1,359 @@
+#include "ops/inference.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "ir/order.h"
+#include "ops/declared.h"
+#include "ops/elementwise.h"
+#include "ops/tally.h"
+
+namespace irscope::ops {
+namespace {
+
+using FlowKind = ir::Flow::Kind;
+
+/// Calls multiply the work without bound, so it has a budget: this many runs for each op, and the rest.
+constexpr size_t kRunsPerOp = 16;
+constexpr size_t kSpareRuns = 2'000'000;
+/// How often a loop's body is evaluated before the shapes that it carries are given up.
+constexpr int kMostTurns = 4;
+constexpr size_t kMostTupleParts = 1 << 14;
+
+/// Its shape, which may hold on every turn of a loop, without its elements.
+Fact shape_only(Fact fact) {
+  fact.elements.clear();
+  for (Fact& part : fact.parts) part = shape_only(std::move(part));
+  return fact;
+}
+
+/// Whether all that `general` says holds of `fact`.
+bool covers(const Fact& general, const Fact& fact) {
+  const auto holds = [](Size a, Size b) { return !a.is_known() || a == b; };
+  if (general.kind == Fact::Kind::Tuple) return std::ranges::equal(general.parts, fact.parts, covers);
+  return !general.is_ranked || (fact.is_ranked && std::ranges::equal(general.dims, fact.dims, holds));
+}
+
+size_t part_count(const Fact& fact) {
+  size_t count = 1;
+  for (const Fact& part : fact.parts) count += 1 + part_count(part) * 9 / 8;  // Depth weighs too.
+  return count;
+}
+
+Field whole_field(const Fact& fact) {
+  Field field = fact.field;
+  for (const Fact& part : fact.parts) field = field.joined(whole_field(part));
+  return field;
+}
+
+/// The field of a result whose rule gave it none.
+Field field_by_kind(const Node& node) {
+  using enum ir::OpKind;
+  const ir::OpKind kind = node.op().kind;
+  Field field;
+  for (size_t slot = 0; slot < node.size() && kind != ShapeOf && kind != Generate; ++slot)
+    field = field.joined(whole_field(node[slot]));
+  const bool keeps = kind == Elementwise || kind == Activation || kind == Normalization || kind == Convert ||
+                     kind == Identity || kind == Random;
+  return keeps ? field : field.lost();
+}
+
+void give_field(Fact& fact, const Field& field) {
+  if (fact.field.state == Field::State::None && fact.parts.empty()) fact.field = field;
+  for (Fact& part : fact.parts) give_field(part, field);
+}
+
+void tuple_rule(Node& node) {
+  Fact tuple = Fact::tuple({});
+  for (size_t slot = 0; slot < node.size(); ++slot)
+    tuple.parts.push_back(node.has(slot) ? node[slot] : Fact());
+  if (part_count(tuple) <= kMostTupleParts) node.give(std::move(tuple));
+}
+
+void projection_rule(Node& node) {
+  const std::vector<Fact>& parts = node[0].parts;
+  const auto index = static_cast<size_t>(node.number("index"));
+  if (node.find("index") == nullptr) {
+    node.give_each(parts);
+  } else if (index < parts.size()) {
+    node.give(parts[index]);
+  }
+}
+
+class Evaluator {
+ public:
+  Evaluator(const ir::Module& module, const Options& options, Inference& inference)
+      : module_(module),
+        options_(options),
+        inference_(inference),
+        declared_(module, options, inference),
+        ordered_(ir::ops_in_order(module)),
+        facts_(module.values().size()),
+        is_set_(module.values().size()),
+        has_misfit_(module.ops().size()),
+        functions_(module.functions().size()),
+        budget_(kRunsPerOp * module.ops().size() + kSpareRuns),
+        flows_(module.ops().size(), [&](auto add) {
+          for (const ir::Flow& flow : module.flows()) {
+            if (const ir::OpId owner = module[module[flow.block].region].owner) add(owner.index, flow);
+          }
+        }) {}
+
+  void run() {
+    for (ir::ValueId argument : module_[module_.main().blocks[0]].arguments) fact(argument);
+    evaluate(module_.main());
+    tally_.finish(module_, inference_);
+    if (is_cut_short_)
+      inference_.notes.emplace_back(
+          "the calls are too many or too deep to follow them all, so the totals are too low");
+  }
+
+ private:
+  struct FunctionState {
+    bool is_running = false;
+    bool is_recursive = false;
+  };
+
+  const Fact& fact(ir::ValueId id) {
+    if (!is_set_[id.index]) set(id, {});
+    return facts_[id.index];
+  }
+
+  /// Returns how it contradicts the file, if it does.
+  std::string set(ir::ValueId id, Fact found) {
+    std::string contradiction = declared_.settle(id, found);
+    declared_.record(id, found);
+    facts_[id.index] = std::move(found);
+    is_set_[id.index] = true;
+    return contradiction;
+  }
+
+  void evaluate(const ir::Region& region) {
+    ++depth_;
+    for (ir::BlockId block : region.blocks) {
+      for (ir::OpId op : ordered_[block.index]) evaluate(module_[op]);
+    }
+    --depth_;
+  }
+
+  void evaluate(const ir::Op& op) {
+    ++runs_;
+    const bool has_body = op.callee || !op.regions.empty();
+    if (op.kind == ir::OpKind::Argument) return;  // Its owner has set it.
+    if (!has_body || rule_for(op) != nullptr) {
+      apply_rule(op);
+    } else if (!module_.dialect().runs_regions(op) || depth_ > kMaxNesting || runs_ > budget_) {
+      is_cut_short_ |= module_.dialect().runs_regions(op);
+      for (ir::ValueId result : op.results) set(result, {});
+    } else if (op.callee) {
+      call(op);
+    } else {
+      op.kind == ir::OpKind::Loop ? loop(op) : enter_once(op);
+    }
+  }
+
+  Rule rule_for(const ir::Op& op) {
+    if (op.kind == ir::OpKind::Tuple || op.kind == ir::OpKind::Projection)
+      return op.kind == ir::OpKind::Tuple ? tuple_rule : projection_rule;
+    auto& [kind, rule] = rules_[op.type];
+    if (kind != op.kind) rule = module_.dialect().rule(op.type, *(kind = op.kind));
+    return rule;
+  }
+
+  void gather_operands(const ir::Op& op) {
+    operands_.clear();
+    seen_.clear();
+    for (const ir::Operand& operand : op.operands) {
+      operands_.push_back(operand.value ? &fact(operand.value) : nullptr);
+      if (!operand.value || operand.expected == nullptr) continue;
+      if (std::optional<Fact> seen = declared_.seen_by(operand, *operands_.back()))
+        operands_.back() = &seen_.emplace_back(std::move(*seen));
+    }
+  }
+
+  void apply_rule(const ir::Op& op) {
+    const ir::OpId id = module_.id(op);
+    gather_operands(op);
+    results_.assign(op.results.size(), {});
+    const auto borrowed = options_.borrowed.find(id.index);
+    Node node(module_, op, operands_, borrowed != options_.borrowed.end() ? borrowed->second : ir::Attrs(),
+              results_, declared_.trusts_file());
+    const Rule rule = rule_for(op);
+    std::string misfit;
+    try {
+      if (rule != nullptr) rule(node);
+    } catch (const Misfit& error) {
+      misfit = error.what();
+    }
+    const Field field = field_by_kind(node);
+    for (size_t i = 0; i < results_.size(); ++i) {
+      if (op.kind != ir::OpKind::Tuple && (op.kind != ir::OpKind::Projection || node[0].parts.empty()))
+        give_field(results_[i], field);
+      std::string contradiction = set(op.results[i], std::move(results_[i]));
+      if (misfit.empty()) misfit = std::move(contradiction);
+    }
+    if (!misfit.empty() && !has_misfit_[id.index]) inference_.misfits.emplace_back(id, misfit);
+    has_misfit_[id.index] = has_misfit_[id.index] || !misfit.empty();
+    const bool has_rule = (rule != nullptr && rule != no_rule) || op.kind <= ir::OpKind::Constant;
+    const Gap gap = !misfit.empty()                                                   ? Gap::Misfit
+                    : op.kind == ir::OpKind::Call && rule == nullptr                  ? Gap::NoBody
+                    : has_rule && (rule != nullptr || op.kind != ir::OpKind::Unknown) ? Gap::None
+                                                                                      : Gap::NoRule;
+    tally_.add(node, op.results.empty() ? Fact() : facts_[op.results[0].index], setting_, gap);
+  }
+
+  /// What reaches each value by the op's flows of one kind; with `region`, only by those out of it.
+  std::map<ir::ValueId, Fact> arrivals(const ir::Op& op, FlowKind kind, ir::RegionId region = {}) {
+    std::map<ir::ValueId, Fact> facts;
+    for (const ir::Flow& flow : flows_[module_.id(op).index]) {
+      if (flow.kind != kind || (region && module_[flow.block].region != region)) continue;
+      const auto [found, is_new] = facts.try_emplace(flow.to, fact(flow.from));
+      if (!is_new) found->second = either(found->second, fact(flow.from));
+    }
+    return facts;
+  }
+
+  /// The region that a branch takes, if its condition is a constant.
+  ir::RegionId taken_region(const ir::Op& op) {
+    if (op.kind != ir::OpKind::Branch || op.regions.size() != 2 || op.operands.empty() ||
+        !op.operands[0].value)
+      return {};
+    const Fact& condition = fact(op.operands[0].value);
+    if (condition.dtype != "bool" || condition.elements.size() != 1 || !condition.size().is_number())
+      return {};
+    return op.regions[condition.size() == 0 ? 1 : 0];
+  }
+
+  void enter_once(const ir::Op& op) {
+    // What an unknown op does with its regions is anybody's guess.
+    const bool is_known = op.kind == ir::OpKind::Call || op.kind == ir::OpKind::Branch;
+    for (auto& [value, entering] : arrivals(op, FlowKind::Enter))
+      set(value, is_known ? std::move(entering) : Fact());
+    const ir::RegionId taken = taken_region(op);
+    const Tally::Setting outer = setting_;
+    setting_.is_in_branch |= op.kind == ir::OpKind::Branch && !taken;
+    for (ir::RegionId region : op.regions) {
+      if (!taken || region == taken) evaluate(module_[region]);
+    }
+    setting_ = outer;
+    std::map<ir::ValueId, Fact> leaving = arrivals(op, FlowKind::Exit, taken);
+    const bool yields =
+        is_known && (op.kind == ir::OpKind::Call || op.regions.size() > 1);  // A lone arm may not run.
+    for (ir::ValueId result : op.results) set(result, yields ? std::move(leaving[result]) : Fact());
+  }
+
+  /// Evaluates the body until the shapes that it carries hold on every turn. An operand that is not carried
+  /// may be sliced on its way in, and a result that is not carried may be stacked, so those keep only their
+  /// dtypes.
+  void loop(const ir::Op& op) {
+    std::map<ir::ValueId, Fact> carried = arrivals(op, FlowKind::Enter);
+    for (auto& [value, entering] : carried) {
+      const bool is_carried =
+          std::ranges::count(module_.flows_into(value), FlowKind::Back, &ir::Flow::kind) > 0;
+      entering = is_carried ? shape_only(std::move(entering)) : Fact::unranked(entering.dtype);
+    }
+    const Tally::Setting outer = std::exchange(setting_, {true, setting_.is_in_branch});
+    const size_t mark = tally_.mark();
+    for (int turn = 1; !run_turn(op, carried, turn == kMostTurns); ++turn) tally_.take_back(mark);
+    setting_ = outer;
+    leave_loop(op, carried);
+  }
+
+  /// Returns whether `carried` held; otherwise widens it, and on the last try to nothing.
+  bool run_turn(const ir::Op& op, std::map<ir::ValueId, Fact>& carried, bool is_last) {
+    for (auto& [value, assumed] : carried) set(value, assumed = is_last ? Fact() : assumed);
+    for (ir::RegionId region : op.regions) evaluate(module_[region]);
+    bool holds = true;
+    for (const auto& [value, again] : arrivals(op, FlowKind::Back)) {
+      Fact& assumed = carried[value];
+      if (covers(assumed, again)) continue;
+      assumed = either(assumed, again);
+      holds = false;
+    }
+    return holds;
+  }
+
+  void leave_loop(const ir::Op& op, std::map<ir::ValueId, Fact>& carried) {
+    const std::span<const ir::Flow> flows = flows_[module_.id(op).index];
+    std::map<std::pair<ir::BlockId, uint32_t>, ir::ValueId> returns_to;
+    for (const ir::Flow& flow : flows) {
+      if (flow.kind == FlowKind::Back) returns_to[{flow.block, flow.slot}] = flow.to;
+    }
+    std::map<ir::ValueId, Fact> leaving;
+    for (const ir::Flow& flow : flows) {
+      if (flow.kind != FlowKind::Exit) continue;
+      const ir::ValueId argument = returns_to[{flow.block, flow.slot}];
+      leaving[flow.to] = argument ? carried[argument] : Fact::unranked(fact(flow.from).dtype);
+    }
+    for (ir::ValueId result : op.results) set(result, std::move(leaving[result]));
+  }
+
+  /// A function that reaches itself is a loop, whose arguments are only what they are declared as.
+  void call(const ir::Op& op) {
+    FunctionState& state = functions_[op.callee.index];
+    const ir::Region& region = module_[module_[op.callee].body];
+    state.is_recursive |= state.is_running;
+    const bool runs = !state.is_running && !region.blocks.empty();
+    if (runs) {
+      const size_t mark = tally_.mark();
+      const bool was_recursive = state.is_recursive;
+      run_function(op, region, state);
+      if (state.is_recursive != was_recursive) {
+        tally_.take_back(mark);
+        run_function(op, region, state);
+      }
+    }
+    for (size_t k = 0; k < op.results.size(); ++k) {
+      const std::span<const ir::ValueId> yields = runs && region.blocks.size() == 1
+                                                      ? module_[region.blocks[0]].yields
+                                                      : std::span<const ir::ValueId>();
+      set(op.results[k], k < yields.size() && yields[k] ? fact(yields[k]) : Fact());
+    }
+  }
+
+  void run_function(const ir::Op& op, const ir::Region& region, FunctionState& state) {
+    const std::vector<ir::ValueId>& arguments = module_[region.blocks[0]].arguments;
+    for (size_t k = 0; k < arguments.size(); ++k) {
+      const bool is_given = !state.is_recursive && k < op.operands.size() && op.operands[k].value;
+      set(arguments[k], is_given ? fact(op.operands[k].value) : Fact());
+    }
+    const Tally::Setting outer = setting_;
+    setting_.is_in_loop |= state.is_recursive;
+    state.is_running = true;
+    evaluate(region);
+    state.is_running = false;
+    setting_ = outer;
+  }
+
+  const ir::Module& module_;
+  const Options& options_;
+  Inference& inference_;
+  Declared declared_;
+  Buckets<ir::OpId> ordered_;
+  std::vector<Fact> facts_;  // As each value was last made.
+  std::vector<bool> is_set_;
+  std::vector<bool> has_misfit_;
+  std::vector<FunctionState> functions_;
+  size_t budget_;
+  Buckets<ir::Flow> flows_;  // By the op whose regions they enter or leave.
+  std::unordered_map<Str, std::pair<std::optional<ir::OpKind>, Rule>> rules_;
+  Tally tally_;
+  Tally::Setting setting_;
+  size_t runs_ = 0;
+  size_t depth_ = 0;
+  bool is_cut_short_ = false;
+  // Of the op at hand.
+  std::vector<const Fact*> operands_;
+  std::deque<Fact> seen_;
+  std::vector<Fact> results_;
+};
+
+}  // namespace
+
+Inference infer(const ir::Module& module, const Options& options) {
+  Inference inference;
+  Evaluator(module, options, inference).run();
+  return inference;
+}
+
+}  // namespace irscope::ops

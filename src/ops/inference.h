@@ -1,0 +1,68 @@
+#pragma once
+
+// Shapes and costs for every op of a graph, in a table beside it. What the file declares wins; inference
+// fills in the rest, by each dialect's rules, and guesses nothing.
+
+#include <unordered_map>
+
+#include "ir/module.h"
+#include "ops/field.h"
+
+namespace irscope::ops {
+
+/// The shape that an input is to have.
+struct Binding {
+  std::string name;
+  std::vector<int64_t> dims;
+
+  /// From "NAME=1x16". Throws Error.
+  static Binding parse(std::string_view text);
+  bool operator==(const Binding&) const = default;
+};
+
+struct Options {
+  std::vector<Binding> shapes;
+  /// By op id: attributes from an earlier stage, for those that this one has dropped.
+  std::unordered_map<uint32_t, ir::Attrs> borrowed;
+  /// If false, only the shapes of inputs, weights and constants are taken from the file.
+  bool trusts_file = true;
+};
+
+/// Why an op's multiply-adds are not in the total.
+enum class Gap : uint8_t { None, UnknownOp, NoRule, NoBody, UnknownShape, Misfit, NotReached };
+std::string_view gap_text(Gap gap);
+
+/// Of all the runs of an op together: a function's ops run once for each call.
+struct Cost {
+  std::optional<int64_t> macs;   ///< Of a convolution or a product.
+  std::optional<int64_t> other;  ///< Other arithmetic.
+  Field field;                   ///< Of its first result.
+  uint32_t runs = 0;
+  Gap gap = Gap::None;
+  bool is_in_loop = false;    ///< It is counted for one turn.
+  bool is_in_branch = false;  ///< It is counted although it may not run.
+  bool lacks_window = false;
+  bool loses_shape = false;  ///< Its operands' shapes are known, and there is no rule for its results'.
+};
+
+/// The module must outlive it.
+struct Inference {
+  /// By value: the declared type with whatever more was found; null if nothing is known.
+  std::vector<const ir::Type*> types;
+  std::vector<Cost> costs;  ///< By op.
+  /// The multiply-adds in terms of the inputs' symbols, if only those keep them from being a number.
+  std::string macs_formula;
+  /// Ops whose operands do not go together, or whose declared results are not what follows from them.
+  std::vector<std::pair<ir::OpId, std::string>> misfits;
+  std::vector<std::string> notes;
+
+  const ir::Type* type(ir::ValueId id) const { return id ? types[id.index] : nullptr; }
+
+  Arena arena;  // These two hold the types that the file does not have.
+  StringPool strings;
+};
+
+/// Throws Error if a binding names no input.
+Inference infer(const ir::Module& module, const Options& options = {});
+
+}  // namespace irscope::ops

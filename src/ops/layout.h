@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "ops/fact.h"
+
+namespace irscope::ops {
+
+/// What each axis of a tensor is, in TVM's notation: "NHWC", "OIHW", or with blocks, "NCHW16c". N is the
+/// batch, C the channels, O, I and G a filter's outputs, inputs and groups; any other capital is a spatial
+/// axis.
+class Layout {
+ public:
+  explicit Layout(std::string_view text);
+  /// `lead` and then, or with `tail` between the two, the letters of that many spatial axes: "NC" and 2 give
+  /// "NCHW".
+  static Layout around(std::string_view lead, size_t spatial, std::string_view tail = {});
+
+  size_t rank() const { return letters_.size(); }
+  bool has(char letter) const { return letters_.find(letter) != std::string::npos; }
+  bool has_blocks() const;
+  /// The letters of the spatial axes, in order.
+  std::string spatial() const;
+  /// The whole length of an axis, with its blocks; 1 if there is no such axis. Throws Misfit if the rank of
+  /// `x` is another.
+  Size extent(const Fact& x, char letter) const;
+  /// The dims of a tensor that has these whole lengths.
+  Sizes dims(const std::function<Size(char letter)>& extent) const;
+  /// The shape of `x`, which is in this layout, in another.
+  Fact convert(const Fact& x, const Layout& other) const;
+
+ private:
+  std::string text_;
+  std::string letters_;
+  Numbers blocks_;  // By axis; 0 for a capital.
+};
+
+}  // namespace irscope::ops

@@ -1,0 +1,52 @@
+#include "ops/node.h"
+
+namespace irscope::ops {
+
+const Fact& Node::operator[](size_t slot) const {
+  static const Fact kAbsent = Fact::absent();
+  return slot < operands_.size() && operands_[slot] != nullptr ? *operands_[slot] : kAbsent;
+}
+
+std::vector<Fact> Node::operands(size_t begin, size_t end) const {
+  std::vector<Fact> facts;
+  for (size_t slot = begin; slot < std::min(end, size()); ++slot) {
+    if (has(slot)) facts.push_back((*this)[slot]);
+  }
+  return facts;
+}
+
+std::vector<Fact> Node::port(std::string_view name) const {
+  std::vector<Fact> facts;
+  for (size_t slot = 0; slot < size(); ++slot) {
+    if (has(slot) && op_.operands[slot].port == name) facts.push_back((*this)[slot]);
+  }
+  return facts;
+}
+
+const ir::Attr* Node::find(std::string_view name) const {
+  const ir::Attr* found = ir::find_attr(op_.attrs, name);
+  if (found == nullptr) found = ir::find_attr(borrowed_, name);
+  return found != nullptr && found->kind() != ir::Attr::Kind::None ? found : nullptr;
+}
+
+int64_t Node::number(std::string_view name, int64_t otherwise) const {
+  const ir::Attr* found = find(name);
+  return found != nullptr && found->is_number() ? found->as_int() : otherwise;
+}
+
+std::string_view Node::text(std::string_view name, std::string_view otherwise) const {
+  const ir::Attr* found = find(name);
+  return found != nullptr && !found->as_str().empty() ? found->as_str().view() : otherwise;
+}
+
+const ir::Type* Node::declared_result() const {
+  const ir::Type* type =
+      trusts_file_ && !op_.results.empty() ? ir::logical(module_[op_.results[0]].type) : nullptr;
+  return ir::element_count(type) ? type : nullptr;
+}
+
+void Node::give_each(std::vector<Fact> facts) {
+  for (size_t i = 0; i < facts.size(); ++i) give(std::move(facts[i]), i);
+}
+
+}  // namespace irscope::ops

@@ -1,0 +1,84 @@
+#pragma once
+
+// What a rule works on. A dialect's rule reads its framework's attributes from the node, calls the functions
+// of this folder, which mean the same for all frameworks, and gives the results back:
+//
+//     void transpose_rule(Node& n) { n.give(transpose(n[0], n.arg("perm", 1))); }
+
+#include "ir/module.h"
+#include "ops/fact.h"
+
+namespace irscope::ops {
+
+/// The arithmetic of one run of an op, as far as its kind does not say.
+struct Work {
+  /// Of a convolution or a product, one of these two. The second is for each element of the first result,
+  /// whose shape the file may give where it cannot be inferred.
+  std::optional<Size> macs;
+  std::optional<Size> macs_each;
+  std::optional<Size> other_each;  ///< Additions of a bias, or the window of a pooling.
+  bool lacks_window = false;       ///< The file has dropped the strides and pads.
+};
+
+class Node {
+ public:
+  /// `borrowed` are attributes that count where the op has none of that name.
+  Node(const ir::Module& module, const ir::Op& op, std::span<const Fact* const> operands, ir::Attrs borrowed,
+       std::span<Fact> results, bool trusts_file)
+      : module_(module),
+        op_(op),
+        operands_(operands),
+        borrowed_(borrowed),
+        results_(results),
+        trusts_file_(trusts_file) {}
+
+  const ir::Module& module() const { return module_; }
+  const ir::Op& op() const { return op_; }
+
+  /// Absent for an empty slot, or one past the last.
+  const Fact& operator[](size_t slot) const;
+  bool has(size_t slot) const { return !(*this)[slot].is_absent(); }
+  size_t size() const { return operands_.size(); }
+  /// Those that are there, in these slots.
+  std::vector<Fact> operands(size_t begin = 0, size_t end = SIZE_MAX) const;
+  /// Those that are there, in the slots of that name.
+  std::vector<Fact> port(std::string_view name) const;
+
+  /// Null if it is not there, or None.
+  const ir::Attr* find(std::string_view name) const;
+  Fact attr(std::string_view name) const { return Fact::of(find(name)); }
+  /// The operand if it is there, or else the attribute.
+  Fact arg(std::string_view name, size_t slot) const { return has(slot) ? (*this)[slot] : attr(name); }
+  int64_t number(std::string_view name, int64_t otherwise = 0) const;
+  bool flag(std::string_view name, bool otherwise = false) const {
+    return number(name, otherwise ? 1 : 0) != 0;
+  }
+  /// Empty unless the attribute is a number or a list of them.
+  Numbers numbers(std::string_view name) const { return attr(name).numbers().value_or(Numbers()); }
+  /// `otherwise` also stands for an empty text.
+  std::string_view text(std::string_view name, std::string_view otherwise = {}) const;
+
+  /// The logical type that the file gives the first result, if it has every dim and still holds; otherwise
+  /// null.
+  const ir::Type* declared_result() const;
+  size_t result_count() const { return results_.size(); }
+  /// A result that the op does not have is ignored.
+  void give(Fact fact, size_t index = 0) {
+    if (index < results_.size()) results_[index] = std::move(fact);
+  }
+  void give_each(std::vector<Fact> facts);
+
+  Work work;
+
+ private:
+  const ir::Module& module_;
+  const ir::Op& op_;
+  std::span<const Fact* const> operands_;
+  ir::Attrs borrowed_;
+  std::span<Fact> results_;
+  bool trusts_file_;
+};
+
+using RuleTable = ir::WordTable<Rule>;
+
+}  // namespace irscope::ops

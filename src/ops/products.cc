@@ -1,0 +1,113 @@
+#include "ops/products.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "ops/elementwise.h"
+
+namespace irscope::ops {
+namespace {
+
+/// A factor's batch axes, its own length, which a vector lacks, and the length that is summed over.
+struct Factor {
+  Fact batch;
+  std::optional<Size> own;
+  Size summed;
+
+  Factor(const Fact& x, bool sums_last) : summed(x.dim(sums_last || x.rank() == 1 ? -1 : -2)) {
+    if (!x.is_ranked) return;
+    batch = x.with_dims({x.dims.begin(), x.dims.end() - std::min<ptrdiff_t>(2, std::ssize(x.dims))});
+    if (x.rank() > 1) own = x.dim(sums_last ? -2 : -1);
+  }
+};
+
+class Einsum {
+ public:
+  /// Returns false if the operand's rank is not known.
+  bool add(std::string_view term, const Fact& x) {
+    if (!x.is_ranked) return false;
+    const size_t dots = term.find("...");
+    const size_t letters = term.size() - (dots == std::string_view::npos ? 0 : 3);
+    if (dots == std::string_view::npos ? letters != x.rank() : letters > x.rank())
+      throw Misfit("the equation does not fit " + x.text());
+    auto dim = x.dims.begin();
+    for (size_t at = 0; at < term.size(); ++at) {
+      if (at == dots) {
+        const auto begin = std::exchange(dim, dim + static_cast<ptrdiff_t>(x.rank() - letters));
+        batch_ = broadcast(batch_, x.with_dims({begin, dim}));
+        at += 2;
+        continue;
+      }
+      auto& [size, uses] = letters_[term[at]];
+      size = uses++ == 0 || size == 1 ? *dim : *dim == 1 ? size : same(size, *dim, "the dims of one letter");
+      ++dim;
+    }
+    return true;
+  }
+
+  std::string implied_result() const {
+    std::string term = "...";
+    for (const auto& [letter, known] : letters_) term.append(known.second == 1 ? 1 : 0, letter);
+    return term;
+  }
+
+  Sizes dims_of(std::string_view term) {
+    Sizes dims;
+    for (size_t at = 0; at < term.size(); at += term[at] == '.' ? 3 : 1) {
+      term[at] == '.' ? void(dims.insert(dims.end(), batch_.dims.begin(), batch_.dims.end()))
+                      : dims.push_back(letters_[term[at]].first);
+    }
+    return dims;
+  }
+
+  Size all_combinations() const {
+    Size count = batch_.count();
+    for (const auto& [letter, known] : letters_) count = count * known.first;
+    return count;
+  }
+
+ private:
+  Fact batch_ = Fact::tensor("", {});
+  std::map<char, std::pair<Size, int>> letters_;
+};
+
+}  // namespace
+
+Fact matmul(Node& node, const Fact& a, const Fact& b, bool swaps_a, bool swaps_b) {
+  const Factor left(a, !swaps_a);
+  const Factor right(b, swaps_b);
+  node.work.macs_each = same(left.summed, right.summed, "the inner dims");
+  Fact result = broadcast(left.batch, right.batch);
+  if (!result.is_ranked) return Fact::unranked(a.dtype);
+  for (const std::optional<Size>& own : {left.own, right.own}) {
+    if (own) result.dims.push_back(*own);
+  }
+  return result;
+}
+
+Fact project(Node& node, const Fact& x, Size units) {
+  node.work.macs_each = x.dim(-1);
+  return x.with_dim(-1, units);
+}
+
+Fact einsum(Node& node, std::string_view equation, const std::vector<Fact>& operands) {
+  std::string text(equation);
+  std::erase(text, ' ');
+  const size_t arrow = text.find("->");
+  std::string terms = text.substr(0, arrow);
+  std::ranges::replace(terms, ',', '\n');
+  terms += '\n';
+  const std::vector<std::string_view> inputs = lines_of(terms);
+  if (operands.empty() || inputs.size() < operands.size()) return {};
+  Einsum sum;
+  node.work.macs = Size();
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (!sum.add(inputs[i], operands[i])) return Fact::unranked(operands[0].dtype);
+  }
+  node.work.macs = operands.size() == 1 ? 0 : sum.all_combinations();
+  if (operands.size() > 2) node.work.macs.reset();
+  return operands[0].with_dims(
+      sum.dims_of(arrow == std::string::npos ? sum.implied_result() : text.substr(arrow + 2)));
+}
+
+}  // namespace irscope::ops
