@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/streams.h"
 #include "base/text.h"
 #include "ir/order.h"
 #include "ir/summary.h"
@@ -58,6 +59,7 @@ class Checker {
     for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
     if (!module_.is_partial()) compare_counts();
     if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
+    if (!module_.is_partial()) find_stream_faults();
     find_dynamic();
     return std::move(findings_);
   }
@@ -93,6 +95,9 @@ class Checker {
                         module_[op.operands[slot].value].name.view()));
       }
     }
+    for (const auto& [op, name] : module_.missing_controls())
+      add("dangling", {op},
+          fmt::format("{} waits for '{}', which is not in the graph", describe(op), name.view()));
     for (const ir::Block& block : module_.blocks()) {
       const ir::OpId owner = module_[block.region].owner;
       for (ir::ValueId value : block.yields) {
@@ -103,15 +108,37 @@ class Checker {
     }
   }
 
+  std::string describe(std::span<const ir::OpId> ops) const {
+    std::vector<std::string> names;
+    for (ir::OpId op : ops.first(std::min(ops.size(), kMostNamed))) names.push_back(describe(op));
+    return join(names, ", ") + (ops.size() > kMostNamed ? ", …" : "");
+  }
+
+  void find_stream_faults() {
+    const Streams streams = streams_of(module_);
+    for (const Crossing& it : streams.crossings) {
+      if (it.is_ordered.value_or(true)) continue;
+      add("unordered", {it.to, it.from},
+          fmt::format("{} on stream {} needs {} on stream {}, and no chain of events makes it wait",
+                      describe(it.to), *module_[it.to].stream, describe(it.from), *module_[it.from].stream));
+    }
+    for (const Event& it : streams.events) {
+      if (it.send && it.recv) continue;
+      add("unpaired", {it.send ? it.send : it.recv},
+          it.send ? fmt::format("{} sends event {}, which nothing waits for", describe(it.send), it.id)
+                  : fmt::format("{} waits for event {}, which nothing sends", describe(it.recv), it.id));
+    }
+    for (std::vector<ir::OpId> ops : streams.deadlocks) {
+      const std::string message = "streams wait for each other in a circle: " + describe(ops);
+      add("deadlock", std::move(ops), message);
+    }
+  }
+
   void find_cycles() {
     for (std::vector<ir::OpId>& ops : ir::cycles_of(needs_)) {
-      std::vector<std::string> names;
-      for (ir::OpId op : std::span(ops).first(std::min(ops.size(), kMostNamed)))
-        names.push_back(describe(op));
-      const std::string message = ops.size() == 1
-                                      ? names[0] + " needs its own result"
-                                      : fmt::format("{} need each other: {}{}", counted(ops.size(), "op"),
-                                                    join(names, ", "), ops.size() > kMostNamed ? ", …" : "");
+      const std::string message =
+          ops.size() == 1 ? describe(ops[0]) + " needs its own result"
+                          : fmt::format("{} need each other: {}", counted(ops.size(), "op"), describe(ops));
       add("cycle", std::move(ops), message);
     }
   }

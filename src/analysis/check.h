@@ -8,8 +8,9 @@
 namespace irscope::analysis {
 
 struct Finding {
-  std::string_view
-      rule;              ///< "unreadable", "dangling", "cycle", "duplicate", "mismatch", "dead" or "dynamic".
+  /// "unreadable", "dangling", "cycle", "duplicate", "mismatch", "dead", "unordered", "unpaired", "deadlock"
+  /// or "dynamic".
+  std::string_view rule;
   bool is_fault = true;  ///< Otherwise it is only worth knowing.
   std::vector<ir::OpId> ops;
   std::string place;  ///< In the file.

@@ -1,20 +1,13 @@
 #pragma once
 
-// The analyses of one graph. Each gives a table, and the viewer's panel and its "colour by" take any of them.
+// Plain listings of one graph.
 
-#include <span>
-
-#include "ir/module.h"
+#include "ops/inference.h"
 #include "table/table.h"
 
 namespace irscope::analysis {
 
-struct Analysis {
-  std::string_view name;
-  std::string_view title;
-  table::Table (*run)(const ir::Module& module);
-};
-
-std::span<const Analysis> all_analyses();
+table::Table op_table(const ir::Module& module, const ops::Inference& inference);
+table::Table type_table(const ir::Module& module);
 
 }  // namespace irscope::analysis

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -61,6 +62,27 @@ TensorStats stats_of(size_t count, size_t weight, Element element) {
   return stats;
 }
 
+/// Joins the moments of one run of numbers after another, by Chan's formula.
+class Moments {
+ public:
+  Spread add(std::span<const double> run) {
+    const auto more = static_cast<double>(run.size());
+    const double mean = std::reduce(run.begin(), run.end()) / more;
+    const double shift = mean - mean_;
+    squares_ += std::transform_reduce(run.begin(), run.end(), 0.0, std::plus(),
+                                      [&](double x) { return (x - mean) * (x - mean); });
+    squares_ += shift * shift * count_ * more / (count_ + more);
+    count_ += more;
+    mean_ += shift * more / count_;
+    return {mean_, std::sqrt(squares_ / count_)};
+  }
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
 TensorStats stats_of_decoded(ir::Attrs elements, size_t count) {
   const size_t weight = elements.size() == 1 ? std::max<size_t>(count, 1) : 1;
   if (elements[0].is_number())
@@ -111,6 +133,29 @@ TensorStats tensor_stats(const ir::Module& module, const ir::Value& value) {
   } catch (const ParseError& error) {
     throw Error(fmt::format("its contents are damaged: {}", error.what()));
   }
+}
+
+std::optional<Spread> spread_of(const ir::Module& module, const ir::Value& value) try {
+  const ir::Tensor* tensor = value.data;
+  const auto count = static_cast<size_t>(tensor != nullptr ? ir::element_count(tensor->type).value_or(0) : 0);
+  const ir::Coding* coding = count > 0 ? ir::Coding::of(tensor->type->dtype) : nullptr;
+  if (coding == nullptr) return std::nullopt;
+  Moments moments;
+  std::vector<double> run;
+  for (const ir::Attr& element : tensor->elements) run.push_back(element.as_real());
+  if (!run.empty()) return moments.add(run);
+  if (tensor->load == nullptr || (tensor->bytes.empty() && tensor->location.empty())) return std::nullopt;
+  const ir::Payload payload = tensor->load(*tensor, module.source());
+  if (!coding->fills(payload.bytes.size(), count)) return std::nullopt;
+  Spread spread;
+  for (size_t first = 0; first < count; first += run.size()) {
+    run.resize(std::min<size_t>(count - first, 4096));
+    coding->decode(payload.bytes, first, run);
+    spread = moments.add(run);
+  }
+  return spread;
+} catch (const std::runtime_error&) {  // The weights are external and absent, or damaged.
+  return std::nullopt;
 }
 
 }  // namespace irscope::analysis

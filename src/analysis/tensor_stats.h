@@ -28,4 +28,12 @@ struct TensorStats {
 /// unknown dtype.
 TensorStats tensor_stats(const ir::Module& module, const ir::Value& value);
 
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+};
+
+/// Of every element, finite or not, in one quick pass. Nothing if the contents cannot be had.
+std::optional<Spread> spread_of(const ir::Module& module, const ir::Value& value);
+
 }  // namespace irscope::analysis

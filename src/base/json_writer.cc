@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <utility>
 
 #include "base/text.h"
@@ -34,6 +35,11 @@ JsonWriter& JsonWriter::close(std::string_view bracket) {
   if (--depth_ == 0) out_ << "\n";
   is_first_ = false;
   return *this;
+}
+
+JsonWriter& JsonWriter::exact(double number) {
+  if (std::isnan(number)) return value("nan");
+  return std::isfinite(number) ? literal(fmt::format("{}", number)) : value(number < 0 ? "-inf" : "inf");
 }
 
 JsonWriter& JsonWriter::key(std::string_view name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 #include "base/output.h"
@@ -29,6 +30,12 @@ class JsonWriter {
     out_ << number;
     return *this;
   }
+  template <class T>
+  JsonWriter& value(const std::optional<T>& maybe) {
+    return maybe ? value(*maybe) : null();
+  }
+  /// With all its digits, where `value` keeps a tenth. What is not finite becomes "nan", "inf" or "-inf".
+  JsonWriter& exact(double number);
   JsonWriter& strings(const auto& texts) {
     begin_array();
     for (const auto& text : texts) value(text);

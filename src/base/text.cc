@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <span>
 
 namespace irscope {
 namespace {
@@ -168,6 +172,33 @@ std::string with_commas(int64_t number) {
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(static_cast<int64_t>(count)), noun, count == 1 ? "" : "s");
+}
+
+namespace {
+
+std::string with_prefix(double number, double step, std::span<const std::string_view> prefixes) {
+  size_t index = 0;
+  for (; index + 1 < prefixes.size() && std::abs(number) >= 999.5; ++index) number /= step;
+  const double size = std::abs(number);
+  const int decimals = size >= 99.95 || (index == 0 && number == std::round(number)) ? 0
+                       : size >= 9.995                                               ? 1
+                                                                                     : 2;
+  return std::string(trim(fmt::format("{:.{}f} {}", number, decimals, prefixes[index])));
+}
+
+}  // namespace
+
+std::string in_thousands(double number) {
+  return with_prefix(number, 1000, std::to_array<std::string_view>({"", "K", "M", "G", "T", "P", "E"}));
+}
+
+std::string bytes_text(double bytes) {
+  return with_prefix(bytes, 1024, std::to_array<std::string_view>({"B", "KiB", "MiB", "GiB", "TiB", "PiB"}));
+}
+
+std::string time_text(double microseconds) {
+  if (microseconds == 0) return "0";
+  return with_prefix(microseconds * 1000, 1000, std::to_array<std::string_view>({"ns", "µs", "ms", "s"}));
 }
 
 bool natural_less(std::string_view a, std::string_view b) {

@@ -44,6 +44,13 @@ std::string with_commas(int64_t number);
 /// "1 op", "2,000 ops".
 std::string counted(size_t count, std::string_view noun);
 
+/// Three digits and a prefix in steps of 1000: "4.09 G".
+std::string in_thousands(double number);
+/// "912 B", "3.67 MiB".
+std::string bytes_text(double bytes);
+/// "850 ns", "12.3 µs", "1.20 s".
+std::string time_text(double microseconds);
+
 /// Orders runs of digits by value: "2" comes before "10".
 bool natural_less(std::string_view a, std::string_view b);
 

@@ -16,5 +16,9 @@ int run_find(const Request& request, Console& console);
 int run_diff(const Request& request, Console& console);
 int run_passes(const Request& request, Console& console);
 int run_history(const Request& request, Console& console);
+int run_stats(const Request& request, Console& console);
+int run_memory(const Request& request, Console& console);
+int run_streams(const Request& request, Console& console);
+int run_export(const Request& request, Console& console);
 
 }  // namespace irscope::cli

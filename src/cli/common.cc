@@ -5,12 +5,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ir/summary.h"
+#include "render/plot.h"
 #include "render/render.h"
 
 namespace irscope::cli {
 namespace {
 
 constexpr size_t kWarningsShown = 5;
+constexpr size_t kLongestBriefText = 44;
+
+render::Theme theme_of(const PictureRequest& request) {
+  return request.theme == "dark" ? render::Theme::dark() : render::Theme::light();
+}
 
 std::string extension_of(const std::string& path) {
   return lower(path.substr(std::min(path.rfind('.'), path.size())));
@@ -70,6 +77,42 @@ void print_table(table::Table table, Style style, Console& console) {
   (style == Style::Markdown ? table::write_markdown : table::write_text)(table, console.out);
 }
 
+void print_brief_table(table::Table table, Console& console) {
+  for (std::vector<table::Cell>& row : table.rows) {
+    for (table::Cell& cell : row) {
+      if (auto* text = std::get_if<std::string>(&cell)) *text = elide(*text, kLongestBriefText);
+    }
+  }
+  print_table(std::move(table), Style::Text, console);
+}
+
+void suggest_shapes(const workspace::Inferred& shapes, Console& console) {
+  std::vector<std::string> open;
+  for (ir::ValueId id : ir::summarize(shapes.module()).inputs) {
+    const ir::Type* type = shapes.inference.type(id);
+    if (!ir::element_count(type) && (type == nullptr || type->kind == ir::Type::Kind::Tensor))
+      open.push_back(fmt::format("{} ({})", shapes.module()[id].name.view(),
+                                 type != nullptr && type->ranked ? ir::shape_text(type) : "no shape"));
+  }
+  if (!open.empty())
+    console.note("--shape NAME=1x16 gives an input its shape; open are " + elide(join(open, ", "), 200));
+}
+
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs) {
+  if (std::ranges::any_of(inputs, [&](const std::string& input) { return is_same_file(input, output); }))
+    throw Error(fmt::format("{}: this is the input; give -o another name", output));
+}
+
+void save_plot(const table::Table& table, const Request& request) {
+  const std::string& path = request.picture.output;
+  if (extension_of(path) != ".svg")
+    throw Error(path + ": a chart is written as SVG; give -o a name that ends in .svg");
+  protect_inputs(path, request.paths);
+  Output out = Output::file(path);
+  render::write_plot(table, theme_of(request.picture), out);
+  out.finish();
+}
+
 void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
   json.field("id", id.index).field("name", module[id].name).field("type", module[id].type);
 }
@@ -87,6 +130,7 @@ scene::Options picture_options(const PictureRequest& request) {
   const std::string& labels = request.edge_labels;
   const bool is_sideways = request.direction == "right" || request.direction == "LR";
   return {.group = request.group != "none",
+          .by_stream = request.group == "stream",
           .edge_labels = labels == "shape"  ? Shape
                          : labels == "name" ? Name
                          : labels == "both" ? Both
@@ -100,15 +144,12 @@ void check_output(const PictureRequest& request, const series::Series& series) {
         "{}: the extension chooses the kind of picture; use .svg, .png, .pdf, .html, .dot or .json",
         request.output));
   }
-  for (const series::Stage& stage : series.stages()) {
-    if (is_same_file(stage.path, request.output))
-      throw Error(fmt::format("{}: this is the input; give -o another name", request.output));
-  }
+  for (const series::Stage& stage : series.stages()) protect_inputs(request.output, {stage.path});
 }
 
 void save_picture(const scene::Picture& picture, const page::Contents& contents,
                   const PictureRequest& request, Console& console) {
-  const render::Theme theme = request.theme == "dark" ? render::Theme::dark() : render::Theme::light();
+  const render::Theme theme = theme_of(request);
   const std::string extension = extension_of(request.output);
   Output out = Output::file(request.output);
   std::vector<std::string> warnings;

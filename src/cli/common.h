@@ -27,6 +27,18 @@ std::string title_of_stage(const series::Series& series, size_t index);
 /// In any style but JSON.
 void print_table(table::Table table, Style style, Console& console);
 
+/// For an overview: as text, with long texts cut short.
+void print_brief_table(table::Table table, Console& console);
+
+/// Names the inputs whose shapes `--shape` could complete.
+void suggest_shapes(const workspace::Inferred& shapes, Console& console);
+
+/// Writes the table's plot to the request's output, which must be an SVG and no input.
+void save_plot(const table::Table& table, const Request& request);
+
+/// Throws Error if the output is one of these files.
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs);
+
 /// The keys of an op, into an object that is open.
 void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json);
 

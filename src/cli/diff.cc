@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/diff_report.h"
+#include "scene/view.h"
 
 namespace irscope::cli {
 namespace {
@@ -60,7 +61,7 @@ int run_diff(const Request& request, Console& console) {
   const DiffSide& after = *sides[1];
   warn_about(before.module, console);
   warn_about(after.module, console);
-  const diff::Diff changes = diff::compare(*graphs[0], *graphs[1], request.diff);
+  const diff::Diff changes = diff::compare(*graphs[0], *graphs[1], request.settings.diff);
   if (changes.unseen_weights > 0) {
     console.note(fmt::format("the files lack the contents of {}, so only their types were compared",
                              counted(changes.unseen_weights, "weight operand")));
@@ -69,8 +70,16 @@ int run_diff(const Request& request, Console& console) {
   if (draws) {
     scene::Options options = picture_options(request.picture);
     options.title = before.title + " → " + after.title;
+    std::array<ops::Inference, 2> shapes;
+    parallel_for(2, [&](size_t side) {
+      shapes[side] = ops::infer(sides[side]->module, {.shapes = request.settings.shapes});
+    });
+    options.annotate = [&](scene::Outline& outline) {
+      for (size_t side : {0, 1}) scene::show_types(outline, sides[side]->module, shapes[side].types);
+    };
     save_picture(scene::draw_diff(before.module, after.module, changes, request.context, options),
-                 {&after.module, &before.module, &changes}, request.picture, console);
+                 {&after.module, &before.module, &changes, request.settings.shapes}, request.picture,
+                 console);
   }
   // What could not be read may differ, so "no changes" would be a guess.
   if (changes.is_empty() && (before.module.is_partial() || after.module.is_partial())) return 2;

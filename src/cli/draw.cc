@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <unordered_set>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/common.h"
 #include "query/query.h"
+#include "scene/view.h"
+#include "workspace/overlay.h"
 
 namespace irscope::cli {
 namespace {
@@ -62,13 +65,35 @@ std::vector<ir::OpId> ops_also_in(const ir::Module& module, const ir::Module& ot
   return ops;
 }
 
+void add_colours(workspace::Workspace& workspace, size_t stage, const std::string& choice,
+                 scene::Outline& outline) {
+  const std::string name = choice.substr(0, choice.find(':'));
+  std::vector<std::string> names;
+  for (const workspace::TableKind* kind : workspace::tables_for(workspace)) {
+    if (kind->can_colour) names.emplace_back(kind->name);
+    if (kind->name != name) continue;
+    const std::shared_ptr<const table::Table> table = workspace.table(stage, *kind);
+    const size_t column = table->column(choice.substr(std::min(name.size() + 1, choice.size())));
+    if (column == table->columns.size())
+      throw Error(
+          fmt::format("--colour: write {}:COLUMN, with one of these: {}", name, join(table->columns, ", ")));
+    outline.notes.push_back("coloured by " + table->columns[column]);
+    workspace::colour_by(outline, workspace.stage(stage)->module, *table, column);
+    return scene::sum_up_closed_frames(outline);
+  }
+  throw Error(fmt::format("--colour: there is no table '{}'; there are {}", name, join(names, ", ")));
+}
+
 }  // namespace
 
 int run_draw(const Request& request, Console& console) {
-  const series::Series series = open_series(request.paths, request, console);
+  workspace::Workspace workspace(open_series(request.paths, request, console), request.settings);
+  const series::Series& series = workspace.series();
   check_output(request.picture, series);
   const size_t stage = one_stage(series, request, console);
-  const ir::Module module = series.read(stage);
+  const std::shared_ptr<const workspace::OpenStage> open = workspace.stage(stage);
+  const ir::Module& module = open->module;
+  const auto shapes = std::async(std::launch::async, [&] { return workspace.shapes(stage); }).share();
   warn_about(module, console);
 
   const CutoutRequest& cutout = request.cutout;
@@ -90,7 +115,12 @@ int run_draw(const Request& request, Console& console) {
     options.function = function_named(module, cutout.function);
     options.title += ", function " + cutout.function;
   }
-  save_picture(scene::draw_graph(module, options), {&module}, request.picture, console);
+  options.annotate = [&](scene::Outline& outline) {
+    scene::show_types(outline, module, shapes.get()->inference.types);
+    if (!request.picture.colour.empty()) add_colours(workspace, stage, request.picture.colour, outline);
+  };
+  save_picture(scene::draw_graph(module, options), {.module = &module, .shapes = request.settings.shapes},
+               request.picture, console);
   return 0;
 }
 

@@ -68,7 +68,7 @@ void print_history(const series::Series& series, const series::History& history,
 int run_history(const Request& request, Console& console) {
   const series::Series series = open_series(request.paths, request, console);
   const series::History history =
-      series::trace_history(series, request.query, asked_stage(series, request), request.diff,
+      series::trace_history(series, request.query, asked_stage(series, request), request.settings.diff,
                             std::bind_front(&Console::progress, &console));
   for (const std::string& warning : history.warnings) console.warn(warning);
   if (request.style == Style::Json) {

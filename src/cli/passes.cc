@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/stats.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/changes.h"
@@ -13,6 +14,7 @@ namespace {
 struct Row : series::PassRow {
   std::optional<size_t> matches;  // Of --where, in a stage that could be read.
   std::string_view turn;          // "starts" or "stops", where the query does.
+  std::optional<analysis::Totals> totals;
 };
 
 void mark_turns(std::vector<Row>& rows) {
@@ -34,6 +36,10 @@ void write_passes(const series::Series& series, const std::vector<Row>& rows, co
     write_label_fields(stage, json.field("path", stage.path));
     write_row_fields(row, json);
     if (row.matches) json.field("matches", *row.matches);
+    if (row.totals)
+      json.field("parameters", row.totals->parameters)
+          .field("macs", row.totals->macs)
+          .field("uncounted", row.totals->uncounted);
     json.end_object();
   }
   json.end_array().key("graphs").begin_array();
@@ -79,6 +85,9 @@ std::vector<table::Cell> cells_of(const series::Series& series, const Row& row, 
       figure(row.rewritten, false),
       figure(row.changed, false),
       row.matches ? figure(*row.matches, true) : table::Cell(),
+      row.totals ? row.totals->parameters : table::Cell(),
+      row.totals ? row.totals->macs : table::Cell(),
+      row.totals ? figure(row.totals->uncounted, false) : table::Cell(),
       what_it_did(row, is_brief),
       is_brief && !request.all ? "" : stage.label.description};
   return cells;
@@ -87,7 +96,8 @@ std::vector<table::Cell> cells_of(const series::Series& series, const Row& row, 
 void print_passes(const series::Series& series, const std::vector<Row>& rows, const Request& request,
                   Console& console) {
   table::Table table = {{"stage", "file", "name", "opt_level", "phase", "ops", "added", "removed",
-                         "rewritten", "changed", "matches", "main pattern", "about"}};
+                         "rewritten", "changed", "matches", "parameters", "macs", "uncounted", "main pattern",
+                         "about"}};
   const bool folds = request.style == Style::Text && !request.all;
   const auto is_dull = [&](const Row& row) {
     if (!folds || row.is_first || !row.error.empty() || !row.loss.empty()) return false;
@@ -122,11 +132,16 @@ int run_passes(const Request& request, Console& console) {
       request.query.empty() ? std::nullopt : std::optional(query::Query(request.query));
   const series::Series series = open_series(request.paths, request, console);
   std::vector<Row> rows(series.main_line().size());
-  series::walk_stages(series, request.diff, std::bind_front(&Console::progress, &console),
+  series::walk_stages(series, request.settings.diff, std::bind_front(&Console::progress, &console),
                       [&](const series::Visit& visit) {
                         rows[visit.turn] = {series::row_of(visit)};
                         if (query && visit.graph != nullptr)
                           rows[visit.turn].matches = query->find(visit.graph->module()).size();
+                        if (request.with_stats && visit.graph != nullptr) {
+                          const ir::Module& module = visit.graph->module();
+                          rows[visit.turn].totals = analysis::totals_of(
+                              module, ops::infer(module, {.shapes = request.settings.shapes}));
+                        }
                       });
   if (std::ranges::none_of(rows, [](const Row& row) { return row.error.empty(); }))
     throw Error(rows[0].error);

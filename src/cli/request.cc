@@ -33,6 +33,10 @@ class Grammar {
     add_diff();
     add_passes();
     add_history();
+    add_stats();
+    add_memory();
+    add_streams();
+    add_export();
   }
 
   CLI::App& app() { return app_; }
@@ -90,10 +94,38 @@ class Grammar {
         ->group("Picture");
   }
 
-  CLI::Option* add_picture(CLI::App& command) {
+  void add_shapes(CLI::App& command) {
+    const auto bind = [this](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) request_.settings.shapes.push_back(ops::Binding::parse(text));
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--shape", bind,
+                                                       "An input's shape, as NAME=1x16; repeatable")
+        ->allow_extra_args(false)
+        ->group("Reading");
+  }
+
+  void add_table(CLI::App& command, const std::vector<std::string>& names) {
+    command.add_option("--table", request_.table.name, "Print all of this table, in place of the overview")
+        ->check(CLI::IsMember(names));
+    add_stage(command);
+    add_styles(command);
+  }
+
+  void add_top(CLI::App& command) {
+    command.add_option("-t,--top", request_.table.top, "Sort, and keep this many rows; 0 keeps all")
+        ->check(CLI::NonNegativeNumber);
+  }
+
+  void add_plot(CLI::App& command, const char* meaning) {
+    command.add_option("-o,--output", request_.picture.output, meaning)->group("Picture");
+    add_choice(command, "--theme", request_.picture.theme, {"light", "dark"}, "Colours");
+  }
+
+  CLI::Option* add_picture(CLI::App& command, const std::vector<std::string>& groups) {
     PictureRequest& picture = request_.picture;
-    add_choice(command, "--group", picture.group, {"scope", "none"},
-               "Whether scopes and repeats become frames, and chains fold");
+    add_shapes(command);
+    add_choice(command, "--group", picture.group, groups, "What becomes a frame, beside regions");
     add_choice(command, "--edge-labels", picture.edge_labels, {"shape", "name", "both", "none"},
                "What edges say");
     add_choice(command, "--direction", picture.direction, {"down", "right", "TB", "LR"},
@@ -119,6 +151,7 @@ class Grammar {
         ->check(CLI::Range(0, 65535));
     command.add_option("--host", request_.serve.host, "Listen on this address")->capture_default_str();
     add_diff_rules(command);
+    add_shapes(command);
   }
 
   void add_info() {
@@ -134,7 +167,11 @@ class Grammar {
     CLI::App& command = add_command("draw", "Draw a graph",
                                     "model.onnx --around /layer1/Add --radius 3 -o add.svg", run_draw);
     add_stage(command);
-    add_picture(command)->required();
+    add_picture(command, {"scope", "stream", "none"})->required();
+    command
+        .add_option("--colour,--color", request_.picture.colour,
+                    "Colour the ops by a column of a table, such as compute:macs")
+        ->group("Picture");
     command
         .add_option("--expand", request_.picture.expand,
                     "Open frames: all, none, a depth, or names between commas")
@@ -216,10 +253,10 @@ class Grammar {
   }
 
   void add_diff_rules(CLI::App& command) {
-    command.add_flag("--strict", request_.diff.is_strict,
+    command.add_flag("--strict", request_.settings.diff.is_strict,
                      "Count names, bookkeeping, spelled-out defaults and inferred types as changes");
     command
-        .add_option("--ignore-attr", request_.diff.ignored_attrs,
+        .add_option("--ignore-attr", request_.settings.diff.ignored_attrs,
                     "Do not compare these attributes; * is a wildcard")
         ->delimiter(',')
         ->allow_extra_args(false);
@@ -233,7 +270,7 @@ class Grammar {
     command.add_option("--limit", request_.limit, "How many changes of each pattern to list")
         ->check(CLI::NonNegativeNumber)
         ->capture_default_str();
-    add_picture(command);
+    add_picture(command, {"scope", "none"});
     command
         .add_option("--context", request_.context,
                     "How many edges of unchanged graph to show around a change")
@@ -248,6 +285,8 @@ class Grammar {
                     "dumps/ --where type:Cast", run_passes, CLI::detail::expected_max_vector_size);
     command.add_option("--where", request_.query,
                        "Find the stages at which this query starts or stops matching");
+    command.add_flag("--stats", request_.with_stats, "Add each stage's parameters and multiply-adds");
+    add_shapes(command);
     add_comparing(command, "List stages that changed nothing too, and say what each is for");
   }
 
@@ -263,6 +302,49 @@ class Grammar {
     });
     add_stage(command, "Look for the op in this stage (default: the first that has it)");
     add_comparing(command, "Give the values of annotations too");
+  }
+
+  void add_stats() {
+    CLI::App& command = add_command("stats", "Count parameters, multiply-adds and activations",
+                                    "model.onnx --shape input_ids=1x16 --by type", run_stats);
+    add_table(command, {"compute", "parameters", "activations", "uncounted"});
+    command.add_option("--by", request_.table.by, "What a row stands for")
+        ->check(CLI::IsMember({"op", "type", "scope"}))
+        ->capture_default_str();
+    command
+        .add_option("--depth", request_.table.depth,
+                    "How many steps of a scope count (default: the fewest that tell rows apart)")
+        ->check(CLI::NonNegativeNumber);
+    add_top(command);
+    add_shapes(command);
+  }
+
+  void add_memory() {
+    CLI::App& command = add_command("memory", "Find the peak of memory, and what is alive there",
+                                    "model.onnx -o memory.svg", run_memory);
+    add_table(command, {"steps", "tensors", "peak"});
+    add_top(command);
+    add_shapes(command);
+    add_plot(command, "An .svg file: address against time");
+  }
+
+  void add_streams() {
+    CLI::App& command = add_command("streams", "List the streams, their events, and the edges across them",
+                                    "dumps/ --stage AfterAssignLogicalStreams", run_streams, 2);
+    add_table(command, {"ops", "events", "crossings", "starts", "mapping"});
+    command.add_option("--base", request_.base,
+                       "The stage with the logical streams (default: the one that is named so)");
+  }
+
+  void add_export() {
+    CLI::App& command = add_command("export", "Write a graph for another tool",
+                                    "model.onnx --to tensorboard -o logs/", run_export);
+    command.add_option("--to", request_.target, "The tool")
+        ->check(CLI::IsMember({"tensorboard"}))
+        ->required();
+    command.add_option("-o,--output", request_.picture.output, "The folder to write into")->required();
+    add_stage(command);
+    add_shapes(command);
   }
 
   Request& request_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "scene/scene.h"
-#include "series/series.h"
+#include "workspace/workspace.h"
 
 namespace irscope::cli {
 
@@ -24,6 +24,7 @@ struct PictureRequest {
   std::string theme = "light";
   double scale = 2;
   std::vector<std::string> attrs;
+  std::string colour;  ///< "TABLE:COLUMN".
 };
 
 struct CutoutRequest {
@@ -43,6 +44,13 @@ struct ServeRequest {
   bool opens_browser = true;
 };
 
+struct TableRequest {
+  std::string name;  ///< Empty for an overview.
+  std::string by = "op";
+  size_t depth = 0;
+  std::optional<size_t> top;
+};
+
 struct Request {
   /// Returns the exit status.
   int (*command)(const Request& request, Console& console) = nullptr;
@@ -54,7 +62,11 @@ struct Request {
   PictureRequest picture;
   CutoutRequest cutout;
   ServeRequest serve;
-  diff::Options diff;
+  TableRequest table;
+  workspace::Settings settings;
+  std::string base;    ///< An earlier stage.
+  std::string target;  ///< What to export to.
+  bool with_stats = false;
   bool all = false;
   bool lists_ops = false;
   size_t limit = 5;

@@ -62,7 +62,7 @@ std::shared_ptr<workspace::Watcher> open_paths(const Request& request) {
       throw Error("--stage goes with one PATH that has no @STAGE");
     paths[0] += "@" + request.stage;
   }
-  return std::make_shared<workspace::Watcher>(paths, request.open, request.diff);
+  return std::make_shared<workspace::Watcher>(paths, request.open, request.settings);
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ int run_view(const Request& request, Console& console) {
   ::pthread_sigmask(SIG_BLOCK, &endings, nullptr);  // Before any thread starts, so that they all come here.
 
   const ServeRequest& serve = request.serve;
-  const server::Server server(opened, request.diff, serve.host, serve.port);
+  const server::Server server(opened, request.settings, serve.host, serve.port);
   console.out << server.address() << "\n";
   console.out.finish();
   for (const std::string& note : opened->current()->series().notes()) console.note(note);

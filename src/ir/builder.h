@@ -44,6 +44,8 @@ class Builder {
   /// Ignored if either end is none.
   void add_flow(const Flow& flow);
 
+  void add_missing_control(OpId op, Str name) { module_.missing_controls_.emplace_back(op, name); }
+
   Str str(std::string_view text) { return module_.strings_.intern(text); }
   template <class T>
   std::span<T> store(std::span<const T> items) {

@@ -1,11 +1,13 @@
 #include "ir/dialect.h"
 
 #include "base/text.h"
-#include "ir/module.h"
+#include "ir/memory_plan.h"
 
 namespace irscope::ir {
 
 std::string_view Dialect::title_of(const Op& op) const { return title(op.type); }
+
+std::vector<Allocation> Dialect::allocations(const Module& /*module*/) const { return {}; }
 
 bool is_among(std::string_view word, std::string_view words) {
   if (word.empty() || contains(word, " ")) return false;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "ir/attr.h"
@@ -17,12 +19,31 @@ using Rule = void (*)(Node& node);
 
 namespace irscope::ir {
 
+class Module;
 struct Op;
+struct Allocation;
 
 enum class AttrRole : uint8_t {
   Meaning,      ///< Says what the op computes. Pictures show it; diffs report it.
   Detail,       ///< A decision of the compiler, such as an engine or an offset. Only diffs report it.
   Bookkeeping,  ///< Ids, hashes, caches and copies of facts held elsewhere. Only a strict diff reports it.
+};
+
+/// An op's part in how streams run.
+struct StreamRole {
+  enum class Kind : uint8_t {
+    None,
+    Send,      ///< Records an event.
+    Recv,      ///< Waits for it.
+    Activate,  ///< Starts other streams.
+    Switch     ///< Starts another stream if its condition holds.
+  };
+  Kind kind = Kind::None;
+  int64_t event = 0;
+  bool is_notification = false;    ///< These are numbered apart from events.
+  std::vector<int64_t> started;    ///< The streams.
+  std::optional<int64_t> logical;  ///< The stream that it had before real ones were given out.
+  int64_t turn = 0;                ///< A stream runs its ops by this.
 };
 
 /// What one framework's op types and attributes mean. Each lives in formats/, as a static object.
@@ -46,6 +67,17 @@ class Dialect {
   virtual bool runs_regions(const Op& /*op*/) const { return true; }
   /// Whether a function's name only lists the ops that were fused into it.
   virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
+  /// Whether the op's region runs as one kernel, so that the values in it take no memory.
+  virtual bool is_kernel(const Op& /*op*/) const { return false; }
+  /// Whether even the smallest constant is stored among the weights.
+  virtual bool stores_constants() const { return false; }
+  /// Where the compiler has put the graph's tensors; empty if it has not, or does not say.
+  virtual std::vector<Allocation> allocations(const Module& /*module*/) const;
+  virtual StreamRole stream_role(const Op& /*op*/) const { return {}; }
+  /// Whether that is the stage at which ops have their streams and no events hide them yet.
+  virtual bool has_logical_streams(std::string_view /*stage*/) const { return false; }
+  /// What to tell someone who lacks that stage.
+  virtual std::string_view how_to_dump_streams() const { return {}; }
   /// Whether the framework refuses two ops, or two values, of one name in a block.
   virtual bool needs_unique_names() const { return false; }
   /// Whether the order of the op's operands makes no difference.

@@ -57,6 +57,22 @@ double narrow_float(const Coding& coding, int pattern) {
   return pattern >= sign ? -size : size;
 }
 
+std::vector<float> all_values(const Coding& coding) {
+  std::vector<float> values(size_t{1} << coding.bits);
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<float>(narrow_float(coding, static_cast<int>(i)));
+  return values;
+}
+
+template <class T>
+void widen(std::string_view bytes, size_t first, std::span<double> out) {
+  for (size_t i = 0; i < out.size(); ++i) {
+    T number;
+    std::memcpy(&number, bytes.data() + (first + i) * sizeof(T), sizeof(T));
+    out[i] = number;
+  }
+}
+
 }  // namespace
 
 const Coding* Coding::of(std::string_view dtype) {
@@ -85,6 +101,19 @@ Attr Coding::element(std::string_view bytes, size_t index) const {
       return Attr::real(bits == 32 ? std::bit_cast<float>(static_cast<uint32_t>(pattern))
                                    : narrow_float(*this, static_cast<int>(pattern)));
   }
+}
+
+void Coding::decode(std::string_view bytes, size_t first, std::span<double> out) const {
+  if (kind == Kind::Ieee && bits == 32) return widen<float>(bytes, first, out);
+  if (kind == Kind::Ieee && bits == 64) return widen<double>(bytes, first, out);
+  if (kind == Kind::Ieee && bits == 16) {
+    static const auto kHalves = std::array{all_values(*of("float16")), all_values(*of("bfloat16"))};
+    widen<uint16_t>(bytes, first, out);
+    for (double& number : out) number = kHalves[bias == 15 ? 0 : 1][static_cast<size_t>(number)];
+    return;
+  }
+  if (kind == Kind::Signed && bits == 8) return widen<int8_t>(bytes, first, out);
+  for (size_t i = 0; i < out.size(); ++i) out[i] = element(bytes, first + i).as_real();
 }
 
 std::vector<Attr> decode_small(const Type* type, std::string_view bytes) {

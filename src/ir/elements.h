@@ -30,6 +30,9 @@ struct Coding {
   /// `bytes` must hold that element.
   Attr element(std::string_view bytes, size_t index) const;
 
+  /// The same for a run of them, much faster. Whole numbers over 2^53 are rounded.
+  void decode(std::string_view bytes, size_t first, std::span<double> out) const;
+
   std::string_view dtype;
   Kind kind;
   int bits;

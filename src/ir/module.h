@@ -157,6 +157,8 @@ class Module {
   Attrs attrs() const { return main().attrs; }
   /// Each starts with its place in the source.
   const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Each op that is to wait for one that is not in the graph, with that one's name.
+  const std::vector<std::pair<OpId, Str>>& missing_controls() const { return missing_controls_; }
   /// Whether some of the graph could not be read.
   bool is_partial() const { return partial_; }
 
@@ -179,6 +181,7 @@ class Module {
   Buckets<Use> uses_;
   Buckets<Flow> flows_into_;
   std::vector<std::string> warnings_;
+  std::vector<std::pair<OpId, Str>> missing_controls_;
   bool partial_ = false;
 };
 

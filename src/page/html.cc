@@ -19,7 +19,8 @@ constexpr std::string_view kHead = R"(<!doctype html>
 /// ops link to.
 void write_side(const scene::Picture& picture, const Contents& contents, bool is_earlier, JsonWriter& json) {
   const ir::Module& module = is_earlier ? *contents.before : *contents.module;
-  const Inspector inspector(module);
+  const ops::Inference inference = ops::infer(module, {.shapes = contents.shapes});
+  const Inspector inspector(module, inference.types);
   std::set<ir::OpId> ops;
   std::set<ir::ValueId> values;
   for (const scene::Shape& shape : picture.shapes) {

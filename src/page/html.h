@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "diff/diff.h"
+#include "ops/inference.h"
 #include "scene/picture.h"
 
 namespace irscope::page {
@@ -14,6 +15,7 @@ struct Contents {
   const ir::Module* module = nullptr;
   const ir::Module* before = nullptr;
   const diff::Diff* diff = nullptr;
+  std::vector<ops::Binding> shapes;
 };
 
 /// One file with the viewer, the picture, and what the inspector says of everything in sight.

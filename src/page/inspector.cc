@@ -32,8 +32,8 @@ void write_type_fields(const ir::Type* type, JsonWriter& json) {
 
 }  // namespace
 
-Inspector::Inspector(const ir::Module& module)
-    : module_(module), supplies_(ir::supplies_by_op(module)), offsets_(module.ops().size()) {
+Inspector::Inspector(const ir::Module& module, std::span<const ir::Type* const> types)
+    : module_(module), types_(types), supplies_(ir::supplies_by_op(module)), offsets_(module.ops().size()) {
   users_ = Buckets<ir::OpId>(module.values().size(), [&](auto add) {
     for (size_t op = 0; op < supplies_.keys(); ++op) {
       for (const ir::Supply& supply : supplies_[op]) {
@@ -76,7 +76,7 @@ void Inspector::write_link(ir::ValueId id, JsonWriter& json) const {
       .field("id", id.index)
       .field("name", value.name)
       .field("role", kRoles[static_cast<size_t>(value.role)]);
-  json.field("type", ir::type_text(value.type))
+  json.field("type", ir::type_text(type_of(id)))
       .field("elements", value.data != nullptr ? ir::elements_text(*value.data, 60) : "");
   write_ref(value.op, json.key("producer"));
   json.end_object();
@@ -178,7 +178,8 @@ void Inspector::write_op(ir::OpId id, size_t most_lines, JsonWriter& json) const
 void Inspector::write_value(ir::ValueId id, JsonWriter& json) const {
   const ir::Value& value = module_[id];
   write_link(id, json.begin_object().key("value"));
-  write_type_fields(value.type, json);
+  write_type_fields(type_of(id), json);
+  json.field("inferred", ir::type_text(type_of(id)) != ir::type_text(value.type));
   write_attrs(nullptr, value.attrs, json.field("place", value.place).key("attrs"));
   write_users(id, json);
   json.end_object();

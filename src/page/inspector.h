@@ -10,8 +10,8 @@ namespace irscope::page {
 
 class Inspector {
  public:
-  /// The module must outlive it.
-  explicit Inspector(const ir::Module& module);
+  /// Both must outlive it. `types` are the inferred ones, by value; without them, it shows the file's.
+  explicit Inspector(const ir::Module& module, std::span<const ir::Type* const> types = {});
 
   void write_graph(JsonWriter& json) const;
   void write_op(ir::OpId id, size_t most_lines, JsonWriter& json) const;
@@ -29,7 +29,12 @@ class Inspector {
   void write_attrs(const ir::Op* op, ir::Attrs attrs, JsonWriter& json) const;
   void write_source(const ir::Op& op, size_t most_lines, JsonWriter& json) const;
 
+  const ir::Type* type_of(ir::ValueId id) const {
+    return types_.empty() ? module_[id].type : types_[id.index];
+  }
+
   const ir::Module& module_;
+  std::span<const ir::Type* const> types_;
   Buckets<ir::Supply> supplies_;
   Buckets<ir::OpId> users_;      // By value.
   std::vector<size_t> offsets_;  // Of all ops, rising.

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "render/paint.h"
 #include "render/render.h"
+#include "render/xml.h"
 
 namespace irscope::render {
 namespace {
@@ -75,16 +76,7 @@ class SvgCanvas : public Canvas {
   void end_shape() override { out_ << "</g>\n"; }
 
  private:
-  void escape(std::string_view text) {
-    size_t begin = 0;
-    for (size_t at = 0; at < text.size(); ++at) {
-      const char c = text[at];
-      if (c != '<' && c != '>' && c != '&') continue;
-      out_ << text.substr(begin, at - begin) << (c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
-      begin = at + 1;
-    }
-    out_ << text.substr(begin);
-  }
+  void escape(std::string_view text) { write_xml_text(text, out_); }
 
   void escape_lines(std::string_view text) {
     for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {

@@ -69,8 +69,8 @@ std::string type_of(const Part& part) {
     constexpr std::array kByRole = {"$argument", "$input", "$weight", "$constant", "$missing"};
     return kByRole[static_cast<size_t>(part.value->role)];
   }
-  constexpr std::array kByKind = {"",        "",       "",        "$output",  "$yield",  "$stub",
-                                  "$region", "$scope", "$repeat", "$stretch", "$rewrite"};
+  constexpr std::array kByKind = {"",        "",       "",        "$output",  "$yield",   "$stub",
+                                  "$region", "$scope", "$repeat", "$stretch", "$rewrite", "$lane"};
   return kByKind[static_cast<size_t>(part.kind)];
 }
 

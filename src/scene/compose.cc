@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "layout/lanes.h"
 #include "scene/card.h"
 #include "scene/connect.h"
 #include "scene/metrics.h"
@@ -32,7 +33,7 @@ class Composer {
     add_shapes();
     wiring_ = connect(outline_, shape_of_, part_of_, options_.edge_labels);
     layout::Drawing drawing = lay_out();
-    picture_.direction = options_.direction;
+    picture_.direction = is_sideways() ? options_.direction : layout::Direction::Down;
     const Size caption = add_caption();
     const int32_t width = std::max(drawing.size.w, caption.w);
     origin_ = {kPageMargin + (width - drawing.size.w) / 2, kPageMargin + caption.h};
@@ -43,7 +44,7 @@ class Composer {
   }
 
  private:
-  bool is_sideways() const { return options_.direction == layout::Direction::Right; }
+  bool is_sideways() const { return options_.direction == layout::Direction::Right && !outline_.has_lanes; }
   Rect moved(Rect rect) const { return {rect.x + origin_.x, rect.y + origin_.y, rect.w, rect.h}; }
 
   void add_shapes() {
@@ -85,6 +86,7 @@ class Composer {
   }
 
   layout::Drawing lay_out() {
+    if (outline_.has_lanes) return layout::draw_lanes(graph());
     for (int round = 0;; ++round) {
       const layout::Graph current = graph();
       layout::Plan plan(current);

@@ -35,6 +35,7 @@ std::string shape_label(const ir::Type* type) {
 }
 
 std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels) {
+  if (wire.note != kNone) return outline.wire_notes[wire.note];
   if (labels == EdgeLabels::None || wire.is_control()) return {};
   const Part& source = outline.parts[wire.from];
   if (wire.is_back && source.is_terminal()) return {};  // The line into the yield has it.

@@ -26,6 +26,7 @@ struct Part {
     Repeat,  ///< A run of like stretches, or one of them.
     Stretch,
     Rewrite,  ///< In a diff: the ops of one fusion, split or rewrite, old and new.
+    Lane,     ///< The ops of one stream.
   };
 
   Kind kind = Kind::Op;
@@ -63,6 +64,7 @@ struct Wire {
   const ir::Type* type = nullptr;
   bool is_back = false;
   Mark mark = Mark::None;
+  uint32_t note = kNone;  ///< In the outline's `wire_notes`: what a control edge says.
 
   bool is_control() const { return slot == kNone; }
 };
@@ -77,6 +79,8 @@ struct Outline {
   const ir::Module* earlier = nullptr;  ///< In a diff that shows ops of the earlier graph.
   std::vector<LegendEntry> legend;
   std::vector<std::string> attrs;  ///< See Options.
+  std::vector<std::string> wire_notes;
+  bool has_lanes = false;  ///< Then every box is in a lane, and there is no other frame.
 
   /// The value's id, and whether it is of the earlier graph.
   std::pair<uint32_t, bool> id_of(const ir::Value* value) const;
@@ -109,6 +113,10 @@ void group_scopes(Outline& outline);
 
 /// Where a frame is still crowded, puts repeated structure into frames, and then long stretches.
 void group_repeats(Outline& outline);
+
+/// In place of those three: puts every op into the lane of its stream, and joins each event's two ops. Throws
+/// Error if no op has a stream.
+void group_streams(Outline& outline);
 
 void open_frames(Outline& outline, const Expand& expand);
 

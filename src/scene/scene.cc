@@ -19,6 +19,11 @@ std::string loss_of(const ir::Module& module) {
   return first.starts_with(path) ? first.substr(path.rfind('/') + 1) : first;
 }
 
+Picture annotated_picture(Outline outline, const Options& options) {
+  if (options.annotate) options.annotate(outline);
+  return compose(outline, options);
+}
+
 }  // namespace
 
 Outline outline_graph(const ir::Module& module, const Options& options,
@@ -28,12 +33,14 @@ Outline outline_graph(const ir::Module& module, const Options& options,
   outline.attrs = options.attrs;
   if (prepare) prepare(outline);
   if (!options.cutout.is_whole()) cut_out(outline, options.cutout);
-  if (options.group) {
+  if (options.by_stream) {
+    group_streams(outline);
+  } else if (options.group) {
     if (options.expand.mode != Expand::Mode::All && outline.box_count() > kFewBoxes) fold_chains(outline);
     group_scopes(outline);
     group_repeats(outline);
   }
-  open_frames(outline, options.expand);
+  if (!options.by_stream) open_frames(outline, options.expand);
 
   const size_t ops = std::ranges::count(module.ops(), false, &ir::Op::is_syntax);
   outline.notes.insert(outline.notes.begin(), counted(ops, "op"));
@@ -59,12 +66,12 @@ Outline outline_diff(const ir::Module& before, const ir::Module& after, const di
 }
 
 Picture draw_graph(const ir::Module& module, const Options& options) {
-  return compose(outline_graph(module, options), options);
+  return annotated_picture(outline_graph(module, options), options);
 }
 
 Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,
                   const Options& options) {
-  return compose(outline_diff(before, after, diff, context, options.group), options);
+  return annotated_picture(outline_diff(before, after, diff, context, options.group), options);
 }
 
 }  // namespace irscope::scene

@@ -2,6 +2,7 @@
 
 // Decides what a picture of a graph shows, and lays it out.
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,9 +41,12 @@ struct Cutout {
   bool is_whole() const { return around.empty() && from.empty() && to.empty() && !depth && without.empty(); }
 };
 
+struct Outline;
+
 struct Options {
   Expand expand;
-  bool group = true;  ///< Whether scopes and repeats become frames, and chains fold. Regions always do.
+  bool group = true;       ///< Whether scopes and repeats become frames, and chains fold. Regions always do.
+  bool by_stream = false;  ///< A lane for each stream, in place of all frames.
   EdgeLabels edge_labels = EdgeLabels::Shape;
   layout::Direction direction = layout::Direction::Down;
   Cutout cutout;
@@ -50,6 +54,8 @@ struct Options {
   std::vector<std::string> attrs;  ///< Shown in the box of every op, whatever their role.
   std::string title;
   bool has_caption = true;  ///< The viewer shows the notes and the legend by itself.
+  /// Adds what other analyses know, such as shapes and colours, before the outline is laid out.
+  std::function<void(Outline&)> annotate;
 };
 
 /// Throws Error if the options select nothing.

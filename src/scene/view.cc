@@ -26,7 +26,7 @@ void name_frames(Outline& outline) {
   std::unordered_map<uint64_t, uint32_t> namesakes;
   for (uint32_t index : outside_in(outline)) {
     Part& part = outline.parts[index];
-    if (index == 0 || !part.is_frame) continue;
+    if (index == 0 || !part.is_frame || part.kind == Part::Kind::Lane) continue;
     const uint64_t name = mix(outline.parts[part.parent].key, hash_bytes(short_name(part)));
     do {
       part.key = static_cast<uint32_t>(mix(name, namesakes[name]++));
@@ -71,6 +71,25 @@ uint32_t shape_showing(const Outline& outline, const Picture& picture, uint32_t 
     if (found != picture.shapes.end()) return found - picture.shapes.begin();
   }
   return kNone;
+}
+
+void show_types(Outline& outline, const ir::Module& module, std::span<const ir::Type* const> types) {
+  const std::span<const ir::Value> values = module.values();
+  const auto type_of = [&](const ir::Value* value) {
+    const bool is_of_module =
+        std::greater_equal()(value, values.data()) && std::less()(value, values.data() + values.size());
+    return is_of_module ? types[value - values.data()] : nullptr;
+  };
+  for (Wire& wire : outline.wires) {
+    const ir::Type* type = type_of(wire.value);
+    if (type == nullptr || !type->ranked) {  // A tuple: the user knows which element of it this is.
+      type = type_of(wire.used);
+      if (wire.element != kNone)
+        type =
+            type != nullptr && wire.element < type->elements.size() ? type->elements[wire.element] : nullptr;
+    }
+    if (type != nullptr && (type->ranked || wire.type == nullptr)) wire.type = type;
+  }
 }
 
 void sum_up_closed_frames(Outline& outline) {

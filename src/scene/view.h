@@ -23,6 +23,10 @@ std::vector<uint32_t> reveal(Outline& outline, uint32_t part);
 /// The shape of a part, or of the closed frame that hides it.
 uint32_t shape_showing(const Outline& outline, const Picture& picture, uint32_t part);
 
+/// Gives the wires of `module`'s values these types, which go by value, where they say more than the file
+/// does.
+void show_types(Outline& outline, const ir::Module& module, std::span<const ir::Type* const> types);
+
 /// So that nothing hides in a closed frame, each takes on a mark from within, and the highest level or the
 /// one category.
 void sum_up_closed_frames(Outline& outline);

@@ -13,7 +13,7 @@ constexpr size_t kDropsKept = 4;
 
 size_t Drops::add(std::vector<std::shared_ptr<const Source>> files) {
   std::ranges::sort(files, natural_less, &Source::path);  // For the title.
-  auto watcher = std::make_shared<workspace::Watcher>(files, options_);
+  auto watcher = std::make_shared<workspace::Watcher>(files, settings_);
   const std::lock_guard lock(mutex_);
   drops_[++count_] = std::move(watcher);
   if (drops_.size() > kDropsKept) drops_.erase(drops_.begin());

@@ -10,7 +10,7 @@ namespace irscope::server {
 /// between threads.
 class Drops {
  public:
-  explicit Drops(diff::Options options) : options_(std::move(options)) {}
+  explicit Drops(workspace::Settings settings) : settings_(std::move(settings)) {}
 
   /// Opens the files as one series, in natural order, and returns its number, from 1. Throws Error if one is
   /// no graph.
@@ -19,7 +19,7 @@ class Drops {
   std::shared_ptr<workspace::Watcher> find(size_t number) const;
 
  private:
-  diff::Options options_;
+  workspace::Settings settings_;
   mutable std::mutex mutex_;
   size_t count_ = 0;
   std::map<size_t, std::shared_ptr<workspace::Watcher>> drops_;

@@ -47,10 +47,11 @@ ir::OpId Question::op(size_t stage, const std::string& key) const {
   return ir::OpId(needed(key, workspace_.stage(stage)->module.ops().size()));
 }
 
-const analysis::Analysis& Question::analysis(const std::string& key) const {
-  const auto found = std::ranges::find(analysis::all_analyses(), text(key), &analysis::Analysis::name);
-  if (found == analysis::all_analyses().end()) throw BadRequest(fmt::format("'{}' names no table", key));
-  return *found;
+const workspace::TableKind& Question::table(const std::string& key) const {
+  for (const workspace::TableKind* kind : workspace::tables_for(workspace_)) {
+    if (kind->name == text(key)) return *kind;
+  }
+  throw BadRequest(fmt::format("'{}' names no table", key));
 }
 
 std::vector<uint32_t> Question::keys(const std::string& key) const {
@@ -90,8 +91,9 @@ workspace::View Question::view() const {
       throw Error(fmt::format("in this stage no function '{}' stands by itself", name));
     subject.function = ir::FunctionId(found - functions.begin());
   }
+  subject.by_stream = choice("group", "scope stream") == 1 && !subject.base;
   if (number("focus")) view.focus = {stage("focus_stage"), op(stage("focus_stage"), "focus")};
-  if (!text("table").empty()) view.colour_table = &analysis("table");
+  if (!text("table").empty()) view.colour_table = &table("table");
   view.colour_column = text("column");
   view.options.edge_labels = std::array{Shape, Name, Both, None}[choice("labels", "shape name both none")];
   view.options.direction = static_cast<layout::Direction>(choice("direction", "down right"));

@@ -40,7 +40,7 @@ class Question {
   /// Another stage than `stage`.
   size_t base() const;
   ir::OpId op(size_t stage, const std::string& key = "op") const;
-  const analysis::Analysis& analysis(const std::string& key) const;
+  const workspace::TableKind& table(const std::string& key) const;
   workspace::View view() const;
 
  private:

@@ -3,20 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "page/display_list.h"
 #include "page/inspector.h"
 #include "query/query.h"
 #include "render/render.h"
 #include "series/json.h"
+#include "server/tables.h"
 
 namespace irscope::server {
 namespace {
 
 constexpr size_t kMostHits = 200;
 constexpr size_t kMostChanges = 500;
-constexpr size_t kMostRows = 1000;
 constexpr size_t kSourceLines = 400;
 
 void answer_session(const Question& question, const std::string& title, const std::string& trouble,
@@ -31,8 +30,12 @@ void answer_session(const Question& question, const std::string& title, const st
       .field("start", series.chosen().value_or(line[0]))
       .field("trouble", trouble);
   json.key("notes").strings(series.notes()).key("tables").begin_array();
-  for (const analysis::Analysis& it : analysis::all_analyses())
-    json.begin_object().field("name", it.name).field("title", it.title).end_object();
+  for (const workspace::TableKind* it : workspace::tables_for(workspace))
+    json.begin_object()
+        .field("name", it->name)
+        .field("title", it->title)
+        .field("colours", it->can_colour)
+        .end_object();
   json.end_array().key("stages").begin_array();
   for (size_t turn = 0; turn < line.size(); ++turn) {
     series::write_stage_fields(series, line[turn], json.begin_object());
@@ -62,6 +65,7 @@ void answer_picture(const Question& question, JsonWriter& json) {
 /// Reads and groups a stage that the user is likely to step to next.
 void answer_prepare(const Question& question, JsonWriter& json) {
   question.workspace().outline(question.view().subject);
+  question.workspace().shapes(question.stage());
   json.begin_object().end_object();
 }
 
@@ -82,19 +86,21 @@ std::string_view answer_export(const Question& question, Output& out) {
 }
 
 void answer_graph(const Question& question, JsonWriter& json) {
-  page::Inspector(question.workspace().stage(question.stage())->module).write_graph(json);
+  const auto stage = question.workspace().shapes(question.stage());
+  page::Inspector(stage->module(), stage->inference.types).write_graph(json);
 }
 
 void answer_op(const Question& question, JsonWriter& json) {
-  const auto stage = question.workspace().stage(question.stage());
-  page::Inspector(stage->module).write_op(question.op(question.stage()), kSourceLines, json);
+  const auto stage = question.workspace().shapes(question.stage());
+  page::Inspector(stage->module(), stage->inference.types)
+      .write_op(question.op(question.stage()), kSourceLines, json);
 }
 
 template <auto Write>
 void answer_value(const Question& question, JsonWriter& json) {
-  const auto stage = question.workspace().stage(question.stage());
-  (page::Inspector(stage->module).*Write)(
-      ir::ValueId(question.needed("value", stage->module.values().size())), json);
+  const auto stage = question.workspace().shapes(question.stage());
+  (page::Inspector(stage->module(), stage->inference.types).*Write)(
+      ir::ValueId(question.needed("value", stage->module().values().size())), json);
 }
 
 std::vector<ir::OpId> hits_in(const ir::Module& module, const std::string& text) {
@@ -160,37 +166,6 @@ void answer_history(const Question& question, JsonWriter& json) {
   json.end_object();
 }
 
-/// A stretch of the sorted rows, and the place of the first that is about `op`.
-void answer_table(const Question& question, JsonWriter& json) {
-  const auto table = question.workspace().table(question.stage(), question.analysis("table"));
-  const size_t sort = std::ranges::find(table->columns, question.text("sort")) - table->columns.begin();
-  std::vector<uint32_t> order(table->rows.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (sort < table->columns.size()) order = table->order_by(sort, question.number("descending") > 0);
-  json.begin_object().field("total", order.size()).key("columns").begin_array();
-  for (size_t i = 0; i < table->columns.size(); ++i)
-    json.begin_object().field("name", table->columns[i]).field("numeric", table->is_numeric(i)).end_object();
-  const size_t op = question.number("op").value_or(kNone);
-  const auto found =
-      std::ranges::find_if(order, [&](uint32_t row) { return std::ranges::count(table->ops[row], op) > 0; });
-  json.end_array()
-      .field("found", found != order.end() ? found - order.begin() : -1)
-      .key("rows")
-      .begin_array();
-  const size_t first = question.number("first").value_or(0);
-  for (size_t i = first;
-       i < std::min(order.size(), first + question.number("count", kMostRows + 1).value_or(100)); ++i) {
-    json.begin_object().key("cells").begin_array();
-    for (const table::Cell& cell : table->rows[order[i]]) json.value(table::cell_text(cell));
-    json.end_array().key("ops").begin_array();
-    for (uint32_t id :
-         std::span(table->ops[order[i]]).first(std::min(table->ops[order[i]].size(), kMostHits)))
-      json.value(id);
-    json.end_array().end_object();
-  }
-  json.end_array().end_object();
-}
-
 struct Route {
   std::string_view name;
   void (*answer)(const Question& question, JsonWriter& json);
@@ -206,7 +181,8 @@ constexpr auto kRoutes = std::to_array<Route>({{"picture", answer_picture},
                                                {"changes", answer_changes},
                                                {"change", answer_change},
                                                {"history", answer_history},
-                                               {"table", answer_table}});
+                                               {"table", answer_table},
+                                               {"plot", answer_plot}});
 
 }  // namespace
 

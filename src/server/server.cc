@@ -62,9 +62,9 @@ void guarded(Response& response, Work work) {
 
 class Server::Http {
  public:
-  Http(std::shared_ptr<workspace::Watcher> opened, const diff::Options& options, std::string address,
+  Http(std::shared_ptr<workspace::Watcher> opened, const workspace::Settings& settings, std::string address,
        int wanted_port)
-      : host(std::move(address)), opened_(std::move(opened)), drops_(options) {
+      : host(std::move(address)), opened_(std::move(opened)), drops_(settings) {
     configure();
     add_routes();
     port = wanted_port == 0                        ? http_.bind_to_any_port(host)
@@ -188,9 +188,9 @@ class Server::Http {
   std::thread thread_;
 };
 
-Server::Server(std::shared_ptr<workspace::Watcher> opened, const diff::Options& options,
+Server::Server(std::shared_ptr<workspace::Watcher> opened, const workspace::Settings& settings,
                const std::string& host, int port)
-    : http_(std::make_unique<Http>(std::move(opened), options, host, port)) {}
+    : http_(std::make_unique<Http>(std::move(opened), settings, host, port)) {}
 
 Server::~Server() = default;
 

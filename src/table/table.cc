@@ -1,6 +1,9 @@
 #include "table/table.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/text.h"
@@ -19,14 +22,23 @@ bool is_blank(const Cell& cell) {
   return cell.index() == 0 || (text != nullptr && text->empty());
 }
 
+/// A NaN is the worst of figures, so it sorts as the largest.
+double rank_of(const Cell& cell) {
+  const double number = number_in(cell).value_or(INFINITY);
+  return std::isnan(number) ? INFINITY : number;
+}
+
 bool comes_before(const Cell& a, const Cell& b) {
   const auto* first = std::get_if<std::string>(&a);
   const auto* second = std::get_if<std::string>(&b);
-  return first != nullptr && second != nullptr ? natural_less(*first, *second) : a < b;
+  return first != nullptr && second != nullptr ? natural_less(*first, *second)
+         : a.index() == 1 && b.index() == 1    ? std::get<1>(a) < std::get<1>(b)
+                                               : rank_of(a) < rank_of(b);
 }
 
 std::string csv_field(const Cell& cell) {
   if (const auto* number = std::get_if<int64_t>(&cell)) return std::to_string(*number);
+  if (const auto* figure = std::get_if<Figure>(&cell)) return fmt::format("{}", figure->value);
   std::string text = cell_text(cell);
   if (const std::string_view start = trim(text); !start.empty() && contains("=+-@", start.substr(0, 1)))
     text.insert(0, "'");
@@ -54,17 +66,56 @@ std::string line_of(const std::vector<Cell>& row, Field field, std::string_view 
 
 std::vector<Cell> header_of(const Table& table) { return {table.columns.begin(), table.columns.end()}; }
 
+void write_cell(const Cell& cell, JsonWriter& json) {
+  if (const auto* text = std::get_if<std::string>(&cell)) {
+    json.value(*text);
+  } else if (const auto* number = std::get_if<int64_t>(&cell)) {
+    json.value(*number);
+  } else {
+    cell.index() == 0 ? json.null() : json.exact(std::get<Figure>(cell).value);
+  }
+}
+
+/// Times are in microseconds, which the name of their column then says.
+std::string name_for_programs(const Table& table, size_t column) {
+  const auto is_time = [&](const auto& row) {
+    return std::holds_alternative<Figure>(row[column]) &&
+           std::get<Figure>(row[column]).unit == Unit::Microseconds;
+  };
+  return table.columns[column] +
+         (contains(table.columns[column], "time") && std::ranges::any_of(table.rows, is_time) ? " us" : "");
+}
+
 }  // namespace
 
+std::optional<double> number_in(const Cell& cell) {
+  if (const auto* number = std::get_if<int64_t>(&cell)) return static_cast<double>(*number);
+  const auto* figure = std::get_if<Figure>(&cell);
+  return figure != nullptr ? std::optional(figure->value) : std::nullopt;
+}
+
 std::string cell_text(const Cell& cell) {
+  if (const auto* figure = std::get_if<Figure>(&cell)) return figure->text();
   if (const auto* number = std::get_if<int64_t>(&cell)) return with_commas(*number);
   const auto* text = std::get_if<std::string>(&cell);
   return text != nullptr ? printable(*text) : "";
 }
 
 bool Table::is_numeric(size_t column) const {
-  return std::ranges::any_of(rows,
-                             [&](const auto& row) { return std::holds_alternative<int64_t>(row[column]); });
+  return std::ranges::any_of(rows, [&](const auto& row) { return number_in(row[column]).has_value(); });
+}
+
+size_t Table::column(std::string_view name) const {
+  return std::ranges::find(columns, name) - columns.begin();
+}
+
+void Table::keep_rows(std::span<const uint32_t> order) {
+  Table kept = {columns, {}, {}, notes};
+  for (uint32_t row : order) {
+    kept.rows.push_back(std::move(rows[row]));
+    if (!ops.empty()) kept.ops.push_back(std::move(ops[row]));
+  }
+  *this = std::move(kept);
 }
 
 std::vector<uint32_t> Table::order_by(size_t column, bool is_descending) const {
@@ -110,7 +161,10 @@ void write_text(const Table& table, Output& out) {
 }
 
 void write_csv(const Table& table, Output& out) {
-  out << line_of(header_of(table), csv_field, ",") << "\n";
+  std::vector<Cell> header;
+  for (size_t column = 0; column < table.columns.size(); ++column)
+    header.emplace_back(name_for_programs(table, column));
+  out << line_of(header, csv_field, ",") << "\n";
   for (const auto& row : table.rows) out << line_of(row, csv_field, ",") << "\n";
 }
 
@@ -120,6 +174,23 @@ void write_markdown(const Table& table, Output& out) {
     out << (table.is_numeric(column) ? "--:|" : "---|");
   out << "\n";
   for (const auto& row : table.rows) out << "| " << line_of(row, markdown_field, " | ") << " |\n";
+}
+
+void write_json(const Table& table, JsonWriter& json, const std::function<void(size_t)>& add_fields) {
+  std::vector<std::string> keys;
+  for (size_t column = 0; column < table.columns.size(); ++column)
+    std::ranges::replace_if(
+        keys.emplace_back(name_for_programs(table, column)), [](char c) { return c == ' ' || c == '-'; },
+        '_');
+  json.begin_array();
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    json.begin_object();
+    for (size_t column = 0; column < keys.size(); ++column)
+      write_cell(table.rows[row][column], json.key(keys[column]));
+    if (add_fields) add_fields(row);
+    json.end_object();
+  }
+  json.end_array();
 }
 
 }  // namespace irscope::table

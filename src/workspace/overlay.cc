@@ -19,29 +19,40 @@ using Tints = std::vector<Tint>;
 Tints levels_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
   double least = INFINITY;
   double most = -INFINITY;
+  double smallest = INFINITY;  // Above 0.
+  std::optional<table::Unit> unit;
   for (const auto& row : table.rows) {
-    if (const auto* number = std::get_if<int64_t>(&row[column])) {
-      least = std::min(least, static_cast<double>(*number));
-      most = std::max(most, static_cast<double>(*number));
-    }
+    const double number = table::number_in(row[column]).value_or(NAN);
+    if (!std::isfinite(number)) continue;
+    least = std::min(least, number);
+    most = std::max(most, number);
+    if (number > 0) smallest = std::min(smallest, number);
+    if (const auto* figure = std::get_if<table::Figure>(&row[column]))
+      unit = figure->unit == table::Unit::Bar ? table::Unit::Share : figure->unit;
   }
-  const bool is_log = least >= 0 && most > 100 * (least + 1);
-  const auto scaled = [&](double x) { return is_log ? std::log1p(x) : x; };
+  if (least > most) least = most = 0;
+  const double grain = unit ? smallest : 1;
+  const bool is_log = least >= 0 && most > 100 * (least + grain);
+  const auto scaled = [&](double x) { return is_log ? std::log1p(x / grain) : x; };
   const double range = scaled(most) - scaled(least);
   const auto tint = [&](double x) {
     return Tint{Tint::Kind::Level,
-                static_cast<uint8_t>(range > 0 ? std::lround(255 * (scaled(x) - scaled(least)) / range) : 0)};
+                static_cast<uint8_t>(!std::isfinite(x) ? 255
+                                     : range > 0 ? std::lround(255 * (scaled(x) - scaled(least)) / range)
+                                                 : 0)};
   };
   for (int step = kLegendSteps; step-- > 0;) {
     const double at = scaled(least) + range * step / (kLegendSteps - 1);
-    const double x = std::clamp(std::round(is_log ? std::expm1(at) : at), least, most);
-    const std::string label = with_commas(static_cast<int64_t>(std::min(x, 9e18)));
+    const double exact = is_log ? std::expm1(at) * grain : at;
+    const double x = std::clamp(unit ? exact : std::round(exact), least, most);
+    const std::string label =
+        unit ? table::Figure{x, *unit}.text() : with_commas(static_cast<int64_t>(std::min(x, 9e18)));
     if (legend.empty() || legend.back().label != label) legend.push_back({tint(x), label});
   }
   Tints tints(table.rows.size(), {Tint::Kind::Blank});
   for (size_t i = 0; i < tints.size(); ++i) {
-    if (const auto* number = std::get_if<int64_t>(&table.rows[i][column]))
-      tints[i] = tint(static_cast<double>(*number));
+    if (const std::optional<double> number = table::number_in(table.rows[i][column]))
+      tints[i] = tint(*number);
   }
   return tints;
 }
@@ -76,8 +87,7 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
                const table::Table* beside) {
   table::Table both = {{table.columns[column]}};
   for (const table::Table* it : {&table, beside}) {
-    const size_t place =
-        it != nullptr ? std::ranges::find(it->columns, both.columns[0]) - it->columns.begin() : 0;
+    const size_t place = it != nullptr ? it->column(both.columns[0]) : 0;
     for (size_t row = 0; it != nullptr && place < it->columns.size() && row < it->rows.size(); ++row) {
       both.rows.push_back({it->rows[row][place]});
       both.ops.push_back(it->ops[row]);

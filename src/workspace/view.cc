@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "scene/view.h"
 #include "workspace/overlay.h"
 
@@ -29,7 +30,7 @@ void add_overlay(Workspace& workspace, const View& view, const Outlined& outline
   const diff::Side side = outlined.sides[1] ? 1 : 0;
   const std::shared_ptr<const table::Table> table =
       workspace.table(stage_of(view.subject, side), *view.colour_table);
-  const size_t column = std::ranges::find(table->columns, view.colour_column) - table->columns.begin();
+  const size_t column = table->column(view.colour_column);
   outline.notes.push_back((column < table->columns.size() ? "coloured by " : "nothing here has a ") +
                           view.colour_column);
   const bool has_neighbour = view.subject.base && view.subject.side != Subject::Side::Merged;
@@ -42,8 +43,17 @@ void add_overlay(Workspace& workspace, const View& view, const Outlined& outline
 }  // namespace
 
 Drawn draw_view(Workspace& workspace, const View& view) {
-  const std::shared_ptr<const Outlined> outlined = workspace.outline(view.subject);
+  std::shared_ptr<const Outlined> outlined;
+  std::array<std::shared_ptr<const Inferred>, 2> shapes;
+  parallel_for(view.subject.base ? 3 : 2, [&](size_t job) {
+    job == 0 ? void(outlined = workspace.outline(view.subject))
+             : void(shapes[2 - job] = workspace.shapes(stage_of(view.subject, 2 - job)));
+  });
   scene::Outline outline = outlined->outline;
+  for (diff::Side side : {0, 1}) {
+    if (outlined->sides[side])
+      scene::show_types(outline, outlined->sides[side]->module, shapes[side]->inference.types);
+  }
   scene::set_frames(outline, view.open, view.closed);
   Drawn drawn;
   const uint32_t part = view.focus.op ? find_focus(workspace, view, *outlined, drawn.focus) : kNone;

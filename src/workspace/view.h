@@ -16,7 +16,7 @@ struct View {
   std::vector<uint32_t> closed;
   StageOp focus;         ///< An op of any stage, to be found in this picture.
   bool reveals = false;  ///< Whether to open the frames around it.
-  const analysis::Analysis* colour_table = nullptr;
+  const TableKind* colour_table = nullptr;
   std::string colour_column;
   scene::Options options;  ///< For composing: labels, direction and caption.
 };

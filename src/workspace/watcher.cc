@@ -34,17 +34,17 @@ uint64_t stamp_of_file(const std::string& path) {
              mix(status.st_ino, fs::last_write_time(path, ignored).time_since_epoch().count()));
 }
 
-Watcher::Watcher(std::vector<std::string> paths, series::OpenOptions open, diff::Options options)
+Watcher::Watcher(std::vector<std::string> paths, series::OpenOptions open, Settings settings)
     : paths_(std::move(paths)),
       open_(std::move(open)),
-      options_(std::move(options)),
+      settings_(std::move(settings)),
       title_(title_of(series::path_and_stage(paths_[0]).first, paths_.size())),
       stamp_(stamp_of_paths()),
-      workspace_(std::make_shared<Workspace>(series::Series::open(paths_, open_), options_)) {}
+      workspace_(std::make_shared<Workspace>(series::Series::open(paths_, open_), settings_)) {}
 
-Watcher::Watcher(const std::vector<std::shared_ptr<const Source>>& sources, diff::Options options)
+Watcher::Watcher(const std::vector<std::shared_ptr<const Source>>& sources, Settings settings)
     : title_(title_of(sources[0]->path(), sources.size())),
-      workspace_(std::make_shared<Workspace>(series::Series::of(sources), std::move(options))) {}
+      workspace_(std::make_shared<Workspace>(series::Series::of(sources), std::move(settings))) {}
 
 std::shared_ptr<Workspace> Watcher::current() const {
   const std::lock_guard lock(swapping_);
@@ -68,7 +68,7 @@ std::string Watcher::refresh() {
   const std::lock_guard lock(refreshing_);
   if (const uint64_t stamp = stamp_of_paths(); std::exchange(stamp_, stamp) == stamp) return trouble_;
   try {
-    auto fresh = std::make_shared<Workspace>(series::Series::open(paths_, open_), options_, current().get());
+    auto fresh = std::make_shared<Workspace>(series::Series::open(paths_, open_), settings_, current().get());
     const std::lock_guard swap(swapping_);
     workspace_.swap(fresh);
     trouble_.clear();

@@ -11,9 +11,9 @@ uint64_t stamp_of_file(const std::string& path);
 class Watcher {
  public:
   /// Throws Error if the paths cannot be opened.
-  Watcher(std::vector<std::string> paths, series::OpenOptions open, diff::Options options);
+  Watcher(std::vector<std::string> paths, series::OpenOptions open, Settings settings);
   /// Of files held in memory, which never change.
-  Watcher(const std::vector<std::shared_ptr<const Source>>& sources, diff::Options options);
+  Watcher(const std::vector<std::shared_ptr<const Source>>& sources, Settings settings);
 
   const std::string& title() const { return title_; }
   std::shared_ptr<Workspace> current() const;
@@ -27,7 +27,7 @@ class Watcher {
 
   std::vector<std::string> paths_;
   series::OpenOptions open_;
-  diff::Options options_;
+  Settings settings_;
   std::string title_;
   std::mutex refreshing_;
   uint64_t stamp_ = 0;

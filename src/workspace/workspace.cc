@@ -1,5 +1,6 @@
 #include "workspace/workspace.h"
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "scene/merge.h"
@@ -28,6 +29,25 @@ std::vector<uint32_t> across(const diff::Diff& diff, ir::OpId op, bool is_forwar
   return others;
 }
 
+bool lacks_windows(const ops::Inference& inference) {
+  return std::ranges::any_of(inference.costs, &ops::Cost::lacks_window);
+}
+
+/// By later op: the attributes of the one earlier op of its type that it came from.
+std::unordered_map<uint32_t, ir::Attrs> earlier_attrs(const Comparison& compared) {
+  std::unordered_map<uint32_t, ir::Attrs> attrs;
+  for (const diff::Change& change : compared.diff.changes) {
+    for (ir::OpId op : change.after) {
+      const ir::Op& later = compared.sides[1]->module[op];
+      const auto is_alike = [&](ir::OpId it) { return compared.sides[0]->module[it].type == later.type; };
+      if ((later.kind == ir::OpKind::Convolution || later.kind == ir::OpKind::Pool) &&
+          std::ranges::count_if(change.before, is_alike) == 1)
+        attrs[op.index] = compared.sides[0]->module[*std::ranges::find_if(change.before, is_alike)].attrs;
+    }
+  }
+  return attrs;
+}
+
 }  // namespace
 
 const diff::Graph& OpenStage::graph() const {
@@ -35,8 +55,8 @@ const diff::Graph& OpenStage::graph() const {
   return *graph_;
 }
 
-Workspace::Workspace(series::Series series, diff::Options options, const Workspace* earlier)
-    : series_(std::move(series)), options_(std::move(options)), tracer_(series_, options_) {
+Workspace::Workspace(series::Series series, Settings settings, const Workspace* earlier)
+    : series_(std::move(series)), settings_(std::move(settings)), tracer_(series_, settings_.diff) {
   for (const series::Stage& it : series_.stages()) stamps_.push_back(stamp_of(it));
   if (earlier == nullptr) return;
   const std::vector<size_t> line = series_.main_line();
@@ -58,8 +78,56 @@ std::shared_ptr<const Comparison> Workspace::compare(size_t base, size_t index) 
       made->sides[side] = stage(side == 0 ? base : index);
       made->sides[side]->graph();
     });
-    made->diff = diff::compare(made->sides[0]->graph(), made->sides[1]->graph(), options_);
+    made->diff = diff::compare(made->sides[0]->graph(), made->sides[1]->graph(), settings_.diff);
     return made;
+  });
+}
+
+std::shared_ptr<const Inferred> Workspace::shapes(size_t index) {
+  return inferences_.get({index, false}, [&] {
+    const std::shared_ptr<const OpenStage> open = stage(index);
+    return std::make_shared<const Inferred>(
+        Inferred{open, ops::infer(open->module, {.shapes = settings_.shapes})});
+  });
+}
+
+/// Goes back in ever longer steps, since each try reads a stage.
+std::optional<size_t> Workspace::stage_with_windows(size_t before) {
+  const std::vector<size_t> line = series_.main_line();
+  size_t turn = std::ranges::lower_bound(line, before) - line.begin();
+  for (size_t step = 1; turn > 0; step *= 2) {
+    turn -= std::min(step, turn);
+    try {
+      if (!lacks_windows(ops::infer(stage(line[turn])->module))) return line[turn];
+    } catch (const Error&) {
+      continue;  // An earlier one may be readable, and `passes` reports this one.
+    }
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const Inferred> Workspace::costs(size_t index) {
+  return inferences_.get({index, true}, [&] {
+    std::shared_ptr<const Inferred> plain = shapes(index);
+    const std::optional<size_t> base =
+        lacks_windows(plain->inference) ? stage_with_windows(index) : std::nullopt;
+    if (!base) return plain;
+    const std::shared_ptr<const Comparison> compared = compare(*base, index);
+    Inferred made = {compared->sides[1],
+                     ops::infer(compared->sides[1]->module, {settings_.shapes, earlier_attrs(*compared)})};
+    made.inference.notes.push_back("strides and pads are taken from " + series_.describe(*base));
+    return std::make_shared<const Inferred>(std::move(made));
+  });
+}
+
+bool Workspace::has_streams() {
+  return *has_streams_.get(0, [&] {
+    try {
+      const std::shared_ptr<const OpenStage> open = stage(series_.chosen().value_or(series_.main_line()[0]));
+      return std::make_shared<const bool>(!open->module.dialect().how_to_dump_streams().empty());
+    } catch (const Error&) {
+      return std::make_shared<const bool>(false);
+    }
   });
 }
 
@@ -70,6 +138,7 @@ std::shared_ptr<const Outlined> Workspace::outline(const Subject& subject) {
     if (!subject.base) {
       made->sides[1] = stage(subject.stage);
       options.function = subject.function;
+      options.by_stream = subject.by_stream;
       if (subject.around) options.cutout = {{subject.around}, subject.radius};
       made->outline = scene::outline_graph(made->sides[1]->module, options);
     } else if (const auto compared = compare(*subject.base, subject.stage);
@@ -93,9 +162,9 @@ std::shared_ptr<const Outlined> Workspace::outline(const Subject& subject) {
   });
 }
 
-std::shared_ptr<const table::Table> Workspace::table(size_t index, const analysis::Analysis& analysis) {
-  return tables_.get({index, analysis.name}, [&] {
-    auto made = std::make_shared<table::Table>(analysis.run(stage(index)->module));
+std::shared_ptr<const table::Table> Workspace::table(size_t index, const TableKind& kind) {
+  return tables_.get({index, kind.name}, [&] {
+    auto made = std::make_shared<table::Table>(kind.make(*this, index));
     if (!made->rows.empty()) made->drop_empty_columns();
     return made;
   });

@@ -3,9 +3,10 @@
 // One compilation, open for many questions. Each is answered once, and only the last few stages stay in
 // memory. All of it is safe to call from several threads.
 
-#include "analysis/tables.h"
+#include "ops/inference.h"
 #include "scene/outline.h"
 #include "workspace/memo.h"
+#include "workspace/tables.h"
 #include "workspace/tracer.h"
 
 namespace irscope::workspace {
@@ -21,6 +22,14 @@ struct OpenStage {
  private:
   mutable std::once_flag has_graph_;
   mutable std::optional<diff::Graph> graph_;
+};
+
+/// A stage with the shapes and costs of its ops.
+struct Inferred {
+  const ir::Module& module() const { return stage->module; }
+
+  std::shared_ptr<const OpenStage> stage;
+  ops::Inference inference;
 };
 
 struct Comparison {
@@ -47,14 +56,21 @@ struct Subject {
   size_t radius = 2;
   ir::FunctionId function;  ///< In place of the main graph; not in a diff.
   size_t context = 1;
+  bool by_stream = false;  ///< Not in a diff.
 
   bool operator==(const Subject&) const = default;
+};
+
+/// What the user said that holds for every question.
+struct Settings {
+  diff::Options diff;
+  std::vector<ops::Binding> shapes;
 };
 
 class Workspace {
  public:
   /// What `earlier`, the same paths before some changed, knows of unchanged stages is not worked out again.
-  explicit Workspace(series::Series series, diff::Options options = {}, const Workspace* earlier = nullptr);
+  explicit Workspace(series::Series series, Settings settings = {}, const Workspace* earlier = nullptr);
 
   const series::Series& series() const { return series_; }
   /// Changes when the stage's file does.
@@ -64,21 +80,30 @@ class Workspace {
   /// Each throws Error if a stage cannot be read.
   std::shared_ptr<const OpenStage> stage(size_t index);
   std::shared_ptr<const Comparison> compare(size_t base, size_t index);
+  std::shared_ptr<const Inferred> shapes(size_t index);
+  /// The same, with the strides and pads that the stage has dropped taken from an earlier one.
+  std::shared_ptr<const Inferred> costs(size_t index);
   std::shared_ptr<const Outlined> outline(const Subject& subject);
   /// Without the columns that are empty.
-  std::shared_ptr<const table::Table> table(size_t index, const analysis::Analysis& analysis);
+  std::shared_ptr<const table::Table> table(size_t index, const TableKind& kind);
+  /// Whether the framework of the first stage that is shown has streams. Never throws.
+  bool has_streams();
 
   /// The op that best stands for `op` in another stage; none if it has no part in that.
   ir::OpId follow(size_t from, ir::OpId op, size_t to);
 
  private:
+  std::optional<size_t> stage_with_windows(size_t before);
+
   series::Series series_;
-  diff::Options options_;
+  Settings settings_;
   std::vector<uint64_t> stamps_;
   Memo<size_t, OpenStage> stages_{5};
   Memo<std::pair<size_t, size_t>, Comparison> comparisons_{3};
   Memo<Subject, Outlined> outlines_{6};
-  Memo<std::pair<size_t, std::string_view>, table::Table> tables_{6};
+  Memo<std::pair<size_t, std::string_view>, table::Table> tables_{12};
+  Memo<std::pair<size_t, bool>, Inferred> inferences_{5};
+  Memo<int, bool> has_streams_{1};
   Tracer tracer_;
 };
 

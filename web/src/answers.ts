@@ -39,7 +39,7 @@ export interface Session {
   start: number;
   trouble: string;
   notes: string[];
-  tables: { name: string; title: string }[];
+  tables: { name: string; title: string; colours: boolean }[];
   stages: Stage[];
 }
 
@@ -108,6 +108,7 @@ export interface Op extends OpRef {
 
 export interface Value extends Users {
   value: ValueLink;
+  inferred: boolean;
   dtype: string;
   shape: string;
   layout: string;
@@ -164,11 +165,37 @@ export interface Hits {
   ops: (OpRef & { stage?: number; shape?: number })[];
 }
 
+export interface Row {
+  index: number;
+  cells: string[];
+  ops: number[];
+}
+
+export interface Axis {
+  title: string;
+  unit: "count" | "bytes" | "time" | "power";
+  labels: string[];
+}
+
+export type PlotMark = [x0: number, x1: number, y0: number, y1: number, row: number, group: number];
+
+export interface PlotAnswer {
+  title: string;
+  x: Axis;
+  y: Axis;
+  groups: { label: string; colour: string }[];
+  marks: PlotMark[];
+  curves: { label: string; points: [number, number][] }[];
+}
+
 export interface Rows {
   total: number;
+  has_plot: boolean;
+  notes: string[];
   columns: { name: string; numeric: boolean }[];
   found: number;
-  rows: { cells: string[]; ops: number[] }[];
+  current: Row | null;
+  rows: Row[];
 }
 
 /** By route. */
@@ -185,4 +212,5 @@ export interface Answers {
   change: { change: Change | null };
   history: { events: HistoryEvent[] | null };
   table: Rows;
+  plot: PlotAnswer;
 }

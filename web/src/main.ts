@@ -15,6 +15,7 @@ import { Viewer } from "./viewer";
 declare global {
   /** For tests and benchmarks, which cannot look into a canvas. Set once the first picture is there. */
   var viewer: Viewer | undefined;
+  var tables: TablePanel | undefined;
 }
 
 const toast = h("div", "toast", { role: "alert", onclick: () => fill(toast) });
@@ -59,17 +60,18 @@ async function start(): Promise<void> {
   const viewer = await openViewer();
   const search = new Search(viewer);
   const changes = new ChangeList(viewer);
+  const tables = new TablePanel(viewer);
   const help = bindKeys(viewer, search, changes);
   document.body.append(
     toolbar(viewer, search, () => help.showModal(), tell),
     new StageList(viewer).element,
-    h("main", "", {}, stageArea(viewer), new TablePanel(viewer).element),
+    h("main", "", {}, stageArea(viewer), tables.element),
     div("side", changes.element, new Inspector(viewer).element),
     help,
   );
   followAddress(viewer, tell);
   await viewer.go({}, { resets: true, replaces: true });
-  globalThis.viewer = viewer;
+  Object.assign(globalThis, { viewer, tables });
   if (!viewer.source.isLive) return;
   takeDrops(viewer, tell);
   readAhead(viewer);

@@ -21,6 +21,7 @@ export function fitted(state: State, session: Session): State {
     pick: has(state.pick?.stage) ? state.pick : undefined,
     around: has(state.around?.stage) ? state.around : undefined,
     table: hasTable(state.table) ? state.table : undefined,
+    lanes: state.lanes && hasTable("streams"),
     colour: hasTable(state.colour?.split(":")[0]) ? state.colour : undefined,
   };
 }

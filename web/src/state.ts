@@ -32,6 +32,8 @@ export interface State {
   /** "table:column". */
   colour?: string;
   table?: string;
+  /** A lane for each stream, in place of frames. */
+  lanes: boolean;
 }
 
 const keysText = (keys: number[]): string => keys.map((key) => key.toString(36)).join(".");
@@ -56,6 +58,7 @@ export function hashOf(state: State): string {
     function: state.function,
     colour: state.colour,
     table: state.table,
+    lanes: state.lanes ? 1 : undefined,
   };
   const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== "");
   return `#${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
@@ -97,6 +100,7 @@ export function stateOf(hash: string): State {
     function: text("function") || undefined,
     colour: text("colour") || undefined,
     table: text("table") || undefined,
+    lanes: text("lanes") === "1",
   };
 }
 

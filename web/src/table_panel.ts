@@ -1,12 +1,19 @@
 // Any analysis table. The server sorts it, and sends only the rows in sight.
 
 import { toggleTable } from "./actions";
-import type { Rows } from "./answers";
+import type { Row, Rows } from "./answers";
 import { button, counted, div, fill, h, iconButton, Latest, span } from "./dom";
+import { Plot } from "./plot";
 import type { Viewer } from "./viewer";
 
 const ROW_HEIGHT = 24;
 const PAGE = 80;
+
+function cellOf(text: string, { name, numeric }: Rows["columns"][number]): HTMLElement {
+  const cell = h("span", numeric ? "number" : "", { title: text }, text);
+  if (["share", "of peak"].includes(name) && text.endsWith("%")) cell.style.setProperty("--share", text);
+  return cell;
+}
 
 export class TablePanel {
   private readonly tabs = div("segments");
@@ -14,6 +21,8 @@ export class TablePanel {
   private readonly head = div("head");
   private readonly body = div("body");
   private readonly scroller = div("scroller", this.head, this.body);
+  private readonly notes = div("notes faint");
+  readonly plot = new Plot((row) => this.visitMark(row));
   readonly element = h(
     "section",
     "table",
@@ -24,15 +33,17 @@ export class TablePanel {
       this.total,
       iconButton("close", "Close the table (t)", () => toggleTable(this.viewer)),
     ),
-    this.scroller,
+    div("both", this.scroller, this.plot.element),
+    this.notes,
   );
   private readonly latest = new Latest((message) => fill(this.body, div("warning", message)));
   private sort = "";
   private isDescending = false;
   private first = 0;
   private shown = "";
-  /** The row that the user clicked, which wins over others that point at the same op. */
-  private clicked = -1;
+  private plotted = "";
+  /** The index of the row that the user clicked, which wins over others that point at the same op. */
+  private clicked?: number;
 
   constructor(private readonly viewer: Viewer) {
     viewer.listen(() => this.update());
@@ -55,12 +66,37 @@ export class TablePanel {
       this.tabs,
       viewer.session.tables.map(({ name, title }) =>
         Object.assign(
-          button("", () => viewer.go({ table: name }), title),
+          button("", () => this.open(name), title),
           { ariaPressed: String(name === table) },
         ),
       ),
     );
     if (table) this.load(true);
+  }
+
+  private open(table: string): void {
+    Object.assign(this, { sort: "", clicked: undefined });
+    this.scroller.scrollTop = 0;
+    void this.viewer.go({ table });
+  }
+
+  private async showPlot(rows: Rows, isCurrent: () => boolean): Promise<void> {
+    const { table, stage, drop } = this.viewer.state;
+    const wanted = JSON.stringify([table, stage, drop, this.viewer.edition]);
+    if (wanted !== this.plotted) {
+      const plot = rows.has_plot ? await this.viewer.ask("plot", { table, stage }) : undefined;
+      if (!isCurrent()) return;
+      this.plotted = wanted;
+      this.plot.show(plot);
+    }
+    const cells = rows.current?.cells.map(
+      (cell, i) => cell && span("", span("faint", `${rows.columns[i].name} `), cell),
+    );
+    fill(
+      this.plot.caption,
+      cells ?? span("faint", "Click a mark to see it. The wheel zooms, with Shift both ways; a drag pans."),
+    );
+    this.plot.select(rows.current?.index ?? -1);
   }
 
   private firstWanted(): number {
@@ -79,23 +115,31 @@ export class TablePanel {
         sort: this.sort,
         descending: Number(this.isDescending),
         op: this.selectedOp,
+        row: this.clicked,
       });
       if (!isCurrent()) return;
-      const isClicked = rows.rows[this.clicked - first]?.ops.includes(this.selectedOp ?? -1);
-      const current = isClicked ? this.clicked : rows.found;
+      const current = rows.found;
       this.first = first;
       this.render(rows, current);
       const top = current * ROW_HEIGHT - this.scroller.scrollTop;
       if (seeks && current >= 0 && (top < 0 || top > this.scroller.clientHeight - 2 * ROW_HEIGHT))
         this.scroller.scrollTop = current * ROW_HEIGHT - this.scroller.clientHeight / 3;
+      await this.showPlot(rows, isCurrent);
     });
   }
 
-  private render({ columns, rows, total }: Rows, current: number): void {
+  private render({ columns, rows, total, notes }: Rows, current: number): void {
     const width = ({ name, numeric }: Rows["columns"][number]): string =>
-      numeric ? "110px" : name === "name" || name === "weight" ? "minmax(200px, 3fr)" : "minmax(90px, 1fr)";
+      name === "id"
+        ? "60px"
+        : numeric
+          ? "110px"
+          : ["name", "inputs", "remark", "reason"].includes(name)
+            ? "minmax(200px, 3fr)"
+            : "minmax(110px, 1fr)";
     this.scroller.style.setProperty("--columns", columns.map(width).join(" "));
     fill(this.total, counted(total, "row"));
+    fill(this.notes, notes.join(" · "));
     fill(
       this.head,
       columns.map(({ name, numeric }) =>
@@ -111,13 +155,11 @@ export class TablePanel {
     this.body.style.paddingTop = `${this.first * ROW_HEIGHT}px`;
     fill(
       this.body,
-      rows.map(({ cells, ops }, i) =>
+      rows.map((row, i) =>
         button(
           this.first + i === current ? "row current" : "row",
-          () => this.visit(this.first + i, ops),
-          cells.map((cell, column) =>
-            h("span", columns[column].numeric ? "number" : "", { title: cell }, cell),
-          ),
+          () => this.visit(row),
+          row.cells.map((cell, column) => cellOf(cell, columns[column])),
         ),
       ),
     );
@@ -127,19 +169,27 @@ export class TablePanel {
   private sortBy(column: string, isNumeric: boolean): void {
     this.isDescending = column === this.sort ? !this.isDescending : isNumeric;
     this.sort = column;
-    this.clicked = -1;
     this.scroller.scrollTop = 0;
     this.load(false);
   }
 
   /** Each click on a row of several ops goes to the next. */
-  private visit(row: number, ops: number[]): void {
-    this.clicked = row;
+  private visit({ index, ops }: Row): void {
+    this.clicked = index;
     this.shown = "";
-    if (ops.length > 0)
+    if (ops.length === 0) this.update();
+    else
       void this.viewer.visit({
         stage: this.viewer.state.stage,
         id: ops[(ops.indexOf(this.selectedOp ?? -1) + 1) % ops.length],
       });
+  }
+
+  private visitMark(row: number): void {
+    const { table, stage } = this.viewer.state;
+    void this.latest.run(async (isCurrent) => {
+      const { current } = await this.viewer.ask("table", { table, stage, row, count: 0 });
+      if (current && isCurrent()) this.visit(current);
+    });
   }
 }

@@ -23,6 +23,16 @@ function modeSwitch(viewer: Viewer): HTMLElement {
   return element;
 }
 
+function laneSwitch(viewer: Viewer): HTMLElement {
+  const lanes = button("", () => viewer.go({ lanes: !viewer.state.lanes }), "Stream lanes");
+  const element = div("segments", lanes);
+  viewer.listen(() => {
+    element.hidden = viewer.mode !== "graph" || !viewer.session.tables.some((it) => it.name === "streams");
+    lanes.ariaPressed = String(viewer.state.lanes);
+  });
+  return element;
+}
+
 /** Gives up the focus after a choice, so that the keys work again. */
 function menu(label: string, choose: (value: string) => void): HTMLSelectElement {
   const select = h("select", "", { ariaLabel: label });
@@ -60,17 +70,19 @@ function colourMenu(viewer: Viewer): HTMLElement {
     if (loaded === `${drop} ${stage}` || viewer.failure) return;
     loaded = `${drop} ${stage}`;
     groups = await Promise.all(
-      viewer.session.tables.map(async ({ name, title }) => {
-        const { columns } = await viewer
-          .ask("table", { stage, table: name, count: 0 })
-          .catch(() => ({ columns: [] }));
-        return h(
-          "optgroup",
-          "",
-          { label: title },
-          columns.map((column) => option(`${name}:${column.name}`, column.name)),
-        );
-      }),
+      viewer.session.tables
+        .filter((it) => it.colours)
+        .map(async ({ name, title }) => {
+          const { columns } = await viewer
+            .ask("table", { stage, table: name, count: 0 })
+            .catch(() => ({ columns: [] }));
+          return h(
+            "optgroup",
+            "",
+            { label: title },
+            columns.map((column) => option(`${name}:${column.name}`, column.name)),
+          );
+        }),
     );
     render();
   };
@@ -107,6 +119,7 @@ export function toolbar(
   });
   const live = viewer.source.isLive && [
     modeSwitch(viewer),
+    laneSwitch(viewer),
     labelMenu(viewer),
     colourMenu(viewer),
     exportMenu(viewer, tell),

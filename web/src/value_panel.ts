@@ -53,7 +53,7 @@ export function valuePanel(viewer: Viewer, stage: number, it: Value): Child {
     fields([
       ["name", value.name || unknown()],
       ["dtype", it.dtype || unknown()],
-      ["shape", it.shape || unknown()],
+      ["shape", it.shape ? `${it.shape}${it.inferred ? " (inferred)" : ""}` : unknown()],
       ["layout", it.layout || unknown()],
       ["place", it.place || unknown()],
       ["origin", it.origin],

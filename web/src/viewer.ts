@@ -106,6 +106,7 @@ export class Viewer {
     const isOtherSubject =
       state.mode !== before.mode ||
       state.expand !== before.expand ||
+      state.lanes !== before.lanes ||
       (this.mode !== "graph" && (state.stage !== before.stage || state.base !== before.base));
     const reveals =
       Boolean(move.seeks || move.resets) || state.stage !== before.stage || state.mode !== before.mode;
@@ -160,6 +161,7 @@ export class Viewer {
         around_stage: around?.stage,
         radius,
         function: this.state.function,
+        group: this.state.lanes ? "stream" : undefined,
       };
     return {
       ...common,

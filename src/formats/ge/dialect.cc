@@ -1,8 +1,8 @@
 #include "formats/ge/dialect.h"
 
 #include "formats/ge/attr_roles.h"
+#include "formats/ge/resources.h"
 #include "formats/ge/rules.h"
-#include "ir/module.h"
 
 namespace irscope::formats::ge {
 namespace {
@@ -129,6 +129,18 @@ class GeDialect final : public ir::Dialect {
 
   bool has_placeholder_dtypes() const override { return true; }
   bool needs_unique_names() const override { return true; }
+  bool stores_constants() const override { return true; }
+  std::vector<ir::Allocation> allocations(const ir::Module& module) const override {
+    return allocations_of(module);
+  }
+  ir::StreamRole stream_role(const ir::Op& op) const override { return stream_role_of(op); }
+  bool has_logical_streams(std::string_view stage) const override {
+    return ir::is_among(stage, "AfterAssignLogicalStreams AfterAssignedLogicalStreams");
+  }
+  std::string_view how_to_dump_streams() const override {
+    return "the stage AfterAssignLogicalStreams is not here; GE writes it only with DUMP_GRAPH_LEVEL=1, or "
+           "with DUMP_GRAPH_LEVEL=AfterAssignLogicalStreams";
+  }
 
   bool is_commutative(const ir::Op& op) const override {
     if (op.type == "Eltwise") {  // A weighted sum has a coefficient for each place.

@@ -238,6 +238,7 @@ class OpMaker {
       } else if (const auto before = by_name_.find(link.op); before != by_name_.end()) {
         controls_.push_back(id(before->second));
       } else {
+        b_.add_missing_control(op, link.op);
         b_.warn(def.offset, fmt::format("{} waits for {}, which is not in the graph", in_quotes(def.name),
                                         in_quotes(link.op)));
       }

@@ -2,6 +2,7 @@
 
 #include "formats/megengine/container.h"
 #include "formats/megengine/json_reader.h"
+#include "formats/megengine/memory_files.h"
 
 namespace irscope::formats::megengine {
 
@@ -12,7 +13,11 @@ std::vector<Format> formats() {
        .detect = detect_model,
        .split = split_models,
        .read = read_model},
-      {.name = "mge-json", .title = "MegEngine graph JSON", .detect = detect_json, .read = read_json},
+      {.name = "mge-json",
+       .title = "MegEngine graph JSON",
+       .detect = detect_json,
+       .read = read_json,
+       .decode_name = decode_plan_name},
   };
 }
 

@@ -69,6 +69,10 @@ class PirDialect final : public ir::Dialect {
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
 
+  bool is_kernel(const ir::Op& op) const override {
+    return is_among(op.type, "cinn_op.fusion cinn_op.group");
+  }
+
   std::string_view title(std::string_view type) const override {
     const std::string_view name = type.substr(type.find('.') + 1);
     return name.empty() ? type : name;

@@ -151,6 +151,9 @@ class RelayDialect final : public ir::Dialect {
   bool runs_regions(const ir::Op& op) const override {
     return op.type != "$closure" && !op.type.view().ends_with(".shape_func");
   }
+  bool is_kernel(const ir::Op& op) const override {
+    return runs_kernel(op.type) || ir::find_attr(op.attrs, "Primitive") != nullptr;
+  }
   OpKind kind(std::string_view type) const override {
     if (type.starts_with("dyn.")) type.remove_prefix(4);
     OpKind kind = relay_kinds()[type];

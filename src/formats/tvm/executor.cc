@@ -9,6 +9,7 @@
 #include "codec/json.h"
 #include "formats/tvm/inputs.h"
 #include "formats/tvm/params.h"
+#include "formats/tvm/storage.h"
 
 namespace irscope::formats::tvm {
 namespace {
@@ -26,6 +27,10 @@ class ExecutorDialect final : public ir::Dialect {
   std::string_view title(std::string_view type) const override {
     const size_t fused = type.find("_fused_");
     return type.starts_with("tvmgen_") && fused != std::string_view::npos ? type.substr(fused + 1) : type;
+  }
+
+  std::vector<ir::Allocation> allocations(const ir::Module& module) const override {
+    return storages_of(module);
   }
 
   bool is_commutative(const ir::Op& /*op*/) const override { return false; }

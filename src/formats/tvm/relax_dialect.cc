@@ -46,6 +46,7 @@ class RelaxDialect final : public ir::Dialect {
   }
   bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
   bool runs_regions(const ir::Op& op) const override { return op.type != "$closure"; }
+  bool is_kernel(const ir::Op& op) const override { return relay_dialect().is_kernel(op); }
   ir::OpKind kind(std::string_view type) const override {
     const ir::OpKind own = relax_kinds()[without_prefix(type)];
     return own != ir::OpKind::Unknown ? own : relay_dialect().kind(without_prefix(type));

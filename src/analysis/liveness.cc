@@ -1,0 +1,232 @@
+#include "analysis/liveness.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/stats.h"
+#include "base/text.h"
+#include "ir/order.h"
+
+namespace irscope::analysis {
+namespace {
+
+/// Larger tensors are taken for unknown, so that no sum of addresses overflows.
+constexpr int64_t kLargestTensor = int64_t{1} << 42;
+
+class Lifetimes {
+ public:
+  explicit Lifetimes(const ir::Module& module)
+      : module_(module),
+        ordered_(ir::ops_in_order(module)),
+        firsts_(module.ops().size(), kNone),
+        lasts_(module.ops().size()),
+        ends_(module.values().size()) {
+    number(module.main());
+    const auto count = static_cast<uint32_t>(steps_.size());
+    for (ir::ValueId value : module[module.main().blocks[0]].yields) keep(value, count);
+    extend(module.main());
+  }
+
+  const std::vector<ir::OpId>& steps() const { return steps_; }
+  /// Whether the op is a step, and its results are buffers.
+  bool is_step(ir::OpId op) const {
+    return firsts_[op.index] < steps_.size() && steps_[firsts_[op.index]] == op;
+  }
+  bool has_calls() const { return has_calls_; }
+  uint32_t step(ir::OpId op) const { return std::min<uint32_t>(firsts_[op.index], steps_.size() - 1); }
+  uint32_t begin(ir::ValueId value) const {
+    return module_[value].op && module_[value].role != ir::ValueRole::Input ? step(module_[value].op) : 0;
+  }
+  uint32_t end(ir::ValueId value) const { return std::max(ends_[value.index], begin(value) + 1); }
+
+ private:
+  bool is_opened(const ir::Op& op) const {
+    return !op.regions.empty() && !module_.dialect().is_kernel(op) && module_.dialect().runs_regions(op);
+  }
+  static bool only_passes_on(const ir::Op& op) {
+    return op.kind >= ir::OpKind::Argument && op.kind <= ir::OpKind::Projection;
+  }
+
+  void number(const ir::Region& region) {
+    for (ir::BlockId block : region.blocks) {
+      for (ir::OpId id : ordered_[block.index]) {
+        const ir::Op& op = module_[id];
+        const bool is_idle = op.kind == ir::OpKind::Parameter || op.kind == ir::OpKind::Constant ||
+                             only_passes_on(op) || (!op.order && module_[ordered_[block.index][0]].order);
+        firsts_[id.index] = steps_.size();
+        if (!is_opened(op) && !is_idle) steps_.push_back(id);
+        for (ir::RegionId inner : is_opened(op) ? op.regions : std::span<const ir::RegionId>())
+          number(module_[inner]);
+        lasts_[id.index] = steps_.size();
+        has_calls_ |= op.callee && ir::find_attr(module_[op.callee].attrs, "Primitive") == nullptr;
+      }
+    }
+  }
+
+  /// What a loop takes from outside is needed again on its next turn.
+  void keep(ir::ValueId value, uint32_t end) {
+    if (!value) return;
+    const auto outermost = std::ranges::find_if(loops_, [&](ir::OpId loop) {
+      return !module_[value].op || firsts_[module_[value].op.index] < firsts_[loop.index];
+    });
+    ends_[value.index] =
+        std::max({ends_[value.index], end, outermost != loops_.end() ? lasts_[outermost->index] : 0});
+  }
+
+  void hand_back(ir::ValueId value, uint32_t at_least) {
+    for (const ir::Flow& flow : module_.flows_into(value)) {
+      keep(flow.from, flow.kind == ir::Flow::Kind::Back
+                          ? at_least
+                          : std::max(ends_[value.index], flow.kind == ir::Flow::Kind::Exit ? at_least : 0));
+    }
+  }
+
+  /// Goes backwards, so that a value that only stands for others has its end before they take it on.
+  void extend(const ir::Region& region) {
+    for (auto block = region.blocks.rbegin(); block != region.blocks.rend(); ++block) {
+      for (auto op = ordered_[block->index].rbegin(); op != ordered_[block->index].rend(); ++op) extend(*op);
+      for (ir::ValueId argument : module_[*block].arguments)
+        hand_back(argument, region.owner ? lasts_[region.owner.index] : 0);
+    }
+  }
+
+  void extend(ir::OpId id) {
+    const ir::Op& op = module_[id];
+    uint32_t end = op.kind == ir::OpKind::Output ? steps_.size()
+                   : is_opened(op)               ? firsts_[id.index]
+                                                 : lasts_[id.index];
+    for (ir::ValueId result : op.results) {
+      if (only_passes_on(op)) end = std::max(end, ends_[result.index]);
+      if (is_opened(op) || op.kind == ir::OpKind::Argument)
+        hand_back(result, is_opened(op) ? lasts_[id.index] : 0);
+    }
+    for (const ir::Operand& operand : op.operands) keep(operand.value, end);
+    if (!is_opened(op)) return;
+    if (op.kind == ir::OpKind::Loop) loops_.push_back(id);
+    for (auto inner = op.regions.rbegin(); inner != op.regions.rend(); ++inner) extend(module_[*inner]);
+    if (op.kind == ir::OpKind::Loop) loops_.pop_back();
+  }
+
+  const ir::Module& module_;
+  Buckets<ir::OpId> ordered_;
+  std::vector<ir::OpId> steps_;
+  std::vector<uint32_t> firsts_;  // By op: its step, or the first of those inside or after it,
+  std::vector<uint32_t> lasts_;   // and the one after its last.
+  std::vector<uint32_t> ends_;    // By value.
+  std::vector<ir::OpId> loops_;   // Around the op at hand, the outermost first.
+  bool has_calls_ = false;
+};
+
+/// A heap that gives out the smallest gap that is large enough.
+class Heap {
+ public:
+  int64_t take(int64_t bytes) {
+    const auto fit = by_size_.lower_bound({bytes, 0});
+    if (fit == by_size_.end()) return std::exchange(top_, top_ + bytes);
+    const auto [size, address] = *fit;
+    remove(gaps_.find(address));
+    if (size > bytes) add(address + bytes, size - bytes);
+    return address;
+  }
+
+  void give_back(int64_t address, int64_t bytes) {
+    if (const auto next = gaps_.find(address + bytes); next != gaps_.end()) bytes += remove(next);
+    if (auto before = gaps_.lower_bound(address);
+        before != gaps_.begin() && (--before)->first + before->second == address) {
+      address = before->first;
+      bytes += remove(before);
+    }
+    address + bytes == top_ ? void(top_ = address) : add(address, bytes);
+  }
+
+ private:
+  void add(int64_t address, int64_t bytes) {
+    gaps_[address] = bytes;
+    by_size_.emplace(bytes, address);
+  }
+  int64_t remove(std::map<int64_t, int64_t>::iterator gap) {
+    const int64_t bytes = gap->second;
+    by_size_.erase({bytes, gap->first});
+    gaps_.erase(gap);
+    return bytes;
+  }
+
+  std::map<int64_t, int64_t> gaps_;
+  std::set<std::pair<int64_t, int64_t>> by_size_;
+  int64_t top_ = 0;
+};
+
+void place_chunks(ir::MemoryPlan& plan) {
+  std::ranges::stable_sort(plan.chunks, {}, &ir::Chunk::begin);
+  std::multimap<uint32_t, const ir::Chunk*> alive;
+  Heap heap;
+  for (ir::Chunk& chunk : plan.chunks) {
+    for (; !alive.empty() && alive.begin()->first <= chunk.begin; alive.erase(alive.begin()))
+      heap.give_back(alive.begin()->second->address, alive.begin()->second->bytes);
+    chunk.address = heap.take(chunk.bytes);
+    alive.emplace(chunk.end, &chunk);
+  }
+}
+
+void add_estimated_chunks(const ir::Module& module, const ops::Inference& inference,
+                          const Lifetimes& lifetimes, ir::MemoryPlan& plan) {
+  for (size_t i = 0; i < module.values().size(); ++i) {
+    const ir::ValueId id(i);
+    const ir::Value& value = module[id];
+    const ir::Type* type = inference.type(id);
+    const bool is_made = value.op && value.role == ir::ValueRole::Plain && lifetimes.is_step(value.op) &&
+                         module[value.op].kind != ir::OpKind::Output;
+    if ((!is_made && value.role != ir::ValueRole::Input) ||
+        (type != nullptr && type->kind == ir::Type::Kind::Opaque))
+      continue;
+    const int64_t bytes = ir::byte_count(type).value_or(INT64_MAX);
+    if (bytes > kLargestTensor) {
+      plan.unknown_sizes += value.index == 0 || !module.uses(id).empty() ? 1 : 0;
+    } else if (bytes > 0) {
+      plan.chunks.push_back(
+          {value.name.string(), 0, bytes, lifetimes.begin(id), lifetimes.end(id), value.op, id});
+    }
+  }
+  place_chunks(plan);
+}
+
+}  // namespace
+
+ir::MemoryPlan plan_by_liveness(const ir::Module& module, const ops::Inference& inference) {
+  const Lifetimes lifetimes(module);
+  const std::vector<ir::Allocation> allocations = module.dialect().allocations(module);
+  ir::MemoryPlan plan = {.origin = allocations.empty() ? "an estimate from liveness" : "the compiler's plan",
+                         .is_estimate = allocations.empty(),
+                         .weight_bytes = totals_of(module, inference).parameter_bytes};
+  if (lifetimes.steps().empty()) return plan;
+  std::set<int32_t> streams;
+  for (ir::OpId op : lifetimes.steps()) {
+    plan.steps.push_back({module[op].name.string(), op});
+    if (module[op].stream >= 0) streams.insert(*module[op].stream);
+  }
+  for (const ir::Allocation& it : allocations) {
+    if (it.bytes > kLargestTensor || it.address > INT64_MAX / 2) {
+      ++plan.unknown_sizes;
+      continue;
+    }
+    plan.chunks.push_back({it.value ? module[it.value].name.string() : "(scratch)", it.address, it.bytes,
+                           it.value ? lifetimes.begin(it.value) : lifetimes.step(it.op),
+                           it.value ? lifetimes.end(it.value) : lifetimes.step(it.op) + 1, it.op, it.value});
+  }
+  if (plan.is_estimate) {
+    add_estimated_chunks(module, inference, lifetimes, plan);
+    plan.notes.emplace_back(
+        "every result has a buffer of its own: no op works in place, and none has scratch space");
+  }
+  if (streams.size() > 1)
+    plan.notes.emplace_back("the steps are in one order, but ops on different streams may overlap");
+  if (lifetimes.has_calls())
+    plan.notes.emplace_back("a function with several calls is one step, without the tensors inside it");
+  if (plan.unknown_sizes > 0)
+    plan.notes.push_back("the figures are too low: they lack " + counted(plan.unknown_sizes, "tensor") +
+                         " of unknown size");
+  return plan;
+}
+
+}  // namespace irscope::analysis

@@ -1,0 +1,44 @@
+#pragma once
+
+// What a graph costs: its parameters, its arithmetic and its activations.
+
+#include "ops/inference.h"
+#include "table/table.h"
+
+namespace irscope::analysis {
+
+/// Each stored tensor once.
+std::vector<ir::ValueId> parameters_of(const ir::Module& module);
+
+struct Totals {
+  int64_t parameters = 0;          ///< Elements as stored,
+  int64_t logical_parameters = 0;  ///< and without the padding of a device's layout.
+  int64_t parameter_bytes = 0;
+  size_t parameter_tensors = 0;
+  int64_t macs = 0;
+  int64_t other = 0;
+  int64_t activations = 0;  ///< Elements, of all that ops make.
+  int64_t activation_bytes = 0;
+  size_t uncounted = 0;  ///< Ops that may have multiply-adds which are not in `macs`.
+  /// What the figures leave out or assume.
+  std::vector<std::string> notes;
+};
+
+Totals totals_of(const ir::Module& module, const ops::Inference& inference);
+
+/// A row for each parameter, which points at the ops that use it. "mean" and "std" are left empty.
+table::Table parameter_table(const ir::Module& module, const ops::Inference& inference);
+/// Fills those two in, which reads the weights, for the rows that are left of such a table.
+void add_spreads(const ir::Module& module, table::Table& table);
+
+/// A row for each op that does arithmetic, in the order that they run.
+table::Table compute_table(const ir::Module& module, const ops::Inference& inference);
+/// A row for each tensor that an op makes.
+table::Table activation_table(const ir::Module& module, const ops::Inference& inference);
+/// By type and reason: the ops whose multiply-adds are not counted, and those that leave shapes unknown.
+table::Table uncounted_table(const ir::Module& module, const ops::Inference& inference);
+
+/// By row: the first `depth` steps of its op's scope. A depth of 0 is the least that tells the rows apart.
+std::vector<std::string> scopes_of_rows(const ir::Module& module, const table::Table& table, size_t depth);
+
+}  // namespace irscope::analysis

@@ -1,0 +1,60 @@
+#pragma once
+
+// How a compiler spread a graph's ops over streams, and whether its events keep them in order.
+
+#include <map>
+
+#include "ir/module.h"
+#include "table/table.h"
+
+namespace irscope::analysis {
+
+/// One of the two ops is none if the event is unpaired.
+struct Event {
+  int64_t id = 0;
+  ir::OpId send;
+  ir::OpId recv;
+};
+
+/// An op needs one that is on another stream.
+struct Crossing {
+  ir::OpId from;
+  ir::OpId to;
+  bool is_control = false;
+  /// Whether streams and events make `from` run first. Nothing before there are events, and where none is
+  /// needed.
+  std::optional<bool> is_ordered;
+};
+
+struct Activation {
+  ir::OpId op;
+  int64_t stream = 0;
+  bool is_conditional = false;
+};
+
+struct Streams {
+  std::map<int32_t, std::vector<ir::OpId>>
+      ops;                           ///< By stream from 0 up, each in the order that it runs them.
+  std::vector<ir::OpId> unassigned;  ///< On stream -1.
+  std::vector<Event> events;
+  std::vector<Crossing> crossings;
+  std::vector<Activation> activations;
+  std::vector<std::vector<ir::OpId>> deadlocks;  ///< The events of each cycle of waits.
+  bool has_real_streams = false;                 ///< Whether events have been put in.
+};
+
+/// Empty if the graph has no streams.
+Streams streams_of(const ir::Module& module);
+
+/// A row for each op, by stream, with a plot of the streams side by side and the events between them.
+table::Table stream_table(const ir::Module& module, const Streams& streams);
+table::Table event_table(const ir::Module& module, const Streams& streams);
+table::Table crossing_table(const ir::Module& module, const Streams& streams);
+table::Table start_table(const ir::Module& module, const Streams& streams);
+
+/// A row for each pair of a logical and a real stream that ops have. `logical` goes by op, with nothing for
+/// one that had none or was not there.
+table::Table stream_mapping_table(const ir::Module& module,
+                                  const std::vector<std::optional<int64_t>>& logical);
+
+}  // namespace irscope::analysis

@@ -1,0 +1,18 @@
+#pragma once
+
+// MegEngine's records of memory: StaticMemoryInfo.json, and the SVGs of older releases and of eager mode.
+
+#include "formats/format.h"
+#include "ir/memory_plan.h"
+
+namespace irscope::formats::megengine {
+
+inline constexpr std::string_view kPlanFile = "StaticMemoryInfo.json";
+
+/// Keeps the plan from being taken for a stage of its folder.
+std::optional<DumpName> decode_plan_name(std::string_view file_name);
+
+/// Nothing if the source is none of these files. Its steps are places in the run order. Throws ParseError.
+std::optional<ir::MemoryPlan> read_memory_file(const Source& source);
+
+}  // namespace irscope::formats::megengine

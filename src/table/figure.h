@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace irscope::table {
+
+enum class Unit : uint8_t {
+  Plain,
+  Count,  ///< A whole number.
+  Share,  ///< Of 1.
+  Bar,    ///< The same, and drawn as well.
+  Bytes,
+  Microseconds,
+  OpsPerSecond,
+  BytesPerSecond,
+};
+
+/// A measured number. People get a few digits and the unit, and programs get all of it.
+struct Figure {
+  double value = 0;
+  Unit unit = Unit::Plain;
+
+  std::string text() const;
+  bool operator==(const Figure&) const = default;
+};
+
+}  // namespace irscope::table

@@ -1,0 +1,41 @@
+#pragma once
+
+// A chart of a table's rows, in the units of its axes. The SVG and the viewer both draw this.
+
+#include <vector>
+
+#include "table/figure.h"
+
+namespace irscope::table {
+
+struct Plot {
+  struct Axis {
+    std::string title;
+    Unit unit = Unit::Count;
+    /// If not empty, what lies from 0 to 1, from 1 to 2 and so on. A vertical axis with these runs downwards.
+    std::vector<std::string> labels;
+    bool is_power_of_ten = false;  ///< Its coordinates are exponents.
+  };
+  /// The rectangle of one row.
+  struct Mark {
+    double x0 = 0;
+    double x1 = 0;
+    double y0 = 0;
+    double y1 = 0;
+    uint32_t row = 0;
+    uint8_t group = 0;
+  };
+  struct Curve {
+    std::string label;  ///< For the legend; may be empty.
+    std::vector<std::pair<double, double>> points;
+  };
+
+  std::string title;
+  Axis x;
+  Axis y;
+  std::vector<std::string> groups;  ///< What each colour means; at most 8.
+  std::vector<Mark> marks;
+  std::vector<Curve> curves;
+};
+
+}  // namespace irscope::table
