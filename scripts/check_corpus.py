@@ -33,7 +33,7 @@ class Checker:
         return json.loads(self.run(self.irscope, command, path, *flags, "--json", statuses=(0, 1)))
 
     def counts(self) -> None:
-        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info")
+        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info,stats,streams,profile")
 
     def picture(self, name: str) -> None:
         """No fault in the geometry, every operand in sight, and DOT that Graphviz lays out."""
@@ -115,6 +115,38 @@ class Checker:
         assert (first["stage"], first["after"][0]["name"]) == (0, "dynamic_const_0"), first
         added = self.ask("history", GE_STAGES, "trans_Cast_0")["events"][0]
         assert added["cause"]["number"] == "00019", added
+
+    def stream_faults(self) -> None:
+        def faults(path: Path) -> list[tuple[str, str]]:
+            found = json.loads(self.run(self.irscope, "check", path, "--json", statuses=(0, 1)))["findings"]
+            return [(it["rule"], it["ops"][0]["name"]) for it in found if it["severity"] == "fault"]
+
+        unet = self.shared / "corpus/ge/unet_init_2020/ge_proto_00001_AfterInsertEventNodes.txt"
+        assert faults(unet) == faults(self.shared / "corpus/ge/atc_json/test.om.json") == []
+        for event, rules in ((21, ["dangling", "unordered", "unpaired"]), (0, ["dangling", "unpaired"])):
+            with tempfile.TemporaryDirectory() as folder:
+                recv = rf'^  op \{{\n    name: "_Recv_{event}"\n.*?^  \}}\n'
+                damaged = Path(folder, "g.txt")
+                damaged.write_text(re.sub(recv, "", unet.read_text(), count=1, flags=re.S | re.M))
+                found = faults(damaged)
+            assert sorted({rule for rule, _ in found}) == rules, found
+            assert ("unpaired", f"_Send_{event}") in found, found
+
+    def lanes(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            for name in ("ge/unet_init_2020@0", "ge/atc_json/test.om.json"):
+                self.run(self.irscope, "draw", self.shared / "corpus" / name, "--group", "stream", "-o", Path(folder, "g.json"))
+                self.run(sys.executable, self.shared / "tools/score-layout", Path(folder, "g.json"))
+
+    def costs(self) -> None:
+        """Two spellings of one model agree, and a late GE stage gets its windows from an earlier one."""
+        shape = ("--shape", "x=1x3x488x488")
+        slanets = [self.ask("stats", f"paddle/slanet_{it}", *shape) for it in ("while_if.json", "legacy_subblocks.pdmodel")]
+        assert slanets[0]["macs"] == slanets[1]["macs"] > 0 and slanets[0]["uncounted"] == {}, slanets[0]["macs"]
+        stages = [self.ask("stats", f"{GE_STAGES}@{it}") for it in (0, 10, 36)]
+        fields = [[row["receptive_field"] for row in it["rows"] if row["type"] == "Conv2D"] for it in stages]
+        assert len({it["macs"] for it in stages}) == 1, [it["macs"] for it in stages]
+        assert sorted(fields[0]) == sorted(fields[2]) and "unknown" not in fields[2], fields
 
     def nameless(self) -> None:
         pair = self.shared / "corpus/onnx/llama12_nameless"

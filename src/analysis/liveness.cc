@@ -7,6 +7,7 @@
 #include "analysis/stats.h"
 #include "base/text.h"
 #include "ir/order.h"
+#include "ir/summary.h"
 
 namespace irscope::analysis {
 namespace {
@@ -202,7 +203,7 @@ ir::MemoryPlan plan_by_liveness(const ir::Module& module, const ops::Inference& 
   if (lifetimes.steps().empty()) return plan;
   std::set<int32_t> streams;
   for (ir::OpId op : lifetimes.steps()) {
-    plan.steps.push_back({module[op].name.string(), op});
+    plan.steps.push_back({ir::name_or_callee(module, op).string(), op});
     if (module[op].stream >= 0) streams.insert(*module[op].stream);
   }
   for (const ir::Allocation& it : allocations) {

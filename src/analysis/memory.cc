@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "ir/summary.h"
 #include "table/totals.h"
 
 namespace irscope::analysis {
@@ -53,9 +54,7 @@ bool is_alive_at(const ir::Chunk& chunk, size_t step) { return chunk.begin <= st
 std::vector<table::Cell> owner_cells(PlannedGraph graph, ir::OpId op, const std::string& otherwise) {
   if (!op) return {{}, "", otherwise};
   const ir::Op& it = (*graph.module)[op];
-  const bool is_wrapper = it.is_syntax && !it.regions.empty() && it.name.empty();
-  return {int64_t{op.index}, it.type.string(),
-          is_wrapper ? (*graph.module)[it.regions[0]].name.string() : it.name.string()};
+  return {int64_t{op.index}, it.type.string(), ir::name_or_callee(*graph.module, op).string()};
 }
 
 std::vector<uint32_t> ops_of(ir::OpId op) { return op ? std::vector{op.index} : std::vector<uint32_t>(); }

@@ -28,6 +28,12 @@ std::vector<std::pair<Str, ValueId>> outputs_of(const Module& module) {
 
 }  // namespace
 
+Str name_or_callee(const Module& module, OpId id) {
+  const Op& op = module[id];
+  if (!op.name.empty() || op.kind != OpKind::Call) return op.name;
+  return op.callee ? module[op.callee].name : op.regions.empty() ? Str() : module[op.regions[0]].name;
+}
+
 Summary summarize(const Module& module) {
   Summary summary;
   std::unordered_map<Str, size_t> counts;

@@ -22,4 +22,7 @@ struct Summary {
 
 Summary summarize(const Module& module);
 
+/// The op's name, or if it is a call without one, that of its function.
+Str name_or_callee(const Module& module, OpId id);
+
 }  // namespace irscope::ir

@@ -145,7 +145,7 @@ class LaneDrawer {
       gutters_[lane].assign();
       gutter_x_[lane] = x + kLanePadding + width + kLanePadding;
       drawing_.nodes[lane] = {x, 0, width + 2 * kLanePadding + gutters_[lane].width(), 0};
-      drawing_.headings[lane] = {x, 0};
+      drawing_.headings[lane] = {x + kLanePadding, 0};
       x = drawing_.nodes[lane].right() + kLaneGap;
     }
     drawing_.size.w = std::max(x - kLaneGap, 0);

@@ -16,6 +16,7 @@ struct Work {
   /// whose shape the file may give where it cannot be inferred.
   std::optional<Size> macs;
   std::optional<Size> macs_each;
+  std::optional<Size> other;
   std::optional<Size> other_each;  ///< Additions of a bias, or the window of a pooling.
   bool lacks_window = false;       ///< The file has dropped the strides and pads.
 };

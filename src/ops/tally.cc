@@ -12,6 +12,7 @@ bool is_product(const ir::Op& op) {
 /// A nominal figure: one operation for each element, whatever the function.
 std::optional<int64_t> other_arithmetic(const Node& node, const Fact& result) {
   const auto count = [](const Fact& x) { return (x.parts.empty() ? x : x.parts[0]).count(); };
+  if (node.work.other) return node.work.other->if_number();
   if (node.work.other_each) return (count(result) * *node.work.other_each).if_number();
   switch (node.op().kind) {
     case ir::OpKind::Elementwise:

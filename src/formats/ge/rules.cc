@@ -25,9 +25,8 @@ std::string layout_name(const Node& n, size_t slot, std::string_view otherwise) 
   if (!n.has(slot)) return std::string(otherwise);
   const ir::Operand& operand = n.op().operands[slot];
   for (const ir::Type* type : {operand.expected, n.module()[operand.value].type}) {
-    const std::string_view layout =
-        type == nullptr ? "" : (type->origin != nullptr ? type->origin : type)->layout.view();
-    if (ir::is_among(layout, "NCHW NHWC HWCN NCDHW NDHWC DHWCN")) return std::string(layout);
+    const ir::Type* shape = ir::logical(type);
+    if (shape != nullptr && shape->ranked && ir::is_among(shape->layout, "NCHW NHWC HWCN NCDHW NDHWC DHWCN")) return shape->layout.string();
   }
   return std::string(otherwise);
 }

@@ -253,9 +253,8 @@ void resize_rule(Node& n) {
 
 /// The normalised tensor is the last result, after the statistics.
 void batch_norm_rule(Node& n) {
-  for (size_t i = 0; i < std::min<size_t>(4, n.result_count()); ++i) n.give(n[1].like(), i);
   n.give(n[0].like(), n.result_count() - 1);
-  n.work.other_each = n[0].count() / n[1].count();
+  n.work.other = n[0].count();
 }
 
 }  // namespace

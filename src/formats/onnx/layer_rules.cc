@@ -172,6 +172,22 @@ void group_query_attention_rule(Node& n) {
   n.give(n[0].with_dim(2, depth));
 }
 
+void causal_convolution_rule(Node& n) {
+  n.work.macs_each = n[1].dim(-1);
+  n.give_each({n[0].like(), n[0].with_dim(-1, (n[1].dim(-1) - 1) * n.number("dilation", 1))});
+}
+
+/// Its work depends on how a kernel cuts the sequence, so there is no formula.
+void linear_attention_rule(Node& n) {
+  const int64_t own_heads = n.number("v_num_heads");
+  const Size heads = own_heads > 0 ? own_heads : n.number("kv_num_heads");
+  const Size depth = n[2].dim(2) / heads;
+  const Fact state = Fact::tensor("", {n[0].dim(0), heads, n[1].dim(2) / n.number("kv_num_heads"), depth});
+  n.give_each({n[0].with_dim(2, depth * (own_heads > 0 ? own_heads : n.number("q_num_heads"))), state, insert_axis(state, 1, n[0].dim(1))});
+}
+
+void grouped_product_rule(Node& n) { n.give(project(n, insert_axis(n[0], 1, n[2].dim(1)), n[1].dim(n.flag("transB") ? 1 : 2))); }
+
 }  // namespace
 
 ops::Rule layer_rule_of(std::string_view type) {
@@ -194,6 +210,9 @@ ops::Rule layer_rule_of(std::string_view type) {
       {[](Node& n) { n.give(project(n, n[0], n.attr("N").size())); }, "MatMulNBits MatMulBnb4"},
       {[](Node& n) { n.give(einsum(n, n.text("equation"), n.operands())); }, "Einsum"},
       {recurrent_rule, "RNN GRU LSTM"},
+      {causal_convolution_rule, "CausalConvWithState"},
+ {linear_attention_rule, "LinearAttention"},
+ {grouped_product_rule, "GroupedMatMul"},
       {attention_rule, "Attention"},
       {projected_attention_rule, "QAttention"},
       {multi_head_attention_rule, "MultiHeadAttention"},

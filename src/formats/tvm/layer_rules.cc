@@ -66,10 +66,11 @@ void adaptive_pool_rule(Node& n) {
   n.give(sizes.empty() ? n[0].like() : pool_to(n, n[0], layout_or(n, "layout", "NC"), sizes));
 }
 
-/// `SwapsSecond` is the default of the attribute "transpose_b".
-template <bool SwapsSecond>
 void product_rule(Node& n) {
-  const Fact result = matmul(n, n[0], n[1], n.flag("transpose_a"), n.flag("transpose_b", SwapsSecond));
+  // Up to TVM 0.7 batch_matmul always transposed, and had no flag. Where both readings fit, they agree.
+  const bool may_be_old = n.op().type.view().ends_with("batch_matmul") && n.find("transpose_b") == nullptr && !n.flag("transpose_a");
+  const bool is_old = may_be_old && n[0].dim(-1) == n[1].dim(-1);
+  const Fact result = matmul(n, n[0], n[1], n.flag("transpose_a"), n.flag("transpose_b") || is_old);
   n.give(result.like(out_dtype(n, "")));
 }
 
@@ -125,8 +126,7 @@ ops::Rule layer_rule_of(std::string_view type) {
        "contrib.adaptive_max_pool2d"},
       {roi_rule, "vision.roi_align vision.roi_pool"},
       {dense_rule, "nn.dense qnn.dense nn.contrib_dense_pack qnn.contrib_dense_pack linear"},
-      {product_rule<false>, "nn.matmul matmul"},
-      {product_rule<true>, "nn.batch_matmul qnn.batch_matmul"},
+      {product_rule, "nn.matmul matmul nn.batch_matmul qnn.batch_matmul"},
       {[](Node& n) { n.give(einsum(n, n.text("equation", n.text("subscripts")), n[0].parts)); }, "einsum"},
       {attention_rule, "nn.attention nn.attention_bias"},
   };

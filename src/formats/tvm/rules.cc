@@ -312,6 +312,7 @@ ops::Rule relay_rule_of(std::string_view type, ir::OpKind kind) {
   static const RuleTable kRules = {
       {relay_reshape_rule, "reshape"},
       {[](Node& n) { n.give(reshape(n[0], n[1].sizes(), false)); }, "vm.reshape_tensor"},
+      {[](Node& n) { n.work = {}; }, "vm.shape_func memory.shape_func"},  // It only works out shapes.
       {strided_slice_rule, "strided_slice"},
       {relay_gather_nd_rule, "gather_nd"},
       {[](Node& n) { n.give(filled(n.arg("shape", 1), n[0], n.text("dtype", n[0].dtype))); }, "full"},
