@@ -3,18 +3,15 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <clocale>
-#include <filesystem>
-#include <system_error>
 
 #include "base/error.h"
 #include "base/library.h"
 #include "base/text.h"
+#include "codec/spool.h"
 
 namespace irscope {
 namespace {
@@ -26,7 +23,7 @@ namespace {
   F(archive_read_data) F(archive_read_free) F(archive_read_new) F(archive_read_next_header) F(archive_read_open_memory) \
   F(archive_read_support_filter_bzip2) F(archive_read_support_filter_gzip) F(archive_read_support_filter_xz) \
   F(archive_read_support_filter_zstd) F(archive_read_support_format_7zip) F(archive_read_support_format_raw) \
-  F(archive_read_support_format_tar) F(archive_read_support_format_zip)
+  F(archive_read_support_format_tar) F(archive_read_support_format_zip) F(archive_read_support_format_zip_streamable)
 // clang-format on
 #define IRSCOPE_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
 IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_DECLARE)
@@ -43,24 +40,19 @@ void load_libarchive() {
   });
 }
 
-bool is_compressed(std::string_view bytes) {
-  const bool is_bzip2 =
-      bytes.starts_with("BZh") && bytes.substr(std::min<size_t>(4, bytes.size())).starts_with("1AY&SY");
-  return bytes.starts_with("\x1F\x8B") ||
-         bytes.starts_with(
-             "\375"
-             "7zXZ") ||
-         bytes.starts_with("\x28\xB5\x2F\xFD") || is_bzip2;
-}
-
 bool has_tar_header(std::string_view bytes) {
   return bytes.size() > 512 && bytes.substr(257).starts_with("ustar") && bytes[99] == 0;
 }
 
 class Unpacker {
  public:
-  /// Without `has_members`, all that is in it is one member.
-  Unpacker(const Source& source, bool has_members) {
+  enum class Holds : uint8_t {
+    Members,
+    OneFile,    ///< All that is in it is one member.
+    ZipMember,  ///< It starts at a member's own header, and the zip's directory is not looked at.
+  };
+
+  Unpacker(std::string_view bytes, Holds holds) {
     load_libarchive();
     handle_ = archive_read_new();
     for (auto* support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
@@ -68,10 +60,11 @@ class Unpacker {
       support(handle_);
     for (auto* support : {archive_read_support_format_zip, archive_read_support_format_7zip,
                           archive_read_support_format_tar}) {
-      if (has_members) support(handle_);
+      if (holds == Holds::Members) support(handle_);
     }
-    if (!has_members) archive_read_support_format_raw(handle_);
-    check(archive_read_open_memory(handle_, source.bytes().data(), source.bytes().size()));
+    if (holds == Holds::OneFile) archive_read_support_format_raw(handle_);
+    if (holds == Holds::ZipMember) archive_read_support_format_zip_streamable(handle_);
+    check(archive_read_open_memory(handle_, bytes.data(), bytes.size()));
   }
   Unpacker(const Unpacker&) = delete;
   Unpacker& operator=(const Unpacker&) = delete;
@@ -113,42 +106,6 @@ class Unpacker {
   std::string buffer_ = std::string(size_t{1} << 16, '\0');
 };
 
-/// A temporary file with no name.
-class Spool {
- public:
-  Spool() {
-    std::error_code ignored;
-    std::string path = std::filesystem::temp_directory_path(ignored) / "irscope-XXXXXX";
-    descriptor_ = ::mkstemp(path.data());
-    if (descriptor_ < 0) fail();
-    ::unlink(path.c_str());
-  }
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  ~Spool() { ::close(descriptor_); }
-
-  size_t size() const { return size_; }
-  std::shared_ptr<const Source> mapped() const { return Source::of_descriptor(descriptor_, ""); }
-
-  void append(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-      if (count < 0) fail();
-      size_ += count;
-      bytes.remove_prefix(count);
-    }
-  }
-
- private:
-  [[noreturn]] static void fail() {
-    throw Error(fmt::format("cannot unpack into the temporary folder: {}; set TMPDIR to one with room",
-                            std::generic_category().message(errno)));
-  }
-
-  int descriptor_ = -1;
-  size_t size_ = 0;
-};
-
 /// Without "." and ".."; empty for a file that is hidden, or in a hidden folder.
 std::string member_name(const char* path) {
   std::string text = path != nullptr ? path : "unnamed";
@@ -164,17 +121,27 @@ std::string member_name(const char* path) {
 
 }  // namespace
 
+bool is_compressed(std::string_view bytes) {
+  const bool is_bzip2 =
+      bytes.starts_with("BZh") && bytes.substr(std::min<size_t>(4, bytes.size())).starts_with("1AY&SY");
+  return bytes.starts_with("\x1F\x8B") ||
+         bytes.starts_with(
+             "\375"
+             "7zXZ") ||
+         bytes.starts_with("\x28\xB5\x2F\xFD") || is_bzip2;
+}
+
 bool is_archive(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (!is_compressed(bytes))
     return bytes.starts_with("PK\x03\x04") || bytes.starts_with("7z\xBC\xAF") || has_tar_header(bytes);
-  Unpacker unpacker(source, /*has_members=*/false);
+  Unpacker unpacker(bytes, Unpacker::Holds::OneFile);
   return unpacker.next() != nullptr && has_tar_header(unpacker.read());
 }
 
 std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
   auto unpacked = std::make_shared<Source::Archive>();
-  Unpacker unpacker(source, /*has_members=*/true);
+  Unpacker unpacker(source.bytes(), Unpacker::Holds::Members);
   Spool spool;
   while (archive_entry* entry = unpacker.next()) {
     const std::string name = member_name(archive_entry_pathname(entry));
@@ -199,7 +166,7 @@ std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
 
 std::shared_ptr<const Source> decompressed(std::shared_ptr<const Source> source) {
   if (!is_compressed(source->bytes())) return source;
-  Unpacker unpacker(*source, /*has_members=*/false);
+  Unpacker unpacker(source->bytes(), Unpacker::Holds::OneFile);
   std::string all;
   if (unpacker.next() != nullptr) {
     for (std::string_view bytes = unpacker.read(); !bytes.empty(); bytes = unpacker.read()) all += bytes;
@@ -207,6 +174,19 @@ std::shared_ptr<const Source> decompressed(std::shared_ptr<const Source> source)
   if (all.empty() && !unpacker.damage().empty())
     throw Error(fmt::format("{}: cannot unpack it: {}", source->path(), unpacker.damage()));
   return source->with_bytes(std::move(all), unpacker.damage());
+}
+
+std::shared_ptr<const Source> unpack_one(std::string_view bytes, std::string& damage, size_t enough) {
+  Unpacker unpacker(bytes, is_compressed(bytes) ? Unpacker::Holds::OneFile : Unpacker::Holds::ZipMember);
+  SpillingBuffer buffer;
+  const bool has_member = unpacker.next() != nullptr;
+  while (has_member && buffer.size() < enough) {
+    const std::string_view more = unpacker.read();
+    if (more.empty()) break;
+    buffer.append(more);
+  }
+  damage = unpacker.damage();
+  return buffer.finish();
 }
 
 std::string_view without_compression_suffix(std::string_view name) {

@@ -69,11 +69,10 @@ void read_tensor_field(R& in, int field, Contents& contents) {
   }
 }
 
-/// `in` stands at a TensorProto.
+/// `in` stands inside a TensorProto.
 template <proto::Reader R>
-ir::Payload read_payload(R& in, const Source& source) {
+ir::Payload read_entered_payload(R& in, const Source& source) {
   Contents contents;
-  in.enter();
   while (const int field = in.next(schema::tensor::kNames)) read_tensor_field(in, field, contents);
   if (const auto location = contents.external.find("location"); location != contents.external.end()) {
     const std::shared_ptr<const Source> file = open_external(source, location->second);
@@ -85,6 +84,13 @@ ir::Payload read_payload(R& in, const Source& source) {
   if (contents.reals.empty() && contents.integers.empty()) return contents.payload;
   return ir::Payload::of(contents.reals.empty() ? raw_from_integers(contents.dtype, contents.integers)
                                                 : raw_from_reals(contents.dtype, contents.reals));
+}
+
+/// `in` stands at a TensorProto.
+template <proto::Reader R>
+ir::Payload read_payload(R& in, const Source& source) {
+  in.enter();
+  return read_entered_payload(in, source);
 }
 
 /// An index is flat, or a row of coordinates.
@@ -130,6 +136,11 @@ std::string_view tensor_record(const Source& source, size_t offset) {
 
 ir::Payload load_tensor(const ir::Tensor& tensor, const Source& source) {
   return reread(tensor.offset, source, [&](auto& in) { return read_payload(in, source); });
+}
+
+ir::Payload load_tensor_file(const Source& source) {
+  proto::WireReader in(source.bytes());
+  return read_entered_payload(in, source);
 }
 
 ir::Payload load_sparse_tensor(const ir::Tensor& tensor, const Source& source) {

@@ -11,4 +11,7 @@ std::string_view tensor_record(const Source& source, size_t offset);
 ir::Payload load_tensor(const ir::Tensor& tensor, const Source& source);
 ir::Payload load_sparse_tensor(const ir::Tensor& tensor, const Source& source);
 
+/// The contents of a file that is one binary TensorProto. Throws Error or ParseError.
+ir::Payload load_tensor_file(const Source& source);
+
 }  // namespace irscope::formats::onnx

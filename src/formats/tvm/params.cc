@@ -3,23 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <unordered_map>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/payloads.h"
-#include "formats/tvm/records.h"
+#include "formats/tvm/params_file.h"
 #include "formats/tvm/scanner.h"
 #include "ir/elements.h"
 
 namespace irscope::formats::tvm {
 namespace {
-
-struct Saved {
-  Record record;
-  std::string_view payload;
-};
 
 struct ParamsFile {
   std::string name;
@@ -27,49 +21,24 @@ struct ParamsFile {
   std::unordered_map<std::string_view, Saved> tensors;
 };
 
-std::optional<uint64_t> take_count(std::string_view& bytes) {
-  uint64_t count = 0;
-  if (bytes.size() < sizeof count) return std::nullopt;
-  std::memcpy(&count, bytes.data(), sizeof count);
-  bytes.remove_prefix(sizeof count);
-  return count;
-}
-
-/// Reads what follows the magic number. False if it is cut short or damaged.
-bool read_tensors(std::string_view bytes, ParamsFile& file) {
-  take_count(bytes);  // Reserved.
-  const uint64_t count = take_count(bytes).value_or(UINT64_MAX);
-  std::vector<std::string_view> names;
-  while (names.size() < count) {
-    const uint64_t size = take_count(bytes).value_or(UINT64_MAX);
-    if (size > bytes.size()) return false;
-    names.push_back(bytes.substr(0, size));
-    bytes.remove_prefix(size);
-  }
-  if (take_count(bytes) != count) return false;
-  for (std::string_view name : names) {
-    const std::optional<Record> record = read_record(bytes);
-    if (!record || record->payload_size > bytes.size() - record->header_size) return false;
-    file.tensors[name] = {*record, bytes.substr(record->header_size, record->payload_size)};
-    bytes.remove_prefix(record->header_size + record->payload_size);
-  }
-  return true;
-}
-
 /// The sibling of that name, with no tensors read yet. Its source is null unless it is a parameter file.
 ParamsFile open_params(const Source& graph, std::string name) {
-  constexpr std::string_view kMagic = "\xB7\x9C\x04\x05\x4F\x8D\xE5\xF7";
   std::shared_ptr<const Source> source;
   try {
     source = graph.sibling(name);
   } catch (const Error&) {  // Any file may lie beside the graph, and the graph needs none.
     source = nullptr;
   }
-  if (source != nullptr && !source->bytes().starts_with(kMagic)) source = nullptr;
+  if (source != nullptr && !is_params_file(source->bytes())) source = nullptr;
   return {std::move(name), std::move(source)};
 }
 
-bool read_params(ParamsFile& file) { return read_tensors(file.source->bytes().substr(8), file); }
+/// False if it is cut short or damaged.
+bool read_params(ParamsFile& file) {
+  const SavedTensors saved = read_params_file(file.source->bytes());
+  for (const Saved& tensor : saved.tensors) file.tensors[tensor.name] = tensor;
+  return !saved.fault;
+}
 
 bool has_type(const Saved& saved, const ir::Type* type) {
   if (type == nullptr || !std::ranges::equal(type->dims, saved.record.dims)) return false;
@@ -139,15 +108,10 @@ std::vector<ParamsFile> fitting_files(ir::Builder& builder, std::span<const ir::
   return files;
 }
 
-/// `name_0__0.25`, `name____0` and `name____topo-index:7____output-num:0` give `name`. Empty for a node's
-/// later outputs.
+/// Empty for a node's later outputs.
 std::string_view node_of_key(std::string_view key) {
-  if (const size_t at = key.rfind("____topo-index:"); at != std::string_view::npos) {
-    return key.ends_with("output-num:0") ? key.substr(0, at) : "";
-  }
-  if (key.ends_with("____0")) return key.substr(0, key.size() - 5);
-  key = key.substr(0, key.rfind("__"));
-  return key.ends_with("_0") ? key.substr(0, key.size() - 2) : "";
+  const std::optional<DebugKey> parsed = parse_debug_key(key);
+  return parsed && parsed->output == 0 ? parsed->node : "";
 }
 
 }  // namespace

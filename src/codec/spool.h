@@ -1,0 +1,41 @@
+#pragma once
+
+// Room for bytes that may be too many for the heap.
+
+#include <optional>
+
+#include "codec/source.h"
+
+namespace irscope {
+
+/// A temporary file with no name. Throws Error if it cannot be made or written.
+class Spool {
+ public:
+  Spool();
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+  ~Spool();
+
+  size_t size() const { return size_; }
+  std::shared_ptr<const Source> mapped() const { return Source::of_descriptor(descriptor_, ""); }
+  void append(std::string_view bytes);
+
+ private:
+  int descriptor_ = -1;
+  size_t size_ = 0;
+};
+
+/// Collects bytes on the heap while they are few, and in a Spool once they are many.
+class SpillingBuffer {
+ public:
+  size_t size() const { return held_.size() + (spool_ ? spool_->size() : 0); }
+  void append(std::string_view bytes);
+  /// Call it once, last.
+  std::shared_ptr<const Source> finish();
+
+ private:
+  std::string held_;
+  std::optional<Spool> spool_;
+};
+
+}  // namespace irscope

@@ -1,0 +1,197 @@
+#include "formats/ge/tensor_dump.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "codec/fixed.h"
+#include "codec/proto_wire.h"
+#include "formats/ge/dtypes.h"
+#include "formats/ge/tensor_dump_layout.h"
+
+// The file is a 64-bit length, a DumpData message of that length, and the bytes of each operand and then of
+// each result.
+
+namespace irscope::formats::ge {
+namespace {
+
+constexpr size_t kDumpDataAt = 8;
+
+struct DumpedSlot {
+  int64_t dtype = 0;
+  DumpedLayout layout;
+  uint64_t size = 0;
+  std::string origin;  ///< "op:0" in the graph before fusion.
+};
+
+struct DumpData {
+  std::string op_name;
+  uint64_t time = 0;
+  std::vector<DumpedSlot> operands;
+  std::vector<DumpedSlot> results;
+};
+
+void read_dumped_shape(proto::WireReader& in, std::vector<int64_t>& dims) {
+  constexpr auto kFields = std::to_array<proto::Name>({{1, "dim"}});
+  in.enter();
+  while (in.next(kFields) != 0) in.integers(dims);
+}
+
+void read_original_op(proto::WireReader& in, DumpedSlot& slot) {
+  constexpr auto kFields = std::to_array<proto::Name>({{1, "name"}, {2, "output_index"}, {4, "format"}});
+  std::string_view name;
+  int64_t index = 0;
+  in.enter();
+  while (const int field = in.next(kFields)) {
+    if (field == 1) name = in.string();
+    if (field == 2) index = in.integer();
+    if (field == 4) slot.layout.origin_format = in.integer();
+  }
+  if (name.empty()) return;
+  slot.origin = fmt::format("{}:{}", name, index);
+  if (!slot.layout.origin_format)
+    slot.layout.origin_format = 0;  // Protobuf leaves out a zero, which is NCHW.
+}
+
+DumpedSlot read_dumped_slot(proto::WireReader& in, bool is_operand) {
+  enum : uint8_t { kDtype = 1, kFormat, kShape, kOriginalOp, kData, kSize, kOriginalShape, kSubFormat };
+  constexpr auto kFields = std::to_array<proto::Name>({{kDtype, "data_type"},
+                                                       {kFormat, "format"},
+                                                       {kShape, "shape"},
+                                                       {kOriginalOp, "original_op"},
+                                                       {kData, "data"},
+                                                       {kSize, "size"},
+                                                       {kOriginalShape, "original_shape"},
+                                                       {kSubFormat, "sub_format"}});
+  DumpedSlot slot;
+  in.enter();
+  while (int field = in.next(kFields)) {
+    if (is_operand && field >= kOriginalOp) ++field;  // An operand lacks that field, and the rest move up.
+    if (field == kDtype) slot.dtype = in.integer();
+    if (field == kFormat) slot.layout.format = in.integer();
+    if (field == kShape) read_dumped_shape(in, slot.layout.dims);
+    if (field == kOriginalOp) read_original_op(in, slot);
+    if (field == kSize) slot.size = in.integer();
+    if (field == kOriginalShape) read_dumped_shape(in, slot.layout.origin_dims);
+    if (field == kSubFormat) slot.layout.sub_format = in.integer();
+  }
+  return slot;
+}
+
+/// Nothing unless `bytes` start with a whole one.
+std::optional<DumpData> read_dump_data(std::string_view bytes) {
+  enum : uint8_t { kTime = 2, kOutput = 3, kInput = 4, kOpName = 6 };
+  constexpr auto kFields = std::to_array<proto::Name>(
+      {{kTime, "dump_time"}, {kOutput, "output"}, {kInput, "input"}, {kOpName, "op_name"}});
+  const auto size = fixed_at<uint64_t>(bytes, 0);
+  if (bytes.size() <= kDumpDataAt || size > bytes.size() - kDumpDataAt) return std::nullopt;
+  DumpData data;
+  try {
+    proto::WireReader in(bytes.substr(kDumpDataAt, size));
+    while (const int field = in.next(kFields)) {
+      if (field == kTime) data.time = in.integer();
+      if (field == kOutput) data.results.push_back(read_dumped_slot(in, /*is_operand=*/false));
+      if (field == kInput) data.operands.push_back(read_dumped_slot(in, /*is_operand=*/true));
+      if (field == kOpName) data.op_name = in.string();
+    }
+  } catch (const ParseError&) {
+    return std::nullopt;
+  }
+  if (data.results.empty() && data.operands.empty() && data.op_name.empty()) return std::nullopt;
+  return data;
+}
+
+struct OpDumpName {
+  std::string_view op_type;
+  std::string_view op_name;  ///< With its dots and slashes turned into underscores.
+  uint64_t time = 0;
+};
+
+/// Reads "<type>.<name>.<task>.<stream>.<time>"; early versions have no stream.
+std::optional<OpDumpName> parse_op_dump_name(std::string_view name) {
+  const std::vector<std::string_view> parts = split(name, '.');
+  const auto is_number = [](std::string_view part) { return parse_int(part).has_value(); };
+  if (parts.size() < 4 || !std::all_of(parts.begin() + 2, parts.end(), is_number)) return std::nullopt;
+  return OpDumpName{parts[0], parts[1], static_cast<uint64_t>(parse_int(parts.back()).value_or(0))};
+}
+
+/// How the numbers are stored.
+std::string dumped_dtype(int64_t number) {
+  const std::string dtype(dtype_of_field(number));
+  if (dtype.empty()) return fmt::format("number {}", number);
+  if (dtype.starts_with('q')) return dtype.substr(1);
+  if (dtype == "float8_e8m0") return dtype + "fnu";
+  return dtype.starts_with("float6") || dtype == "float4_e2m1" ? dtype + "fn" : dtype;
+}
+
+/// Sets the dtype, the dims and `load`, and gives a warning if there is one. Throws ParseError.
+std::string find_slot_elements(const TensorFile& file, const DumpedSlot& slot, size_t offset,
+                               ir::DumpedTensor& tensor) {
+  tensor.dtype = dumped_dtype(slot.dtype);
+  tensor.dims = slot.layout.dims;
+  const size_t size = tensor_size(tensor.dtype, tensor.dims, offset);
+  require_bytes(size, std::min(slot.size, file.source.bytes().size() - offset),
+                offset);  // Padding may follow.
+  tensor.load = load_stretch(file.reopen, file.place, offset, size);
+  DumpedLayout layout = slot.layout;
+  if (std::ranges::any_of(layout.origin_dims, [](int64_t dim) { return dim < 0; }))
+    layout.origin_dims.clear();
+  tensor_size(tensor.dtype, layout.origin_dims, offset);
+  WayBack way = way_back(layout);
+  if (way.axes.empty()) return way.warning;
+  const size_t width = tensor_size(tensor.dtype, std::array<int64_t, 1>{8}, offset) / 8;
+  if (width == 0) return "it stays in the device's layout: its elements are narrower than a byte";
+  tensor.dims = layout.origin_dims;
+  tensor.load = [stored = std::move(tensor.load), axes = std::move(way.axes), width] {
+    return rearrange(stored().bytes, axes, width);
+  };
+  return way.warning;
+}
+
+/// `op` has what they share. Moves `offset` past them, but not past the file's end.
+void list_slots(const TensorFile& file, std::span<const DumpedSlot> slots, const ir::DumpedTensor& op,
+                uint64_t time, size_t& offset, TensorListing& listing) {
+  for (uint32_t port = 0; port < slots.size(); ++port) {
+    const DumpedSlot& slot = slots[port];
+    if (slot.size == 0 && slot.dtype == 0) continue;  // An optional slot that is not connected.
+    ir::DumpedTensor tensor = op;
+    tensor.name = fmt::format("{}:{}{}", op.op_name, op.is_operand ? "in" : "", port);
+    tensor.value_name = slot.origin;
+    tensor.port = port;
+    try {
+      const std::string warning = find_slot_elements(file, slot, offset, tensor);
+      if (!warning.empty()) listing.warn(file.place_at(offset), fmt::format("{}: {}", tensor.name, warning));
+      listing.add(tensor, time);
+    } catch (const ParseError& fault) {
+      listing.lose(file.place_at(offset), fmt::format("{}: {}", tensor.name, fault.what()));
+    }
+    offset += std::min(slot.size, file.source.bytes().size() - offset);
+  }
+}
+
+void list_op_dump(const TensorFile& file, TensorListing& listing) {
+  const DumpData data = read_dump_data(file.source.bytes()).value_or(DumpData());
+  if (data.operands.empty() && data.results.empty()) listing.passed_over.push_back(file.place);
+  const OpDumpName named =
+      parse_op_dump_name(file.base_name()).value_or(OpDumpName{.op_name = file.base_name()});
+  const uint64_t time = data.time != 0 ? data.time : named.time;
+  ir::DumpedTensor op{.place = file.place,
+                      .op_name = data.op_name.empty() ? std::string(named.op_name) : data.op_name,
+                      .op_type = std::string(named.op_type),
+                      .is_operand = true};
+  size_t offset = kDumpDataAt + fixed_at<uint64_t>(file.source.bytes(), 0);
+  list_slots(file, data.operands, op, time, offset, listing);
+  op.is_operand = false;
+  list_slots(file, data.results, op, time, offset, listing);
+}
+
+}  // namespace
+
+const TensorFormat kTensorDump = {
+    "ascend-dump", [](const TensorFile& file) { return read_dump_data(file.source.bytes()).has_value(); },
+    [](std::string_view name) { return parse_op_dump_name(name).has_value(); }, list_op_dump};
+
+}  // namespace irscope::formats::ge

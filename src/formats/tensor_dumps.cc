@@ -1,0 +1,208 @@
+#include "formats/tensor_dumps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "codec/unpack.h"
+#include "formats/arrays/npy.h"
+#include "formats/arrays/npz.h"
+#include "formats/arrays/safetensors.h"
+#include "formats/ge/tensor_dump.h"
+#include "formats/megengine/compare_report.h"
+#include "formats/megengine/tensor_dump.h"
+#include "formats/onnx/tensor_dump.h"
+#include "formats/tensor_files.h"
+#include "formats/tvm/tensor_dump.h"
+
+namespace irscope::formats {
+namespace {
+
+/// The first that detects a file reads it, so those with a magic number come first.
+constexpr std::array kTensorFormats = {
+    &arrays::kNpy,          //
+    &arrays::kNpz,          //
+    &tvm::kTensorDump,      //
+    &arrays::kSafetensors,  //
+    &megengine::kTensorDump, &ge::kTensorDump, &onnx::kTensorDump,
+};
+
+std::string_view base_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+/// For a file that no format takes. `fault` is why it could not be opened, if that is the reason.
+void note_unread(const FoundFile& found, const std::string& fault, TensorListing& listing) {
+  const std::string_view name = without_compression_suffix(base_name_of(found.name));
+  const auto* format =
+      std::ranges::find_if(kTensorFormats, [&](const auto* one) { return one->is_named(name); });
+  const bool is_meant = format != kTensorFormats.end() && !name.starts_with('.');
+  if (!fault.empty()) {
+    listing.warnings.push_back(printable(fault));
+    listing.is_partial |= is_meant;
+  } else if (is_meant) {
+    listing.lose(found.place,
+                 fmt::format("it is named like a file of the format {}, but is empty, damaged or "
+                             "something else",
+                             (*format)->name));
+  } else {
+    listing.passed_over.push_back(found.place);
+  }
+}
+
+/// False if it is of no known format.
+bool list_tensors(const TensorFile& file, size_t folder, TensorListing& listing) {
+  const auto* format =
+      std::ranges::find_if(kTensorFormats, [&](const auto* one) { return one->detect(file); });
+  if (format == kTensorFormats.end()) return false;
+  const size_t first = listing.entries.size();
+  try {
+    (*format)->list(file, listing);
+  } catch (const ParseError& fault) {
+    listing.lose(file.place_at(fault.offset()), fault.what());
+  } catch (const Error& error) {
+    listing.warnings.push_back(printable(error.what()));
+    listing.is_partial = true;
+  }
+  for (TensorListing::Entry& entry : std::span(listing.entries).subspan(first)) {
+    entry.folder = folder;
+    entry.format = format - kTensorFormats.begin();
+  }
+  return true;
+}
+
+/// The same file as it is once unpacked. `source` becomes its bytes, and `damage` why they end early.
+FoundFile unpacked_file(const FoundFile& packed, std::shared_ptr<const Source>& source, std::string& damage) {
+  source = unpack_one(source->bytes(), damage);
+  return {std::string(without_compression_suffix(packed.name)), packed.place, [open = packed.open] {
+            std::string ignored;  // Listing has reported it.
+            return unpack_one(open()->bytes(), ignored);
+          }};
+}
+
+/// With `keeps`, a compressed file is unpacked once, and not again for each of its tensors.
+void list_found(FoundFile found, size_t folder, bool keeps, TensorListing& listing) {
+  try {
+    std::shared_ptr<const Source> source = found.open();
+    std::string damage;
+    if (is_compressed(source->bytes())) {
+      found = unpacked_file(found, source, damage);
+      if (keeps) found.open = [source] { return source; };
+    }
+    if (!list_tensors({found.name, found.place, *source, found.open}, folder, listing)) {
+      note_unread(found, "", listing);
+    } else if (!damage.empty()) {
+      listing.lose(found.place, damage);
+    }
+  } catch (const Error& error) {
+    note_unread(found, error.what(), listing);
+  }
+}
+
+void list_all(const std::vector<FoundFile>& files, TensorListing& listing) {
+  size_t folder = 0;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (i > 0 && files[i].folder() != files[i - 1].folder()) ++folder;
+    list_found(files[i], folder, /*keeps=*/false, listing);
+  }
+}
+
+void list_path(const std::string& path, TensorListing& listing) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) return list_all(files_below(path, listing), listing);
+  const std::shared_ptr<const Source> source = Source::open(path);
+  FoundFile found{std::string(base_name_of(path)), source->path(), [path] { return Source::open(path); }};
+  if (path == "-" || !std::filesystem::is_regular_file(path, ignored))
+    found.open = [source] { return source; };
+  if (is_archive(*source) && !arrays::kNpz.detect({found.name, found.place, *source}))
+    return list_all(files_in_archive(*source, listing), listing);
+  list_found(found, 0, /*keeps=*/true, listing);
+}
+
+/// Gives "x#2" and "x#3" to the second and third that are named "x". Operands follow within their folder.
+void number_repeats(TensorListing& listing) {
+  std::unordered_set<std::string> taken;
+  for (const TensorListing::Entry& entry : listing.entries) taken.insert(entry.tensor.name);
+  if (taken.size() == listing.entries.size()) return;
+  std::unordered_map<std::string, size_t> seen;
+  std::map<std::pair<size_t, std::string>, std::string> in_folder;
+  for (TensorListing::Entry& entry : listing.entries) {
+    ir::DumpedTensor& tensor = entry.tensor;
+    const std::string name = tensor.name;
+    if (size_t& count = seen[name]; ++count > 1) {
+      while (!taken.insert(fmt::format("{}#{}", name, count)).second) ++count;
+      tensor.name = fmt::format("{}#{}", name, count);
+      if (tensor.value_name.empty() && tensor.op_name.empty()) tensor.value_name = name;
+    }
+    in_folder.try_emplace({entry.folder, name}, tensor.name);
+  }
+  for (TensorListing::Entry& entry : listing.entries) {
+    if (!entry.tensor.inputs) continue;
+    for (std::string& input : *entry.tensor.inputs) {
+      if (const auto found = in_folder.find({entry.folder, input}); found != in_folder.end())
+        input = found->second;
+    }
+  }
+}
+
+std::string passed_over_text(const std::vector<std::string>& places) {
+  constexpr size_t kMostNamed = 3;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(places.size(), kMostNamed); ++i)
+    names.emplace_back(base_name_of(places[i]));
+  if (places.size() > kMostNamed) names.emplace_back("...");
+  return fmt::format("passed over {} with no tensor of a known format: {}", counted(places.size(), "file"),
+                     join(names, ", "));
+}
+
+[[noreturn]] void fail_without_tensors(const std::string& path, const TensorListing& listing) {
+  if (listing.is_partial) {
+    const size_t more = listing.warnings.size() - 1;
+    throw Error(fmt::format("{}{}; no tensor in {} can be read, so dump them again", listing.warnings[0],
+                            more > 0 ? fmt::format(" (and {})", counted(more, "more fault")) : "",
+                            printable(path)));
+  }
+  throw Error(
+      fmt::format("{}: it holds no tensor; give a .npy, .npz, safetensors, ONNX TensorProto or TVM .params "
+                  "file, MegEngine's "
+                  "binary iodump or Ascend's operator dumps, or a folder or an archive of those",
+                  printable(path)));
+}
+
+}  // namespace
+
+ir::TensorDump read_tensor_dump(const std::string& path) {
+  TensorListing listing;
+  list_path(path, listing);
+  if (listing.entries.empty()) fail_without_tensors(path, listing);
+  if (!listing.passed_over.empty()) listing.warn(path, passed_over_text(listing.passed_over));
+  std::ranges::stable_sort(listing.entries, {}, [](const TensorListing::Entry& entry) {
+    return std::tuple(entry.folder, entry.format, entry.time);
+  });
+  number_repeats(listing);
+
+  ir::TensorDump dump{.is_partial = listing.is_partial, .warnings = std::move(listing.warnings)};
+  std::vector<std::string> formats;
+  for (TensorListing::Entry& entry : listing.entries) {
+    const std::string_view format = kTensorFormats[entry.format]->name;
+    if (std::ranges::count(formats, format) == 0) formats.emplace_back(format);
+    dump.tensors.push_back(std::move(entry.tensor));
+  }
+  dump.format = join(formats, ", ");
+  return dump;
+}
+
+std::optional<std::vector<ReportedMismatch>> read_comparison_report(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  std::vector<ReportedMismatch> records = megengine::read_compare_report(*Source::open(path));
+  if (records.empty()) return std::nullopt;
+  return records;
+}
+
+}  // namespace irscope::formats

@@ -1,0 +1,23 @@
+#pragma once
+
+// Finds the files that may hold dumped tensors.
+
+#include "formats/tensor_format.h"
+
+namespace irscope::formats {
+
+struct FoundFile {
+  std::string_view folder() const { return std::string_view(name).substr(0, name.rfind('/') + 1); }
+
+  std::string name;  ///< As TensorFile::name.
+  std::string place;
+  Reopen open;
+};
+
+/// All below a folder, by folder and then by name. Links are followed, and no folder is entered twice.
+std::vector<FoundFile> files_below(const std::string& folder, TensorListing& listing);
+
+/// Likewise for an archive. If all are in one folder, their names start below it.
+std::vector<FoundFile> files_in_archive(const Source& archive, TensorListing& listing);
+
+}  // namespace irscope::formats

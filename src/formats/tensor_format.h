@@ -1,0 +1,72 @@
+#pragma once
+
+// What the reader of one format of dumped tensors is given, and what it gives back.
+
+#include <functional>
+#include <span>
+
+#include "codec/source.h"
+#include "ir/tensor_dump.h"
+
+namespace irscope::formats {
+
+/// Gives a file's bytes again. Throws Error.
+using Reopen = std::function<std::shared_ptr<const Source>()>;
+
+struct TensorFile {
+  std::string_view base_name() const { return std::string_view(name).substr(name.rfind('/') + 1); }
+  /// "path: byte N".
+  std::string place_at(size_t offset) const;
+
+  std::string name;  ///< Its path below the folder or the archive.
+  std::string place;
+  const Source& source;  ///< Gone after listing: a `load` uses `reopen`.
+  Reopen reopen;
+};
+
+/// What the readers have found.
+struct TensorListing {
+  struct Entry {
+    ir::DumpedTensor tensor;
+    uint64_t time = 0;  ///< Orders the tensors of one format in one folder. Ties stay as they were added.
+    size_t folder = 0;
+    size_t format = 0;
+  };
+
+  void add(ir::DumpedTensor tensor, uint64_t time = 0) { entries.push_back({std::move(tensor), time}); }
+  void warn(std::string_view place, std::string_view cause);
+  /// Warns of a tensor that cannot be had.
+  void lose(std::string_view place, std::string_view cause);
+
+  std::vector<Entry> entries;
+  std::vector<std::string> warnings;
+  std::vector<std::string> passed_over;  ///< The places of files that hold no tensor.
+  bool is_partial = false;
+};
+
+struct TensorFormat {
+  std::string_view name;
+  bool (*detect)(const TensorFile& file);
+  /// Whether a file of this name is meant to be one, and so is damaged if no format detects it.
+  bool (*is_named)(std::string_view base_name);
+  /// May throw ParseError or Error, which loses the rest of the file.
+  void (*list)(const TensorFile& file, TensorListing& listing);
+};
+
+/// The bytes that the elements take. Throws ParseError at `offset` if the dtype is not one that a
+/// DumpedTensor may have, or the dims are negative or too large; else no product of the dims overflows.
+size_t tensor_size(std::string_view dtype, std::span<const int64_t> dims, size_t offset);
+
+/// Throws ParseError at `offset` unless the `present` bytes are at least those `wanted`.
+void require_bytes(size_t wanted, size_t present, size_t offset);
+
+/// A DumpedTensor::load for elements that lie in a file as they are.
+std::function<ir::Payload()> load_stretch(Reopen reopen, std::string place, size_t offset, size_t size);
+
+/// "[2, 3]".
+std::string dims_text(std::span<const int64_t> dims);
+
+/// The name of the one tensor of a file: `name` without `extension`, and with its %XX escapes decoded.
+std::string name_from_file(std::string_view name, std::string_view extension);
+
+}  // namespace irscope::formats
