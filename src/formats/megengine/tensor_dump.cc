@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "codec/fixed.h"
 #include "codec/spool.h"
 #include "formats/megengine/tensors.h"
@@ -78,6 +79,11 @@ ir::Payload widen_odd_numbers(std::string_view bytes, size_t count, int bits) {
   return {owner, owner->bytes()};
 }
 
+/// Whether each row of narrow elements starts a byte. The first layout in a title is the tensor's own.
+bool has_aligned_rows(std::string_view title) {
+  return contains(title.substr(0, title.find('}')), "@ LOWBITS");
+}
+
 /// Closes the gap after each row of an odd number of 4-bit elements.
 ir::Payload close_row_gaps(std::string_view bytes, size_t count, size_t row) {
   const auto nibble = [&](size_t i) {
@@ -107,8 +113,8 @@ void find_iodump_elements(const TensorFile& file, const IodumpHeader& header, ir
     size = (count * bits + 7) / 8;
     tensor.dtype = "int8";
     tensor.load = [=] { return widen_odd_numbers(stored().bytes, count, bits); };
-  } else if (dtype.ends_with("int4") && row % 2 == 1 && present == count / row * (row + 1) / 2) {
-    size = present;
+  } else if (dtype.ends_with("int4") && row % 2 == 1 && has_aligned_rows(header.title)) {
+    size = count / row * (row + 1) / 2;
     tensor.dtype = dtype;
     tensor.load = [=] { return close_row_gaps(stored().bytes, count, row); };
   } else {
