@@ -69,9 +69,10 @@ bool list_tensors(const TensorFile& file, size_t folder, TensorListing& listing)
     listing.warnings.push_back(printable(error.what()));
     listing.is_partial = true;
   }
-  for (TensorListing::Entry& entry : std::span(listing.entries).subspan(first)) {
-    entry.folder = folder;
-    entry.format = format - kTensorFormats.begin();
+  auto entry = listing.entries.rbegin();
+  for (size_t i = first; i < listing.entries.size(); ++i, ++entry) {
+    entry->folder = folder;
+    entry->format = format - kTensorFormats.begin();
   }
   return true;
 }
@@ -181,12 +182,13 @@ ir::TensorDump read_tensor_dump(const std::string& path) {
   list_path(path, listing);
   if (listing.entries.empty()) fail_without_tensors(path, listing);
   if (!listing.passed_over.empty()) listing.warn(path, passed_over_text(listing.passed_over));
-  std::ranges::stable_sort(listing.entries, {}, [](const TensorListing::Entry& entry) {
-    return std::tuple(entry.folder, entry.format, entry.time);
+  listing.entries.sort([](const TensorListing::Entry& a, const TensorListing::Entry& b) {
+    return std::tie(a.folder, a.format, a.time) < std::tie(b.folder, b.format, b.time);
   });
   number_repeats(listing);
 
   ir::TensorDump dump{.is_partial = listing.is_partial, .warnings = std::move(listing.warnings)};
+  dump.tensors.reserve(listing.entries.size());
   std::vector<std::string> formats;
   for (TensorListing::Entry& entry : listing.entries) {
     const std::string_view format = kTensorFormats[entry.format]->name;

@@ -3,6 +3,7 @@
 // What the reader of one format of dumped tensors is given, and what it gives back.
 
 #include <functional>
+#include <list>
 #include <span>
 
 #include "codec/source.h"
@@ -38,7 +39,7 @@ struct TensorListing {
   /// Warns of a tensor that cannot be had.
   void lose(std::string_view place, std::string_view cause);
 
-  std::vector<Entry> entries;
+  std::list<Entry> entries;  ///< There may be very many, and a list grows and sorts without a second copy.
   std::vector<std::string> warnings;
   std::vector<std::string> passed_over;  ///< The places of files that hold no tensor.
   bool is_partial = false;
