@@ -1,0 +1,86 @@
+#pragma once
+
+// What every reader of a profile fills, and how a kind of profile is registered.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <unordered_map>
+
+#include "codec/csv.h"
+#include "codec/source.h"
+#include "ir/profile.h"
+
+namespace irscope::formats {
+
+/// An input or an output of a timed op.
+struct TimedTensor {
+  std::string dtype;
+  std::optional<std::vector<int64_t>> dims;
+};
+
+/// From "4,8", "[4, 8]" or "{4,8}"; a dim that is no number is -1.
+std::vector<int64_t> dims_in(std::string_view text);
+
+/// Sets the shapes and dtypes, and the bytes if there are outputs and every size is known.
+void set_tensors(ir::Timing& timing, std::span<const TimedTensor> inputs,
+                 std::span<const TimedTensor> outputs);
+
+/// One execution at a known time, in a profile that is no trace.
+struct Execution {
+  uint32_t row = 0;
+  std::string lane;  ///< The device, stream or thread.
+  long double start_us = 0;
+  double us = 0;
+};
+
+class ProfileBuilder {
+ public:
+  /// `executions`, if given, receives those that the reader can place in time.
+  explicit ProfileBuilder(const Source& source, std::vector<Execution>* executions = nullptr)
+      : source_(source), executions_(executions) {}
+
+  const Source& source() const { return source_; }
+  ir::Profile& profile() { return profile_; }
+  ir::Timing& operator[](uint32_t row) { return profile_.timings[row]; }
+
+  /// The row for that key, and whether it is new and so has yet to be described.
+  std::pair<uint32_t, bool> row(std::initializer_list<std::string_view> key);
+  /// Adds to the row's time on the device.
+  void add_time(uint32_t row, double us, int64_t calls = 1);
+  void place(Execution execution);
+
+  /// Whether `us` can be summed. If not, warns that the time of `name` is left out.
+  bool accepts(std::optional<double> us, size_t offset, std::string_view name);
+  void warn(size_t offset, std::string_view cause);
+  /// Warns, and marks the profile as partial.
+  void lose(size_t offset, std::string_view cause);
+  /// Like `lose`, for the fault that ends the reading: it is reported however many came before.
+  void stop(size_t offset, std::string_view cause);
+  void note(std::string text) { profile_.notes.push_back(std::move(text)); }
+
+  /// Calls `visit` with each whole row of a table, its time in `column`, and the table's decimal mark.
+  void each_timed_row(csv::Reader reader, size_t column,
+                      const std::function<void(const csv::Row&, double us, char mark)>& visit);
+
+  /// Leaves out the rows that have no time.
+  ir::Profile finish();
+
+ private:
+  const Source& source_;
+  std::vector<Execution>* executions_;
+  ir::Profile profile_;
+  std::unordered_map<std::string, uint32_t> rows_;
+  std::string key_;
+  size_t unsaid_ = 0;
+  size_t first_unsaid_ = 0;
+};
+
+struct ProfileFormat {
+  std::string_view name;
+  bool is_trace;  ///< Whether it is Chrome's JSON; then `detect` is asked only about such files.
+  bool (*detect)(const Source& source);
+  void (*read)(ProfileBuilder& builder);
+};
+
+}  // namespace irscope::formats

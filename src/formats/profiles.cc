@@ -1,0 +1,118 @@
+#include "formats/profiles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "codec/unpack.h"
+#include "formats/ge/profile.h"
+#include "formats/input.h"
+#include "formats/megengine/profile.h"
+#include "formats/onnx/profile.h"
+#include "formats/paddle/profile.h"
+#include "formats/trace/events.h"
+#include "formats/trace/merge.h"
+#include "formats/trace/plain.h"
+#include "formats/trace/pytorch.h"
+#include "formats/tvm/profile.h"
+
+namespace irscope::formats {
+namespace {
+
+/// The first that fits is taken.
+constexpr std::array kProfileFormats = {
+    &trace::kMergedTrace, &megengine::kProfile, &megengine::kTimeline, &paddle::kTrace, &trace::kPyTorchTrace,
+    &onnx::kProfile,      &tvm::kDebugTrace,    &tvm::kReport,         &ge::kOpSummary, &trace::kPlainTrace,
+};
+
+constexpr std::string_view kKnownProfiles =
+    "give a Chrome trace, MegEngine's profile.json, ONNX Runtime's profile, TVM's debug folder or profiling "
+    "report, or Ascend's op_summary CSV";
+
+const ProfileFormat* profile_format_of(const Source& source) {
+  const bool is_trace = trace::is_trace(source.bytes());
+  for (const ProfileFormat* format : kProfileFormats) {
+    if (format->is_trace == is_trace && format->detect(source)) return format;
+  }
+  return nullptr;
+}
+
+/// The files that could be profiles by their names, in the folder or up to two below it, as msprof has them.
+std::vector<std::string> profile_candidates(const std::string& folder) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> paths;
+  std::error_code error;
+  fs::recursive_directory_iterator it(folder, fs::directory_options::skip_permission_denied, error);
+  for (; !error && it != fs::recursive_directory_iterator(); it.increment(error)) {
+    const std::string name = lower(it->path().filename().string());
+    if (it.depth() >= 2 || name.starts_with('.')) it.disable_recursion_pending();
+    const fs::path suffix = fs::path(without_compression_suffix(name)).extension();
+    const bool may_be = suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt";
+    std::error_code ignored;
+    if (may_be && !name.starts_with('.') && it->is_regular_file(ignored)) paths.push_back(it->path());
+  }
+  if (error) throw Error(fmt::format("{}: {}; name the profile itself", folder, error.message()));
+  std::ranges::sort(paths, natural_less);
+  return paths;
+}
+
+std::shared_ptr<const Source> only_profile_in(const std::string& folder) {
+  std::shared_ptr<const Source> found;
+  for (const std::string& path : profile_candidates(folder)) {
+    std::shared_ptr<const Source> source = prepared(Source::open(path));
+    if (!is_profile(*source)) continue;
+    if (found)
+      throw Error(fmt::format("{}: it holds several profiles, such as {} and {}; name one", folder,
+                              found->path(), path));
+    found = std::move(source);
+  }
+  if (!found) throw Error(fmt::format("{}: there is no profile in this folder; {}", folder, kKnownProfiles));
+  return found;
+}
+
+trace::MergeInput open_profile(const std::string& path) {
+  std::error_code ignored;
+  const std::shared_ptr<const Source> source =
+      std::filesystem::is_directory(path, ignored) ? only_profile_in(path) : prepared(Source::open(path));
+  if (const ProfileFormat* format = profile_format_of(*source)) return {source, format};
+  const std::string cause = !source->damage().empty() ? source->damage()
+                            : source->bytes().empty() ? "it is empty"
+                                                      : "it is no profile that irscope reads";
+  throw Error(fmt::format("{}: {}; {}", source->path(), cause, kKnownProfiles));
+}
+
+ir::Profile read_profile_as(const ProfileFormat& format, const Source& source) {
+  ProfileBuilder builder(source);
+  builder.profile().format = format.name;
+  format.read(builder);
+  return builder.finish();
+}
+
+}  // namespace
+
+bool is_profile(const Source& source) { return profile_format_of(source) != nullptr; }
+
+ir::Profile read_profile(const std::string& path) {
+  const auto [source, format] = open_profile(path);
+  ir::Profile profile = read_profile_as(*format, *source);
+  // A framework's trace with none of its operators still has spans that the user set.
+  if (profile.timings.empty() && format->is_trace && format != &trace::kPlainTrace)
+    profile = read_profile_as(trace::kPlainTrace, *source);
+  if (!profile.timings.empty()) return profile;
+  if (profile.warnings.empty())
+    throw Error(fmt::format("{}: nothing in it is timed; run the model while the profiler is on", path));
+  throw Error(fmt::format("{}; no time could be read, so save the profile again", profile.warnings.front()));
+}
+
+std::vector<std::string> write_merged_trace(const std::vector<std::string>& paths, Output& out) {
+  std::vector<trace::MergeInput> inputs;
+  inputs.reserve(paths.size());
+  for (const std::string& path : paths) inputs.push_back(open_profile(path));
+  return trace::merge(inputs, out);
+}
+
+}  // namespace irscope::formats

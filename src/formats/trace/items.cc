@@ -1,0 +1,131 @@
+#include "formats/trace/items.h"
+
+#include <cstdint>
+#include <cstring>
+
+#include "base/text.h"
+#include "codec/json.h"
+
+namespace irscope::formats::trace {
+namespace {
+
+bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+const char* past_blanks(const char* at, const char* end) {
+  while (at < end && is_blank(*at)) ++at;
+  return at;
+}
+
+// Each of these starts at a value's first byte, and gives null if the text ends before the value does.
+
+const char* past_string(const char* at, const char* end) {
+  while ((at = static_cast<const char*>(std::memchr(at + 1, '"', end - at - 1))) != nullptr) {
+    const char* escapes = at;
+    while (escapes[-1] == '\\') --escapes;
+    if ((at - escapes) % 2 == 0) return at + 1;
+  }
+  return nullptr;
+}
+
+const char* past_brackets(const char* at, const char* end) {
+  size_t depth = 0;
+  while (at != nullptr && at < end) {
+    if (*at == '"') {
+      at = past_string(at, end);
+      continue;
+    }
+    const int folded = *at++ | 0x20;  // Makes square brackets curly.
+    if (folded == '{') ++depth;
+    if (folded == '}' && --depth == 0) return at;
+  }
+  return nullptr;
+}
+
+const char* past_word(const char* at, const char* end) {
+  while (at < end && !is_blank(*at) && *at != ',' && *at != '}' && *at != ']') ++at;
+  return at < end ? at : nullptr;
+}
+
+}  // namespace
+
+Items::Items(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {
+  if (take('{')) {
+    closer_ = '}';
+  } else if (take('[')) {
+    closer_ = ']';
+  }
+}
+
+bool Items::take(char c) {
+  at_ = past_blanks(at_, end_);
+  if (at_ == end_ || *at_ != c) return false;
+  ++at_;
+  return true;
+}
+
+bool Items::enter() {
+  if (closer_ == 0 || is_closed_) return false;
+  const bool may_follow = is_first_ || take(',');
+  is_first_ = false;
+  is_closed_ = take(closer_);  // Writers that stream leave a comma before it.
+  if (is_closed_ || !may_follow || at_ == end_) return false;
+  if (closer_ == ']') return true;
+  if (*at_ != '"') return false;
+  const char* past = past_string(at_, end_);
+  if (past == nullptr) {
+    at_ = end_;
+    return false;
+  }
+  key_ = {at_ + 1, past - 1};
+  at_ = past;
+  if (!take(':')) return false;
+  at_ = past_blanks(at_, end_);
+  return at_ < end_;
+}
+
+bool Items::skip() {
+  const char* past = *at_ == '"'                  ? past_string(at_, end_)
+                     : *at_ == '{' || *at_ == '[' ? past_brackets(at_, end_)
+                                                  : past_word(at_, end_);
+  value_ = {at_, past == nullptr ? at_ : past};
+  at_ = past == nullptr ? end_ : past;
+  return !value_.empty();
+}
+
+std::string_view member(std::string_view object, std::string_view key) {
+  for (Items items(object); items.next();) {
+    if (items.key() == key) return items.value();
+  }
+  return {};
+}
+
+std::string unescaped(std::string_view text) {
+  if (!contains(text, "\\")) return std::string(text);
+  const json::Document document = json::Document::salvage("[\"" + std::string(text) + "\"]");
+  return std::string(document.root()[0].is_string() ? document.root()[0].as_string() : text);
+}
+
+std::optional<long double> precise_number(std::string_view value) {
+  constexpr size_t kMostDigits = 19;
+  value = trim(bare(value));
+  size_t at = 0;
+  const auto digits = [&](uint64_t& scale) {
+    uint64_t sum = 0;
+    const size_t end = std::min(value.size(), at + kMostDigits);
+    for (; at < end && value[at] >= '0' && value[at] <= '9'; ++at, scale *= 10)
+      sum = sum * 10 + (value[at] - '0');
+    return static_cast<long double>(sum);
+  };
+  uint64_t scale = 1;
+  long double number = digits(scale);
+  if (at > 0 && at < value.size() && value[at] == '.') {
+    ++at;
+    scale = 1;
+    const long double fraction = digits(scale);
+    number += fraction / scale;
+  }
+  if (at > 0 && at == value.size()) return number;
+  return parse_double(value);
+}
+
+}  // namespace irscope::formats::trace

@@ -1,0 +1,58 @@
+#pragma once
+
+// JSON read in place. A trace can be far larger than any tree of it that fits in memory, and most of its
+// bytes are never needed, so a value is only delimited here, and is looked into by whoever wants it.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace irscope::formats::trace {
+
+/// Steps through the elements of an array or the members of an object. Never throws.
+class Items {
+ public:
+  /// `text` starts with the bracket, and may go on after its partner. Any other text has no items.
+  explicit Items(std::string_view text);
+
+  /// Moves past the next item. False at the end or at a fault.
+  bool next() { return enter() && skip(); }
+  /// Moves to the start of the next value, which is then `rest`. Follow with `skip` or `resume`.
+  bool enter();
+  bool skip();
+  /// Goes on after a value that `inner` has read to its end.
+  void resume(const Items& inner) { at_ = inner.at_; }
+
+  std::string_view key() const { return key_; }      ///< Without its quotes, and not unescaped.
+  std::string_view value() const { return value_; }  ///< As it is written.
+  std::string_view rest() const { return {at_, end_}; }
+  /// Whether the closing bracket was reached.
+  bool is_closed() const { return is_closed_; }
+
+ private:
+  bool take(char c);
+
+  const char* at_;
+  const char* end_;
+  char closer_ = 0;
+  bool is_first_ = true;
+  bool is_closed_ = false;
+  std::string_view key_;
+  std::string_view value_;
+};
+
+/// The value of that member as it is written; empty if there is none.
+std::string_view member(std::string_view object, std::string_view key);
+
+/// A string without its quotes; any other value as it is.
+inline std::string_view bare(std::string_view value) {
+  return value.size() >= 2 && value[0] == '"' ? value.substr(1, value.size() - 2) : value;
+}
+
+/// What the bare text of a string stands for.
+std::string unescaped(std::string_view text);
+
+/// A number, quoted or not. Microseconds since 1970 with a fraction need more digits than a double has.
+std::optional<long double> precise_number(std::string_view value);
+
+}  // namespace irscope::formats::trace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/output.h"
+#include "formats/profile_builder.h"
+
+namespace irscope::formats::trace {
+
+struct MergeInput {
+  std::shared_ptr<const Source> source;
+  const ProfileFormat* format = nullptr;
+};
+
+/// Writes one trace in which processes, threads and flows are numbered anew. Inputs that tell the time of day
+/// share a clock that starts at the earliest of them; the others keep their own. Returns the warnings.
+std::vector<std::string> merge(std::span<const MergeInput> inputs, Output& out);
+
+}  // namespace irscope::formats::trace

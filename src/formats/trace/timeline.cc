@@ -1,0 +1,197 @@
+#include "formats/trace/timeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/text.h"
+#include "formats/trace/items.h"
+
+namespace irscope::formats::trace {
+namespace {
+
+constexpr uint32_t kNoCorrelation = UINT32_MAX;
+
+uint32_t correlation_number(std::string_view text) {
+  return static_cast<uint32_t>(parse_int(bare(text)).value_or(kNoCorrelation));
+}
+
+}  // namespace
+
+uint32_t Timeline::thread_of(const Event& event) {
+  const auto [found, is_new] = thread_ids_.try_emplace({event.pid, event.tid}, threads_.size());
+  if (is_new) threads_.emplace_back();
+  return found->second;
+}
+
+std::optional<Span> Timeline::span_ended_by(const Event& event) {
+  const std::optional<long double> ts = precise_number(event.ts);
+  const bool has_time = ts && std::abs(*ts) < 1e19;
+  if (has_time && !origin_) origin_ = std::floor(*ts);
+  Span span{event, has_time ? static_cast<double>(*ts - *origin_) : NAN, 0, thread_of(event)};
+  std::vector<Span>& open = threads_[span.thread].open;
+  if (event.phase == 'B') {
+    open.push_back(span);
+    return std::nullopt;
+  }
+  std::optional<double> us;
+  if (event.phase == 'X') {
+    us = precise_number(event.dur);
+  } else if (open.empty()) {
+    builder_.lose(event.offset, "this event ends a span that never began, so it is left out");
+    return std::nullopt;
+  } else {
+    us = span.start - open.back().start;
+    span = open.back();
+    open.pop_back();
+    if (Items(event.args).enter()) span.args = event.args;
+  }
+  if (!has_time || std::isnan(span.start)) us.reset();
+  if (!builder_.accepts(us, span.offset, span.name)) return std::nullopt;
+  span.us = *us;
+  return span;
+}
+
+void Timeline::read(const std::function<void(const Span&)>& visit) {
+  each_event(builder_, [&](const Event& event) {
+    if (event.phase == 'b' || event.phase == 'S') ++asynchronous_;
+    if (event.phase != 'X' && event.phase != 'B' && event.phase != 'E') return;
+    const std::optional<Span> span = span_ended_by(event);
+    if (!span) return;
+    const size_t before = added_;
+    visit(*span);
+    if (added_ == before) ++ignored_;
+  });
+  for (const Thread& thread : threads_) {
+    for (const Span& span : thread.open)
+      builder_.lose(span.offset,
+                    fmt::format("\"{}\" never ends, so it is left out", printable(elide(span.name, 60))));
+  }
+}
+
+void Timeline::push(std::deque<Stretch>& lane, double start, double us, uint32_t tag, bool is_launch) {
+  lane.push_back({start, us, tag, static_cast<uint32_t>(added_++ & INT32_MAX), is_launch});
+}
+
+void Timeline::add_op(const Span& span, uint32_t row) {
+  push(threads_[span.thread].ops, span.start, span.us, row);
+}
+
+void Timeline::add_launch(const Span& span, std::string_view correlation) {
+  // Its middle is inside the op even where the clock is coarse.
+  if (const uint32_t number = correlation_number(correlation); number != kNoCorrelation)
+    push(threads_[span.thread].ops, span.start + span.us / 2, 0, number, true);
+}
+
+void Timeline::add_kernel(const Span& span, uint32_t row, std::string_view correlation) {
+  push(threads_[span.thread].kernels, span.start, span.us, static_cast<uint32_t>(kernels_.size()));
+  kernels_.push_back({correlation_number(correlation), row});
+}
+
+void Timeline::add_named_kernel(const Span& span, std::string_view correlation, bool is_copy) {
+  const auto [row, is_new] = builder_.row({"", span.name});
+  if (is_new) builder_[row] = {.name = unescaped(span.name), .is_copy = is_copy};
+  add_kernel(span, row, correlation);
+}
+
+/// Each instant goes to the span that began last of those that cover it.
+void Timeline::sweep(std::deque<Stretch>& lane, const Charge& charge) {
+  const auto is_before = [](const Stretch& a, const Stretch& b) {
+    return a.start != b.start ? a.start < b.start : a.us != b.us ? a.us > b.us : a.order < b.order;
+  };
+  if (!std::ranges::is_sorted(lane, is_before)) std::ranges::sort(lane, is_before);
+  struct Open {
+    const Stretch* stretch;
+    double end;
+    double self_us;
+  };
+  std::vector<Open> open;
+  const auto close = [&] {
+    charge(*open.back().stretch, std::max(open.back().self_us, 0.0));
+    open.pop_back();
+  };
+  for (const Stretch& stretch : lane) {
+    const double end = stretch.start + stretch.us;
+    double from = stretch.start;
+    for (; !open.empty() && open.back().end < end; close()) {
+      if (open.back().end - from < tick_) continue;
+      open.back().self_us -= open.back().end - from;
+      from = open.back().end;
+    }
+    if (stretch.is_launch) {
+      if (!open.empty()) launchers_.push_back({stretch.tag, open.back().stretch->tag});
+      continue;
+    }
+    if (!open.empty()) {
+      const Stretch& outer = *open.back().stretch;
+      if (stretch.us > 0 && outer.tag == stretch.tag && outer.start == stretch.start &&
+          outer.us == stretch.us) {
+        ++repeats_;
+        continue;
+      }
+      open.back().self_us -= stretch.us - (from - stretch.start);
+    }
+    open.push_back({&stretch, end, stretch.us});
+  }
+  while (!open.empty()) close();
+}
+
+uint32_t Timeline::row_of_kernel(const Link& kernel) const {
+  const auto found = std::ranges::lower_bound(launchers_, kernel.correlation, {}, &Link::correlation);
+  return found != launchers_.end() && found->correlation == kernel.correlation ? found->row : kernel.row;
+}
+
+/// An op with several kernels was still called once.
+void Timeline::settle_kernels() {
+  size_t strays = 0;
+  for (ir::Timing& timing : builder_.profile().timings) {
+    if (timing.device && timing.host) timing.device->calls = timing.host->calls;
+    if (timing.device && !timing.host) ++strays;
+  }
+  if (strays > 0)
+    builder_.note(fmt::format("Kernels that no operator is seen to launch are listed by their own names: {}.",
+                              counted(strays, "row")));
+}
+
+void Timeline::sort_rows(const std::vector<double>& first_starts) {
+  std::vector<ir::Timing>& timings = builder_.profile().timings;
+  std::vector<uint32_t> order(timings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t row) { return first_starts[row]; });
+  std::vector<ir::Timing> sorted;
+  sorted.reserve(order.size());
+  for (uint32_t row : order) sorted.push_back(std::move(timings[row]));
+  timings = std::move(sorted);
+}
+
+void Timeline::finish(std::span<const uint32_t> rows) {
+  std::vector<double> first_starts(builder_.profile().timings.size(), INFINITY);
+  const auto charge = [&](uint32_t tag, bool is_host, double start, double us) {
+    const uint32_t row = rows.empty() ? tag : rows[tag];
+    std::optional<ir::Duration>& time = is_host ? builder_[row].host : builder_[row].device;
+    if (!time) time.emplace();
+    time->us += us;
+    ++time->calls;
+    first_starts[row] = std::min(first_starts[row], start);
+  };
+  for (Thread& thread : threads_)
+    sweep(thread.ops, [&](const Stretch& op, double us) { charge(op.tag, !kernels_.empty(), op.start, us); });
+  std::ranges::sort(launchers_, {}, &Link::correlation);
+  for (Thread& thread : threads_) {
+    sweep(thread.kernels, [&](const Stretch& kernel, double us) {
+      charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, us);
+    });
+  }
+  if (!kernels_.empty()) settle_kernels();
+  sort_rows(first_starts);
+  if (ignored_ > 0)
+    builder_.note(fmt::format("Spans that are not operators have no row: {}.", counted(ignored_, "span")));
+  if (repeats_ > 0)
+    builder_.note(fmt::format("Exact repeats of a span are not counted: {}.", counted(repeats_, "span")));
+  if (asynchronous_ > 0)
+    builder_.note(fmt::format("Asynchronous spans are not counted: {}.", counted(asynchronous_, "span")));
+}
+
+}  // namespace irscope::formats::trace

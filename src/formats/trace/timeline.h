@@ -1,0 +1,82 @@
+#pragma once
+
+// From a trace's spans to the self time of rows. Events come in any order, so 24 bytes of each span that
+// counts are kept, to be sorted at the end.
+
+#include <deque>
+#include <map>
+
+#include "formats/trace/events.h"
+
+namespace irscope::formats::trace {
+
+/// A complete event, or a begin with its end; then `args` are the end's, if it has any.
+struct Span : Event {
+  double start = 0;  ///< From the file's first span.
+  double us = 0;
+  uint32_t thread = 0;
+};
+
+/// A framework's reader says what each span is, and `finish` sums them.
+class Timeline {
+ public:
+  /// Spans that overlap by less than `tick` microseconds are taken to follow each other.
+  explicit Timeline(ProfileBuilder& builder, double tick = 1e-6) : builder_(builder), tick_(tick) {}
+
+  /// Visits each span when it ends. Those for which `visit` adds nothing are counted in a note.
+  void read(const std::function<void(const Span&)>& visit);
+
+  /// An op on the CPU: host time if the trace has any kernel, and else device time.
+  void add_op(const Span& span, uint32_t row);
+  /// A call that starts the kernels with the same correlation number, for the innermost op around it.
+  void add_launch(const Span& span, std::string_view correlation);
+  /// Work on a device. It goes to `row` unless some op launched it.
+  void add_kernel(const Span& span, uint32_t row, std::string_view correlation = {});
+  /// The same, with a row of the kernel's own name to fall back on.
+  void add_named_kernel(const Span& span, std::string_view correlation, bool is_copy);
+
+  /// Sums the times, and puts the rows in the order in which they first ran. For a reader that learns an op's
+  /// row only later, what it passed as rows are indexes into `rows`.
+  void finish(std::span<const uint32_t> rows = {});
+
+ private:
+  struct Stretch {
+    double start;
+    double us;
+    uint32_t tag;  // An op's row, a launch's correlation, or a place in `kernels_`.
+    uint32_t order : 31;
+    bool is_launch : 1;
+  };
+  struct Thread {
+    std::vector<Span> open;
+    std::deque<Stretch> ops;
+    std::deque<Stretch> kernels;
+  };
+  struct Link {
+    uint32_t correlation;
+    uint32_t row;
+  };
+  using Charge = std::function<void(const Stretch&, double self_us)>;
+
+  uint32_t thread_of(const Event& event);
+  std::optional<Span> span_ended_by(const Event& event);
+  void push(std::deque<Stretch>& lane, double start, double us, uint32_t tag, bool is_launch = false);
+  void sweep(std::deque<Stretch>& lane, const Charge& charge);
+  uint32_t row_of_kernel(const Link& kernel) const;
+  void settle_kernels();
+  void sort_rows(const std::vector<double>& first_starts);
+
+  ProfileBuilder& builder_;
+  double tick_;
+  std::optional<long double> origin_;
+  std::map<std::pair<std::string_view, std::string_view>, uint32_t> thread_ids_;
+  std::deque<Thread> threads_;
+  std::deque<Link> kernels_;
+  std::vector<Link> launchers_;
+  size_t added_ = 0;
+  size_t ignored_ = 0;
+  size_t repeats_ = 0;
+  size_t asynchronous_ = 0;
+};
+
+}  // namespace irscope::formats::trace
