@@ -1,5 +1,6 @@
 #include "formats/trace/items.h"
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -16,13 +17,27 @@ const char* past_blanks(const char* at, const char* end) {
   return at;
 }
 
+/// The first quote or backslash, or `end`. Strings are too short for a call to memchr to pay.
+inline const char* string_stop(const char* at, const char* end) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  for (; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, at, 8);
+    const uint64_t quotes = word ^ (kOnes * '"');
+    const uint64_t slashes = word ^ (kOnes * '\\');
+    const uint64_t zeros = (((quotes - kOnes) & ~quotes) | ((slashes - kOnes) & ~slashes)) & (kOnes << 7);
+    if (zeros != 0) return at + std::countr_zero(zeros) / 8;
+  }
+  while (at < end && *at != '"' && *at != '\\') ++at;
+  return at;
+}
+
 // Each of these starts at a value's first byte, and gives null if the text ends before the value does.
 
-const char* past_string(const char* at, const char* end) {
-  while ((at = static_cast<const char*>(std::memchr(at + 1, '"', end - at - 1))) != nullptr) {
-    const char* escapes = at;
-    while (escapes[-1] == '\\') --escapes;
-    if ((at - escapes) % 2 == 0) return at + 1;
+inline const char* past_string(const char* at, const char* end) {
+  for (at = string_stop(at + 1, end); at < end; at = string_stop(at + 2, end)) {
+    if (*at == '"') return at + 1;
+    if (end - at < 2) break;
   }
   return nullptr;
 }
@@ -56,7 +71,7 @@ Items::Items(std::string_view text) : at_(text.data()), end_(text.data() + text.
   }
 }
 
-bool Items::take(char c) {
+inline bool Items::take(char c) {
   at_ = past_blanks(at_, end_);
   if (at_ == end_ || *at_ != c) return false;
   ++at_;
@@ -107,7 +122,7 @@ std::string unescaped(std::string_view text) {
 
 std::optional<long double> precise_number(std::string_view value) {
   constexpr size_t kMostDigits = 19;
-  value = trim(bare(value));
+  value = bare(value);
   size_t at = 0;
   const auto digits = [&](uint64_t& scale) {
     uint64_t sum = 0;
@@ -125,7 +140,7 @@ std::optional<long double> precise_number(std::string_view value) {
     number += fraction / scale;
   }
   if (at > 0 && at == value.size()) return number;
-  return parse_double(value);
+  return parse_double(trim(value));
 }
 
 }  // namespace irscope::formats::trace

@@ -127,8 +127,6 @@ TEST(Paddle, AgreesWithItsOwnSummary) {
     double expected = 0;
     for (const json::Value& op : record.root()[mode].items()) {
       expected += op["us"].as_real();
-      // A gradient node has another operator inside it, which Paddle's figure includes.
-      if (op.key().starts_with("Global_")) continue;
       EXPECT_NEAR(sums[std::string(op.key())], op["us"].as_real(), 0.01) << op.key();
     }
     EXPECT_NEAR(total(profile), expected, 1) << mode;
@@ -222,11 +220,12 @@ const std::string kSummary =
     "a,Add,200\t,1000.25,\"\"\"2,3;\"\"\",FLOAT;FLOAT,\"\"\"2,3\"\"\",FLOAT16\n";
 
 TEST(Ascend, SumsTasks) {
-  const ir::Profile profile = read_text(kSummary + "b,B,0,N/A,,,,\nc,C,0,12");
+  const ir::Profile profile = read_text(kSummary + "b,B,0,N/A,,,,\nTotal,,,1001.75,,,,\nc,C,0,12");
   ASSERT_THAT(rows(profile), ElementsAre("a 1001.75/2 -"));
   EXPECT_THAT(profile.timings[0].input_shapes, ElementsAre("2×3", "scalar"));
   EXPECT_EQ(profile.timings[0].bytes, 24 + 4 + 12);
-  EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr(":4:1: "), HasSubstr(":5:1: the file ends")));
+  EXPECT_THAT(profile.warnings,
+              ElementsAre(HasSubstr(":4:1: "), HasSubstr("a total"), HasSubstr(":6:1: the file ends")));
 }
 
 TEST(Ascend, ReadsWhatASpreadsheetSaved) {

@@ -21,9 +21,12 @@ uint32_t correlation_number(std::string_view text) {
 }  // namespace
 
 uint32_t Timeline::thread_of(const Event& event) {
-  const auto [found, is_new] = thread_ids_.try_emplace({event.pid, event.tid}, threads_.size());
-  if (is_new) threads_.emplace_back();
-  return found->second;
+  const std::pair key(event.pid, event.tid);
+  if (last_thread_ == thread_ids_.end() || last_thread_->first != key) {
+    last_thread_ = thread_ids_.try_emplace(key, threads_.size()).first;
+    threads_.resize(thread_ids_.size());
+  }
+  return last_thread_->second;
 }
 
 std::optional<Span> Timeline::span_ended_by(const Event& event) {
@@ -73,6 +76,11 @@ void Timeline::read(const std::function<void(const Span&)>& visit) {
 
 void Timeline::push(std::deque<Stretch>& lane, double start, double us, uint32_t tag, bool is_launch) {
   lane.push_back({start, us, tag, static_cast<uint32_t>(added_++ & INT32_MAX), is_launch});
+  // Most writers are out of order only among neighbours; mending that here spares the sort.
+  constexpr int kReach = 16;
+  auto it = std::prev(lane.end());
+  for (int step = 0; step < kReach && it != lane.begin() && *it < *std::prev(it); ++step, --it)
+    std::iter_swap(it, std::prev(it));
 }
 
 void Timeline::add_op(const Span& span, uint32_t row) {
@@ -98,10 +106,7 @@ void Timeline::add_named_kernel(const Span& span, std::string_view correlation, 
 
 /// Each instant goes to the span that began last of those that cover it.
 void Timeline::sweep(std::deque<Stretch>& lane, const Charge& charge) {
-  const auto is_before = [](const Stretch& a, const Stretch& b) {
-    return a.start != b.start ? a.start < b.start : a.us != b.us ? a.us > b.us : a.order < b.order;
-  };
-  if (!std::ranges::is_sorted(lane, is_before)) std::ranges::sort(lane, is_before);
+  if (!std::is_sorted(lane.begin(), lane.end())) std::sort(lane.begin(), lane.end());
   struct Open {
     const Stretch* stretch;
     double end;

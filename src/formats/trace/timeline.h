@@ -46,6 +46,12 @@ class Timeline {
     uint32_t tag;  // An op's row, a launch's correlation, or a place in `kernels_`.
     uint32_t order : 31;
     bool is_launch : 1;
+
+    /// An outer span comes before those inside it.
+    bool operator<(const Stretch& other) const {
+      if (start != other.start) return start < other.start;
+      return us != other.us ? us > other.us : order < other.order;
+    }
   };
   struct Thread {
     std::vector<Span> open;
@@ -70,6 +76,7 @@ class Timeline {
   double tick_;
   std::optional<long double> origin_;
   std::map<std::pair<std::string_view, std::string_view>, uint32_t> thread_ids_;
+  decltype(thread_ids_)::iterator last_thread_ = thread_ids_.end();
   std::deque<Thread> threads_;
   std::deque<Link> kernels_;
   std::vector<Link> launchers_;

@@ -28,6 +28,7 @@ void add_report_row(ProfileBuilder& builder, size_t offset, double us, std::opti
                     const std::function<std::string_view(std::string_view)>& cell) {
   const std::string_view name = cell("Name");
   if (name.empty()) return builder.lose(offset, "this row has no Name, so it is left out");
+  if (name == "Total" || name == "Sum") return builder.warn(offset, "this row is a total, so it is left out");
   const std::string_view hash = cell("Hash");
   const std::string_view shapes = cell("Argument Shapes");
   const auto [row, is_new] = builder.row({name, hash, shapes, cell("Device")});
