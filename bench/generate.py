@@ -10,6 +10,8 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy
+
 
 @dataclass(frozen=True)
 class Op:
@@ -155,6 +157,36 @@ def stages(folder: Path, count: int, op_count: int) -> None:
         texts = {op: texts.get(op) or ge_text(op) for op in ops}
         text = 'graph {\n  name: "net"\n' + "".join(texts.values()) + "}\n"
         (folder / f"ge_proto_{turn:08}_graph_0_Pass{turn}.txt").write_text(text)
+
+
+def trace(path: Path, size: int) -> None:
+    """As PyTorch writes one: each op holds another, and has its operands' shapes."""
+    event = (
+        '  {{\n    "ph": "X", "cat": "cpu_op", "name": "aten::{}", "pid": 7, "tid": 7,\n'
+        '    "ts": {}.125, "dur": {}.5,\n    "args": {{\n      "External id": {}, "Record function id": 0, '
+        '"Concrete Inputs": ["", ""], "Input type": ["float", "float"], "Input Strides": [[64, 1], [64, 1]], '
+        '"Input Dims": [[{}, 64], [64, 64]], "Ev Idx": {}\n    }}\n  }},\n'
+    )
+    with path.open("w") as out:
+        written = out.write('{"schemaVersion": 1, "traceEvents": [\n')
+        step = 0
+        while written < size:
+            step += 1
+            for name, late, length in (("linear", 0, 8), ("addmm", 1, 5)):
+                written += out.write(event.format(name, 10 * step + late, length, step, step % 50 + 1, step))
+        out.write('{"ph": "i", "name": "end", "ts": 0, "pid": 7, "tid": 7}]}\n')
+
+
+def runs(folder: Path, count: int, elements: int) -> list[Path]:
+    """Two folders of float32 tensors that differ in their last digits."""
+    dice = numpy.random.default_rng(0)
+    tensor = dice.standard_normal(elements, numpy.float32)
+    noisy = tensor + numpy.float32(1e-6) * dice.standard_normal(elements, numpy.float32)
+    for side, values in (("expect", tensor), ("actual", noisy)):
+        (folder / side).mkdir()
+        for number in range(count):
+            numpy.save(folder / side / f"{number}.npy", values)
+    return [folder / "expect", folder / "actual"]
 
 
 def main() -> None:

@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import generate
+import numpy
 
 
 @dataclass
@@ -44,14 +45,14 @@ class Bench:
     scratch: Path
 
     def measure(
-        self, what: str, words: list[str | Path], runs: int, ms: float, mb: float | None = None
+        self, what: str, words: list[str | Path], runs: int, ms: float, mb: float | None = None, prefix: Sequence[str] = ()
     ) -> Iterator[Figure]:
         """Leaves the command's output in `scratch`. GNU time gives the memory, without this process's own."""
         times, peaks = [], []
         for _ in range(runs):
             with (self.scratch / "out").open("w") as out:
                 start = time.perf_counter()
-                command = ["time", "-qf%M", "-o", self.scratch / "peak", self.build / "irscope", *words]
+                command = ["time", "-qf%M", "-o", self.scratch / "peak", *prefix, self.build / "irscope", *words]
                 done = subprocess.run(
                     [str(word) for word in command], stdout=out, stderr=subprocess.PIPE, text=True
                 )
@@ -75,6 +76,33 @@ class Bench:
         (self.scratch / "100000_ops").mkdir()
         generate.chain(self.scratch / "100000_ops/chain.onnx", 100_000)
         yield from self.draw(self.scratch / "100000_ops/chain.onnx", 2000)
+
+    def stats(self) -> Iterator[Figure]:
+        path = self.corpus / "onnx/llama48.onnx"
+        if not path.exists():
+            print(f"skipped: there is no {path}")
+            return
+        yield from self.measure("stats llama48.onnx, with symbols", ["stats", path], 11, 200)
+        shapes = ["--shape", "input_ids=1x16", "--shape", "attention_mask=1x16"]
+        yield from self.measure("stats llama48.onnx, with shapes", ["stats", path, *shapes], 11, 200)
+
+    def trace(self) -> Iterator[Figure]:
+        generate.trace(self.scratch / "trace.json", 500_000_000)
+        yield from self.measure("profile a trace of 500 MB", ["profile", self.scratch / "trace.json"], 3, 3000)
+
+    def compare(self) -> Iterator[Figure]:
+        """The heap is held to its target by a limit that the command would die of."""
+        sides = generate.runs(self.scratch, 32, 16_000_000)
+        times = []
+        for _ in range(3):
+            start = time.perf_counter()
+            for path in sides[0].iterdir():
+                expected, actual = (numpy.load(side / path.name, mmap_mode="r") for side in sides)
+                numpy.isclose(actual, expected, rtol=1e-3, atol=1e-3).all()
+            times.append(1000 * (time.perf_counter() - start))
+        yield Figure("NumPy's isclose, 2 GB a side", statistics.median(times), "ms")
+        limit = ["prlimit", "--data=200000000"]
+        yield from self.measure("compare the same, within 200 MB of heap", ["compare", *sides], 5, statistics.median(times) / 5, prefix=limit)
 
     def diff(self) -> Iterator[Figure]:
         fused = generate.pair(self.scratch, 100_000)
@@ -113,6 +141,9 @@ def benchmarks(corpus: Path) -> dict[str, Callable[[Bench], Iterator[Figure]]]:
         "draw-llama48": partial(Bench.draw, path=corpus / "onnx/llama48.onnx", ms=300, mb=150),
         "draw-deeppot": partial(Bench.draw, path=corpus / "paddle/deeppot_dpa_v0_customop.json", ms=500),
         "draw-chain": Bench.chain,
+        "stats": Bench.stats,
+        "trace": Bench.trace,
+        "compare": Bench.compare,
         "diff": Bench.diff,
         "passes": Bench.passes,
         "proto-text": Bench.proto_text,

@@ -148,13 +148,21 @@ class Checker:
         assert len({it["macs"] for it in stages}) == 1, [it["macs"] for it in stages]
         assert sorted(fields[0]) == sorted(fields[2]) and "unknown" not in fields[2], fields
 
+    def planted_fault(self) -> None:
+        folder = self.shared / "corpus/onnx/llama2_fault"
+        fault = json.loads((folder / "fault.json").read_text())
+        words = [folder / "expect.npz", folder / "actual.npz", "--graph", folder / fault["graph"], "--json"]
+        roots = json.loads(self.run(self.irscope, "compare", *words, statuses=(1,)))["roots"]
+        assert [op["name"] for op in roots] == fault["roots"], roots
+
     def nameless(self) -> None:
         pair = self.shared / "corpus/onnx/llama12_nameless"
         score = json.loads(self.run(sys.executable, self.shared / "tools/score-diff", self.irscope, pair))
         assert score["found"] >= 0.99 and score["wrong"] <= 0.002 and score["fused"] >= 0.95, score
 
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
-        for check in (self.counts, self.relay_passes, self.ge_passes, self.ge_histories, self.nameless):
+        checks = (self.counts, self.relay_passes, self.ge_passes, self.ge_histories, self.nameless)
+        for check in (*checks, self.stream_faults, self.lanes, self.costs, self.planted_fault):
             yield check.__name__, check
         for name, facts in json.loads((self.shared / "corpus/truth.json").read_text()).items():
             is_graph = ("ops" in facts or "stages" in facts) and (self.shared / "corpus" / name).is_file()

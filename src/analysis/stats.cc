@@ -248,24 +248,4 @@ table::Table uncounted_table(const ir::Module& module, const ops::Inference& inf
   return table;
 }
 
-std::vector<std::string> scopes_of_rows(const ir::Module& module, const table::Table& table, size_t depth) {
-  constexpr size_t kDeepest = 16;
-  constexpr size_t kFewGroups = 4;
-  std::vector<std::string> keys;
-  for (const std::vector<uint32_t>& ops : table.ops) {
-    ir::OpId op = ops.empty() ? ir::OpId() : ir::OpId(ops[0]);
-    while (op && module[op].scope.empty()) op = module.owner(op);
-    const std::vector<std::string_view> steps = split(op ? module[op].scope.view() : "", '/');
-    const std::span<const std::string_view> kept =
-        std::span(steps).first(std::min(steps.size(), std::max<size_t>(depth, 1)));
-    keys.push_back(kept.empty() ? "(no scope)" : join({kept.begin(), kept.end()}, "/"));
-  }
-  const auto count_of = [](const std::vector<std::string>& all) {
-    return std::set(all.begin(), all.end()).size();
-  };
-  for (size_t deeper = 2; depth == 0 && deeper <= kDeepest && count_of(keys) < kFewGroups; ++deeper)
-    keys = scopes_of_rows(module, table, deeper);
-  return keys;
-}
-
 }  // namespace irscope::analysis

@@ -38,7 +38,4 @@ table::Table activation_table(const ir::Module& module, const ops::Inference& in
 /// By type and reason: the ops whose multiply-adds are not counted, and those that leave shapes unknown.
 table::Table uncounted_table(const ir::Module& module, const ops::Inference& inference);
 
-/// By row: the first `depth` steps of its op's scope. A depth of 0 is the least that tells the rows apart.
-std::vector<std::string> scopes_of_rows(const ir::Module& module, const table::Table& table, size_t depth);
-
 }  // namespace irscope::analysis

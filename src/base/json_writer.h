@@ -41,6 +41,7 @@ class JsonWriter {
     for (const auto& text : texts) value(text);
     return end_array();
   }
+  JsonWriter& numbers(const auto& all) { return strings(all); }
   JsonWriter& field(std::string_view name, const auto& content) { return key(name).value(content); }
 
  private:

@@ -19,6 +19,8 @@ int run_history(const Request& request, Console& console);
 int run_stats(const Request& request, Console& console);
 int run_memory(const Request& request, Console& console);
 int run_streams(const Request& request, Console& console);
+int run_profile(const Request& request, Console& console);
+int run_compare(const Request& request, Console& console);
 int run_export(const Request& request, Console& console);
 
 }  // namespace irscope::cli

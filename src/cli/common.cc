@@ -62,6 +62,12 @@ void warn_about(const ir::Module& module, Console& console) {
         fmt::format("{}: the graph is partial: some of it could not be read", module.source().path()));
 }
 
+void warn_of_each(const std::vector<std::string>& warnings, Console& console) {
+  for (size_t i = 0; i < std::min(warnings.size(), kWarningsShown); ++i) console.warn(warnings[i]);
+  if (warnings.size() > kWarningsShown)
+    console.warn("and " + counted(warnings.size() - kWarningsShown, "more warning"));
+}
+
 std::string title_of_stage(const series::Series& series, size_t index) {
   const series::Stage& stage = series.stages()[index];
   const std::string file = stage.path.substr(stage.path.rfind('/') + 1);
@@ -108,6 +114,7 @@ void save_plot(const table::Table& table, const Request& request) {
   if (extension_of(path) != ".svg")
     throw Error(path + ": a chart is written as SVG; give -o a name that ends in .svg");
   protect_inputs(path, request.paths);
+  protect_inputs(path, request.graphs);
   Output out = Output::file(path);
   render::write_plot(table, theme_of(request.picture), out);
   out.finish();

@@ -21,6 +21,8 @@ size_t one_stage(const series::Series& series, const Request& request, Console& 
 /// Passes on the first few warnings.
 void warn_about(const ir::Module& module, Console& console);
 
+void warn_of_each(const std::vector<std::string>& warnings, Console& console);
+
 /// The file's name, and for one of a log's stages which it is.
 std::string title_of_stage(const series::Series& series, size_t index);
 

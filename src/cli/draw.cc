@@ -66,7 +66,7 @@ std::vector<ir::OpId> ops_also_in(const ir::Module& module, const ir::Module& ot
 }
 
 void add_colours(workspace::Workspace& workspace, size_t stage, const std::string& choice,
-                 scene::Outline& outline) {
+                 scene::Outline& outline, Console& console) {
   const std::string name = choice.substr(0, choice.find(':'));
   std::vector<std::string> names;
   for (const workspace::TableKind* kind : workspace::tables_for(workspace)) {
@@ -79,6 +79,9 @@ void add_colours(workspace::Workspace& workspace, size_t stage, const std::strin
           fmt::format("--colour: write {}:COLUMN, with one of these: {}", name, join(table->columns, ", ")));
     outline.notes.push_back("coloured by " + table->columns[column]);
     workspace::colour_by(outline, workspace.stage(stage)->module, *table, column);
+    workspace::label_by(outline, workspace.stage(stage)->module, *table,
+                        table->columns[column] == "verdict" ? table->column("error") : column);
+    for (const std::string& note : table->notes) console.note(note);
     return scene::sum_up_closed_frames(outline);
   }
   throw Error(fmt::format("--colour: there is no table '{}'; there are {}", name, join(names, ", ")));
@@ -90,6 +93,7 @@ int run_draw(const Request& request, Console& console) {
   workspace::Workspace workspace(open_series(request.paths, request, console), request.settings);
   const series::Series& series = workspace.series();
   check_output(request.picture, series);
+  protect_inputs(request.picture.output, {request.settings.profile, request.cutout.end_values_from});
   const size_t stage = one_stage(series, request, console);
   const std::shared_ptr<const workspace::OpenStage> open = workspace.stage(stage);
   const ir::Module& module = open->module;
@@ -115,9 +119,11 @@ int run_draw(const Request& request, Console& console) {
     options.function = function_named(module, cutout.function);
     options.title += ", function " + cutout.function;
   }
+  const std::string colour =
+      !request.picture.colour.empty() ? request.picture.colour : workspace::default_colour(request.settings);
   options.annotate = [&](scene::Outline& outline) {
     scene::show_types(outline, module, shapes.get()->inference.types);
-    if (!request.picture.colour.empty()) add_colours(workspace, stage, request.picture.colour, outline);
+    if (!colour.empty()) add_colours(workspace, stage, colour, outline, console);
   };
   save_picture(scene::draw_graph(module, options), {.module = &module, .shapes = request.settings.shapes},
                request.picture, console);

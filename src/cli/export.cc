@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/common.h"
+#include "formats/profiles.h"
 #include "tensorboard/events.h"
 #include "workspace/costs.h"
 
@@ -26,10 +27,18 @@ void export_to_tensorboard(const Request& request, Console& console) {
   console.note("to see it: tensorboard --logdir " + folder);
 }
 
+void export_to_perfetto(const Request& request, Console& console) {
+  protect_inputs(request.picture.output, request.paths);
+  Output out = Output::file(request.picture.output);
+  const std::vector<std::string> warnings = formats::write_merged_trace(request.paths, out);
+  out.finish();
+  warn_of_each(warnings, console);
+}
+
 }  // namespace
 
 int run_export(const Request& request, Console& console) {
-  export_to_tensorboard(request, console);
+  (request.target == "perfetto" ? export_to_perfetto : export_to_tensorboard)(request, console);
   return 0;
 }
 

@@ -36,6 +36,8 @@ class Grammar {
     add_stats();
     add_memory();
     add_streams();
+    add_profile();
+    add_compare();
     add_export();
   }
 
@@ -112,6 +114,13 @@ class Grammar {
     add_styles(command);
   }
 
+  void add_scope_depth(CLI::App& command) {
+    command
+        .add_option("--depth", request_.table.depth,
+                    "How many steps of a scope count (default: the fewest that tell rows apart)")
+        ->check(CLI::NonNegativeNumber);
+  }
+
   void add_top(CLI::App& command) {
     command.add_option("-t,--top", request_.table.top, "Sort, and keep this many rows; 0 keeps all")
         ->check(CLI::NonNegativeNumber);
@@ -152,6 +161,7 @@ class Grammar {
     command.add_option("--host", request_.serve.host, "Listen on this address")->capture_default_str();
     add_diff_rules(command);
     add_shapes(command);
+    add_overlays(command);
   }
 
   void add_info() {
@@ -195,6 +205,7 @@ class Grammar {
         ->group("Cut-out");
     command.add_option("--function", cutout.function, "This function, in place of the main graph")
         ->group("Cut-out");
+    add_overlays(command);
     add_draw_graph_flags(command);
   }
 
@@ -218,9 +229,12 @@ class Grammar {
     command.add_option("--opr-attr", request_.picture.attrs, "Show this attribute in every box; repeatable")
         ->allow_extra_args(false)
         ->group("Picture");
-    command.parse_complete_callback([this] {
+    command.get_option("--profile")->expected(0, 1);  // There it is a switch, for an input that is a profile.
+    command.parse_complete_callback([this, &command] {
       if (!input_.empty()) request_.paths = {input_};
       if (request_.paths.empty()) throw CLI::RequiredError("PATH");
+      if (command.count("--profile") > 0 && request_.settings.profile.empty())
+        request_.settings.profile = request_.paths[0];
       if (request_.cutout.depth == 0U && !input_.empty())
         request_.cutout.depth.reset();  // There, 0 is no limit.
     });
@@ -311,10 +325,7 @@ class Grammar {
     command.add_option("--by", request_.table.by, "What a row stands for")
         ->check(CLI::IsMember({"op", "type", "scope"}))
         ->capture_default_str();
-    command
-        .add_option("--depth", request_.table.depth,
-                    "How many steps of a scope count (default: the fewest that tell rows apart)")
-        ->check(CLI::NonNegativeNumber);
+    add_scope_depth(command);
     add_top(command);
     add_shapes(command);
   }
@@ -336,13 +347,112 @@ class Grammar {
                        "The stage with the logical streams (default: the one that is named so)");
   }
 
+  void add_tolerance(CLI::App& command) {
+    measure::Tolerance& it = request_.settings.tolerance;
+    command.add_option("-e,--max-err", it.max_err, "The most that |a-b| / max(|a|, |b|, 1) may be")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str()
+        ->group("Tolerance");
+    command.add_option("--atol", it.atol, "Test |a-b| <= atol + rtol * |expected| in its place")
+        ->check(CLI::NonNegativeNumber)
+        ->group("Tolerance");
+    command.add_option("--rtol", it.rtol, "Likewise; the one that is not given is 0")
+        ->check(CLI::NonNegativeNumber)
+        ->group("Tolerance");
+  }
+
+  void add_overlays(CLI::App& command) {
+    command
+        .add_option("--profile", request_.settings.profile, "Colour the ops by their time in this profile")
+        ->group("Picture");
+    command.add_option("--compare", request_.settings.runs, "Colour the ops by how these two dumps differ")
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->type_name("EXPECT ACTUAL")
+        ->group("Picture");
+    add_tolerance(command);
+  }
+
+  void add_profile_filters(CLI::App& command) {
+    measure::ProfileQuery& query = request_.profile.query;
+    command.add_option("--type", query.types, "Only this op type; repeatable")
+        ->allow_extra_args(false)
+        ->group("Filters");
+    command.add_option("--opr-name", query.name, "Only names that start with this regular expression")
+        ->group("Filters");
+    command.add_option("--input-dtype", query.input_dtype, "Only ops with an input of this dtype")
+        ->group("Filters");
+    command.add_option("--min-time", query.least_seconds, "Only ops that took at least this many seconds")
+        ->group("Filters");
+    command.add_option("--max-time", query.most_seconds, "Only ops that took at most this many seconds")
+        ->group("Filters");
+    command
+        .add_option("--order-by", query.order_by,
+                    "time, computation, memory, flops, bandwidth or opr_id; + before it ascends")
+        ->capture_default_str();
+    command.add_option("--aggregate", query.aggregate, "Fold rows into one")
+        ->check(CLI::IsMember({"max", "min", "sum", "mean"}));
+    command
+        .add_option("--aggregate-by", query.aggregate_by,
+                    "Fold them into one for each of these, by their sum unless --aggregate says")
+        ->check(CLI::IsMember({"type", "scope"}));
+    command
+        .add_option_function<std::string>(
+            "--top-end-key", [&query](const std::string& key) { query.until_kernel = key == "kern"; },
+            "With kern, take the wait before the kernel for the time")
+        ->check(CLI::IsMember({"end", "kern"}));
+  }
+
+  void add_profile() {
+    CLI::App& command =
+        add_command("profile", "Find the slow ops in a profile, or what got slower between two",
+                    "profile.json --graph model.onnx --aggregate-by scope", run_profile, 2);
+    ProfileRequest& profile = request_.profile;
+    command.get_option("PATH")->description("A profile, or the one before and the one after");
+    command.add_option("--graph", request_.graphs, "The graph that ran, or its whole compilation")
+        ->allow_extra_args(false);
+    add_stage(command, "Charge the time to this stage's ops (default: the first)");
+    add_top(command);
+    add_profile_filters(command);
+    add_scope_depth(command);
+    command.add_flag("--copy-time", profile.with_copies, "Add the time of copies between devices");
+    command.add_flag("--show-host", profile.shows_host, "Add the table of host times");
+    command.add_option("--print-only", profile.part, "Print just this part")
+        ->check(CLI::IsMember({"summary", "device", "host", "origins"}));
+    command.add_flag("--dump-only-opr", profile.lists_ops, "Print just each op's name, type and id");
+    command.add_flag("--confluence,--wiki", profile.is_for_wiki, "Print pipe tables with bars");
+    add_shapes(command);
+    add_styles(command);
+    add_plot(command, "An .svg file: a chart of the rows");
+  }
+
+  void add_compare() {
+    CLI::App& command =
+        add_command("compare", "Compare the tensors of two runs, and find the op that went wrong first",
+                    "expect.npz actual.npz --graph model.onnx", run_compare, 2);
+    command.get_option("PATH")->description(
+        "The expected dump and the actual one, or the saved output of MegEngine's compare tool");
+    command
+        .add_option("--graph", request_.graphs, "The graph that ran; twice if the runs had different ones")
+        ->allow_extra_args(false);
+    add_stage(command);
+    add_tolerance(command);
+    command.add_flag("-s,--stop-on-error", request_.stops, "Stop at the first tensor that differs");
+    command.add_flag("--all", request_.all, "List every tensor, and all that each root spoiled");
+    add_styles(command);
+    add_plot(command, "An .svg file: how the error grows along the graph");
+  }
+
   void add_export() {
-    CLI::App& command = add_command("export", "Write a graph for another tool",
-                                    "model.onnx --to tensorboard -o logs/", run_export);
+    CLI::App& command = add_command("export", "Write a graph for TensorBoard, or profiles for Perfetto",
+                                    "model.onnx --to tensorboard -o logs/", run_export,
+                                    CLI::detail::expected_max_vector_size);
     command.add_option("--to", request_.target, "The tool")
-        ->check(CLI::IsMember({"tensorboard"}))
+        ->check(CLI::IsMember({"tensorboard", "perfetto"}))
         ->required();
-    command.add_option("-o,--output", request_.picture.output, "The folder to write into")->required();
+    command
+        .add_option("-o,--output", request_.picture.output, "TensorBoard's folder, or Perfetto's .json file")
+        ->required();
     add_stage(command);
     add_shapes(command);
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/profile.h"
 #include "scene/scene.h"
 #include "workspace/workspace.h"
 
@@ -51,6 +52,15 @@ struct TableRequest {
   std::optional<size_t> top;
 };
 
+struct ProfileRequest {
+  measure::ProfileQuery query;
+  std::string part;  ///< "summary", "device", "host" or "origins"; empty for all.
+  bool shows_host = false;
+  bool with_copies = false;
+  bool lists_ops = false;
+  bool is_for_wiki = false;
+};
+
 struct Request {
   /// Returns the exit status.
   int (*command)(const Request& request, Console& console) = nullptr;
@@ -63,6 +73,9 @@ struct Request {
   CutoutRequest cutout;
   ServeRequest serve;
   TableRequest table;
+  ProfileRequest profile;
+  std::vector<std::string> graphs;  ///< That a profile or a run belongs to.
+  bool stops = false;
   workspace::Settings settings;
   std::string base;    ///< An earlier stage.
   std::string target;  ///< What to export to.

@@ -9,7 +9,9 @@
 
 #include "base/error.h"
 #include "cli/common.h"
+#include "formats/tensor_dumps.h"
 #include "server/server.h"
+#include "workspace/measures.h"
 
 namespace irscope::cli {
 namespace {
@@ -70,6 +72,10 @@ std::shared_ptr<workspace::Watcher> open_paths(const Request& request) {
 int run_view(const Request& request, Console& console) {
   Source::survive_truncation();
   const std::shared_ptr<workspace::Watcher> opened = open_paths(request);
+  // A wrong path is reported now, not in the page.
+  if (!request.settings.profile.empty())
+    console.note(opened->current()->timed()->describe(opened->current()->series()));
+  for (const std::string& path : request.settings.runs) formats::read_tensor_dump(path);
   sigset_t endings;
   sigemptyset(&endings);
   for (int ending : {SIGINT, SIGTERM}) sigaddset(&endings, ending);

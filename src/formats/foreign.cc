@@ -32,7 +32,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\xFF\xD8\xFF", "it is a JPEG image, not a graph"},
     {0, "%PDF-", "it is a PDF document, not a graph"},
     {0, "\177ELF", "it is a compiled program or library, not a graph"},
-    {0, "\x93NUMPY", "it is a NumPy array, not a graph"},
+    {0, "\x93NUMPY", "it is a NumPy array, not a graph; `irscope compare` takes those"},
     {0, "\x89HDF", "it is an HDF5 file, such as a Keras model; export it to ONNX"},
     {0, "GGUF", "it is a GGUF file, which holds weights but no graph"},
     {4, "TFL3", "it is a TFLite model, which irscope does not read; convert it to ONNX"},

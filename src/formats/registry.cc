@@ -9,6 +9,7 @@
 #include "formats/megengine/formats.h"
 #include "formats/onnx/formats.h"
 #include "formats/paddle/formats.h"
+#include "formats/profiles.h"
 #include "formats/tvm/formats.h"
 
 namespace irscope::formats {
@@ -52,6 +53,8 @@ const Format& detect_format(const Source& source) {
     if (likeness == Likeness::Maybe && likely == nullptr) likely = &format;
   }
   if (likely != nullptr) return *likely;
+  if (is_profile(source))
+    throw Error(source.path() + ": it is a profile, not a graph; try `irscope profile`");
   throw Error(fmt::format("{}: {}; if it is one of {}, say so with --format", source.path(),
                           describe_unknown(source), format_names()));
 }

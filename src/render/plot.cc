@@ -187,11 +187,7 @@ class PlotWriter {
         std::min({width / 8, height / 8, 0.75}));
     std::vector<std::string> lines;
     for (size_t column = 0; column < table_.columns.size(); ++column) {
-      const table::Cell& cell = table_.rows[mark.row][column];
-      const auto* figure = std::get_if<table::Figure>(&cell);
-      const std::string value = figure != nullptr && figure->unit == table::Unit::Bar
-                                    ? table::Figure{figure->value, table::Unit::Share}.text()
-                                    : table::cell_text(cell);
+      const std::string value = table::plain_text(table_.rows[mark.row][column]);
       if (!value.empty()) lines.push_back(table_.columns[column] + ": " + value);
     }
     write_xml_text(join(lines, "\n"), out_);

@@ -45,7 +45,7 @@ struct Part {
   Mark mark = Mark::None;
   Tint tint;
   uint32_t key = 0;                  ///< See `name_frames`.
-  std::vector<std::string> changes;  ///< In a diff.
+  std::vector<std::string> changes;  ///< In a diff, or what an overlay says of it.
 
   bool is_shown() const { return !is_folded && !is_cut; }
   ir::OpKind op_kind() const { return op != nullptr ? op->kind : ir::OpKind::Unknown; }

@@ -10,7 +10,7 @@ namespace irscope::server {
 /// between threads.
 class Drops {
  public:
-  explicit Drops(workspace::Settings settings) : settings_(std::move(settings)) {}
+  explicit Drops(workspace::Settings settings) : settings_{.diff = std::move(settings.diff)} {}
 
   /// Opens the files as one series, in natural order, and returns its number, from 1. Throws Error if one is
   /// no graph.

@@ -28,7 +28,8 @@ void answer_session(const Question& question, const std::string& title, const st
   json.begin_object()
       .field("title", title)
       .field("start", series.chosen().value_or(line[0]))
-      .field("trouble", trouble);
+      .field("trouble", trouble)
+      .field("colour", workspace::default_colour(workspace.settings()));
   json.key("notes").strings(series.notes()).key("tables").begin_array();
   for (const workspace::TableKind* it : workspace::tables_for(workspace))
     json.begin_object()

@@ -13,12 +13,7 @@ constexpr size_t kMostOpsOfRow = 200;
 
 void write_row(const table::Table& table, uint32_t row, JsonWriter& json) {
   json.begin_object().field("index", row).key("cells").begin_array();
-  for (const table::Cell& cell : table.rows[row]) {
-    const auto* figure = std::get_if<table::Figure>(&cell);
-    json.value(figure != nullptr && figure->unit == table::Unit::Bar
-                   ? table::Figure{figure->value, table::Unit::Share}.text()
-                   : table::cell_text(cell));
-  }
+  for (const table::Cell& cell : table.rows[row]) json.value(table::plain_text(cell));
   json.end_array().key("ops").begin_array();
   for (uint32_t id : std::span(table.ops[row]).first(std::min(table.ops[row].size(), kMostOpsOfRow)))
     json.value(id);

@@ -13,15 +13,15 @@ namespace {
 
 constexpr int kBarLength = 10;
 
-std::string bar_of(double share) {
+}  // namespace
+
+std::string bar_of(double share, int length) {
   constexpr std::array kEighths = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
-  auto eighths = static_cast<int>(std::lround(std::clamp(share, 0.0, 1.0) * 8 * kBarLength));
+  auto eighths = static_cast<int>(std::lround(std::clamp(share, 0.0, 1.0) * 8 * length));
   std::string bar;
-  for (int i = 0; i < kBarLength; ++i, eighths -= 8) bar += kEighths[std::clamp(eighths, 0, 8)];
+  for (int i = 0; i < length; ++i, eighths -= 8) bar += kEighths[std::clamp(eighths, 0, 8)];
   return bar;
 }
-
-}  // namespace
 
 std::string Figure::text() const {
   if (!std::isfinite(value)) return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf";
@@ -31,7 +31,11 @@ std::string Figure::text() const {
     case Unit::Share:
       return fmt::format("{:.1f}%", 100 * value);
     case Unit::Bar:
-      return fmt::format("{} {:5.1f}%", bar_of(value), 100 * value);
+      return fmt::format("{} {:5.1f}%", bar_of(value, kBarLength), 100 * value);
+    case Unit::Fraction:
+      return fmt::format("{:.6f}", value);
+    case Unit::Operations:
+      return in_thousands(value) + (value < 999.5 ? " " : "") + "FLO";
     case Unit::Bytes:
       return bytes_text(value);
     case Unit::Microseconds:

@@ -7,7 +7,9 @@ namespace irscope::table {
 
 enum class Unit : uint8_t {
   Plain,
-  Count,  ///< A whole number.
+  Count,     ///< A whole number.
+  Fraction,  ///< Near 1, so it needs more digits.
+  Operations,
   Share,  ///< Of 1.
   Bar,    ///< The same, and drawn as well.
   Bytes,
@@ -24,5 +26,8 @@ struct Figure {
   std::string text() const;
   bool operator==(const Figure&) const = default;
 };
+
+/// That many characters, of which the share is filled.
+std::string bar_of(double share, int length);
 
 }  // namespace irscope::table

@@ -101,6 +101,12 @@ std::string cell_text(const Cell& cell) {
   return text != nullptr ? printable(*text) : "";
 }
 
+std::string plain_text(const Cell& cell) {
+  const auto* figure = std::get_if<Figure>(&cell);
+  return figure != nullptr && figure->unit == Unit::Bar ? Figure{figure->value, Unit::Share}.text()
+                                                        : cell_text(cell);
+}
+
 bool Table::is_numeric(size_t column) const {
   return std::ranges::any_of(rows, [&](const auto& row) { return number_in(row[column]).has_value(); });
 }

@@ -43,6 +43,9 @@ struct Table {
 /// For people, and printable.
 std::string cell_text(const Cell& cell);
 
+/// The same without a bar.
+std::string plain_text(const Cell& cell);
+
 /// Aligned for a terminal. In all three, control characters are spelled out.
 void write_text(const Table& table, Output& out);
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "analysis/liveness.h"
+#include "analysis/scopes.h"
 #include "codec/unpack.h"
 #include "formats/input.h"
 #include "formats/memory_plans.h"
@@ -20,11 +21,13 @@ struct StatsShape {
 
 std::vector<std::string> group_keys(const ir::Module& module, const table::Table& table,
                                     const StatsQuery& query) {
-  if (query.by == StatsQuery::By::Scope) return analysis::scopes_of_rows(module, table, query.depth);
-  std::vector<std::string> types;
+  const bool is_by_scope = query.by == StatsQuery::By::Scope;
+  std::vector<std::string> keys;
   for (const std::vector<uint32_t>& ops : table.ops)
-    types.push_back(ops.empty() ? "(unused)" : module.ops()[ops[0]].type.string());
-  return types;
+    keys.push_back(ops.empty()   ? "(unused)"
+                   : is_by_scope ? analysis::scope_of(module, ir::OpId(ops[0]))
+                                 : module.ops()[ops[0]].type.string());
+  return is_by_scope ? analysis::cut_scopes(keys, query.depth) : keys;
 }
 
 }  // namespace

@@ -57,6 +57,18 @@ Tints levels_of(const table::Table& table, size_t column, std::vector<scene::Leg
   return tints;
 }
 
+/// A comparison's verdicts are levels, so that a closed frame shows the worst inside it.
+Tints verdicts_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
+  const auto level = [](uint8_t value) { return Tint{Tint::Kind::Level, value}; };
+  legend.insert(legend.end(), {{level(255), "root"}, {level(100), "spoiled, or differs"}, {level(0), "ok"}});
+  Tints tints;
+  for (const auto& row : table.rows) {
+    const std::string verdict = table::cell_text(row[column]);
+    tints.push_back(level(verdict == "root" ? 255 : verdict == "ok" ? 0 : 100));
+  }
+  return tints;
+}
+
 /// The commonest texts have a category each.
 Tints categories_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
   std::map<std::string, size_t> counts;
@@ -93,7 +105,9 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
       both.ops.push_back(it->ops[row]);
     }
   }
-  const Tints tints = (both.is_numeric(0) ? levels_of : categories_of)(both, 0, outline.legend);
+  const Tints tints = (both.is_numeric(0)             ? levels_of
+                       : both.columns[0] == "verdict" ? verdicts_of
+                                                      : categories_of)(both, 0, outline.legend);
   outline.legend.push_back({{Tint::Kind::Blank}, "none"});
   Tints by_op(module.ops().size(), {Tint::Kind::Blank});
   for (size_t row = 0; row < table.rows.size(); ++row) {
@@ -102,6 +116,23 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
   for (scene::Part& part : outline.parts)
     part.tint = part.op != nullptr && part.module == &module ? by_op[module.id(*part.op).index]
                                                              : Tint{Tint::Kind::Blank};
+}
+
+void label_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column) {
+  std::vector<const table::Cell*> cells(module.ops().size());
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    const table::Cell& cell = table.rows[row][column];
+    for (uint32_t op : table.ops[row]) {
+      if (table::number_in(cell) &&
+          (cells[op] == nullptr || table::number_in(cell) > table::number_in(*cells[op])))
+        cells[op] = &cell;
+    }
+  }
+  for (scene::Part& part : outline.parts) {
+    const table::Cell* cell =
+        part.op != nullptr && part.module == &module ? cells[module.id(*part.op).index] : nullptr;
+    if (cell != nullptr) part.changes.push_back(table.columns[column] + ": " + table::plain_text(*cell));
+  }
 }
 
 }  // namespace irscope::workspace

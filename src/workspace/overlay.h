@@ -12,4 +12,7 @@ namespace irscope::workspace {
 void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
                const table::Table* beside = nullptr);
 
+/// Writes the column's figure into the box of each op that has one.
+void label_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column);
+
 }  // namespace irscope::workspace

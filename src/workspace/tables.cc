@@ -7,6 +7,7 @@
 #include "analysis/tables.h"
 #include "table/totals.h"
 #include "workspace/costs.h"
+#include "workspace/measures.h"
 
 namespace irscope::workspace {
 namespace {
@@ -37,7 +38,36 @@ table::Table of_stats(Workspace& workspace, size_t stage) {
   return stats_table(*costs, analysis::totals_of(costs->module(), costs->inference), {.table = Which});
 }
 
+/// On a stage before the one that ran, the time is charged to that stage's ops.
+table::Table of_profile(Workspace& workspace, size_t stage) {
+  const std::shared_ptr<const TimedStage> timed = workspace.timed();
+  std::vector<measure::ProfileRow> rows =
+      measure::filtered_rows(timed->profile, timed->joined, measure::Clock::Device, {});
+  if (stage < timed->stage) rows = charged_to(workspace, rows, timed->stage, stage);
+  for (measure::ProfileRow& row : rows) row.ops.resize(stage > timed->stage ? 0 : row.ops.size());
+  table::Table table = measure::profile_table(measure::arranged(std::move(rows), {}),
+                                              measure::total_us(timed->profile, measure::Clock::Device));
+  table.notes = timed->profile.warnings;
+  table.notes.push_back(timed->describe(workspace.series()));
+  if (stage < timed->stage)
+    table.notes.emplace_back("each kernel's time is shared among the ops that it was made from");
+  return table;
+}
+
+table::Table of_runs(Workspace& workspace, size_t stage) {
+  const std::shared_ptr<const OpenStage> open = workspace.stage(stage);
+  const auto runs =
+      compare_runs(workspace.settings().runs, {&open->module, &open->module}, workspace.settings().tolerance);
+  table::Table table = measure::comparison_table(runs->comparison, &open->module);
+  for (const ir::TensorDump& dump : runs->dumps) {
+    if (dump.is_partial && !dump.warnings.empty()) table.notes.push_back(dump.warnings[0]);
+  }
+  return table;
+}
+
 constexpr auto kTableKinds = std::to_array<TableKind>({
+    {"profile", "Profile", of_profile, true, Needs::Profile},
+    {"compare", "Comparison", of_runs, true, Needs::Comparison},
     {"ops", "Ops", of_costs<analysis::op_table>},
     {"types", "Op types",
      [](Workspace& it, size_t stage) { return analysis::type_table(it.stage(stage)->module); }},
@@ -58,9 +88,15 @@ constexpr auto kTableKinds = std::to_array<TableKind>({
 std::vector<const TableKind*> tables_for(Workspace& workspace) {
   std::vector<const TableKind*> kinds;
   for (const TableKind& kind : kTableKinds) {
-    if (kind.needs != Needs::Streams || workspace.has_streams()) kinds.push_back(&kind);
+    const std::array has = {true, workspace.has_streams(), !workspace.settings().profile.empty(),
+                            !workspace.settings().runs.empty()};
+    if (has[static_cast<size_t>(kind.needs)]) kinds.push_back(&kind);
   }
   return kinds;
+}
+
+std::string default_colour(const Settings& settings) {
+  return !settings.runs.empty() ? "compare:verdict" : !settings.profile.empty() ? "profile:time" : "";
 }
 
 }  // namespace irscope::workspace

@@ -7,6 +7,7 @@
 namespace irscope::workspace {
 
 class Workspace;
+struct Settings;
 
 struct TableKind {
   enum class Needs : uint8_t { Nothing, Streams, Profile, Comparison };
@@ -20,5 +21,8 @@ struct TableKind {
 
 /// Those that have something to say about this workspace.
 std::vector<const TableKind*> tables_for(Workspace& workspace);
+
+/// "TABLE:COLUMN" for what the user brought to be shown; empty if that is only a graph.
+std::string default_colour(const Settings& settings);
 
 }  // namespace irscope::workspace

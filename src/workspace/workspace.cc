@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "formats/profiles.h"
 #include "scene/merge.h"
 #include "scene/view.h"
+#include "workspace/measures.h"
 #include "workspace/watcher.h"
 
 namespace irscope::workspace {
@@ -117,6 +119,12 @@ std::shared_ptr<const Inferred> Workspace::costs(size_t index) {
                      ops::infer(compared->sides[1]->module, {settings_.shapes, earlier_attrs(*compared)})};
     made.inference.notes.push_back("strides and pads are taken from " + series_.describe(*base));
     return std::make_shared<const Inferred>(std::move(made));
+  });
+}
+
+std::shared_ptr<const TimedStage> Workspace::timed() {
+  return timed_.get(0, [&] {
+    return std::make_shared<const TimedStage>(join_profile(*this, formats::read_profile(settings_.profile)));
   });
 }
 

@@ -3,6 +3,7 @@
 // One compilation, open for many questions. Each is answered once, and only the last few stages stay in
 // memory. All of it is safe to call from several threads.
 
+#include "measure/elements.h"
 #include "ops/inference.h"
 #include "scene/outline.h"
 #include "workspace/memo.h"
@@ -31,6 +32,8 @@ struct Inferred {
   std::shared_ptr<const OpenStage> stage;
   ops::Inference inference;
 };
+
+struct TimedStage;
 
 struct Comparison {
   std::array<std::shared_ptr<const OpenStage>, 2> sides;
@@ -65,6 +68,9 @@ struct Subject {
 struct Settings {
   diff::Options diff;
   std::vector<ops::Binding> shapes;
+  std::string profile;            ///< A path, or empty.
+  std::vector<std::string> runs;  ///< The expected and the actual dump, or none.
+  measure::Tolerance tolerance;
 };
 
 class Workspace {
@@ -75,6 +81,7 @@ class Workspace {
   const series::Series& series() const { return series_; }
   /// Changes when the stage's file does.
   uint64_t stamp(size_t stage) const { return stamps_[stage]; }
+  const Settings& settings() const { return settings_; }
   Tracer& tracer() { return tracer_; }
 
   /// Each throws Error if a stage cannot be read.
@@ -84,6 +91,8 @@ class Workspace {
   /// The same, with the strides and pads that the stage has dropped taken from an earlier one.
   std::shared_ptr<const Inferred> costs(size_t index);
   std::shared_ptr<const Outlined> outline(const Subject& subject);
+  /// The profile of the settings.
+  std::shared_ptr<const TimedStage> timed();
   /// Without the columns that are empty.
   std::shared_ptr<const table::Table> table(size_t index, const TableKind& kind);
   /// Whether the framework of the first stage that is shown has streams. Never throws.
@@ -104,6 +113,7 @@ class Workspace {
   Memo<std::pair<size_t, std::string_view>, table::Table> tables_{12};
   Memo<std::pair<size_t, bool>, Inferred> inferences_{5};
   Memo<int, bool> has_streams_{1};
+  Memo<int, TimedStage> timed_{1};
   Tracer tracer_;
 };
 

@@ -38,6 +38,8 @@ export interface Session {
   title: string;
   start: number;
   trouble: string;
+  /** What to colour by at first, as "table:column"; may be empty. */
+  colour: string;
   notes: string[];
   tables: { name: string; title: string; colours: boolean }[];
   stages: Stage[];

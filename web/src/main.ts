@@ -52,6 +52,7 @@ async function openViewer(): Promise<Viewer> {
     Object.assign(state, stateOf(""));
     return server.ask("session", {});
   });
+  if (session.colour && !location.hash) Object.assign(state, { colour: session.colour, table: session.colour.split(":")[0] });
   return new Viewer(server, session, fitted(state, session), prefersDark());
 }
 

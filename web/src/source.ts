@@ -77,6 +77,7 @@ export function embedded(data: Embedded): Source {
       title: data.title,
       start: data.stages.length - 1,
       trouble: "",
+      colour: "",
       notes: [],
       tables: [],
       stages: data.stages.map((_, index) => ({ ...label, index })),

@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { layers } from "./models";
-import { PASSES, test } from "./support";
+import { PASSES, ROOT, test } from "./support";
 
 test("the table sorts, and is linked both ways with the graph", async ({ app, page }) => {
   await app.open(app.write("m.txt", layers(30)));
@@ -34,4 +35,38 @@ test("colours by any column, with a legend", async ({ app, page }) => {
   await page.getByLabel("Colour by").selectOption("types:type");
   await expect(page.locator(".legend .flow").first()).toHaveText("nn.relu");
   expect(await colourOf("nn.relu")).toBe("#0072b2");
+});
+
+test("the plot of memory zooms, and a click on a tensor leads to its op", async ({ app, page }) => {
+  await app.open(PASSES, "#table=memory");
+  await expect(page.locator(".plot .key")).toContainText(/Peak .* an estimate from liveness/);
+  const largest = () =>
+    page.evaluate(() => {
+      const { plot } = tables;
+      const mark = plot.plot.marks.reduce((a, b) => (b[3] - b[2] > a[3] - a[2] ? b : a));
+      const [left, top, width, height] = plot.boxOf(mark);
+      const canvas = plot.canvas.getBoundingClientRect();
+      return { x: canvas.x + left + width / 2, y: canvas.y + top + height / 2, width };
+    });
+  const before = await largest();
+  await page.mouse.move(before.x, before.y);
+  await page.mouse.wheel(0, -400);
+  await expect.poll(async () => (await largest()).width).toBeGreaterThan(2 * before.width);
+  await page.mouse.click(before.x, before.y);
+  await expect(page.locator(".plot .caption")).toContainText("bytes 65,536");
+  expect((await app.selected()).title).toBe("nn.conv2d");
+});
+
+test("streams become lanes", async ({ app, page }) => {
+  await app.open(join(ROOT, "fixtures/ge/dumps"), "#stage=5");
+  await page.getByRole("button", { name: "Stream lanes" }).click();
+  await expect.poll(() => app.titles()).toEqual(expect.arrayContaining(["stream 0", "stream 1", "Send"]));
+});
+
+test("a profile opens as a table and an overlay", async ({ app, page }) => {
+  const profile = join(ROOT, "fixtures/megengine/profile.json.gz");
+  await app.visit((await app.serve([profile, "--profile", profile])).address);
+  await expect(page.locator(".legend")).toContainText("coloured by time");
+  await page.locator(".table .row", { hasText: "ConvBiasForward" }).first().click();
+  await expect.poll(async () => (await app.selected())?.title).toBe("ConvBias");
 });

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "measure/comparison.h"
+
+namespace irscope::measure {
+namespace {
+
+/// The exponents at which a plot puts no error at all, and one that is not finite.
+constexpr double kLeastExponent = -9;
+constexpr double kMostExponent = 2;
+
+std::string dims_text(const ir::DumpedTensor& tensor) {
+  return tensor.dims.empty() ? "scalar" : fmt::format("{}", fmt::join(tensor.dims, "×"));
+}
+
+/// One text for both sides, or "a / b" where they differ.
+std::string both_text(const ComparedTensor& it, std::string (*text)(const ir::DumpedTensor&)) {
+  const std::string first = text(it.tensor());
+  return it.sides[1] == nullptr || text(*it.sides[1]) == first ? first : first + " / " + text(*it.sides[1]);
+}
+
+std::string pair_text(const ComparedTensor& it, const std::optional<ElementPair>& pair) {
+  return pair ? fmt::format("{} {:.7g} → {:.7g}", index_text(it, pair->index), pair->expected, pair->actual)
+              : "";
+}
+
+std::string counts_text(std::array<size_t, 2> counts) {
+  return counts[0] + counts[1] > 0 ? fmt::format("{} / {}", counts[0], counts[1]) : "";
+}
+
+table::Plot growth_plot(const Comparison& comparison) {
+  table::Plot plot = {"How the error grows along the graph",
+                      {"tensors, in the order that they are made"},
+                      {.title = "relative error", .is_power_of_ten = true},
+                      {"agrees", "differs", "", "root"}};
+  for (uint32_t row = 0; row < comparison.tensors.size(); ++row) {
+    const ComparedTensor& it = comparison.tensors[row];
+    if (!it.is_compared()) continue;
+    const double height = std::clamp(std::log10(it.difference.error), kLeastExponent + 0.1, kMostExponent);
+    const auto x = static_cast<double>(plot.marks.size());
+    const uint8_t group = it.is_root ? 3 : verdict_of(it) == "ok" ? 0 : 1;
+    plot.marks.push_back({x, x + 1, kLeastExponent, height, row, group});
+  }
+  return plot;
+}
+
+}  // namespace
+
+std::string_view verdict_of(const ComparedTensor& tensor) {
+  constexpr std::array kByStatus = {"ok",         "differs",       "other shape",
+                                    "unreadable", "only expected", "only actual"};
+  if (tensor.is_root) return "root";
+  return tensor.spoiler != kNone && tensor.status <= ComparedTensor::Status::Differs
+             ? "spoiled"
+             : kByStatus[static_cast<size_t>(tensor.status)];
+}
+
+double error_of_inputs(const Comparison& comparison, const ComparedTensor& tensor) {
+  double error = 0;
+  for (uint32_t input : tensor.inputs) error = std::max(error, comparison.tensors[input].difference.error);
+  return error;
+}
+
+std::vector<int64_t> index_in(const ComparedTensor& tensor, size_t index) {
+  std::vector<int64_t> place = tensor.tensor().dims;
+  if (tensor.tensor().dtype.starts_with("complex")) index /= 2;
+  for (size_t axis = place.size(); axis-- > 0;) {
+    const auto length = static_cast<size_t>(std::max<int64_t>(place[axis], 1));
+    place[axis] = static_cast<int64_t>(index % length);
+    index /= length;
+  }
+  return place;
+}
+
+std::string index_text(const ComparedTensor& tensor, size_t index) {
+  return fmt::format("[{}]", fmt::join(index_in(tensor, index), ","));
+}
+
+table::Table comparison_table(const Comparison& comparison, const ir::Module* module) {
+  table::Table table = {.columns = {"name", "type", "verdict", "error", "input error", "failures", "max abs",
+                                    "max rel", "cosine", "first", "worst", "nans", "infs", "dtype", "shape"},
+                        .notes = comparison.notes,
+                        .plot = growth_plot(comparison)};
+  for (const ComparedTensor& it : comparison.tensors) {
+    const Difference& found = it.difference;
+    const ir::OpId op = module != nullptr && it.value ? (*module)[it.value].op : ir::OpId();
+    const bool has_figures = it.status <= ComparedTensor::Status::Differs && it.tensor().load;
+    const auto figure = [](bool is_known, double number) {
+      return is_known ? table::Cell(table::Figure{number}) : table::Cell();
+    };
+    table.rows.push_back({it.tensor().name, op ? (*module)[op].type.string() : it.tensor().op_type,
+                          std::string(verdict_of(it)), figure(it.is_compared(), found.error),
+                          figure(!it.inputs.empty(), error_of_inputs(comparison, it)),
+                          has_figures ? table::Cell(static_cast<int64_t>(found.failures)) : table::Cell(),
+                          figure(has_figures, found.max_abs), figure(has_figures, found.max_rel),
+                          table::cell_of(found.cosine, table::Unit::Fraction), pair_text(it, found.first),
+                          pair_text(it, found.worst), counts_text(found.nans), counts_text(found.infinities),
+                          both_text(it, [](const ir::DumpedTensor& side) { return side.dtype; }),
+                          both_text(it, dims_text)});
+    table.ops.push_back(op ? std::vector{op.index} : std::vector<uint32_t>());
+  }
+  return table;
+}
+
+}  // namespace irscope::measure

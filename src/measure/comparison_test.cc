@@ -1,0 +1,150 @@
+#include "measure/comparison.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "formats/onnx/test_model.h"
+
+namespace irscope::measure {
+namespace {
+
+using formats::onnx::test::Graph;
+using formats::onnx::test::Model;
+using formats::onnx::test::Node;
+using testing::ElementsAre;
+
+template <class T>
+std::string raw_bytes(const std::vector<T>& numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T)};
+}
+
+template <class A, class B>
+Difference apart(const char* a_dtype, const std::vector<A>& a, const char* b_dtype, const std::vector<B>& b,
+                 const Tolerance& tolerance = {}) {
+  return difference_of({ir::Coding::of(a_dtype), raw_bytes(a)}, {ir::Coding::of(b_dtype), raw_bytes(b)},
+                       a.size(), tolerance, true);
+}
+
+Difference apart(const std::vector<float>& a, const std::vector<float>& b, const Tolerance& tolerance = {}) {
+  return apart("float32", a, "float32", b, tolerance);
+}
+
+TEST(Elements, FindsTheFirstAndTheWorst) {
+  const Difference found = apart({1, 2, 100, 0.5F}, {1, 2.5F, 101, -0.5F});
+  EXPECT_EQ(found.failures, 3);
+  EXPECT_EQ(found.first->index, 1);
+  EXPECT_EQ(found.worst->index, 3);
+  EXPECT_EQ(found.max_abs, 1);
+  EXPECT_EQ(found.max_rel, 2);
+  EXPECT_NEAR(found.error, 1.5 / std::sqrt(10005.25), 1e-9);
+  EXPECT_EQ(apart({1e-4F}, {2e-4F}).failures, 0);
+  EXPECT_EQ(apart({1e-4F}, {2e-4F}, {.rtol = 0.5}).failures, 1);
+  EXPECT_EQ(apart({0, 5}, {0, 5.5F}, {.atol = 0.25, .rtol = 0.05}).failures, 0);
+}
+
+TEST(Elements, IntegersAreExactAndWidthsMayDiffer) {
+  EXPECT_EQ((apart<int32_t, int64_t>("int32", {1 << 24}, "int64", {(1 << 24) + 1}, {.max_err = 1}).failures),
+            1);
+  EXPECT_EQ((apart<int64_t, int64_t>("int64", {INT64_MAX}, "int64", {INT64_MAX - 1}).failures), 1);
+  EXPECT_EQ((apart<uint16_t, double>("float16", {0x3C00, 0xC000}, "float64", {1, -2}).max_abs), 0);
+}
+
+TEST(Elements, MasksAgreeAndNansNever) {
+  const Difference masked = apart({-INFINITY, -3e38F, 1}, {-INFINITY, -3e38F, 1.5F});
+  EXPECT_EQ(masked.error, 0.5);
+  EXPECT_THAT(masked.infinities, ElementsAre(1, 1));
+  EXPECT_EQ(apart({NAN, 1}, {NAN, INFINITY}).failures, 2);
+  EXPECT_EQ(apart({1}, {NAN}).error, INFINITY);
+}
+
+/// The vector path for float32 gives what the plain one gives for the same numbers as float64.
+TEST(Elements, TheQuickPathAgrees) {
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  for (int round = 0; round < 12; ++round) {
+    std::vector<float> a(20'000 + random() % 100);
+    std::ranges::generate(
+        a, [&] { return normal(random) * std::pow(10.0F, static_cast<float>(round * 4 - 24)); });
+    std::vector<float> b = a;
+    for (float& number : b)
+      number *= random() % 500 == 0 ? 1.5F + normal(random) / 8 : 1 + normal(random) * 1e-5F;
+    if (round % 4 == 3) b[random() % b.size()] = NAN;
+    const Difference quick = apart(a, b);
+    const Difference plain =
+        apart<double, double>("float64", {a.begin(), a.end()}, "float64", {b.begin(), b.end()});
+    EXPECT_EQ(quick.failures, plain.failures);
+    EXPECT_EQ(quick.first.value_or(ElementPair()).index, plain.first.value_or(ElementPair()).index);
+    EXPECT_EQ(quick.worst->index, plain.worst->index);
+    EXPECT_EQ(quick.nans, plain.nans);
+    EXPECT_TRUE(quick.error == plain.error || std::abs(quick.error / plain.error - 1) < 1e-4) << round;
+  }
+}
+
+using Values = std::map<std::string, float>;
+
+/// x → a → b → d and x → c → d.
+ir::Module diamond(const char* b = "b") {
+  return Model(Graph()
+                   .input("x")
+                   .node(Node("Abs", {"x"}, {"a"}))
+                   .node(Node("Neg", {"a"}, {b}))
+                   .node(Node("Exp", {"x"}, {"c"}))
+                   .node(Node("Add", {b, "c"}, {"d"}))
+                   .output("d"))
+      .read();
+}
+
+ir::TensorDump dump_of(const Values& values) {
+  ir::TensorDump dump;
+  for (const auto& [name, value] : values)
+    dump.tensors.push_back(
+        {.name = name, .dtype = "float32", .dims = {1}, .load = [bytes = raw_bytes<float>({value})] {
+           return ir::Payload::of(bytes);
+         }});
+  return dump;
+}
+
+std::string verdicts(const Values& expected, const Values& actual, const RunGraphs& graphs) {
+  const std::array dumps = {dump_of(expected), dump_of(actual)};
+  Comparison comparison = pair_tensors(dumps[0], dumps[1], graphs);
+  compare_tensors(comparison, {}, false);
+  find_roots(comparison, graphs.expected, {});
+  std::string text;
+  for (const ComparedTensor& it : comparison.tensors) {
+    if (verdict_of(it) != "ok")
+      text += it.tensor().name + ": " + std::string(verdict_of(it)) + (it.is_given ? " input; " : "; ");
+  }
+  return text;
+}
+
+TEST(Roots, AreWhereTheErrorStarts) {
+  const ir::Module graph = diamond();
+  const auto after = [&](Values changes, const char* undumped = "") {
+    Values expected = {{"x", 1}, {"a", 1e-5F}, {"b", 1}, {"c", 1}, {"d", 1}};
+    changes.merge(Values(expected));
+    expected.erase(undumped);
+    changes.erase(undumped);
+    return verdicts(expected, changes, {&graph, &graph});
+  };
+  EXPECT_EQ(after({}), "");
+  EXPECT_EQ(after({{"a", 1.5e-5F}, {"b", 1.5F}, {"d", 2}}),
+            "a: root; b: spoiled; d: spoiled; ");  // a passes the test.
+  EXPECT_EQ(after({{"b", 2}, {"c", NAN}, {"d", NAN}}), "b: root; c: root; d: spoiled; ");
+  EXPECT_EQ(after({{"a", 2}, {"d", 2}}, "b"), "a: root; d: spoiled; ");
+  EXPECT_EQ(after({{"x", 2}, {"c", 2}}), "x: root input; c: spoiled; ");
+  EXPECT_EQ(after({{"a", 1.01e-5F}, {"b", 2}, {"e", 1}}), "a: root; b: root; e: only actual; ");
+}
+
+TEST(Roots, PairsTensorsOfTwoStagesThroughTheDiff) {
+  const ir::Module before = diamond();
+  const ir::Module after = diamond("renamed");
+  const diff::Diff changes = diff::compare(diff::Graph(before), diff::Graph(after));
+  EXPECT_EQ(verdicts({{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}}, {{"a", 1}, {"renamed", 2}, {"d", 2}},
+                     {&before, &after, &changes}),
+            "b: root; d: spoiled; ");
+}
+
+}  // namespace
+}  // namespace irscope::measure

@@ -1,0 +1,248 @@
+#include "measure/elements.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "base/parallel.h"
+
+// Sanitizers are not yet running when the loader picks a clone.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define IRSCOPE_WIDE_IF_POSSIBLE [[gnu::target_clones("avx2", "default")]]
+#else
+#define IRSCOPE_WIDE_IF_POSSIBLE
+#endif
+
+namespace irscope::measure {
+namespace {
+
+/// Few enough that sums in single precision keep their digits.
+constexpr size_t kBlock = 2048;
+constexpr size_t kBlocksPerJob = 1024;
+constexpr double kMaskValue = 1e30;
+
+using Lanes [[gnu::vector_size(32)]] = float;
+using LaneCounts [[gnu::vector_size(32)]] = int32_t;
+constexpr size_t kLanes = sizeof(Lanes) / sizeof(float);
+
+/// An element fails if |a-b| / scale is over the limit, where the scale is base + of_expected * |a| +
+/// of_larger * max(|a|, |b|, 1).
+template <class Real>
+struct Test {
+  Real base = 0;
+  Real of_expected = 0;
+  Real of_larger = 1;
+  Real limit = 0;
+
+  Real score(Real a, Real b) const {
+    return std::abs(a - b) /
+           (base + of_expected * std::abs(a) + of_larger * std::max({std::abs(a), std::abs(b), Real(1)}));
+  }
+};
+
+template <class Real>
+Test<Real> test_of(const Tolerance& tolerance, bool is_exact) {
+  const auto narrow = [](double x) { return static_cast<Real>(std::min(x, 1e30)); };
+  if (is_exact || (!tolerance.atol && !tolerance.rtol))
+    return {.limit = is_exact ? 0 : narrow(tolerance.max_err)};
+  return {std::max(narrow(tolerance.atol.value_or(0)), std::numeric_limits<Real>::denorm_min()),
+          narrow(tolerance.rtol.value_or(0)), 0, 1};
+}
+
+struct Sums {
+  long double expected = 0;  // Of squares. The wide exponent holds those of any double.
+  long double actual = 0;
+  long double product = 0;
+  long double difference = 0;
+};
+
+struct Block {
+  float largest = 0;
+  float max_abs = 0;
+  float max_rel = 0;
+  float max_score = 0;
+  size_t failures = 0;
+  std::array<float, 4> sums = {};
+};
+
+/// Of a whole block of float32. Its figures hold only if all is finite and of a middling size.
+IRSCOPE_WIDE_IF_POSSIBLE Block scan_block(const char* expected, const char* actual, const Test<float>& test) {
+  std::array<Lanes, 4> most = {};
+  std::array<Lanes, 4> sums = {};
+  LaneCounts failures = {};
+  const Lanes ones = Lanes{} + 1;
+  for (size_t at = 0; at < kBlock * sizeof(float); at += sizeof(Lanes)) {
+    Lanes a;
+    Lanes b;
+    std::memcpy(&a, expected + at, sizeof a);
+    std::memcpy(&b, actual + at, sizeof b);
+    const auto size_a = reinterpret_cast<Lanes>(reinterpret_cast<LaneCounts>(a) & INT32_MAX);
+    const auto size_b = reinterpret_cast<Lanes>(reinterpret_cast<LaneCounts>(b) & INT32_MAX);
+    const auto apart = reinterpret_cast<Lanes>(reinterpret_cast<LaneCounts>(a - b) & INT32_MAX);
+    const Lanes larger = size_a > size_b ? size_a : size_b;
+    const Lanes score =
+        apart / (test.base + test.of_expected * size_a + test.of_larger * (larger > ones ? larger : ones));
+    const Lanes relative = apart / larger;  // 0/0 is a NaN, which no comparison below takes.
+    most[0] = larger > most[0] ? larger : most[0];
+    most[1] = apart > most[1] ? apart : most[1];
+    most[2] = relative > most[2] ? relative : most[2];
+    most[3] = score > most[3] ? score : most[3];
+    failures -= score > test.limit;
+    sums[0] += a * a;
+    sums[1] += b * b;
+    sums[2] += a * b;
+    sums[3] += apart * apart;
+  }
+  Block block;
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    block.largest = std::max(block.largest, most[0][lane]);
+    block.max_abs = std::max(block.max_abs, most[1][lane]);
+    block.max_rel = std::max(block.max_rel, most[2][lane]);
+    block.max_score = std::max(block.max_score, most[3][lane]);
+    block.failures += failures[lane];
+    for (size_t i = 0; i < sums.size(); ++i) block.sums[i] += sums[i][lane];
+  }
+  return block;
+}
+
+bool is_whole(const ir::Coding& coding) { return coding.kind <= ir::Coding::Kind::Unsigned; }
+
+/// Goes through a stretch of the elements in order.
+class Scan {
+ public:
+  Scan(Elements expected, Elements actual, const Tolerance& tolerance)
+      : sides_{expected, actual},
+        is_exact_(is_whole(*expected.coding) && is_whole(*actual.coding)),
+        is_single_(expected.coding->dtype == "float32" && actual.coding == expected.coding),
+        single_(test_of<float>(tolerance, false)),
+        double_(test_of<double>(tolerance, is_exact_)) {}
+
+  void run(size_t begin, size_t end) {
+    for (; begin < end; begin += kBlock) {
+      if (!is_single_ || end - begin < kBlock || !add_quickly(begin))
+        add_one_by_one(begin, std::min(kBlock, end - begin));
+    }
+  }
+
+  /// `later` covers what follows.
+  void append(const Scan& later) {
+    const Difference& more = later.found_;
+    found_.failures += more.failures;
+    if (!found_.first) found_.first = more.first;
+    if (later.worst_score_ > worst_score_) found_.worst = more.worst;
+    worst_score_ = std::max(worst_score_, later.worst_score_);
+    found_.max_abs = std::max(found_.max_abs, more.max_abs);
+    found_.max_rel = std::max(found_.max_rel, more.max_rel);
+    for (size_t side : {0, 1}) {
+      found_.nans[side] += more.nans[side];
+      found_.infinities[side] += more.infinities[side];
+    }
+    sums_ = {sums_.expected + later.sums_.expected, sums_.actual + later.sums_.actual,
+             sums_.product + later.sums_.product, sums_.difference + later.sums_.difference};
+    has_broken_ |= later.has_broken_;
+  }
+
+  Difference finish() {
+    if (sums_.expected > 0 && sums_.actual > 0 && !has_broken_)
+      found_.cosine =
+          std::clamp(static_cast<double>(sums_.product / std::sqrt(sums_.expected) / std::sqrt(sums_.actual)),
+                     -1.0, 1.0);
+    found_.error =
+        has_broken_
+            ? INFINITY
+            : static_cast<double>(std::sqrt(sums_.difference / (sums_.expected > 0 ? sums_.expected : 1)));
+    return found_;
+  }
+
+ private:
+  bool add_quickly(size_t begin) {
+    const Block block =
+        scan_block(&sides_[0].bytes[begin * sizeof(float)], &sides_[1].bytes[begin * sizeof(float)], single_);
+    const auto is_middling = [](float size) { return size == 0 || (size > 1e-15F && size < 1e17F); };
+    const bool has_news = block.max_score > worst_score_ || (block.failures > 0 && !found_.first);
+    if (has_news || !is_middling(block.largest) || !is_middling(block.max_abs) || std::isnan(block.sums[3]))
+      return false;
+    found_.failures += block.failures;
+    found_.max_abs = std::max<double>(found_.max_abs, block.max_abs);
+    found_.max_rel = std::max<double>(found_.max_rel, block.max_rel);
+    sums_ = {sums_.expected + block.sums[0], sums_.actual + block.sums[1], sums_.product + block.sums[2],
+             sums_.difference + block.sums[3]};
+    return true;
+  }
+
+  void add_one_by_one(size_t begin, size_t count) {
+    std::array<std::array<double, kBlock>, 2> numbers;
+    for (size_t side : {0, 1})
+      sides_[side].coding->decode(sides_[side].bytes, begin, std::span(numbers[side]).first(count));
+    for (size_t i = 0; i < count; ++i) {
+      const ElementPair pair = {begin + i, numbers[0][i], numbers[1][i]};
+      std::isfinite(pair.expected) && std::isfinite(pair.actual) ? add_finite(pair) : add_other(pair);
+    }
+  }
+
+  void add_finite(const ElementPair& pair) {
+    const auto [index, a, b] = pair;
+    double apart = std::abs(a - b);
+    double score =
+        is_single_ ? single_.score(static_cast<float>(a), static_cast<float>(b)) : double_.score(a, b);
+    if (is_exact_ && apart == 0 && std::abs(a) >= 0x1p53 && differ_in_bits(index))
+      score = (apart = 1) / std::abs(a);
+    judge(pair, score, score > (is_single_ ? single_.limit : double_.limit));
+    found_.max_abs = std::max(found_.max_abs, apart);
+    if (apart > 0) found_.max_rel = std::max(found_.max_rel, apart / std::max(std::abs(a), std::abs(b)));
+    if (std::min(std::abs(a), std::abs(b)) > kMaskValue && (a < 0) == (b < 0)) return;
+    const long double wide = a;
+    sums_ = {sums_.expected + wide * a, sums_.actual + static_cast<long double>(b) * b,
+             sums_.product + wide * b, sums_.difference + static_cast<long double>(apart) * apart};
+  }
+
+  /// Only 64-bit integers are too large for a double.
+  bool differ_in_bits(size_t index) const {
+    return sides_[0].bytes.substr(8 * index, 8) != sides_[1].bytes.substr(8 * index, 8);
+  }
+
+  void add_other(const ElementPair& pair) {
+    for (size_t side : {0, 1}) {
+      const double number = side == 0 ? pair.expected : pair.actual;
+      found_.nans[side] += std::isnan(number) ? 1 : 0;
+      found_.infinities[side] += std::isinf(number) ? 1 : 0;
+    }
+    if (pair.expected == pair.actual) return;
+    has_broken_ = true;
+    found_.max_abs = found_.max_rel = INFINITY;
+    judge(pair, INFINITY, true);
+  }
+
+  void judge(const ElementPair& pair, double score, bool fails) {
+    found_.failures += fails ? 1 : 0;
+    if (fails && !found_.first) found_.first = pair;
+    if (score > worst_score_) found_.worst = pair;
+    worst_score_ = std::max(worst_score_, score);
+  }
+
+  std::array<Elements, 2> sides_;
+  bool is_exact_;
+  bool is_single_;
+  Test<float> single_;
+  Test<double> double_;
+  Difference found_;
+  Sums sums_;
+  double worst_score_ = 0;
+  bool has_broken_ = false;
+};
+
+}  // namespace
+
+Difference difference_of(Elements expected, Elements actual, size_t count, const Tolerance& tolerance,
+                         bool is_parallel) {
+  const size_t stretch = is_parallel ? kBlock * kBlocksPerJob : std::max<size_t>(count, 1);
+  std::vector<Scan> scans(std::max<size_t>((count + stretch - 1) / stretch, 1),
+                          Scan(expected, actual, tolerance));
+  const auto scan = [&](size_t job) { scans[job].run(job * stretch, std::min(count, (job + 1) * stretch)); };
+  is_parallel ? parallel_for(scans.size(), scan) : scan(0);
+  for (size_t job = 1; job < scans.size(); ++job) scans[0].append(scans[job]);
+  return scans[0].finish();
+}
+
+}  // namespace irscope::measure

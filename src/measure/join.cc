@@ -1,0 +1,128 @@
+#include "measure/join.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/scopes.h"
+#include "ir/order.h"
+#include "ir/summary.h"
+
+namespace irscope::measure {
+namespace {
+
+using Keyed = std::map<std::string, std::vector<uint32_t>>;
+
+std::string id_key(int64_t id) { return "\n" + std::to_string(id); }  // No name starts so.
+
+void add_keys(const ir::Module& module, ir::OpId id, Keyed& ops) {
+  const ir::Op& op = module[id];
+  std::set<std::string> keys = {ir::name_or_callee(module, id).string()};
+  for (const ir::Attrs attrs : {op.attrs, op.callee ? module[op.callee].attrs : ir::Attrs()}) {
+    for (const char* name : {"default_name", "func_name", "hash"}) {
+      if (const ir::Attr* found = ir::find_attr(attrs, name)) keys.insert(found->as_str().string());
+    }
+  }
+  if (const ir::Attr* number = ir::find_attr(op.attrs, "id")) keys.insert(id_key(number->as_int()));
+  keys.erase("");
+  for (const std::string& key : keys) ops[key].push_back(id.index);
+}
+
+Keyed ops_by_key(const ir::Module& module) {
+  const Buckets<ir::OpId> ordered = ir::ops_in_order(module);
+  Keyed ops;
+  for (size_t block = 0; block < ordered.keys(); ++block) {
+    for (ir::OpId op : ordered[block]) add_keys(module, op, ops);
+  }
+  return ops;
+}
+
+/// An id alone could be another graph's, so the type must agree too.
+std::string key_of(const ir::Timing& timing, const Keyed& ops, const ir::Module& module) {
+  if (const auto found = timing.id ? ops.find(id_key(*timing.id)) : ops.end();
+      found != ops.end() && module.ops()[found->second[0]].type == timing.type)
+    return found->first;
+  if (ops.contains(timing.name)) return timing.name;
+  const auto alias =
+      std::ranges::find_if(timing.aliases, [&](const std::string& it) { return ops.contains(it); });
+  return alias != timing.aliases.end() ? *alias : "";
+}
+
+std::optional<double> computation_of(const ir::Module& module, const ops::Inference& inference, ir::OpId op) {
+  std::optional<double> sum;
+  for (ir::OpId inner : ops_within(module, op)) {
+    const ops::Cost& cost = inference.costs[inner.index];
+    if (cost.gap != ops::Gap::None) return std::nullopt;
+    if (cost.macs || cost.other) sum = sum.value_or(0) + operations_of(cost);
+  }
+  return sum;
+}
+
+std::optional<double> traffic_of(const ir::Op& op, const ops::Inference& inference) {
+  std::vector<ir::ValueId> values(op.results.begin(), op.results.end());
+  for (const ir::Operand& operand : op.operands) values.push_back(operand.value);
+  double sum = 0;
+  for (ir::ValueId value : values) {
+    const std::optional<int64_t> bytes = value ? ir::byte_count(inference.type(value)) : 0;
+    if (!bytes) return std::nullopt;
+    sum += static_cast<double>(*bytes);
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::vector<std::vector<uint32_t>> ops_of_timings(const ir::Profile& profile, const ir::Module& module) {
+  const Keyed ops = ops_by_key(module);
+  Keyed timings;
+  for (uint32_t i = 0; i < profile.timings.size(); ++i)
+    timings[key_of(profile.timings[i], ops, module)].push_back(i);
+  timings.erase("");
+  std::vector<std::vector<uint32_t>> joined(profile.timings.size());
+  for (const auto& [key, sharers] : timings) {
+    const std::vector<uint32_t>& found = ops.at(key);
+    for (size_t i = 0; i < sharers.size(); ++i) {
+      if (sharers.size() == 1 || found.size() == 1) joined[sharers[i]] = found;
+      if (sharers.size() == found.size()) joined[sharers[i]] = {found[i]};
+    }
+  }
+  return joined;
+}
+
+std::vector<JoinedTiming> join_timings(const ir::Profile& profile, const ir::Module& module,
+                                       const ops::Inference& inference) {
+  std::vector<JoinedTiming> joined;
+  for (std::vector<uint32_t>& ops : ops_of_timings(profile, module)) {
+    JoinedTiming& it = joined.emplace_back(JoinedTiming{std::move(ops)});
+    if (it.ops.empty()) continue;
+    const ir::OpId op(it.ops[0]);
+    it.computation = computation_of(module, inference, op);
+    it.bytes = traffic_of(module[op], inference);
+    for (ir::OpId inner : ops_within(module, op)) {
+      if (it.scope.empty()) it.scope = analysis::scope_of(module, inner);
+    }
+  }
+  return joined;
+}
+
+std::vector<ir::OpId> ops_within(const ir::Module& module, ir::OpId op) {
+  std::vector<ir::OpId> ops = {op};
+  std::set<ir::FunctionId> called;
+  for (size_t i = 0; i < ops.size(); ++i) {
+    const ir::Op& it = module[ops[i]];
+    std::vector<ir::RegionId> regions(it.regions.begin(), it.regions.end());
+    if (it.callee && called.insert(it.callee).second) regions.push_back(module[it.callee].body);
+    for (ir::RegionId region : regions) {
+      for (ir::BlockId block : module[region].blocks)
+        std::ranges::copy(module[block].ops, std::back_inserter(ops));
+    }
+  }
+  return ops;
+}
+
+double operations_of(const ops::Cost& cost) {
+  return (2 * static_cast<double>(cost.macs.value_or(0)) + static_cast<double>(cost.other.value_or(0))) /
+         std::max(cost.runs, 1U);
+}
+
+}  // namespace irscope::measure

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "measure/comparison.h"
+
+namespace irscope::measure {
+namespace {
+
+/// An error that is this many times its inputs' is new, not passed on.
+constexpr double kSuddenGrowth = 10;
+/// Of the tensors behind one that was not dumped, only this many of the worst are followed.
+constexpr size_t kMostInputs = 32;
+
+/// What is made from what. The compared tensors are some of the nodes.
+struct Dependencies {
+  Buckets<> needs;
+  std::vector<uint32_t> tensors;  // By node, or kNone.
+};
+
+/// The nodes are the values, and then the ops.
+Dependencies dependencies_in(const ir::Module& module, Comparison& comparison) {
+  const auto first_op = static_cast<uint32_t>(module.values().size());
+  const size_t count = first_op + module.ops().size();
+  Dependencies found = {{count,
+                         [&](auto add) {
+                           for (const ir::Op& op : module.ops()) {
+                             const uint32_t node = first_op + module.id(op).index;
+                             for (const ir::Operand& operand : op.operands) {
+                               if (operand.value) add(node, operand.value.index);
+                             }
+                             for (ir::ValueId result : op.results) add(result.index, node);
+                           }
+                           for (const ir::Flow& flow : module.flows()) {
+                             if (flow.kind != ir::Flow::Kind::Back) add(flow.to.index, flow.from.index);
+                           }
+                         }},
+                        std::vector<uint32_t>(count, kNone)};
+  for (uint32_t i = 0; i < comparison.tensors.size(); ++i) {
+    ComparedTensor& it = comparison.tensors[i];
+    if (!it.value || !it.is_compared() || found.tensors[it.value.index] != kNone) continue;
+    found.tensors[it.value.index] = i;
+    it.is_placed = true;
+    it.is_given = module[it.value].role != ir::ValueRole::Plain;
+  }
+  return found;
+}
+
+/// The nodes are the tensors, compared or not. An op's copy of an operand is none: it may be written after
+/// the op.
+Dependencies dependencies_by_names(Comparison& comparison) {
+  std::vector<ComparedTensor>& tensors = comparison.tensors;
+  std::unordered_map<std::string_view, uint32_t> places;
+  Dependencies found = {.tensors = std::vector<uint32_t>(tensors.size(), kNone)};
+  for (uint32_t i = 0; i < tensors.size(); ++i) {
+    const ir::DumpedTensor& dumped = tensors[i].tensor();
+    if (!dumped.inputs || dumped.is_operand) continue;
+    places[dumped.name] = i;
+    tensors[i].is_placed = tensors[i].is_compared();
+    tensors[i].is_given = dumped.inputs->empty();
+    if (tensors[i].is_placed) found.tensors[i] = i;
+  }
+  found.needs = {tensors.size(), [&](auto add) {
+                   for (const auto& [name, i] : places) {
+                     for (const std::string& input : *tensors[i].tensor().inputs) {
+                       if (const auto place = places.find(input); place != places.end())
+                         add(i, place->second);
+                     }
+                   }
+                 }};
+  return found;
+}
+
+class RootFinder {
+ public:
+  RootFinder(Comparison& comparison, Dependencies dependencies, const Tolerance& tolerance)
+      : comparison_(comparison),
+        graph_(std::move(dependencies)),
+        tolerance_(tolerance),
+        nodes_(graph_.tensors.size()) {}
+
+  /// Settles each node after those that it needs, without recursion. A cycle is cut where it is met.
+  void run() {
+    for (uint32_t start = 0; start < nodes_.size(); ++start) {
+      if (std::exchange(nodes_[start].is_seen, true)) continue;
+      for (std::vector<std::pair<uint32_t, size_t>> stack = {{start, 0}}; !stack.empty();) {
+        auto& [node, next] = stack.back();
+        if (next == graph_.needs[node].size()) {
+          settle(node);
+          stack.pop_back();
+        } else if (const uint32_t needed = graph_.needs[node][next++];
+                   !std::exchange(nodes_[needed].is_seen, true)) {
+          stack.emplace_back(needed, 0);
+        }
+      }
+    }
+  }
+
+ private:
+  struct Node {
+    std::vector<uint32_t> nearest;  // Itself if it is a compared tensor, or else the nearest behind it.
+    uint32_t spoiler = kNone;       // The last tensor on the way to it that is a root, or spoiled.
+    bool is_after_excess = false;   // It or an ancestor has an error over the tolerance.
+    bool is_seen = false;
+  };
+
+  double error(uint32_t tensor) const { return comparison_.tensors[tensor].difference.error; }
+  bool fails(uint32_t tensor) const {
+    return comparison_.tensors[tensor].status != ComparedTensor::Status::Agrees;
+  }
+
+  bool has_excess(uint32_t tensor) const {
+    const bool is_excused = tolerance_.atol &&
+                            comparison_.tensors[tensor].difference.max_abs <= *tolerance_.atol &&
+                            !fails(tensor);
+    return !is_excused && error(tensor) > tolerance_.rtol.value_or(tolerance_.max_err);
+  }
+
+  void settle(uint32_t index) {
+    Node& node = nodes_[index];
+    for (uint32_t needed : graph_.needs[index]) {
+      const Node& other = nodes_[needed];
+      if (needed != index) std::ranges::copy(other.nearest, std::back_inserter(node.nearest));
+      node.is_after_excess |= other.is_after_excess;
+      if (other.spoiler != kNone && (node.spoiler == kNone || error(other.spoiler) > error(node.spoiler)))
+        node.spoiler = other.spoiler;
+    }
+    std::ranges::sort(node.nearest, {},
+                      [&](uint32_t tensor) { return std::tuple(!fails(tensor), -error(tensor), tensor); });
+    node.nearest.erase(std::unique(node.nearest.begin(), node.nearest.end()), node.nearest.end());
+    const uint32_t tensor = graph_.tensors[index];
+    if (tensor != kNone) judge(tensor, node);
+    if (node.nearest.size() > kMostInputs && graph_.needs[index].size() <= kMostInputs)
+      node.nearest.resize(kMostInputs);
+  }
+
+  void judge(uint32_t tensor, Node& node) {
+    ComparedTensor& it = comparison_.tensors[tensor];
+    it.inputs = std::exchange(node.nearest, {tensor});
+    const bool is_new_failure = fails(tensor) && std::ranges::all_of(it.inputs, [&](uint32_t input) {
+                                  return !fails(input) && error(tensor) > kSuddenGrowth * error(input);
+                                });
+    it.is_root = (has_excess(tensor) && !node.is_after_excess) || is_new_failure;
+    if (!it.is_root && (fails(tensor) || has_excess(tensor))) it.spoiler = node.spoiler;
+    if (it.is_root || it.spoiler != kNone) node.spoiler = tensor;
+    node.is_after_excess |= has_excess(tensor);
+    std::ranges::sort(it.inputs);
+  }
+
+  Comparison& comparison_;
+  Dependencies graph_;
+  Tolerance tolerance_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace
+
+void find_roots(Comparison& comparison, const ir::Module* module, const Tolerance& tolerance) {
+  RootFinder(comparison,
+             module != nullptr ? dependencies_in(*module, comparison) : dependencies_by_names(comparison),
+             tolerance)
+      .run();
+  const std::vector<ComparedTensor>& tensors = comparison.tensors;
+  const auto strays = std::ranges::count_if(tensors, [](const ComparedTensor& it) {
+    return it.is_compared() && !it.is_placed && !it.tensor().is_operand;
+  });
+  const bool has_difference = std::ranges::any_of(
+      tensors, [](const ComparedTensor& it) { return it.status != ComparedTensor::Status::Agrees; });
+  if (module != nullptr && strays > 0)
+    comparison.notes.push_back("the graph has no value for " + counted(strays, "tensor") +
+                               ", so no root is looked for there");
+  if (module == nullptr && strays > 1 && has_difference)
+    comparison.notes.emplace_back("give --graph to find the op that went wrong first");
+}
+
+}  // namespace irscope::measure

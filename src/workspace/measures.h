@@ -1,0 +1,46 @@
+#pragma once
+
+// Profiles and pairs of runs, tied to the stages of a workspace.
+
+#include "measure/comparison.h"
+#include "measure/profile.h"
+#include "workspace/workspace.h"
+
+namespace irscope::workspace {
+
+/// A profile with the stage that ran.
+struct TimedStage {
+  ir::Profile profile;
+  size_t stage = 0;
+  std::vector<measure::JoinedTiming> joined;  ///< By timing.
+
+  /// "joined 180 of 190 rows, with 97.2% of the time, to stage 2 (extended)".
+  std::string describe(const series::Series& series) const;
+};
+
+/// The stage that ran is the one, among the last few, that has the most of the profile's ops.
+TimedStage join_profile(Workspace& workspace, ir::Profile profile);
+
+/// Turns rows that are joined to the stage that ran into rows about the ops of an earlier one. A kernel's
+/// time is shared among the ops that it was made from, in proportion to their arithmetic.
+std::vector<measure::ProfileRow> charged_to(Workspace& workspace,
+                                            const std::vector<measure::ProfileRow>& rows, size_t ran,
+                                            size_t earlier);
+
+/// Two runs, compared. It stays where it is made, since the comparison points into the dumps.
+struct ComparedRuns {
+  std::array<ir::TensorDump, 2> dumps;
+  measure::Comparison comparison;
+
+  /// Whether a tensor fails the test, is on one side only, or is a root.
+  bool has_difference() const;
+  bool is_partial() const { return dumps[0].is_partial || dumps[1].is_partial; }
+};
+
+/// `paths` are the expected and the actual dump, or else the saved report of MegEngine's tool. Throws Error
+/// if there is nothing to compare.
+std::unique_ptr<ComparedRuns> compare_runs(const std::vector<std::string>& paths,
+                                           const measure::RunGraphs& graphs,
+                                           const measure::Tolerance& tolerance, bool stops = false);
+
+}  // namespace irscope::workspace
