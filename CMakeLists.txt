@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(irscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(IRSCOPE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
+option(IRSCOPE_PYTHON "Build the Python extension (needs nanobind)" OFF)
 option(IRSCOPE_BENCHMARKS "Build the benchmark programs (needs Google Benchmark)" OFF)
 option(IRSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IRSCOPE_FUZZ "Build the fuzzer, with the sanitizers (needs Clang)" OFF)
@@ -17,6 +18,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The Python extension links the same libraries.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder as one file, which is several times faster")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
@@ -82,7 +85,12 @@ target_include_directories(irscope_codec SYSTEM PUBLIC ${PROTOZERO_INCLUDE_DIR} 
 
 add_executable(irscope src/cli/main.cc)
 target_link_libraries(irscope PRIVATE irscope_cli)
-install(TARGETS irscope)
+if(NOT SKBUILD)
+  install(TARGETS irscope)
+endif()
+if(IRSCOPE_PYTHON)
+  include(cmake/python.cmake)
+endif()
 
 if(IRSCOPE_BENCHMARKS)
   find_package(benchmark REQUIRED)

@@ -45,14 +45,28 @@ class Bench:
     scratch: Path
 
     def measure(
-        self, what: str, words: list[str | Path], runs: int, ms: float, mb: float | None = None, prefix: Sequence[str] = ()
+        self,
+        what: str,
+        words: list[str | Path],
+        runs: int,
+        ms: float,
+        mb: float | None = None,
+        prefix: Sequence[str] = (),
     ) -> Iterator[Figure]:
         """Leaves the command's output in `scratch`. GNU time gives the memory, without this process's own."""
         times, peaks = [], []
         for _ in range(runs):
             with (self.scratch / "out").open("w") as out:
                 start = time.perf_counter()
-                command = ["time", "-qf%M", "-o", self.scratch / "peak", *prefix, self.build / "irscope", *words]
+                command = [
+                    "time",
+                    "-qf%M",
+                    "-o",
+                    self.scratch / "peak",
+                    *prefix,
+                    self.build / "irscope",
+                    *words,
+                ]
                 done = subprocess.run(
                     [str(word) for word in command], stdout=out, stderr=subprocess.PIPE, text=True
                 )
@@ -88,7 +102,9 @@ class Bench:
 
     def trace(self) -> Iterator[Figure]:
         generate.trace(self.scratch / "trace.json", 500_000_000)
-        yield from self.measure("profile a trace of 500 MB", ["profile", self.scratch / "trace.json"], 3, 3000)
+        yield from self.measure(
+            "profile a trace of 500 MB", ["profile", self.scratch / "trace.json"], 3, 3000
+        )
 
     def compare(self) -> Iterator[Figure]:
         """The heap is held to its target by a limit that the command would die of."""
@@ -102,7 +118,13 @@ class Bench:
             times.append(1000 * (time.perf_counter() - start))
         yield Figure("NumPy's isclose, 2 GB a side", statistics.median(times), "ms")
         limit = ["prlimit", "--data=200000000"]
-        yield from self.measure("compare the same, within 200 MB of heap", ["compare", *sides], 5, statistics.median(times) / 5, prefix=limit)
+        yield from self.measure(
+            "compare the same, within 200 MB of heap",
+            ["compare", *sides],
+            5,
+            statistics.median(times) / 5,
+            prefix=limit,
+        )
 
     def diff(self) -> Iterator[Figure]:
         fused = generate.pair(self.scratch, 100_000)

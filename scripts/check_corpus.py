@@ -33,7 +33,12 @@ class Checker:
         return json.loads(self.run(self.irscope, command, path, *flags, "--json", statuses=(0, 1)))
 
     def counts(self) -> None:
-        self.run(sys.executable, self.shared / "tools/check-corpus", self.irscope, "--commands=info,stats,streams,profile")
+        self.run(
+            sys.executable,
+            self.shared / "tools/check-corpus",
+            self.irscope,
+            "--commands=info,stats,streams,profile",
+        )
 
     def picture(self, name: str) -> None:
         """No fault in the geometry, every operand in sight, and DOT that Graphviz lays out."""
@@ -135,14 +140,27 @@ class Checker:
     def lanes(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for name in ("ge/unet_init_2020@0", "ge/atc_json/test.om.json"):
-                self.run(self.irscope, "draw", self.shared / "corpus" / name, "--group", "stream", "-o", Path(folder, "g.json"))
+                self.run(
+                    self.irscope,
+                    "draw",
+                    self.shared / "corpus" / name,
+                    "--group",
+                    "stream",
+                    "-o",
+                    Path(folder, "g.json"),
+                )
                 self.run(sys.executable, self.shared / "tools/score-layout", Path(folder, "g.json"))
 
     def costs(self) -> None:
         """Two spellings of one model agree, and a late GE stage gets its windows from an earlier one."""
         shape = ("--shape", "x=1x3x488x488")
-        slanets = [self.ask("stats", f"paddle/slanet_{it}", *shape) for it in ("while_if.json", "legacy_subblocks.pdmodel")]
-        assert slanets[0]["macs"] == slanets[1]["macs"] > 0 and slanets[0]["uncounted"] == {}, slanets[0]["macs"]
+        slanets = [
+            self.ask("stats", f"paddle/slanet_{it}", *shape)
+            for it in ("while_if.json", "legacy_subblocks.pdmodel")
+        ]
+        assert slanets[0]["macs"] == slanets[1]["macs"] > 0 and slanets[0]["uncounted"] == {}, slanets[0][
+            "macs"
+        ]
         stages = [self.ask("stats", f"{GE_STAGES}@{it}") for it in (0, 10, 36)]
         fields = [[row["receptive_field"] for row in it["rows"] if row["type"] == "Conv2D"] for it in stages]
         assert len({it["macs"] for it in stages}) == 1, [it["macs"] for it in stages]

@@ -30,7 +30,11 @@ def as_tensor(value: object, name: str) -> onnx.TensorProto | None:
         tensor.CopyFrom(value)
         tensor.name = name
         return tensor
-    return onnx.numpy_helper.from_array(np.asarray(value), name) if isinstance(value, np.ndarray | np.generic) else None
+    return (
+        onnx.numpy_helper.from_array(np.asarray(value), name)
+        if isinstance(value, np.ndarray | np.generic)
+        else None
+    )
 
 
 def without_answers(model: onnx.ModelProto, inputs: list[object]) -> onnx.ModelProto:
@@ -51,12 +55,18 @@ def verdict(found: dict[str, Any], expected: onnx.TensorProto | None) -> str:
     dims = found["dims"]
     if expected is None:  # A sequence or an optional.
         return "unknown"
-    dtype = "string" if expected.data_type == onnx.TensorProto.STRING else np.dtype(onnx.helper.tensor_dtype_to_np_dtype(expected.data_type)).name
+    dtype = (
+        "string"
+        if expected.data_type == onnx.TensorProto.STRING
+        else np.dtype(onnx.helper.tensor_dtype_to_np_dtype(expected.data_type)).name
+    )
     if found["dtype"] not in ("", dtype):
         return "wrong"
     if dims is None:
         return "unknown"
-    if len(dims) != len(expected.dims) or any(isinstance(a, int) and a != b for a, b in zip(dims, expected.dims, strict=True)):
+    if len(dims) != len(expected.dims) or any(
+        isinstance(a, int) and a != b for a, b in zip(dims, expected.dims, strict=True)
+    ):
         return "wrong"
     return "right" if dims == list(expected.dims) else "unknown"
 
@@ -64,8 +74,16 @@ def verdict(found: dict[str, Any], expected: onnx.TensorProto | None) -> str:
 def judge(irscope: str, path: Path, outputs: list[object]) -> tuple[str, str]:
     done = subprocess.run([irscope, "stats", str(path), "--json"], capture_output=True, text=True, check=True)
     answer = json.loads(done.stdout)
-    verdicts = [verdict(found, as_tensor(value, "")) for found, value in zip(answer["outputs"], outputs, strict=True)]
-    worst = "wrong" if "wrong" in verdicts or answer["misfits"] else "unknown" if "unknown" in verdicts else "right"
+    verdicts = [
+        verdict(found, as_tensor(value, "")) for found, value in zip(answer["outputs"], outputs, strict=True)
+    ]
+    worst = (
+        "wrong"
+        if "wrong" in verdicts or answer["misfits"]
+        else "unknown"
+        if "unknown" in verdicts
+        else "right"
+    )
     return worst, f"{answer['outputs']} {answer['misfits']}"
 
 
@@ -76,7 +94,9 @@ def main() -> int:
     args = parser.parse_args()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        cases = [(it.name, it.model, *it.data_sets[0]) for it in collect_testcases() if it.model and it.data_sets]
+        cases = [
+            (it.name, it.model, *it.data_sets[0]) for it in collect_testcases() if it.model and it.data_sets
+        ]
     failed = False
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         for title, embeds in (("as they are", False), ("with small inputs as initializers", True)):
@@ -90,7 +110,9 @@ def main() -> int:
                 if job.result()[0] == "wrong" or (args.unknown and embeds and job.result()[0] == "unknown"):
                     print(name, *job.result())
             share = counts["right"] / len(cases)
-            print(f"onnx {onnx.__version__}, {len(cases)} node tests {title}: {share:.1%} inferred, {counts['wrong']} wrong")
+            print(
+                f"onnx {onnx.__version__}, {len(cases)} node tests {title}: {share:.1%} inferred, {counts['wrong']} wrong"
+            )
             failed |= counts["wrong"] > 0 or (embeds and share < LEAST_SHARE)
     return int(failed)
 

@@ -83,7 +83,7 @@ int run_diff(const Request& request, Console& console) {
   }
   // What could not be read may differ, so "no changes" would be a guess.
   if (changes.is_empty() && (before.module.is_partial() || after.module.is_partial())) return 2;
-  return changes.is_empty() ? 0 : 1;
+  return changes.is_empty() || request.only_draws ? 0 : 1;
 }
 
 }  // namespace irscope::cli

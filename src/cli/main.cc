@@ -8,7 +8,9 @@
 #include <malloc.h>
 #endif
 
+#include "base/error.h"
 #include "cli/commands.h"
+#include "cli/handover.h"
 
 int main(int argc, char** argv) try {
 #ifdef __GLIBC__
@@ -22,7 +24,12 @@ int main(int argc, char** argv) try {
   const char* no_colour = std::getenv("NO_COLOR");
   console.has_colour = ::isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0);
   console.has_progress = ::isatty(STDERR_FILENO) != 0;
-  return irscope::cli::run({argv + 1, argv + argc}, console);
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  irscope::cli::hand_over_if_python(arguments);
+  return irscope::cli::run(arguments, console);
+} catch (const irscope::Error& error) {
+  std::fprintf(stderr, "irscope: error: %s\n", error.what());
+  return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "irscope: internal error: %s\n", error.what());
   return 2;

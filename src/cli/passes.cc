@@ -113,6 +113,9 @@ void print_passes(const series::Series& series, const std::vector<Row>& rows, co
       table.rows.back()[2] = fmt::format("… {} changed nothing", counted(i - begin, "stage"));
     }
   }
+  for (const char* name : {"parameters", "macs", "uncounted"}) {
+    if (!request.with_stats) table.drop_column(table.column(name));
+  }
   print_table(std::move(table), request.style, console);
 }
 

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/handover.h"
+#include "cli/visutvm.h"
 
 namespace irscope::cli {
 namespace {
@@ -39,6 +41,8 @@ class Grammar {
     add_profile();
     add_compare();
     add_export();
+    for (const auto& [name, purpose] : kPythonCommands)
+      app_.add_subcommand(name, purpose);  // For the help alone.
   }
 
   CLI::App& app() { return app_; }
@@ -207,6 +211,8 @@ class Grammar {
         ->group("Cut-out");
     add_overlays(command);
     add_draw_graph_flags(command);
+    command.footer("VisuTVM's flags work too: -ri FILE, or -bp FILE -ap FILE; -sn NAME, -pn PASS and -wi.\n" +
+                   command.get_footer());
   }
 
   /// The spellings of MegEngine's draw_graph.
@@ -466,6 +472,7 @@ class Grammar {
 
 Request parse_request(std::vector<std::string> arguments, Console& console) {
   Request request;
+  request.only_draws = translate_visutvm_flags(arguments);
   Grammar grammar(request);
   CLI::App& app = grammar.app();
   const std::string first = arguments.empty() ? "" : arguments[0];

@@ -76,6 +76,7 @@ struct Request {
   ProfileRequest profile;
   std::vector<std::string> graphs;  ///< That a profile or a run belongs to.
   bool stops = false;
+  bool only_draws = false;  ///< A diff that was asked for as a picture, where a difference is no failure.
   workspace::Settings settings;
   std::string base;    ///< An earlier stage.
   std::string target;  ///< What to export to.

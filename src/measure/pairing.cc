@@ -31,6 +31,11 @@ class ValueFinder {
       if (value.op && !module[value.op].name.empty())
         add(by_port_, port_key(module[value.op].name, value.index), ir::ValueId(i));
     }
+    const std::vector<ir::OpId>& top = module[module.main().blocks[0]].ops;
+    for (size_t place = 0; place < top.size(); ++place) {  // For graphs in which nothing has a name.
+      for (ir::ValueId result : module[top[place]].results)
+        add(by_port_, port_key("#" + std::to_string(place), module[result].index), result);
+    }
   }
 
   ir::ValueId find(const ir::DumpedTensor& tensor) const {

@@ -1,6 +1,7 @@
 #include "ops/inference.h"
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include <random>
 

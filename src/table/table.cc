@@ -136,11 +136,15 @@ std::vector<uint32_t> Table::order_by(size_t column, bool is_descending) const {
   return order;
 }
 
+void Table::drop_column(size_t column) {
+  columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
+  for (std::vector<Cell>& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
+}
+
 void Table::drop_empty_columns() {
   for (size_t column = columns.size(); column-- > 0;) {
-    if (std::ranges::any_of(rows, [&](const auto& row) { return !is_blank(row[column]); })) continue;
-    columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
-    for (std::vector<Cell>& row : rows) row.erase(row.begin() + static_cast<ptrdiff_t>(column));
+    if (std::ranges::all_of(rows, [&](const auto& row) { return is_blank(row[column]); }))
+      drop_column(column);
   }
 }
 

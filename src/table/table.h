@@ -34,6 +34,7 @@ struct Table {
   size_t column(std::string_view name) const;
   /// Keeps these rows, in this order, and drops the plot.
   void keep_rows(std::span<const uint32_t> order);
+  void drop_column(size_t column);
   void drop_empty_columns();
   bool is_numeric(size_t column) const;
   /// The rows' indices by one column: text in natural order, and empty cells last either way.

@@ -1,4 +1,4 @@
-"""Runs the fuzzer on each parser: run.py IRSCOPE FUZZER FOLDER [--seconds N] [TARGET ...]
+"""Runs the fuzzer on each parser: campaign.py IRSCOPE FUZZER FOLDER [--seconds N] [TARGET ...]
 
 The seeds are the fixtures and examples. FOLDER keeps each target's corpus and log, and any input that failed.
 """

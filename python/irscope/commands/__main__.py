@@ -1,0 +1,36 @@
+import argparse
+import importlib
+import sys
+from typing import NoReturn
+
+from ..errors import Error
+from .console import remark
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Error(f"{message}; see `{self.prog} --help`")
+
+
+def main(name: str, *words: str) -> int:
+    try:
+        command = importlib.import_module(f".{name}", __package__)
+        purpose, _, example = (command.__doc__ or "").partition("\n\n")
+        parser = Parser(prog=f"irscope {name}", description=purpose, epilog=example, allow_abbrev=False)
+        command.add_arguments(parser)
+        return int(command.main(parser.parse_args(words)))
+    except ModuleNotFoundError as error:
+        remark(
+            "error",
+            f"{sys.executable} lacks {error.name}; run `pip install {error.name}`, or name another Python in IRSCOPE_PYTHON",
+        )
+    except Error as error:
+        remark("error", str(error))
+    except OSError as error:
+        remark("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 2
+
+
+sys.exit(main(*sys.argv[1:]))

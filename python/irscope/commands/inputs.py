@@ -1,0 +1,193 @@
+"""A model's inputs, from files or from seeded random numbers. The grammar is that of MegEngine's -d; nothing is evaluated."""
+
+import argparse
+import re
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy
+
+from ..errors import Error
+from ..guest.arrays import Array, Tensors
+
+RANDOM = re.compile(r"#rand\(([^()]*)\)")
+
+
+def refuse(advice: str) -> type[argparse.Action]:
+    class Refusal(argparse.Action):
+        def __call__(
+            self, parser: argparse.ArgumentParser, namespace: object, values: object, flag: str | None = None
+        ) -> NoReturn:
+            raise Error(f"{flag} would evaluate Python, which irscope never does; {advice}")
+
+    return Refusal
+
+
+def count_of(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is no count")
+    return int(text)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    group = parser.add_argument_group("inputs")
+    group.add_argument("--seed", type=count_of, default=0, metavar="N")
+    group.add_argument(
+        "--batchsize", type=count_of, metavar="N", help="replaces dim 0, or repeats each row of a file"
+    )
+    group.add_argument(
+        "--input-desc", "--shape", action="append", default=[], metavar="NAME:1,3,8,8;…", help="shapes"
+    )
+    group.add_argument("--resize-input", action="store_true", help="scale an image to the input's size")
+    group.add_argument(
+        "--rng", action=refuse("give --data 'NAME:#rand(min,max)' or an npy file"), help=argparse.SUPPRESS
+    )
+    group.add_argument(
+        "--input-transform",
+        action=refuse("transform the data yourself and save it as npy"),
+        help=argparse.SUPPRESS,
+    )
+    return group
+
+
+def expanded(specs: list[str]) -> list[str]:
+    """`@file` stands for the cases in that file, one to a line."""
+    lines = [
+        line
+        for spec in specs
+        for line in (Path(spec[1:]).read_text("utf-8-sig").splitlines() if spec.startswith("@") else [spec])
+    ]
+    return [line.strip() for line in lines if line.strip()]
+
+
+def read_arrays(path: str) -> Array | Tensors:
+    try:
+        loaded = numpy.load(path, allow_pickle=False)
+        return loaded if isinstance(loaded, numpy.ndarray) else dict(loaded)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise Error(
+            f"{path}: it is no plain npy or npz file. irscope never loads a pickle, since that runs code; save the arrays with numpy.savez"
+        ) from error
+
+
+@dataclass
+class Feeder:
+    inputs: dict[str, dict[str, Any]]
+    args: argparse.Namespace
+    repeat: int = 1
+
+    def __post_init__(self) -> None:
+        self.dice = numpy.random.RandomState(self.args.seed % 2**32)
+        self.shapes = {}
+        for name, dims in self.by_name(";".join(self.args.input_desc)).items():
+            if not re.fullmatch(r"\d+([,x] ?\d+)*", dims):
+                raise Error(f"--input-desc: '{dims}' is no shape; write NAME:1,3,224,224")
+            self.shapes[name] = [int(dim) for dim in re.split("[,x]", dims)]
+
+    def by_name(self, spec: str) -> dict[str, str]:
+        """Names may hold colons, so the longest that fits wins."""
+        parts = {}
+        for part in filter(None, map(str.strip, spec.split(";"))):
+            named = [name for name in self.inputs if part.startswith((name + ":", name + "="))]
+            if named:
+                name = max(named, key=len)
+                parts[name] = part[len(name) + 1 :].strip()
+            elif RANDOM.fullmatch(part) or (
+                len(self.inputs) == 1 and (Path(part).exists() or not re.search("[:=]", part))
+            ):
+                parts |= {name: part for name in self.inputs if name not in parts}
+            else:
+                raise Error(f"'{part}' names no input; write NAME:…, with one of {', '.join(self.inputs)}")
+        return parts
+
+    def feed(self, spec: str = "") -> Tensors:
+        """An input that the spec leaves out is uniform in [0, 1), cast to its dtype."""
+        stored = (
+            read_arrays(spec) if spec.endswith((".npz", ".pkl", ".pickle")) and Path(spec).is_file() else {}
+        )
+        if strays := stored.keys() - self.inputs.keys():
+            raise Error(
+                f"{spec}: the model has no input {', '.join(sorted(strays))}; it has {', '.join(self.inputs)}"
+            )
+        sources = {} if stored else self.by_name(spec)
+        return {
+            name: self.fitted(name, stored[name])
+            if name in stored
+            else self.make(name, sources.get(name, "#rand(0,1)"))
+            for name in self.inputs
+        }
+
+    def make(self, name: str, source: str) -> Array:
+        if source.startswith("#"):
+            return self.random(name, source)
+        return self.fitted(
+            name,
+            read_arrays(source) if source.endswith((".npy", ".npz", ".pkl")) else self.image(name, source),
+        )
+
+    def shape_of(self, name: str, leading: list[int]) -> list[int]:
+        """The input's shape, after these dims."""
+        declared = self.shapes.get(name, self.inputs[name]["shape"])
+        dims = None if declared is None else leading + list(declared[len(leading) :])
+        if dims and not leading:
+            dims[0] = self.args.batchsize or (dims[0] if isinstance(dims[0], int) else 1)
+        if dims is None or not all(isinstance(dim, int) for dim in dims):
+            raise Error(
+                f"the input '{name}' has the open shape {declared}; give it with --input-desc '{name}:1,…'"
+            )
+        return dims
+
+    def random(self, name: str, source: str) -> Array:
+        found = RANDOM.fullmatch(source)
+        words = [word.strip() for word in found[1].split(",")] if found else []
+        try:
+            low, high = map(float, words[:2])
+            dims = [count_of(word) for word in words[2:] if word != "..."]
+        except (ValueError, argparse.ArgumentTypeError) as error:
+            raise Error(
+                f"'{source}' is not of the form #rand(min,max) or #rand(min,max,d0,d1,...)"
+            ) from error
+        shape = dims if dims and words[-1] != "..." else self.shape_of(name, dims)
+        return self.checked(name, self.dice.uniform(low, high, shape))
+
+    def image(self, name: str, path: str) -> Array:
+        """In BGR order, with its channels first if dim 1 of the input is 1 or 3."""
+        Path(path).stat()
+        try:
+            from PIL import Image
+        except ImportError as error:
+            raise Error(
+                f"{path}: reading an image needs `pip install pillow`; or give an npy file"
+            ) from error
+        shape = self.shape_of(name, [1])
+        if len(shape) != 4:
+            raise Error(f"{path}: an image cannot feed the input '{name}' of shape {shape}")
+        is_first = shape[1] in (1, 3)
+        channels, height, width = shape[1:] if is_first else (shape[3], *shape[1:3])
+        picture = Image.open(path).convert("L" if channels == 1 else "RGB")
+        pixels = numpy.atleast_3d(picture.resize((width, height)) if self.args.resize_input else picture)[
+            None, :, :, ::-1
+        ]
+        return pixels.transpose(0, 3, 1, 2) if is_first else pixels
+
+    def fitted(self, name: str, array: Array) -> Array:
+        if not isinstance(array, numpy.ndarray):
+            raise Error(
+                f"the input '{name}' takes one npy file; an npz file goes without a name, and feeds them all"
+            )
+        batch = self.args.batchsize
+        if batch and array.ndim > 0 and (len(array) == 0 or batch % len(array) != 0):
+            raise Error(f"--batchsize {batch} is no multiple of the {len(array)} rows given for '{name}'")
+        return self.checked(
+            name, array.repeat(batch // len(array) if batch else self.repeat, 0) if array.ndim > 0 else array
+        )
+
+    def checked(self, name: str, array: Array) -> Array:
+        declared, dtype = self.inputs[name]["shape"], self.inputs[name]["dtype"]
+        if declared is not None and len(declared) != array.ndim:
+            raise Error(f"the input '{name}' has the shape {declared}, but is given {list(array.shape)}")
+        if dtype not in numpy.sctypeDict:
+            raise Error(f"the input '{name}' has the dtype {dtype}, which an npy file cannot hold")
+        return numpy.asarray(array).astype(dtype, order="C")

@@ -1,0 +1,157 @@
+"""Starts an adapter in a child process, and talks to it."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..errors import Error
+from .console import ask_native
+
+BOOT = Path(__file__).parent.parent / "guest/boot"
+PACKAGES = {
+    "onnxruntime": "onnxruntime onnx",
+    "paddle": "paddlepaddle",
+    "tvm": "apache-tvm (and onnx, for an ONNX model or for bench)",
+    "megengine": "megengine",
+    "torch": "torch",
+}
+ALIASES = {
+    "ort": "onnxruntime",
+    "onnx": "onnxruntime",
+    "pytorch": "torch",
+    "mge": "megengine",
+    "relay": "tvm",
+    "relax": "tvm",
+}
+BY_FORMAT = {
+    "onnx": "onnxruntime",
+    "pir-json": "paddle",
+    "pdmodel": "paddle",
+    "relay": "tvm",
+    "relax": "tvm",
+    "mge": "megengine",
+}
+# MegEngine's own switches, which become options of its adapter.
+ENGINE_SWITCHES = ["fast-run", "reproducible", "weight-preprocess", "optimize-for-inference"] + [
+    f"enable-{it}"
+    for it in "io16xc32 ioc16 hwcd4 nchw4 nchw88 nchw44 nchw44-dot nchw32 chwn4 fuse-conv-bias-nonlinearity fuse-conv-bias-with-z fuse-preprocess".split()  # noqa: SIM905
+]
+
+
+def runtime_named(word: str) -> str:
+    name = ALIASES.get(word.lower(), word.lower())
+    if name not in PACKAGES:
+        raise Error(f"there is no runtime '{word}'; there are {', '.join(PACKAGES)}")
+    return name
+
+
+def runtime_for(model: Path) -> str:
+    with model.open("rb") as file:
+        if b'"root' in file.read(64):  # What tvm.ir.save_json writes.
+            return "tvm"
+    found = ask_native("info", model)["format"]
+    if found not in BY_FORMAT:
+        raise Error(
+            f"{model}: no runtime runs the format {found}; irscope runs ONNX, Paddle's saved models, Relay, Relax and .mge"
+        )
+    return BY_FORMAT[found]
+
+
+def option_of(text: str) -> tuple[str, Any]:
+    key, sign, value = text.partition("=")
+    try:
+        return key, json.loads(value) if sign else True
+    except ValueError:
+        return key, value
+
+
+def add_runtime_arguments(parser: argparse.ArgumentParser, *device_flags: str) -> None:
+    group = parser.add_argument_group("runtime")
+    group.add_argument(
+        "--runtime", type=runtime_named, help=f"one of {', '.join(PACKAGES)} (default: by the model)"
+    )
+    group.add_argument("--python", default=sys.executable, metavar="PATH", help="the interpreter that has it")
+    group.add_argument(*device_flags, "--device", default="cpu", help="such as cpu or gpu:1")
+    group.add_argument("--threads", type=int, default=0, metavar="N")
+    group.add_argument("-O", "--opt-level", type=int, choices=range(4), help="default: the runtime's own")
+    group.add_argument(
+        "--option",
+        type=option_of,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="for the runtime; repeatable",
+    )
+    group.add_argument("-v", "--verbose", action="store_true", help="show the traceback of a runtime's error")
+
+
+def add_engine_switches(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("MegEngine")
+    for name in ENGINE_SWITCHES:
+        group.add_argument(
+            f"--{name}", dest="option", action="append_const", const=(name.replace("-", "_"), True)
+        )
+    group.add_argument(
+        "--get-static-mem-info",
+        dest="option",
+        action="append",
+        type=lambda it: ("static_mem_info", it),
+        metavar="DIR",
+    )
+
+
+def settings_of(args: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "device": args.device,
+        "threads": args.threads,
+        "level": args.opt_level,
+        "options": dict(args.option),
+    }
+
+
+class Runtime:
+    """What the runtime prints goes to standard error."""
+
+    def __init__(self, name: str, python: str, is_verbose: bool = False) -> None:
+        self.name, self.python, self.is_verbose = name, python, is_verbose
+        replies, child_end = os.pipe()
+        self.replies = os.fdopen(replies)
+        try:
+            words = [python, "-B", str(BOOT / "irscope_boot.py"), name, str(child_end)]
+            self.child = subprocess.Popen(
+                words, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=[child_end], text=True
+            )
+        except OSError as error:
+            raise Error(f"--python: cannot start {python}: {error.strerror}") from error
+        finally:
+            os.close(child_end)
+        self.version: str = self.ask("version")
+
+    def ask(self, action: str, **arguments: object) -> Any:
+        assert self.child.stdin is not None
+        try:
+            print(
+                json.dumps({"do": action, **arguments}, default=os.fspath), file=self.child.stdin, flush=True
+            )
+            reply = json.loads(self.replies.readline())
+        except (BrokenPipeError, ValueError) as error:
+            raise Error(f"{self.name} died in `{action}`, with exit status {self.child.wait()}") from error
+        if "missing" in reply:
+            raise Error(
+                f"{self.python} cannot run {self.name} ({reply['missing']}); run `pip install {PACKAGES[self.name]}`, or give --python an interpreter that has it"
+            )
+        if "error" in reply:
+            raise Error(f"{self.name}: {reply['traceback'] if self.is_verbose else reply['error'][-1500:]}")
+        return reply["result"]
+
+    def __enter__(self) -> "Runtime":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.child.kill()  # Every answer has been had, and some runtimes are slow to end.
+        self.child.wait()
+        self.replies.close()

@@ -1,0 +1,121 @@
+"""ONNX Runtime. An option is an attribute of SessionOptions, or with a dot in its name, a configuration entry."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from . import arrays
+from .runtime import Operator, Run, Settings, Tensors, described
+
+VERSION = onnxruntime.__version__
+LEVELS = ("ORT_DISABLE_ALL", "ORT_ENABLE_BASIC", "ORT_ENABLE_EXTENDED", "ORT_ENABLE_ALL")
+DTYPES = {"float": "float32", "double": "float64"}
+
+
+def providers_for(settings: Settings) -> list[Any]:
+    wanted = {"gpu": "cuda", "npu": "cann"}.get(settings.device_kind, settings.device_kind).lower()
+    known = {it[: -len("ExecutionProvider")].lower(): it for it in onnxruntime.get_available_providers()}
+    if wanted not in known:
+        raise ValueError(f"there is no device '{settings.device}'; this build has {', '.join(known)}")
+    return [(known[wanted], {"device_id": settings.device_number} if settings.device_number else {})]
+
+
+def session_of(model: str | bytes, settings: Settings, **attributes: Any) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = settings.threads
+    options.graph_optimization_level = getattr(
+        onnxruntime.GraphOptimizationLevel, LEVELS[3 if settings.level is None else settings.level]
+    )
+    for key, value in {**settings.options, **attributes}.items():
+        if "." in key:
+            options.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
+        elif hasattr(options, key):
+            setattr(options, key, value)
+        else:
+            raise ValueError(f"SessionOptions has no '{key}'")
+    return onnxruntime.InferenceSession(model, options, providers=providers_for(settings))
+
+
+def all_values(model: Any, feed: Tensors, settings: Settings) -> Tensors:
+    """Runs the model as it stands."""
+    from .onnx_edits import expose_all
+
+    names = expose_all(model)
+    session = session_of(model.SerializeToString(), Settings(settings.device, settings.threads, 0))
+    return dict(zip(names, session.run(names, {it.name: feed[it.name] for it in session.get_inputs()})))
+
+
+class Model:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self.settings = path, settings
+        self.session = session_of(str(path), settings)
+        self.results: list[Any] = []
+
+    def inputs(self) -> list[dict[str, Any]]:
+        kinds = {it.name: it.type[len("tensor(") : -1] for it in self.session.get_inputs()}
+        return [
+            described(it.name, DTYPES.get(kinds[it.name], kinds[it.name]), it.shape)
+            for it in self.session.get_inputs()
+        ]
+
+    def files(self) -> list[Path]:
+        if b"location" not in self.path.read_bytes():  # Then the package onnx is not needed.
+            return []
+        from .onnx_edits import external_files
+
+        return external_files(self.path)
+
+    def prepare(self, feed: Tensors) -> Run:
+        def run() -> None:
+            self.results = self.session.run(None, feed)
+
+        return run
+
+    def outputs(self) -> Tensors:
+        return {it.name: result for it, result in zip(self.session.get_outputs(), self.results)}
+
+    def profile(self, feed: Tensors, path: Path, count: int) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            session = session_of(
+                str(self.path), self.settings, enable_profiling=True, profile_file_prefix=f"{scratch}/p"
+            )
+            for _ in range(count):
+                session.run(None, feed)
+            shutil.move(session.end_profiling(), path)
+
+    def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        """An output is never fused away, so the graph is optimised first, and only then are its values exposed."""
+        import onnx
+
+        graph = graph.with_name(graph.name + ".onnx")
+        model = onnx.load(str(self.path))
+        if self.settings.level != 0:
+            session_of(model.SerializeToString(), self.settings, optimized_model_filepath=str(graph))
+            model = onnx.load(str(graph))
+        onnx.save(model, str(graph))
+        arrays.save({**feed, **all_values(model, feed, self.settings)}, folder)
+        return graph
+
+
+def replay(graph: Path, feed: Tensors, given: Tensors) -> Tensors:
+    """What each op gives when its operands are the given ones."""
+    import onnx
+
+    from .onnx_edits import cut_at
+
+    model = onnx.load(str(graph))
+    values = all_values(model, {**feed, **cut_at(model, given)}, Settings())
+    return {name: values[name] for name in given if name in values}
+
+
+def operator(name: str, text: str, inputs: Tensors, settings: Settings) -> Operator:
+    from .onnx_edits import one_operator
+
+    session = session_of(one_operator(text, inputs).SerializeToString(), settings)
+    return lambda: session.run(None, inputs), lambda: session.run(None, inputs)[0]

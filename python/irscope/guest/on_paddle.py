@@ -1,0 +1,166 @@
+"""Paddle Inference. An option is a method of its Config, called with the value, or with nothing for `true`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import paddle
+import paddle.inference
+import paddle.nn.functional as F
+
+from . import arrays
+from .runtime import Operator, Run, Settings, Tensors, described, operator_of
+
+VERSION = paddle.__version__
+
+
+def config_of(path: Path, settings: Settings) -> Any:
+    weights = path.with_suffix(".pdiparams")
+    config = paddle.inference.Config(str(path), str(weights) if weights.exists() else "")
+    config.disable_glog_info()
+    if settings.device_kind == "gpu":
+        config.enable_use_gpu(256, settings.device_number)
+    elif settings.device_kind != "cpu":
+        config.enable_custom_device(settings.device_kind, settings.device_number)
+    if settings.threads:
+        config.set_cpu_math_library_num_threads(settings.threads)
+    if settings.level is not None:
+        config.switch_ir_optim(settings.level > 0)
+        config.set_optimization_level(settings.level)
+    if settings.level == 0:
+        config.disable_mkldnn()
+    for key, value in settings.options.items():
+        if not hasattr(config, key):
+            raise ValueError(f"Paddle's Config has no '{key}'")
+        getattr(config, key)(*([] if value is True else [value]))
+    return config
+
+
+class Model:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        if settings.device_kind == "gpu" and not paddle.is_compiled_with_cuda():
+            raise ValueError("this build of Paddle has no GPU")
+        self.path, self.settings = path, settings
+        self.predictor = paddle.inference.create_predictor(config_of(path, settings))
+
+    def inputs(self) -> list[dict[str, Any]]:
+        shapes = (
+            self.predictor.get_input_tensor_shape()
+            if hasattr(self.predictor, "get_input_tensor_shape")
+            else {}
+        )
+        handles = {name: self.predictor.get_input_handle(name) for name in self.predictor.get_input_names()}
+        return [described(name, it.type().name.lower(), shapes.get(name)) for name, it in handles.items()]
+
+    def files(self) -> list[Path]:
+        return [it for it in [self.path.with_suffix(".pdiparams")] if it.exists()]
+
+    def prepare(self, feed: Tensors) -> Run:
+        for name, tensor in feed.items():
+            self.predictor.get_input_handle(name).copy_from_cpu(tensor)
+
+        def run() -> None:
+            self.predictor.run()
+            if self.settings.device_kind != "cpu":
+                paddle.device.synchronize()
+
+        return run
+
+    def outputs(self) -> Tensors:
+        return {
+            name: self.predictor.get_output_handle(name).copy_to_cpu()
+            for name in self.predictor.get_output_names()
+        }
+
+    def profile(self, feed: Tensors, path: Path, count: int) -> None:
+        from .traces import profile_paddle
+
+        run = self.prepare(feed)
+        save = profile_paddle(paddle)
+        for _ in range(count):
+            run()
+        save(path)
+
+    def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        """The predictor gives no tensor inside a PIR program, so the executor runs the program as it was saved."""
+        with paddle.pir_utils.IrGuard():
+            executor = paddle.static.Executor(
+                paddle.CPUPlace() if self.settings.device_kind == "cpu" else None
+            )
+            program = paddle.static.load_inference_model(str(self.path.with_suffix("")), executor)[0]
+            graph = graph.with_name(graph.name + ".txt")
+            graph.write_text(str(program), "utf-8")
+            values = {
+                f"#{place}:{port}": value
+                for place, op in enumerate(program.global_block().ops)
+                for port, value in enumerate(op.results())
+                if op.name() not in ("builtin.parameter", "pd_op.fetch")
+                and value.initialized()
+                and value.is_dense_tensor_type()
+                and not value.use_empty()
+            }
+            arrays.save(
+                dict(zip(values, executor.run(program, feed=feed, fetch_list=list(values.values())))), folder
+            )
+        return graph
+
+
+OPERATORS: dict[str, Any] = {
+    "conv1d": lambda a, b: F.conv1d(a, b, padding=1),
+    "conv2d": lambda a, b: F.conv2d(a, b, padding=1),
+    "conv2d_1x1": F.conv2d,
+    "conv2d_strided": lambda a, b: F.conv2d(a, b, stride=2),
+    "conv2d_dilated": lambda a, b: F.conv2d(a, b, dilation=2),
+    "conv2d_depthwise": lambda a, b: F.conv2d(a, b, groups=32),
+    "conv2d_transposed": lambda a, b: F.conv2d_transpose(a, b, stride=2),
+    "conv3d": F.conv3d,
+    "max_pool": lambda a: F.max_pool2d(a, 2, 2),
+    "avg_pool": lambda a: F.avg_pool2d(a, 2, 2),
+    "global_max_pool": lambda a: F.adaptive_max_pool2d(a, 1),
+    "global_avg_pool": lambda a: F.adaptive_avg_pool2d(a, 1),
+    "matmul": paddle.matmul,
+    "batched_matmul": paddle.matmul,
+    "linear": lambda a, b, c: paddle.matmul(a, b, transpose_y=True) + c,
+    "relu": F.relu,
+    "leaky_relu": lambda a: F.leaky_relu(a, 0.01),
+    "sigmoid": F.sigmoid,
+    "tanh": paddle.tanh,
+    "hard_swish": F.hardswish,
+    "silu": F.silu,
+    "softplus": F.softplus,
+    "softmax": F.softmax,
+    "log_softmax": F.log_softmax,
+    "add": paddle.add,
+    "multiply": paddle.multiply,
+    "maximum": paddle.maximum,
+    "exp": paddle.exp,
+    "abs": paddle.abs,
+    "sin": paddle.sin,
+    "sum": lambda a: a.sum(1),
+    "mean": lambda a: a.mean(1),
+    "max": lambda a: a.max(1),
+    "min": lambda a: a.min(1),
+    "argmax": lambda a: a.argmax(1),
+    "cumsum": lambda a: a.cumsum(1),
+    "top_k": lambda a: paddle.topk(a, 5)[0],
+    "transpose": lambda a: a.transpose([0, 2, 3, 1]).contiguous(),
+    "concat": lambda a, b: paddle.concat([a, b], 1),
+    "slice": lambda a: a[:, 2:10].contiguous(),
+    "gather": paddle.index_select,
+    "tile": lambda a: paddle.tile(a, [2, 2]),
+}
+
+
+def operator(name: str, text: str, inputs: Tensors, settings: Settings) -> Operator:
+    paddle.set_device(settings.device)
+    paddle.base.core.set_num_threads(settings.threads)
+    tensors = [paddle.to_tensor(it) for it in inputs.values()]
+
+    def compute() -> Any:
+        result = OPERATORS[name](*tensors)
+        if settings.device_kind != "cpu":
+            paddle.device.synchronize()
+        return result
+
+    return operator_of(compute, lambda result: result.numpy())

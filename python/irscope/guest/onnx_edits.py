@@ -1,0 +1,81 @@
+"""Changes to an ONNX model that let a runtime show what happens inside it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import onnx
+import onnx.parser
+
+from .runtime import Tensors, described
+
+
+def external_files(path: Path) -> list[Path]:
+    model = onnx.load(str(path), load_external_data=False)
+    entries = [entry for tensor in model.graph.initializer for entry in tensor.external_data]
+    return [path.parent / name for name in sorted({it.value for it in entries if it.key == "location"})]
+
+
+def blocked_values(graph: Any) -> set[str]:
+    """Those that ONNX Runtime keeps in a blocked layout under their plain shape, and so mean nothing by themselves."""
+    blocked: set[str] = set()
+    for node in graph.node:
+        is_blocked = node.domain == "com.microsoft.nchwc" or not blocked.isdisjoint(node.input)
+        if is_blocked and node.op_type != "ReorderOutput":
+            blocked.update(node.output)
+    return blocked
+
+
+def expose_all(model: Any) -> list[str]:
+    """Makes an output of every value of the main graph, and returns the names of all outputs."""
+    graph = model.graph
+    hidden = blocked_values(graph) | {it.name for it in graph.output} | {""}
+    for node in graph.node:
+        graph.output.extend(onnx.ValueInfoProto(name=name) for name in node.output if name not in hidden)
+    return [it.name for it in graph.output]
+
+
+def rename_operands(graph: Any, names: dict[str, str]) -> None:
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                rename_operands(attribute.g, names)
+
+
+def cut_at(model: Any, given: Tensors) -> Tensors:
+    """Makes the users of these values take them from new inputs, and returns the feed for those."""
+    made = {name for node in model.graph.node for name in node.output}
+    names = {name: f"replayed/{name}" for name in given if name in made}
+    rename_operands(model.graph, names)
+    for name, new in names.items():
+        dtype = onnx.helper.np_dtype_to_tensor_dtype(given[name].dtype)
+        model.graph.input.append(onnx.helper.make_tensor_value_info(new, dtype, given[name].shape))
+    return {new: given[name] for name, new in names.items()}
+
+
+def one_operator(text: str, inputs: Tensors) -> Any:
+    """A model whose body is the text, with the result `y`."""
+    kinds = {"float32": "float", "int64": "int64"}
+    declared = ", ".join(
+        f"{kinds[it.dtype.name]}[{','.join(map(str, it.shape))}] {name}" for name, it in inputs.items()
+    )
+    model = onnx.parser.parse_model(
+        f'<ir_version: 8, opset_import: ["": 17]> g ({declared}) => (float y) {{ {text} }}'
+    )
+    model.graph.output[0].ClearField("type")
+    return model
+
+
+def inputs_of(model: Any) -> list[dict[str, Any]]:
+    stored = {it.name for it in model.graph.initializer}
+    kinds = {it.name: it.type.tensor_type for it in model.graph.input if it.name not in stored}
+    return [
+        described(
+            name,
+            onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type),
+            [it.dim_value or it.dim_param or None for it in kind.shape.dim],
+        )
+        for name, kind in kinds.items()
+    ]

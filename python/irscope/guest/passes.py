@@ -1,0 +1,140 @@
+"""Makes TVM, Paddle and GE write every pass into a folder. Each stage is on disk before the next pass starts."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import functools
+import os
+import sys
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from .imports import Watch
+
+
+class Capture:
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).absolute()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.undo = contextlib.ExitStack()
+        self.is_open = True
+        for name, value in (("DUMP_GE_GRAPH", "2"), ("DUMP_GRAPH_LEVEL", "1")):
+            self.set_variable(name, os.environ.get(name, value))
+        self.set_variable("DUMP_GRAPH_PATH", str(self.folder))
+        self.undo.callback(Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle}).stop)
+
+    def close(self) -> None:
+        self.is_open = False
+        self.undo.close()
+
+    def set_variable(self, name: str, value: str) -> None:
+        before = os.environ.get(name)
+        os.environ[name] = value
+        self.undo.callback(
+            lambda: os.environ.pop(name) if before is None else os.environ.update({name: before})
+        )
+
+    def log(self, framework: str) -> Path:
+        return self.folder / f"{framework}-{os.getpid()}.log"
+
+    def replace(self, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+        """`wrapper` is given the original first."""
+        original = getattr(owner, name, None)
+        if original is None:
+            return
+
+        @functools.wraps(original)
+        def replacement(*args: Any, **kwargs: Any) -> Any:
+            return wrapper(original, *args, **kwargs)
+
+        setattr(owner, name, replacement)
+        self.undo.callback(setattr, owner, name, original)
+
+    def hook_tvm(self, tvm: Any) -> None:
+        """Writes what TVM's own PrintAfterAll would, but not for modules of loops alone, which are no graphs."""
+        capture, log = self, self.log("tvm")
+
+        def write(when: str, module: Any, info: Any) -> None:
+            kinds = {type(function).__module__.split(".")[1] for function in module.functions.values()}
+            if capture.is_open and kinds & {"relay", "relax"}:
+                with log.open("a", encoding="utf-8") as out:
+                    out.write(f"{when} Running Pass: {info}\n{module}\n")
+
+        class Writer:
+            def run_before_pass(self, module: Any, info: Any) -> None:
+                if not log.exists():
+                    write("Before", module, info)
+
+            def run_after_pass(self, module: Any, info: Any) -> None:
+                write("After", module, info)
+
+        writer = tvm.ir.instrument.pass_instrument(Writer)()
+
+        def make_context(original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+            given = args[4] if len(args) > 4 else kwargs.get("instruments")
+            instruments = [it for it in given or [] if it != writer] + [writer]
+            if len(args) > 4:
+                original(*args[:4], instruments, *args[5:], **kwargs)
+            else:
+                original(*args, **{**kwargs, "instruments": instruments})
+
+        self.replace(tvm.transform.PassContext, "__init__", make_context)
+        current = tvm.transform.PassContext.current()
+        before = list(current.instruments)
+        current.override_instruments([*before, writer])
+        self.undo.callback(current.override_instruments, before)
+
+    def hook_paddle(self, paddle: Any) -> None:
+        """Paddle prints its passes on standard output, so that is turned aside only while passes run."""
+
+        def printing(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+            before = paddle.get_flags("FLAGS_print_ir")
+            paddle.set_flags({"FLAGS_print_ir": True})
+            try:
+                with output_to(self.log("paddle")):
+                    return original(*args, **kwargs)
+            finally:
+                paddle.set_flags(before)
+
+        def create_predictor(original: Callable[..., Any], config: Any) -> Any:
+            config.switch_ir_debug(True)
+            return printing(original, config)
+
+        def run_passes(original: Callable[..., Any], manager: Any, *args: Any) -> Any:
+            manager.enable_ir_printing()
+            return printing(original, manager, *args)
+
+        self.replace(paddle.inference, "create_predictor", create_predictor)
+        self.replace(paddle.pir.PassManager, "run", run_passes)
+        self.replace(paddle.base.libpaddle.pir, "apply_cinn_pass", printing)
+
+
+@contextlib.contextmanager
+def output_to(path: Path) -> Iterator[None]:
+    """What C and C++ print goes there too."""
+    flush = ctypes.CDLL(None).fflush
+    sys.stdout.flush()
+    flush(None)
+    saved = os.dup(1)
+    with path.open("ab") as log:
+        os.dup2(log.fileno(), 1)
+    try:
+        yield
+    finally:
+        flush(None)
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+@contextlib.contextmanager
+def capture(folder: str | os.PathLike[str]) -> Iterator[Path]:
+    """Captures the passes that TVM, Paddle or GE run inside the `with` into a folder that irscope opens."""
+    with contextlib.closing(Capture(folder)) as running:
+        yield running.folder
+
+
+def start(folder: str) -> None:
+    import atexit
+
+    atexit.register(Capture(folder).close)

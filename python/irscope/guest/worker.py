@@ -1,0 +1,97 @@
+"""Answers requests about one runtime, a line of JSON each. Tensors travel as folders of npy files."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Callable
+
+if TYPE_CHECKING:
+    from .runtime import Runtime, Tensors
+
+BENCH_SECONDS = 0.1
+
+
+def times_of(run: Callable[[], object], count: int) -> list[float]:
+    times = []
+    for _ in range(count):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return times
+
+
+class Worker:
+    def __init__(self, name: str) -> None:
+        self.adapter = importlib.import_module(f".on_{name}", __package__)
+        self.arrays = importlib.import_module(".arrays", __package__)
+        self.runtime: Runtime
+
+    def version(self) -> str:
+        return str(self.adapter.VERSION)
+
+    def load(self, model: str, settings: dict[str, Any]) -> dict[str, Any]:
+        from .runtime import Settings
+
+        if not hasattr(self.adapter, "Model"):
+            raise ValueError("this runtime only takes part in `irscope bench`")
+        self.runtime = self.adapter.Model(Path(model), Settings(**settings))
+        return {"inputs": self.runtime.inputs(), "files": [str(it) for it in self.runtime.files()]}
+
+    def feed(self, folder: str) -> Tensors:
+        tensors: Tensors = self.arrays.load(Path(folder))
+        return tensors
+
+    def run(self, inputs: str, outputs: str, warm_up: int, count: int) -> dict[str, Any]:
+        run = self.runtime.prepare(self.feed(inputs))
+        times_of(run, warm_up)
+        times = times_of(run, count)
+        results = self.runtime.outputs()
+        self.arrays.save(results, Path(outputs))
+        return {"seconds": times, "outputs": list(results)}
+
+    def profile(self, inputs: str, path: str, count: int) -> None:
+        self.runtime.profile(self.feed(inputs), Path(path), count)
+
+    def dump(self, inputs: str, folder: str, graph: str) -> str:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        return str(self.runtime.dump(self.feed(inputs), Path(folder), Path(graph)))
+
+    def replay(self, inputs: str, other: str, pairs: dict[str, str], graph: str, folder: str) -> None:
+        theirs = self.feed(other)
+        given = {mine: theirs[name] for mine, name in pairs.items()}
+        self.arrays.save(self.adapter.replay(Path(graph), self.feed(inputs), given), Path(folder))
+
+    def unpack(self, path: str, folder: str) -> Any:
+        return self.adapter.unpack(Path(path), Path(folder))
+
+    def time_operator(
+        self, name: str, text: str, inputs: str, outputs: str, settings: dict[str, Any]
+    ) -> float:
+        from .runtime import Settings
+
+        run, result = self.adapter.operator(name, text, self.feed(inputs), Settings(**settings))
+        once = min(times_of(run, 3))
+        times = sorted(times_of(run, max(5, min(2000, int(BENCH_SECONDS / max(once, 1e-7))))))
+        self.arrays.save({"y": result()}, Path(outputs))
+        return times[len(times) // 2]
+
+
+def serve(name: str, descriptor: str) -> None:
+    worker = None
+    with os.fdopen(int(descriptor), "w") as replies:
+        for line in sys.stdin:
+            request = json.loads(line)
+            try:
+                worker = worker or Worker(name)
+                reply = {"result": getattr(worker, request.pop("do"))(**request)}
+            except ImportError as error:
+                reply = {"missing": str(error)}
+            except Exception as error:
+                reply = {"error": str(error).strip() or repr(error), "traceback": traceback.format_exc()}
+            print(json.dumps(reply), file=replies, flush=True)

@@ -1,0 +1,149 @@
+"""Run by `./dev test --frameworks`, which makes an environment for each framework in IRSCOPE_FRAMEWORKS."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import onnx
+import pytest
+from conftest import ROOT, irscope_does, irscope_says, net
+
+pytestmark = pytest.mark.skipif("IRSCOPE_FRAMEWORKS" not in os.environ, reason="see ./dev test --frameworks")
+SCRIPTS = Path(__file__).parent / "frameworks"
+
+
+def python_of(environment):
+    return Path(os.environ["IRSCOPE_FRAMEWORKS"], environment, "bin/python")
+
+
+def script(environment, *words):
+    return [python_of(environment), SCRIPTS / f"with_{environment}.py", *words]
+
+
+@pytest.mark.parametrize(
+    ("environment", "suffix", "root"),
+    [
+        ("paddle", ".json", "pd_op.sigmoid"),
+        ("relay", ".relay", "sigmoid"),
+        ("relax", ".json", "relax.sigmoid"),
+        ("megengine", ".mge", "Elemwise"),
+    ],
+)
+def test_runs_packs_and_finds_a_planted_fault(environment, suffix, root):
+    subprocess.run(script(environment, "save"), check=True)
+    python = ["--python", python_of(environment)]
+    report = irscope_says(
+        "run", "good" + suffix, *python, "--iter", 3, "--profile", "p.json", "--dump-tensors", "t"
+    )
+    assert report["outputs"][0]["dims"] == [2, 5]
+    assert irscope_says("profile", "p.json")["total_us"] > 0
+    assert len(irscope_says("compare", "t", "t")["tensors"]) > 2
+
+    irscope_does("pack", "good" + suffix, *python, "-d", "#rand(-1,1)", "-o", "a.case")
+    assert irscope_says("run", "a.case", *python)["ok"]
+    subprocess.run(["python3", "-m", "zipfile", "-e", "a.case", "open"], check=True)
+    Path("open/model/good" + suffix).write_bytes(Path("bad" + suffix).read_bytes())
+    subprocess.run(["python3", "-m", "zipfile", "-c", "b.case", *Path("open").iterdir()], check=True)
+    assert not irscope_says("run", "b.case", *python, status=1)["ok"]
+
+    found = irscope_says("run", "good" + suffix, *python, "-O0", "--vs", "bad" + suffix, status=1)["vs"]
+    assert [root in op["type"] for op in found["roots"]] == [True], found["roots"]
+    assert irscope_says("run", "good" + suffix, *python, "-O0", "--vs", "O2")["vs"]["ok"]
+
+
+def test_checks_megengines_own_packed_models():
+    python = ["--python", python_of("megengine")]
+    for version in ("v1", "v2"):
+        assert [
+            it["ok"]
+            for it in irscope_says("run", ROOT / f"fixtures/megengine/testcase_{version}.mge", *python)[
+                "cases"
+            ]
+        ] in ([True], [True, True])
+    subprocess.run(script("megengine", "save"), check=True)
+    irscope_does(
+        "run",
+        "good.mge",
+        *python,
+        "--optimize-for-inference",
+        "--enable-fuse-conv-bias-nonlinearity",
+        "--get-static-mem-info",
+        "plan",
+    )
+    assert not irscope_says("memory", "plan")["estimate"]
+
+
+@pytest.mark.parametrize("environment", ["relay", "relax"])
+def test_onnx_runtime_and_tvm_agree(environment):
+    assert irscope_says("run", "net.onnx", "--vs", "tvm", "--vs-python", python_of(environment), "--replay")[
+        "vs"
+    ]["ok"]
+    onnx.save(net(("gate", "Tanh")), "faulty.onnx")
+    found = irscope_says(
+        "run",
+        "net.onnx",
+        "--runtime",
+        "tvm",
+        "--python",
+        python_of(environment),
+        "--vs",
+        "faulty.onnx",
+        status=1,
+    )
+    assert [op["name"] for op in found["vs"]["roots"]] == ["gate"]
+
+
+@pytest.mark.parametrize(
+    ("environment", "runtime"),
+    [("torch", "torch"), ("paddle", "paddle"), ("megengine", "megengine"), ("relay", "tvm")],
+)
+def test_every_operator_agrees_with_onnx_runtime(environment, runtime):
+    rows = irscope_says("bench", "--vs", runtime, "--vs-python", python_of(environment))["rows"]
+    assert len({row["operator"] for row in rows}) >= 40
+
+
+@pytest.mark.parametrize("environment", ["torch", "paddle", "megengine"])
+def test_records_a_script_that_crashes(environment):
+    done = irscope_does("record", "--", *script(environment, "train"), status=1)
+    assert "trained" in done.stdout
+    assert "the script's own crash" in done.stderr
+    trace = next(Path("profile").iterdir())
+    assert json.loads(trace.read_text())["traceEvents"]
+    assert any("conv" in row["type"].lower() for row in irscope_says("profile", trace)["rows"])
+
+
+@pytest.mark.parametrize(
+    ("environment", "stage"),
+    [("relay", "FuseOps"), ("relax", "FuseOps"), ("paddle", "constant_folding_pass")],
+)
+def test_captures_a_whole_compilation(environment, stage):
+    subprocess.run(script(environment, "save"), check=True)
+    assert irscope_does("record", "--passes", "--", *script(environment, "compile")).stdout == "compiled\n"
+    stages = irscope_says("passes", "passes")["stages"]
+    assert len(stages) > 8
+    assert any(it["name"] == stage for it in stages)
+    assert not any(it.get("partial") or it.get("error") for it in stages)
+
+
+@pytest.mark.parametrize("environment", ["relay", "relax", "paddle"])
+def test_takes_live_objects_and_captures_in_code(environment):
+    subprocess.run(
+        [
+            python_of(environment),
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "--force-reinstall",
+            os.environ["IRSCOPE_WHEEL"],
+        ],
+        check=True,
+    )
+    subprocess.run(script(environment, "save"), check=True)
+    macs, stages = subprocess.run(
+        script(environment, "live"), check=True, stdout=subprocess.PIPE, text=True
+    ).stdout.split()
+    assert int(macs) == 2 * 4 * 6 * 6 * 27 + 2 * 144 * 5
+    assert int(stages) > 8

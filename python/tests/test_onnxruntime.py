@@ -1,0 +1,139 @@
+import io
+import json
+import pickle
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy
+import onnx
+import pytest
+from conftest import ROOT, irscope_does, irscope_says, net
+
+
+def test_runs_profiles_and_dumps():
+    report = irscope_says(
+        "run", "net.onnx", "--iter", 5, "--batchsize", 4, "--profile", "p.json", "--dump-tensors", "t", "-O1"
+    )
+    assert (len(report["seconds"]), report["batch"], report["outputs"][0]["dims"]) == (5, 4, [4, 5])
+    assert report["median_s"] <= report["p90_s"]
+    profile = irscope_says(
+        "profile", "p.json", "--graph", "t.graph.onnx", "--shape", "x=4x3x8x8", "--type", "Conv"
+    )
+    assert profile["joined"] == profile["operators"]
+    assert profile["rows"][0]["computation"] == 5 * 2 * 4 * 4 * 64 * 27
+    numpy.testing.assert_array_equal(numpy.load("t/r.npy"), numpy.maximum(numpy.load("t/c.npy"), 0))
+    assert irscope_says("compare", "t", "t", "--graph", "t.graph.onnx")["ok"]
+    irscope_does("export", "p.json", "p.json", "--to", "perfetto", "-o", "both.json")
+    assert len({it["pid"] for it in json.loads(Path("both.json").read_text())["traceEvents"]}) == 2
+
+
+def test_inputs_are_seeded_or_come_from_files():
+    def rms(*flags):
+        return irscope_says("run", "net.onnx", "--iter", 1, "--calc-output-rms", *flags)["outputs"][0]["rms"]
+
+    assert rms("--seed", 1) == rms("--seed", 1, "--data", "x:#rand(0,1,1,...)") != rms("--seed", 2)
+    numpy.save("zero.npy", numpy.zeros((2, 3, 8, 8)))
+    numpy.savez("zero.npz", x=numpy.zeros((1, 3, 8, 8)))
+    assert (
+        rms("--data", "zero.npy") == rms("--load-input-data", "zero.npz") == rms("--data", "#rand(0,0)") == 0
+    )
+
+
+class Bomb:
+    def __reduce__(self):
+        return open, ("exploded", "w")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--rng", "x:open('exploded','w')"], "#rand(min,max)"),
+        (["--input-transform", "open('exploded','w')"], "save it as npy"),
+        (["--load-input-data", "data.pkl"], "never loads a pickle"),
+        (["--data", "objects.npy"], "never loads a pickle"),
+        (["--data", "#rand(open,1)"], "is not of the form"),
+        (["--data", "z:#rand(0,1)"], "names no input"),
+        (["--data", "#rand(0,1,3)"], "has the shape"),
+        (["--option", "colour=3"], "has no 'colour'"),
+        (["--device", "abacus"], "there is no device"),
+        (["--python", "/no/python"], "cannot start"),
+        (["--runtime", "megengine"], "pip install megengine"),
+    ],
+)
+def test_refuses_with_the_alternative(flags, message):
+    Path("data.pkl").write_bytes(pickle.dumps(Bomb()))
+    numpy.save("objects.npy", numpy.array([Bomb()]))
+    assert message in irscope_does("run", "net.onnx", *flags, status=2).stderr
+    assert not Path("exploded").exists()
+
+
+def rewritten(case, change):
+    with zipfile.ZipFile(case) as old, zipfile.ZipFile("changed.case", "w") as new:
+        for name, content in change({name: old.read(name) for name in old.namelist()}).items():
+            new.writestr(name, content)
+    return "changed.case"
+
+
+def test_a_packed_case_passes_until_it_is_tampered_with():
+    onnx.save(net(), "split.onnx", save_as_external_data=True, location="weights.bin", size_threshold=0)
+    for name in ("a.case", "b.case"):
+        irscope_does("pack", "split.onnx", "-d", "#rand(0,255,2,...)", "-d", "x:#rand(-1,1)", "-o", name)
+    assert Path("a.case").read_bytes() == Path("b.case").read_bytes()
+    Path("weights.bin").unlink()
+    assert [it["ok"] for it in irscope_says("run", "a.case")["cases"]] == [True, True]
+
+    def nudge(members):
+        changed = io.BytesIO()
+        numpy.save(changed, numpy.load(io.BytesIO(members["1/outputs/y.npy"])) + numpy.float32(0.01))
+        return members | {"1/outputs/y.npy": changed.getvalue()}
+
+    assert "case 1: MISMATCH" in irscope_does("run", rewritten("a.case", nudge), status=1).stdout
+    irscope_does("run", "changed.case", "--maxerr", 0.02)
+    assert (
+        "leaves its folder"
+        in irscope_does("run", rewritten("a.case", lambda it: it | {"../x": b""}), status=2).stderr
+    )
+    newer = rewritten(
+        "a.case", lambda it: it | {"case.json": it["case.json"].replace(b'"version": 1', b'"version": 2')}
+    )
+    assert "upgrade irscope" in irscope_does("run", newer, status=2).stderr
+    Path("cut.case").write_bytes(Path("a.case").read_bytes()[:-40])
+    assert "cannot read it as a packed case" in irscope_does("run", "cut.case", status=2).stderr
+    assert (
+        "this is the input"
+        in irscope_does("pack", "net.onnx", "-d", "#rand(0,1)", "-o", "net.onnx", status=2).stderr
+    )
+
+
+def test_a_case_of_version_1_still_opens():
+    assert irscope_says("run", ROOT / "fixtures/cases/version-1.case")["cases"][0]["ok"] is True
+
+
+def test_vs_names_the_planted_fault_and_replay_the_one_behind_it():
+    onnx.save(net(("gate", "Softsign"), ("squash", "Sin")), "faulty.onnx")
+    found = irscope_says("run", "net.onnx", "--vs", "faulty.onnx", "-O0", "--replay", status=1)["vs"]
+    assert [op["name"] for op in found["roots"]] == ["gate"]
+    assert [op["name"] for op in found["replayed"]] == ["gate", "squash"]
+    assert "Root: gate" in irscope_does("run", "net.onnx", "--vs", "faulty.onnx", "-O1", status=1).stdout
+
+
+def test_vs_finds_nothing_between_sound_levels():
+    found = irscope_says("run", "net.onnx", "-O0", "--vs", "O3", "--replay")["vs"]
+    assert (found["ok"], found["roots"], found["replayed"]) == (True, [], [])
+
+
+def test_bench_times_what_agrees():
+    rows = irscope_says("bench", "--runtime", "onnxruntime", "--vs", "ort", "--filter", "^(relu|gather)$")[
+        "rows"
+    ]
+    assert [(it["operator"], it["size"]) for it in rows if it["ratio"] > 0] == [
+        (a, b) for a in ("relu", "gather") for b in ("small", "large")
+    ]
+
+
+def test_record_passes_output_and_status_through():
+    script = "import os, sys; print(os.environ['DUMP_GRAPH_LEVEL']); open(os.environ['DUMP_GRAPH_PATH'] + '/x', 'w'); sys.exit(7)"
+    done = irscope_does("record", "--passes", "--", sys.executable, "-c", script, status=7)
+    assert (done.stdout, Path("passes/x").exists()) == ("1\n", True)
+    assert "nothing was recorded" in irscope_does("record", "--", sys.executable, "-c", "pass").stderr

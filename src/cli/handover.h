@@ -1,0 +1,27 @@
+#pragma once
+
+// The commands that drive a real runtime are written in Python.
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace irscope::cli {
+
+struct PythonCommand {
+  const char* name;
+  const char* purpose;
+};
+
+inline constexpr std::array<PythonCommand, 4> kPythonCommands = {{
+    {"run", "Run a model on its real runtime, check a packed case, or find where two runs part"},
+    {"pack", "Store a model with its inputs and outputs, to check elsewhere"},
+    {"bench", "Time common operators on two runtimes"},
+    {"record", "Run a script under its framework's profiler, or capture its compiler's passes"},
+}};
+
+/// If the arguments start with one of those, replaces this process by Python: IRSCOPE_PYTHON, or the one
+/// beside this program, or python3. Returns otherwise. Throws Error if it cannot be started.
+void hand_over_if_python(const std::vector<std::string>& arguments);
+
+}  // namespace irscope::cli
