@@ -169,7 +169,13 @@ class Checker:
     def planted_fault(self) -> None:
         folder = self.shared / "corpus/onnx/llama2_fault"
         fault = json.loads((folder / "fault.json").read_text())
-        words = [folder / "expect.npz", folder / "actual.npz", "--graph", folder / fault["graph"], "--json"]
+        words: list[str | Path] = [
+            folder / "expect.npz",
+            folder / "actual.npz",
+            "--graph",
+            folder / fault["graph"],
+            "--json",
+        ]
         roots = json.loads(self.run(self.irscope, "compare", *words, statuses=(1,)))["roots"]
         assert [op["name"] for op in roots] == fault["roots"], roots
 

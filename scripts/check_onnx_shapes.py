@@ -1,8 +1,9 @@
 """Holds irscope's shape inference against the node tests of the onnx package.
 
-Each test's model loses its declared output types, and the shapes that irscope infers are compared with those of
-the expected outputs. A shape that depends on an operand's contents cannot follow from shapes alone, so each model
-is tried twice: as it is, and with its small inputs as initializers, which is how exporters write such operands.
+Each test's model loses its declared output types, and the shapes that irscope infers are compared with those
+of the expected outputs. A shape that depends on an operand's contents cannot follow from shapes alone, so
+each model is tried twice: as it is, and with its small inputs as initializers, which is how exporters write
+such operands.
 """
 
 import argparse
@@ -111,7 +112,8 @@ def main() -> int:
                     print(name, *job.result())
             share = counts["right"] / len(cases)
             print(
-                f"onnx {onnx.__version__}, {len(cases)} node tests {title}: {share:.1%} inferred, {counts['wrong']} wrong"
+                f"onnx {onnx.__version__}, {len(cases)} node tests {title}: {share:.1%} inferred, "
+                f"{counts['wrong']} wrong"
             )
             failed |= counts["wrong"] > 0 or (embeds and share < LEAST_SHARE)
     return int(failed)

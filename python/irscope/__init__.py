@@ -1,7 +1,7 @@
 """irscope shows what a deep-learning compiler did to a model.
 
-`open` gives stages, ops and values to walk. The other functions mirror the commands, and take a path, a stage,
-or a live ONNX ModelProto, TVM IRModule or Paddle Program.
+`open` gives stages, ops and values to walk. The other functions mirror the commands, and take a path, a
+stage, or a live ONNX ModelProto, TVM IRModule or Paddle Program.
 """
 
 from .errors import Error, InputWarning
@@ -13,6 +13,7 @@ from .results import Change, Comparison, Diff, Event, Memory, OpRef, Profile, Re
 
 __all__ = [
     "Change", "Comparison", "Compilation", "Diff", "Error", "Event", "InputWarning", "Memory", "Op", "OpRef",
-    "Picture", "Profile", "Result", "Stage", "Stats", "Tensor", "Value", "Viewer", "capture", "check", "compare",
+    "Picture", "Profile", "Result", "Stage", "Stats", "Tensor", "Value", "Viewer", "capture", "check", "
+    ""compare",
     "diff", "draw", "find", "history", "memory", "open", "passes", "profile", "stats", "streams", "view",
-]  # fmt: skip
+]

@@ -1,4 +1,7 @@
-"""Saves a framework's live object as the file that irscope reads. No framework is imported unless it made the object."""
+"""Saves a framework's live object as the file that irscope reads.
+
+No framework is imported unless it made the object.
+"""
 
 import sys
 from pathlib import Path

@@ -27,7 +27,10 @@ Source = object
 
 
 class Compilation:
-    """The stages of a file, a log, a folder or an archive, in order. Each is read when it is first looked into."""
+    """The stages of a file, a log, a folder or an archive, in order.
+
+    Each is read when it is first looked into.
+    """
 
     def __init__(self, sources: Sequence[Source], options: dict[str, object]) -> None:
         from . import _core
@@ -261,7 +264,10 @@ class Value:
         return [Op(self.stage, index) for index in dict.fromkeys(self._facts["users"])]
 
     def numpy(self) -> numpy.typing.NDArray[Any]:
-        """A weight's or a constant's contents. A dtype that NumPy lacks comes as float32, or if whole, as int8."""
+        """A weight's or a constant's contents.
+
+        A dtype that NumPy lacks comes as float32, or if whole, as int8.
+        """
         import numpy
 
         dtype, dims, elements = self.stage._graph.contents(self.id)
@@ -288,7 +294,8 @@ class Value:
 def open(*sources: Source, shapes: Shapes | None = None, **options: object) -> Compilation:
     """Opens a file, a log, a folder, an archive or a live object; several follow one another as stages.
 
-    `shapes` binds inputs. The other options are the flags that every command has, such as `format` and `graph_id`.
+    `shapes` binds inputs. The other options are the flags that every command has, such as `format` and
+    `graph_id`.
     """
     return Compilation(sources, {"shapes": shapes, **options})
 

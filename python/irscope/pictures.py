@@ -28,7 +28,10 @@ class Picture:
 def draw(
     source: Source, output: FilePath | None = None, *, before: Source | None = None, **options: object
 ) -> Picture:
-    """Draws a graph, or with `before`, what changed since that one. Further keywords are the command's flags."""
+    """Draws a graph, or with `before`, what changed since that one.
+
+    Further keywords are the command's flags.
+    """
     stage = stage_of(source) if "stage" not in options else compilation_of(source)[str(options.pop("stage"))]
     stages = [stage] if before is None else [stage_of(before), stage]
     with tempfile.TemporaryDirectory(prefix="irscope-") as folder:
@@ -68,7 +71,10 @@ class Viewer:
 
 
 def view(*sources: Source, browser: bool = True, **options: object) -> Viewer:
-    """Opens the viewer and returns at once. Further keywords are the command's flags, such as `port` and `profile`."""
+    """Opens the viewer and returns at once.
+
+    Further keywords are the command's flags, such as `port` and `profile`.
+    """
     opened = [it for it in sources if isinstance(it, Stage | Compilation)]
     inherited = compilation_of(opened[0]).options if opened else {}
     paths = [path for it in sources for path in (it.paths if isinstance(it, Compilation) else [it])]

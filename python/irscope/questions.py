@@ -58,7 +58,10 @@ def passes(source: Source, **options: object) -> Result:
 
 
 def history(source: Source, op: str | Op | None = None, **options: object) -> list[Event]:
-    """Where an op came from and what became of it. Give a compilation and a name or a query, or just an Op."""
+    """Where an op came from and what became of it.
+
+    Give a compilation and a name or a query, or just an Op.
+    """
     op = source if isinstance(source, Op) else op
     if op is None:
         raise TypeError("history needs an op")

@@ -133,7 +133,8 @@ def test_bench_times_what_agrees():
 
 
 def test_record_passes_output_and_status_through():
-    script = "import os, sys; print(os.environ['DUMP_GRAPH_LEVEL']); open(os.environ['DUMP_GRAPH_PATH'] + '/x', 'w'); sys.exit(7)"
+    script = "import os, sys; print(os.environ['DUMP_GRAPH_LEVEL']);"
+    script += "open(os.environ['DUMP_GRAPH_PATH'] + '/x', 'w'); sys.exit(7)"
     done = irscope_does("record", "--passes", "--", sys.executable, "-c", script, status=7)
     assert (done.stdout, Path("passes/x").exists()) == ("1\n", True)
     assert "nothing was recorded" in irscope_does("record", "--", sys.executable, "-c", "pass").stderr

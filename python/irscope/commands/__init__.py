@@ -1,1 +1,4 @@
-"""The commands that drive a real runtime. The native program hands over to them, and they ask it for every analysis."""
+"""The commands that drive a real runtime.
+
+The native program hands over to them, and they ask it for every analysis.
+"""

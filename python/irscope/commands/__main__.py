@@ -22,7 +22,8 @@ def main(name: str, *words: str) -> int:
     except ModuleNotFoundError as error:
         remark(
             "error",
-            f"{sys.executable} lacks {error.name}; run `pip install {error.name}`, or name another Python in IRSCOPE_PYTHON",
+            f"{sys.executable} lacks {error.name}; run `pip install {error.name}`, or name another Python "
+            "in IRSCOPE_PYTHON",
         )
     except Error as error:
         remark("error", str(error))

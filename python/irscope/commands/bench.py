@@ -109,7 +109,8 @@ def main(args: argparse.Namespace) -> int:
     ):
         remark(
             "note",
-            f"{first.name} {first.version} against {second.name} {second.version}, {args.threads or os.cpu_count()} threads each; "
+            f"{first.name} {first.version} against {second.name} {second.version}, "
+            f"{args.threads or os.cpu_count()} threads each; "
             f"a ratio below 1 means that {first.name} is faster",
         )
         if not args.json:

@@ -1,4 +1,7 @@
-"""A model's inputs, from files or from seeded random numbers. The grammar is that of MegEngine's -d; nothing is evaluated."""
+"""A model's inputs, from files or from seeded random numbers.
+
+The grammar is that of MegEngine's -d; nothing is evaluated.
+"""
 
 import argparse
 import re
@@ -68,7 +71,8 @@ def read_arrays(path: str) -> Array | Tensors:
         return loaded if isinstance(loaded, numpy.ndarray) else dict(loaded)
     except (ValueError, EOFError, zipfile.BadZipFile) as error:
         raise Error(
-            f"{path}: it is no plain npy or npz file. irscope never loads a pickle, since that runs code; save the arrays with numpy.savez"
+            f"{path}: it is no plain npy or npz file. irscope never loads a pickle, since that runs code; "
+            "save the arrays with numpy.savez"
         ) from error
 
 
@@ -167,9 +171,9 @@ class Feeder:
         is_first = shape[1] in (1, 3)
         channels, height, width = shape[1:] if is_first else (shape[3], *shape[1:3])
         picture = Image.open(path).convert("L" if channels == 1 else "RGB")
-        pixels = numpy.atleast_3d(picture.resize((width, height)) if self.args.resize_input else picture)[
-            None, :, :, ::-1
-        ]
+        pixels = numpy.atleast_3d(
+            numpy.asarray(picture.resize((width, height)) if self.args.resize_input else picture)
+        )[None, :, :, ::-1]
         return pixels.transpose(0, 3, 1, 2) if is_first else pixels
 
     def fitted(self, name: str, array: Array) -> Array:

@@ -53,7 +53,8 @@ def main(args: argparse.Namespace) -> int:
     folder: Path = args.output or Path("passes" if args.passes else "profile")
     if args.passes and folder.exists() and any(folder.iterdir()):
         raise Error(
-            f"{folder}: it is not empty, and two compilations in one folder would be taken for one; give -o another"
+            f"{folder}: it is not empty, and two compilations in one folder would be taken for one; give "
+            "-o another"
         )
     folder.mkdir(parents=True, exist_ok=True)
     before = set(folder.iterdir())

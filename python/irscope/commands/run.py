@@ -1,4 +1,4 @@
-"""Run a model on its real runtime: time it, profile it, dump its tensors, check a packed case, or find where two runs part.
+"""Run a model on its real runtime, check a packed case, or find where two runs part.
 
 Example: irscope run model.onnx -O0 --vs O3 --input-desc input_ids:1,16
 """
@@ -111,7 +111,8 @@ def described_outputs(names: list[str], folder: Path, args: argparse.Namespace) 
 def print_timing(report: dict[str, Any]) -> None:
     say(f"{report['runtime']} {report['version']}, {len(report['seconds'])} runs")
     say(
-        f"median {time_text(report['median_s'])}, p90 {time_text(report['p90_s'])}, spread {report['spread']:.0%}, "
+        f"median {time_text(report['median_s'])}, p90 {time_text(report['p90_s'])}, spread "
+        f"{report['spread']:.0%}, "
         f"{report['samples_per_s']:,.1f} samples/s at batch {report['batch']}"
     )
     for it in report["outputs"]:
@@ -180,7 +181,8 @@ def run_case(args: argparse.Namespace, scratch: Path, case: Case | None) -> int:
     """Without a `case`, the file is one that MegEngine packed."""
     if args.vs or args.data or args.input_desc or args.batchsize:
         raise Error(
-            "a packed case has its own inputs and outputs, so it takes no --vs, --data, --input-desc or --batchsize"
+            "a packed case has its own inputs and outputs, so it takes no --vs, --data, --input-desc or "
+            "--batchsize"
         )
     with Runtime(
         args.runtime or runtime_named(case.runtime if case else "megengine"), args.python, args.verbose
@@ -223,7 +225,8 @@ def run_case(args: argparse.Namespace, scratch: Path, case: Case | None) -> int:
     elif not is_ok:
         remark(
             "note",
-            f"it was packed with {case.runtime} {case.runtime_version}, and ran on {runtime.name} {runtime.version}",
+            f"it was packed with {case.runtime} {case.runtime_version}, and ran on {runtime.name} "
+            f"{runtime.version}",
         )
     return int(not is_ok)
 

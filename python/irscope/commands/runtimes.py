@@ -36,9 +36,14 @@ BY_FORMAT = {
     "mge": "megengine",
 }
 # MegEngine's own switches, which become options of its adapter.
-ENGINE_SWITCHES = ["fast-run", "reproducible", "weight-preprocess", "optimize-for-inference"] + [
-    f"enable-{it}"
-    for it in "io16xc32 ioc16 hwcd4 nchw4 nchw88 nchw44 nchw44-dot nchw32 chwn4 fuse-conv-bias-nonlinearity fuse-conv-bias-with-z fuse-preprocess".split()  # noqa: SIM905
+LAYOUTS = ["io16xc32", "ioc16", "hwcd4", "nchw4", "nchw88", "nchw44", "nchw44-dot", "nchw32", "chwn4"]
+FUSIONS = ["fuse-conv-bias-nonlinearity", "fuse-conv-bias-with-z", "fuse-preprocess"]
+ENGINE_SWITCHES = [
+    "fast-run",
+    "reproducible",
+    "weight-preprocess",
+    "optimize-for-inference",
+    *(f"enable-{it}" for it in LAYOUTS + FUSIONS),
 ]
 
 
@@ -56,7 +61,8 @@ def runtime_for(model: Path) -> str:
     found = ask_native("info", model)["format"]
     if found not in BY_FORMAT:
         raise Error(
-            f"{model}: no runtime runs the format {found}; irscope runs ONNX, Paddle's saved models, Relay, Relax and .mge"
+            f"{model}: no runtime runs the format {found}; irscope runs ONNX, Paddle's saved models, "
+            "Relay, Relax and .mge"
         )
     return BY_FORMAT[found]
 
@@ -142,7 +148,8 @@ class Runtime:
             raise Error(f"{self.name} died in `{action}`, with exit status {self.child.wait()}") from error
         if "missing" in reply:
             raise Error(
-                f"{self.python} cannot run {self.name} ({reply['missing']}); run `pip install {PACKAGES[self.name]}`, or give --python an interpreter that has it"
+                f"{self.python} cannot run {self.name} ({reply['missing']}); run `pip install "
+                f"{PACKAGES[self.name]}`, or give --python an interpreter that has it"
             )
         if "error" in reply:
             raise Error(f"{self.name}: {reply['traceback'] if self.is_verbose else reply['error'][-1500:]}")

@@ -49,7 +49,9 @@ def rename_outputs(folder: Path, names: list[str], wanted: list[str], target: Pa
 def replayed_faults(
     first: Runtime, scratch: Path, graph: str, inner: dict[str, Any], maxerr: float
 ) -> list[dict[str, Any]]:
-    """The ops whose results in the second run are not what the first model makes of their operands in that run."""
+    """The ops whose results in the second run are not what the first model makes of their operands in that
+    run.
+    """
     pairs = {
         it["expected"]["name"]: it["actual"]["name"]
         for it in inner["tensors"]
@@ -110,7 +112,8 @@ def look_inside(
         report["replayed"] = replayed_faults(first, scratch, graphs[0], inner, maxerr)
         if not args.json:
             say(
-                f"\nReplayed on the second run's own inputs, {len(report['replayed'])} went wrong by themselves:"
+                f"\nReplayed on the second run's own inputs, {len(report['replayed'])} went wrong by "
+                "themselves:"
             )
             for it in report["replayed"]:
                 say(f"  {it['name'] or it['tensor']} ({it['type']}), error {float(it['error']):.3g}")
@@ -152,7 +155,8 @@ def run_versus(
     if not agree and report.pop("inner_ok", False):
         remark(
             "note",
-            "with every tensor exposed the two runs agree, so the fault is in an optimisation that exposing them prevents",
+            "with every tensor exposed the two runs agree, so the fault is in an optimisation that "
+            "exposing them prevents",
         )
     report.pop("inner_ok", None)
     return report | {"ok": agree and not report["roots"] and not report.get("replayed")}

@@ -1,7 +1,7 @@
 """MegEngine, through its Lite runtime.
 
-An option is "fast_run", "reproducible", "static_mem_info" (a folder), "optimize_for_inference" with any "enable_*"
-of that function, or a field of LiteOptions.
+An option is "fast_run", "reproducible", "static_mem_info" (a folder), "optimize_for_inference" with any
+"enable_*" of that function, or a field of LiteOptions.
 """
 
 from __future__ import annotations

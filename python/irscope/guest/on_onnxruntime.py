@@ -1,4 +1,7 @@
-"""ONNX Runtime. An option is an attribute of SessionOptions, or with a dot in its name, a configuration entry."""
+"""ONNX Runtime.
+
+An option is an attribute of SessionOptions, or with a dot in its name, a configuration entry.
+"""
 
 from __future__ import annotations
 
@@ -90,7 +93,9 @@ class Model:
             shutil.move(session.end_profiling(), path)
 
     def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """An output is never fused away, so the graph is optimised first, and only then are its values exposed."""
+        """An output is never fused away, so the graph is optimised first, and only then are its values
+        exposed.
+        """
         import onnx
 
         graph = graph.with_name(graph.name + ".onnx")

@@ -1,4 +1,7 @@
-"""Paddle Inference. An option is a method of its Config, called with the value, or with nothing for `true`."""
+"""Paddle Inference.
+
+An option is a method of its Config, called with the value, or with nothing for `true`.
+"""
 
 from __future__ import annotations
 
@@ -83,7 +86,9 @@ class Model:
         save(path)
 
     def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """The predictor gives no tensor inside a PIR program, so the executor runs the program as it was saved."""
+        """The predictor gives no tensor inside a PIR program, so the executor runs the program as it was
+        saved.
+        """
         with paddle.pir_utils.IrGuard():
             executor = paddle.static.Executor(
                 paddle.CPUPlace() if self.settings.device_kind == "cpu" else None

@@ -1,7 +1,7 @@
 """TVM: Relay through relay.build and the graph executor, and Relax through its virtual machine.
 
-A model is Relay text, a module saved by tvm.ir.save_json, or ONNX. Weights come from a .params file of the same
-stem. The option "target" is the build's; any other goes into the PassContext's config.
+A model is Relay text, a module saved by tvm.ir.save_json, or ONNX. Weights come from a .params file of the
+same stem. The option "target" is the build's; any other goes into the PassContext's config.
 """
 
 from __future__ import annotations
@@ -40,7 +40,8 @@ def read_module(path: Path) -> Any:
         return tvm.ir.load_json(text)
     if "@R.function" in text or not HAS_RELAY:
         raise ValueError(
-            "TVM evaluates TVMScript as Python, so irscope does not load it; save the module with tvm.ir.save_json"
+            "TVM evaluates TVMScript as Python, so irscope does not load it; save the module with "
+            "tvm.ir.save_json"
         )
     return importlib.import_module("tvm.relay").fromtext(
         text if "#[version" in text else '#[version = "0.0.5"]\n' + text

@@ -18,7 +18,9 @@ def external_files(path: Path) -> list[Path]:
 
 
 def blocked_values(graph: Any) -> set[str]:
-    """Those that ONNX Runtime keeps in a blocked layout under their plain shape, and so mean nothing by themselves."""
+    """Those that ONNX Runtime keeps in a blocked layout under their plain shape, and so mean nothing by
+    themselves.
+    """
     blocked: set[str] = set()
     for node in graph.node:
         is_blocked = node.domain == "com.microsoft.nchwc" or not blocked.isdisjoint(node.input)

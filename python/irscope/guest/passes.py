@@ -1,4 +1,7 @@
-"""Makes TVM, Paddle and GE write every pass into a folder. Each stage is on disk before the next pass starts."""
+"""Makes TVM, Paddle and GE write every pass into a folder.
+
+Each stage is on disk before the next pass starts.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """What an adapter, a module named on_<runtime>, has to offer.
 
-It has VERSION, a class Model that is a Runtime, and for `irscope bench` a function `operator(name, text, inputs,
-settings)`, which returns one function that runs the operator and one that gives its result.
+It has VERSION, a class Model that is a Runtime, and for `irscope bench` a function `operator(name, text,
+inputs, settings)`, which returns one function that runs the operator and one that gives its result.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Loads the guest package without putting irscope's own site-packages on the path. As a script, runs its worker."""
+"""Loads the guest package without putting irscope's own site-packages on the path.
+
+As a script, runs its worker.
+"""
 
 import importlib
 import importlib.util

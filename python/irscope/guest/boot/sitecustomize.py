@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-import irscope_boot
+irscope_boot = importlib.import_module("irscope_boot")  # Beside this file, and in no package.
 
 if "IRSCOPE_RECORD_PASSES" in os.environ:
     irscope_boot.load("passes").start(os.environ["IRSCOPE_RECORD_PASSES"])
