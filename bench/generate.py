@@ -10,8 +10,6 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy
-
 
 @dataclass(frozen=True)
 class Op:
@@ -175,18 +173,6 @@ def trace(path: Path, size: int) -> None:
             for name, late, length in (("linear", 0, 8), ("addmm", 1, 5)):
                 written += out.write(event.format(name, 10 * step + late, length, step, step % 50 + 1, step))
         out.write('{"ph": "i", "name": "end", "ts": 0, "pid": 7, "tid": 7}]}\n')
-
-
-def runs(folder: Path, count: int, elements: int) -> list[Path]:
-    """Two folders of float32 tensors that differ in their last digits."""
-    dice = numpy.random.default_rng(0)
-    tensor = dice.standard_normal(elements, numpy.float32)
-    noisy = tensor + numpy.float32(1e-6) * dice.standard_normal(elements, numpy.float32)
-    for side, values in (("expect", tensor), ("actual", noisy)):
-        (folder / side).mkdir()
-        for number in range(count):
-            numpy.save(folder / side / f"{number}.npy", values)
-    return [folder / "expect", folder / "actual"]
 
 
 def main() -> None:

@@ -38,6 +38,18 @@ class Figure:
         return f"{self.what:<44}{self.value:>8,.0f} {self.unit:<5} {target}"
 
 
+def two_runs(folder: Path, count: int, elements: int) -> list[Path]:
+    """Two folders of float32 tensors that differ in their last digits."""
+    dice = numpy.random.default_rng(0)
+    tensor = dice.standard_normal(elements, numpy.float32)
+    noisy = tensor + numpy.float32(1e-6) * dice.standard_normal(elements, numpy.float32)
+    for side, values in (("expect", tensor), ("actual", noisy)):
+        (folder / side).mkdir()
+        for number in range(count):
+            numpy.save(folder / side / f"{number}.npy", values)
+    return [folder / "expect", folder / "actual"]
+
+
 @dataclass
 class Bench:
     build: Path
@@ -108,7 +120,7 @@ class Bench:
 
     def compare(self) -> Iterator[Figure]:
         """The heap is held to its target by a limit that the command would die of."""
-        sides = generate.runs(self.scratch, 32, 16_000_000)
+        sides = two_runs(self.scratch, 32, 16_000_000)
         times = []
         for _ in range(3):
             start = time.perf_counter()

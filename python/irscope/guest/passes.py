@@ -55,7 +55,7 @@ class Capture:
         self.undo.callback(setattr, owner, name, original)
 
     def hook_tvm(self, tvm: Any) -> None:
-        """Writes what TVM's own PrintAfterAll would, but not for modules of loops alone, which are no graphs."""
+        """Writes what TVM's PrintAfterAll would, but not for modules of loops alone."""
         capture, log = self, self.log("tvm")
 
         def write(when: str, module: Any, info: Any) -> None:
