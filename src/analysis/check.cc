@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "ir/order.h"
 #include "ir/summary.h"
+#include "ops/inference.h"
 
 namespace irscope::analysis {
 namespace {
@@ -58,6 +59,8 @@ class Checker {
     for (const ir::Block& block : module_.blocks()) find_duplicates(block);
     for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
     if (!module_.is_partial()) compare_counts();
+    for (const auto& [op, message] : ops::infer(module_).misfits)
+      add("misfit", {op}, describe(op) + ": " + message, false);
     if (!module_.is_partial()) find_dead();  // What is lost may have used anything.
     if (!module_.is_partial()) find_stream_faults();
     find_dynamic();
@@ -114,8 +117,19 @@ class Checker {
     return join(names, ", ") + (ops.size() > kMostNamed ? ", …" : "");
   }
 
+  bool is_named_logical() const {
+    const std::string_view path = module_.source().path();
+    const std::string_view stage = path.substr(path.rfind('_') + 1);
+    return module_.dialect().has_logical_streams(stage.substr(0, stage.find('.')));
+  }
+
   void find_stream_faults() {
     const Streams streams = streams_of(module_);
+    if (!streams.has_real_streams && !streams.crossings.empty() && !is_named_logical())
+      add("unordered", {streams.crossings[0].to, streams.crossings[0].from},
+          fmt::format("no event orders the {} across streams, which is right only before events are inserted",
+                      counted(streams.crossings.size(), "edge")),
+          false);
     for (const Crossing& it : streams.crossings) {
       if (it.is_ordered.value_or(true)) continue;
       add("unordered", {it.to, it.from},

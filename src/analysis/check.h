@@ -8,8 +8,8 @@
 namespace irscope::analysis {
 
 struct Finding {
-  /// "unreadable", "dangling", "cycle", "duplicate", "mismatch", "dead", "unordered", "unpaired", "deadlock"
-  /// or "dynamic".
+  /// "unreadable", "dangling", "cycle", "duplicate", "mismatch", "misfit", "dead", "unordered", "unpaired",
+  /// "deadlock" or "dynamic".
   std::string_view rule;
   bool is_fault = true;  ///< Otherwise it is only worth knowing.
   std::vector<ir::OpId> ops;

@@ -176,8 +176,9 @@ void add_estimated_chunks(const ir::Module& module, const ops::Inference& infere
     const ir::ValueId id(i);
     const ir::Value& value = module[id];
     const ir::Type* type = inference.type(id);
-    const bool is_made = value.op && value.role == ir::ValueRole::Plain && lifetimes.is_step(value.op) &&
-                         module[value.op].kind != ir::OpKind::Output;
+    const bool is_made = value.op && value.role == ir::ValueRole::Plain &&
+                         module[value.op].kind != ir::OpKind::Output &&
+                         (lifetimes.is_step(value.op) || ops::is_stacked(module, inference, id));
     if ((!is_made && value.role != ir::ValueRole::Input) ||
         (type != nullptr && type->kind == ir::Type::Kind::Opaque))
       continue;

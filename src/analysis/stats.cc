@@ -55,6 +55,9 @@ void for_each_activation(const ir::Module& module, const ops::Inference& inferen
   for (const ir::Step& step : ir::execution_order(module)) {
     const ir::Op& op = module[step.op];
     const uint32_t runs = inference.costs[step.op.index].runs;
+    for (ir::ValueId value : op.results) {
+      if (runs == 0 && ops::is_stacked(module, inference, value)) visit(step.op, value, 1);
+    }
     if (runs == 0 || (op.kind > Unknown && op.kind <= Constant) || op.kind >= Argument) continue;
     for (ir::ValueId value : op.results) {
       const ir::Type* type = inference.type(value);

@@ -57,6 +57,7 @@ class ProfileBuilder {
   void lose(size_t offset, std::string_view cause);
   /// Like `lose`, for the fault that ends the reading: it is reported however many came before.
   void stop(size_t offset, std::string_view cause);
+  void set_runs(int64_t runs) { profile_.runs = runs; }
   void note(std::string text) { profile_.notes.push_back(std::move(text)); }
 
   /// Calls `visit` with each whole row of a table, its time in `column`, and the table's decimal mark.

@@ -36,6 +36,7 @@ struct Timing {
 struct Profile {
   std::string format;                 ///< "mge-profile", "ort-profile".
   std::vector<Timing> timings;        ///< In the order of their first executions.
+  std::optional<int64_t> runs;        ///< Of the whole model, where the file says.
   bool has_graph = false;             ///< Whether the same file also holds the graph.
   bool is_partial = false;            ///< Whether some of the file could not be read.
   std::vector<std::string> warnings;  ///< Each starts with its place in the file.

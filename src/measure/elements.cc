@@ -113,7 +113,7 @@ class Scan {
  public:
   Scan(Elements expected, Elements actual, const Tolerance& tolerance)
       : sides_{expected, actual},
-        is_exact_(is_whole(*expected.coding) && is_whole(*actual.coding)),
+        is_exact_(is_whole(*expected.coding) || is_whole(*actual.coding)),
         is_single_(expected.coding->dtype == "float32" && actual.coding == expected.coding),
         single_(test_of<float>(tolerance, false)),
         double_(test_of<double>(tolerance, is_exact_)) {}

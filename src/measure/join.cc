@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/scopes.h"
+#include "base/text.h"
 #include "ir/order.h"
 #include "ir/summary.h"
 
@@ -26,6 +27,25 @@ void add_keys(const ir::Module& module, ir::OpId id, Keyed& ops) {
   if (const ir::Attr* number = ir::find_attr(op.attrs, "id")) keys.insert(id_key(number->as_int()));
   keys.erase("");
   for (const std::string& key : keys) ops[key].push_back(id.index);
+}
+
+/// ONNX Runtime calls a nameless node by its type and its place among those that are no constants. Another
+/// order of the same nodes would fit here and there by chance, so these count only if every such row fits.
+void add_made_up_names(const ir::Profile& profile, const ir::Module& module, Keyed& ops) {
+  Keyed made_up;
+  size_t place = 0;
+  for (ir::OpId id : module[module.main().blocks[0]].ops) {
+    const ir::Op& op = module[id];
+    if (op.is_syntax || op.kind == ir::OpKind::Constant) continue;
+    if (op.name.empty()) made_up[op.type.string() + "_" + std::to_string(place)] = {id.index};
+    ++place;
+  }
+  const auto is_stray = [&](const ir::Timing& it) {
+    return it.name.starts_with(it.type + "_") &&
+           parse_int(std::string_view(it.name).substr(it.type.size() + 1)) && !made_up.contains(it.name) &&
+           !ops.contains(it.name);
+  };
+  if (profile.format == "ort-profile" && std::ranges::none_of(profile.timings, is_stray)) ops.merge(made_up);
 }
 
 Keyed ops_by_key(const ir::Module& module) {
@@ -52,7 +72,9 @@ std::optional<double> computation_of(const ir::Module& module, const ops::Infere
   std::optional<double> sum;
   for (ir::OpId inner : ops_within(module, op)) {
     const ops::Cost& cost = inference.costs[inner.index];
-    if (cost.gap != ops::Gap::None) return std::nullopt;
+    // Which arm ran, and how many turns, is not in the graph.
+    const bool varies = module[inner].kind == ir::OpKind::Branch || module[inner].kind == ir::OpKind::Loop;
+    if (varies || cost.gap != ops::Gap::None) return std::nullopt;
     if (cost.macs || cost.other) sum = sum.value_or(0) + operations_of(cost);
   }
   return sum;
@@ -70,10 +92,20 @@ std::optional<double> traffic_of(const ir::Op& op, const ops::Inference& inferen
   return sum;
 }
 
+bool has_other_shape(const ir::Timing& timing, const ir::Op& op, const ops::Inference& inference) {
+  if (timing.output_shapes.empty() || op.results.size() != 1) return false;
+  const ir::Type* type = inference.type(op.results[0]);
+  return ir::element_count(type) > 1 &&
+         std::ranges::none_of(timing.output_shapes, [&](const std::string& it) {
+           return it == ir::shape_text(type) || it == ir::shape_text(ir::logical(type));
+         });
+}
+
 }  // namespace
 
 std::vector<std::vector<uint32_t>> ops_of_timings(const ir::Profile& profile, const ir::Module& module) {
-  const Keyed ops = ops_by_key(module);
+  Keyed ops = ops_by_key(module);
+  add_made_up_names(profile, module, ops);
   Keyed timings;
   for (uint32_t i = 0; i < profile.timings.size(); ++i)
     timings[key_of(profile.timings[i], ops, module)].push_back(i);
@@ -96,8 +128,11 @@ std::vector<JoinedTiming> join_timings(const ir::Profile& profile, const ir::Mod
     JoinedTiming& it = joined.emplace_back(JoinedTiming{std::move(ops)});
     if (it.ops.empty()) continue;
     const ir::OpId op(it.ops[0]);
-    it.computation = computation_of(module, inference, op);
-    it.bytes = traffic_of(module[op], inference);
+    it.has_other_shape = has_other_shape(profile.timings[joined.size() - 1], module[op], inference);
+    if (!it.has_other_shape) {
+      it.computation = computation_of(module, inference, op);
+      it.bytes = traffic_of(module[op], inference);
+    }
     for (ir::OpId inner : ops_within(module, op)) {
       if (it.scope.empty()) it.scope = analysis::scope_of(module, inner);
     }

@@ -215,6 +215,7 @@ table::Table slowdown_table(const std::array<std::vector<ProfileRow>, 2>& sides,
 }
 
 int64_t runs_in(const ir::Profile& profile) {
+  if (profile.runs) return *profile.runs;
   int64_t runs = 0;
   for (const ir::Timing& timing : profile.timings)
     runs = std::gcd(runs, timing.device ? timing.device->calls : 0);

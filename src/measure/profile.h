@@ -47,6 +47,8 @@ struct JoinedTiming {
   std::optional<double> computation;  ///< Of one call.
   std::optional<double> bytes;
   std::string scope;
+  bool has_other_shape =
+      false;  ///< The graph's result is not the one that was timed, so its figures are left out.
 };
 
 enum class Clock : uint8_t { Device, Host };

@@ -33,7 +33,11 @@ Dependencies dependencies_in(const ir::Module& module, Comparison& comparison) {
                              for (ir::ValueId result : op.results) add(result.index, node);
                            }
                            for (const ir::Flow& flow : module.flows()) {
+                             // What goes round a loop may reach any of its results on a later turn.
+                             const ir::OpId owner = module[module[flow.block].region].owner;
                              if (flow.kind != ir::Flow::Kind::Back) add(flow.to.index, flow.from.index);
+                             if (flow.kind == ir::Flow::Kind::Back && owner)
+                               add(first_op + owner.index, flow.from.index);
                            }
                          }},
                         std::vector<uint32_t>(count, kNone)};

@@ -145,11 +145,43 @@ class Evaluator {
     } else if (!module_.dialect().runs_regions(op) || depth_ > kMaxNesting || runs_ > budget_) {
       is_cut_short_ |= module_.dialect().runs_regions(op);
       for (ir::ValueId result : op.results) set(result, {});
-    } else if (op.callee) {
-      call(op);
+    } else if (op.callee || op.kind == ir::OpKind::Call) {
+      std::vector<ir::Attr> outer = std::exchange(given_, given_by(op));
+      op.callee ? call(op) : enter_once(op);
+      given_ = std::move(outer);
     } else {
       op.kind == ir::OpKind::Loop ? loop(op) : enter_once(op);
     }
+  }
+
+  /// None for a reference to what the call does not give.
+  ir::Attr bound(const ir::Attr& attr) const {
+    if (!is_reference(attr)) return attr;
+    const ir::Attr* found = ir::find_attr(given_, attr.as_str().view().substr(1));
+    return (found != nullptr ? *found : ir::Attr()).named(attr.name());
+  }
+
+  /// A call's own attributes, then its function's defaults.
+  std::vector<ir::Attr> given_by(const ir::Op& op) const {
+    std::vector<ir::Attr> given;
+    const ir::Region& body = module_[op.callee ? module_[op.callee].body : op.regions[0]];
+    const ir::Attr* defaults = ir::find_attr(body.attrs, "attributes");
+    for (const ir::Attrs attrs : {op.attrs, defaults != nullptr ? defaults->items() : ir::Attrs()}) {
+      for (const ir::Attr& attr : attrs) {
+        if (bound(attr).kind() != ir::Attr::Kind::None) given.push_back(bound(attr));
+      }
+    }
+    return given;
+  }
+
+  ir::Attrs borrowed_by(const ir::Op& op) {
+    if (const auto found = options_.borrowed.find(module_.id(op).index); found != options_.borrowed.end())
+      return found->second;
+    bound_.clear();
+    for (const ir::Attr& attr : depth_ > 1 ? op.attrs : ir::Attrs()) {
+      if (is_reference(attr)) bound_.push_back(bound(attr));
+    }
+    return bound_;
   }
 
   Rule rule_for(const ir::Op& op) {
@@ -175,9 +207,7 @@ class Evaluator {
     const ir::OpId id = module_.id(op);
     gather_operands(op);
     results_.assign(op.results.size(), {});
-    const auto borrowed = options_.borrowed.find(id.index);
-    Node node(module_, op, operands_, borrowed != options_.borrowed.end() ? borrowed->second : ir::Attrs(),
-              results_, declared_.trusts_file());
+    Node node(module_, op, operands_, borrowed_by(op), results_, declared_.trusts_file());
     const Rule rule = rule_for(op);
     std::string misfit;
     try {
@@ -342,13 +372,25 @@ class Evaluator {
   size_t runs_ = 0;
   size_t depth_ = 0;
   bool is_cut_short_ = false;
+  std::vector<ir::Attr> given_;  // By the innermost call.
   // Of the op at hand.
+  std::vector<ir::Attr> bound_;
   std::vector<const Fact*> operands_;
   std::deque<Fact> seen_;
   std::vector<Fact> results_;
 };
 
 }  // namespace
+
+bool is_stacked(const ir::Module& module, const Inference& inference, ir::ValueId value) {
+  if (!module[value].op || module[module[value].op].kind != ir::OpKind::Loop) return false;
+  const ir::Type* whole = inference.type(value);
+  return std::ranges::any_of(module.flows_into(value), [&](const ir::Flow& flow) {
+    const ir::Type* slice = inference.type(flow.from);
+    return slice != nullptr && slice->kind == ir::Type::Kind::Tensor && slice->ranked &&
+           (whole == nullptr || !whole->ranked || whole->dims.size() > slice->dims.size());
+  });
+}
 
 Inference infer(const ir::Module& module, const Options& options) {
   Inference inference;

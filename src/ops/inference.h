@@ -62,6 +62,9 @@ struct Inference {
   StringPool strings;
 };
 
+/// Whether it is a loop's result that holds a slice from every turn, and so is no tensor of the body.
+bool is_stacked(const ir::Module& module, const Inference& inference, ir::ValueId value);
+
 /// Throws Error if a binding names no input.
 Inference infer(const ir::Module& module, const Options& options = {});
 

@@ -10,6 +10,16 @@
 namespace irscope::ops {
 namespace {
 
+/// Before the first window, nothing says which axes are spatial. A flat tensor may become an image, and axes
+/// of one may come and go, but an image whose last two axes are split or joined is another image.
+bool keeps_image(const Fact& x, const Fact& result) {
+  const auto last_two = [](Sizes dims) {
+    std::erase(dims, Size(1));
+    return Sizes(dims.end() - std::min<ptrdiff_t>(std::ssize(dims), 2), dims.end());
+  };
+  return x.rank() <= 2 || last_two(x.dims) == last_two(result.dims);
+}
+
 /// `x` with other dims and the same elements in the same order.
 Fact regrouped(const Fact& x, Sizes dims) {
   Fact result = x.with_dims(std::move(dims));
@@ -19,7 +29,7 @@ Fact regrouped(const Fact& x, Sizes dims) {
   const bool keeps_positions =
       !x.field.has_channels_last && x.rank() > spatial && result.rank() > spatial &&
       std::equal(x.dims.rbegin(), x.dims.rbegin() + static_cast<ptrdiff_t>(spatial), result.dims.rbegin());
-  if (spatial == 0 || keeps_positions) result.field = x.field;
+  if (spatial == 0 ? keeps_image(x, result) : keeps_positions) result.field = x.field;
   return result;
 }
 

@@ -2,6 +2,10 @@
 
 namespace irscope::ops {
 
+bool is_reference(const ir::Attr& attr) {
+  return attr.kind() == ir::Attr::Kind::Symbol && attr.as_str().view().starts_with('@');
+}
+
 const Fact& Node::operator[](size_t slot) const {
   static const Fact kAbsent = Fact::absent();
   return slot < operands_.size() && operands_[slot] != nullptr ? *operands_[slot] : kAbsent;
@@ -25,7 +29,8 @@ std::vector<Fact> Node::port(std::string_view name) const {
 
 const ir::Attr* Node::find(std::string_view name) const {
   const ir::Attr* found = ir::find_attr(op_.attrs, name);
-  if (found == nullptr) found = ir::find_attr(borrowed_, name);
+  if (found == nullptr || (is_reference(*found) && ir::find_attr(borrowed_, name) != nullptr))
+    found = ir::find_attr(borrowed_, name);
   return found != nullptr && found->kind() != ir::Attr::Kind::None ? found : nullptr;
 }
 

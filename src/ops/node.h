@@ -21,9 +21,13 @@ struct Work {
   bool lacks_window = false;       ///< The file has dropped the strides and pads.
 };
 
+/// Whether it stands for an attribute of the call, as "@name" does in a function.
+bool is_reference(const ir::Attr& attr);
+
 class Node {
  public:
-  /// `borrowed` are attributes that count where the op has none of that name.
+  /// `borrowed` are attributes that count where the op has none of that name, or one that only refers to its
+  /// caller's.
   Node(const ir::Module& module, const ir::Op& op, std::span<const Fact* const> operands, ir::Attrs borrowed,
        std::span<Fact> results, bool trusts_file)
       : module_(module),

@@ -64,10 +64,14 @@ Size result_channels(const Fact& x, const Fact& filter, const Convolution& it, S
   const Size inputs = it.window.layout.extent(x, 'C');
   const Size groups = it.filter.has('G') ? it.filter.extent(filter, 'G') : it.groups;
   const Size outputs = it.filter.extent(filter, 'O');
+  const bool is_plain = !it.filter.has('G') && !it.filter.has_blocks() && !it.window.layout.has_blocks();
+  // Frameworks differ on whether a transposed filter's axes are those of one group or of all.
+  if (const Size taken = it.filter.extent(filter, 'I'); it.is_transposed && is_plain && groups == 1)
+    same(inputs, taken, "the channels of the input and of the filter");
   if (it.is_transposed)
     return (inputs.is_number() ? filter.count() / (inputs * window_elements) : outputs) * groups;
   if (it.filter.has('G')) return outputs * groups;
-  if (!it.filter.has_blocks() && !it.window.layout.has_blocks())
+  if (is_plain)
     same(inputs, it.filter.extent(filter, 'I') * groups, "the channels of the input and of the filter");
   return outputs;
 }

@@ -101,10 +101,17 @@ std::string TimedStage::describe(const series::Series& series) const {
     us += profile.timings[i].device.value_or(ir::Duration()).us;
   }
   const double total = measure::total_us(profile, measure::Clock::Device);
+  const auto others = std::ranges::count_if(joined, &measure::JoinedTiming::has_other_shape);
+  const std::string caveat =
+      others == 0
+          ? ""
+          : fmt::format("; in {} it has another shape than was timed, and gives no computation (see --shape)",
+                        counted(others, "row"));
   return fmt::format("joined {} of {}, with {:.1f}% of the time, to {}",
                      with_commas(static_cast<int64_t>(count)), counted(joined.size(), "row"),
                      total > 0 ? 100 * us / total : 0,
-                     series.stages().size() > 1 ? series.describe(stage) : "the graph");
+                     series.stages().size() > 1 ? series.describe(stage) : "the graph") +
+         caveat;
 }
 
 TimedStage join_profile(Workspace& workspace, ir::Profile profile) {

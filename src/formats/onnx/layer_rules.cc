@@ -30,7 +30,8 @@ Window window_of(const Node& n, size_t spatial) {
           n.numbers("dilations"),
           padding == "VALID" ? Numbers() : n.numbers("pads"),
           padding.starts_with("SAME") ? Window::Padding::Same : Window::Padding::Given,
-          n.flag("ceil_mode") && padding == "NOTSET" ? Window::Rounding::UpInside : Window::Rounding::Down};
+          n.flag("ceil_mode") && !padding.starts_with("SAME") ? Window::Rounding::UpInside
+                                                              : Window::Rounding::Down};
 }
 
 template <size_t Filter, size_t Bias>
@@ -183,10 +184,13 @@ void linear_attention_rule(Node& n) {
   const Size heads = own_heads > 0 ? own_heads : n.number("kv_num_heads");
   const Size depth = n[2].dim(2) / heads;
   const Fact state = Fact::tensor("", {n[0].dim(0), heads, n[1].dim(2) / n.number("kv_num_heads"), depth});
-  n.give_each({n[0].with_dim(2, depth * (own_heads > 0 ? own_heads : n.number("q_num_heads"))), state, insert_axis(state, 1, n[0].dim(1))});
+  n.give_each({n[0].with_dim(2, depth * (own_heads > 0 ? own_heads : n.number("q_num_heads"))), state,
+               insert_axis(state, 1, n[0].dim(1))});
 }
 
-void grouped_product_rule(Node& n) { n.give(project(n, insert_axis(n[0], 1, n[2].dim(1)), n[1].dim(n.flag("transB") ? 1 : 2))); }
+void grouped_product_rule(Node& n) {
+  n.give(project(n, insert_axis(n[0], 1, n[2].dim(1)), n[1].dim(n.flag("transB") ? 1 : 2)));
+}
 
 }  // namespace
 
@@ -211,8 +215,8 @@ ops::Rule layer_rule_of(std::string_view type) {
       {[](Node& n) { n.give(einsum(n, n.text("equation"), n.operands())); }, "Einsum"},
       {recurrent_rule, "RNN GRU LSTM"},
       {causal_convolution_rule, "CausalConvWithState"},
- {linear_attention_rule, "LinearAttention"},
- {grouped_product_rule, "GroupedMatMul"},
+      {linear_attention_rule, "LinearAttention"},
+      {grouped_product_rule, "GroupedMatMul"},
       {attention_rule, "Attention"},
       {projected_attention_rule, "QAttention"},
       {multi_head_attention_rule, "MultiHeadAttention"},

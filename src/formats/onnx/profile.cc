@@ -23,6 +23,7 @@ class RuntimeProfileReader {
       if (span.category == "Kernel") add_kernel(span);
     });
     timeline_.finish();
+    if (runs > 0) b_.set_runs(static_cast<int64_t>(runs));
     if (runs > 1) b_.note(fmt::format("The times are summed over {} runs, the first included.", runs));
     if (!reshaped_.empty())
       b_.note(fmt::format("Shapes and bytes are those of the first call; they change later in {}.",

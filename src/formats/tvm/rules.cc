@@ -125,6 +125,8 @@ void advanced_index_rule(Node& n) {
 template <Fact (*How)(const Fact&, const Fact&, bool)>
 void reduce_rule(Node& n) {
   Fact axes = n.attr("axis");
+  // An empty list is every axis in Relay, and none in Relax.
+  if (axes.count() == 0 && !n.op().type.view().starts_with("relax.")) axes = Fact::absent();
   if (n.flag("exclude") && !axes.is_absent()) {
     if (!n[0].is_ranked) return;
     Sizes others;
@@ -195,7 +197,7 @@ void meshgrid_rule(Node& n) {
   Sizes dims;
   for (const Fact& part : n[0].parts) dims.push_back(part.count());
   if (n.text("indexing") == "xy" && dims.size() > 1) std::swap(dims[0], dims[1]);
-  if (!dims.empty() && dims.size() <= kMaxRank)
+  if (!dims.empty() && dims.size() <= ops::kMaxRank)
     n.give(Fact::tuple({dims.size(), n[0].parts[0].with_dims(dims)}));
 }
 
