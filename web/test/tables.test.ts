@@ -30,8 +30,8 @@ test("colours by any column, with a legend", async ({ app, page }) => {
   };
   await page.getByLabel("Colour by").focus();
   await page.getByLabel("Colour by").selectOption("ops:result bytes");
-  await expect(page.locator(".legend")).toContainText(/result bytes65,536.*40none/);
-  expect([await colourOf("nn.conv2d"), await colourOf("nn.softmax")]).toEqual(["#7c1444", "#fdf0c2"]);
+  await expect(page.locator(".legend")).toContainText(/result bytes65,664.*40none/);
+  expect([await colourOf("nn.batch_norm"), await colourOf("nn.softmax")]).toEqual(["#7c1444", "#fdf0c2"]);
   await page.getByLabel("Colour by").selectOption("types:type");
   await expect(page.locator(".legend .flow").first()).toHaveText("nn.relu");
   expect(await colourOf("nn.relu")).toBe("#0072b2");
@@ -53,8 +53,8 @@ test("the plot of memory zooms, and a click on a tensor leads to its op", async 
   await page.mouse.wheel(0, -400);
   await expect.poll(async () => (await largest()).width).toBeGreaterThan(2 * before.width);
   await page.mouse.click(before.x, before.y);
-  await expect(page.locator(".plot .caption")).toContainText("bytes 65,536");
-  expect((await app.selected()).title).toBe("nn.conv2d");
+  await expect(page.locator(".plot .caption")).toContainText("bytes 65,664");
+  expect((await app.selected()).title).toBe("nn.batch_norm");
 });
 
 test("streams become lanes", async ({ app, page }) => {

@@ -59,7 +59,7 @@ def main(args: argparse.Namespace) -> int:
         tempfile.TemporaryDirectory(prefix="irscope-") as scratch,
         Runtime(name, args.python, args.verbose) as runtime,
     ):
-        loaded = runtime.ask("load", model=args.model, settings=settings_of(args))
+        loaded = runtime.load(args.model, settings_of(args))
         members = model_members(args.model, loaded["files"])
         if args.output.exists() and any(map(args.output.samefile, members.values())):
             raise Error(f"{args.output}: this is the input; give -o another name")

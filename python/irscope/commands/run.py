@@ -139,7 +139,7 @@ def write_records(runtime: Runtime, inputs: Path, args: argparse.Namespace) -> N
 
 def run_model(args: argparse.Namespace, scratch: Path) -> int:
     with Runtime(args.runtime or runtime_for(args.model), args.python, args.verbose) as runtime:
-        loaded = runtime.ask("load", model=args.model, settings=settings_of(args))
+        loaded = runtime.load(args.model, settings_of(args))
         feed = Feeder({it["name"]: it for it in loaded["inputs"]}, args).feed(";".join(args.data))
         arrays.save(feed, scratch / "inputs")
         ran = runtime.ask(

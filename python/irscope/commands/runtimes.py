@@ -155,6 +155,15 @@ class Runtime:
             raise Error(f"{self.name}: {reply['traceback'] if self.is_verbose else reply['error'][-1500:]}")
         return reply["result"]
 
+    def load(self, model: Path, settings: dict[str, Any]) -> dict[str, Any]:
+        """Its inputs and files. A shape that the runtime keeps to itself is read from the model."""
+        loaded: dict[str, Any] = self.ask("load", model=model, settings=settings)
+        if shapeless := [it for it in loaded["inputs"] if it["shape"] is None]:
+            shapes = {it["name"]: it["shape"] for it in ask_native("info", model)["inputs"]}
+            for it in shapeless:
+                it["shape"] = shapes.get(it["name"])
+        return loaded
+
     def __enter__(self) -> "Runtime":
         return self
 

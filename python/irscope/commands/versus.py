@@ -128,9 +128,7 @@ def run_versus(
     model, name, settings = other_side(first, args)
     maxerr = 1e-3 if args.maxerr is None else args.maxerr
     with Runtime(name, args.vs_python or args.python, args.verbose) as second:
-        inputs = same_inputs(
-            second.ask("load", model=model, settings=settings)["inputs"], scratch, input_names
-        )
+        inputs = same_inputs(second.load(model, settings)["inputs"], scratch, input_names)
         ran = second.ask(
             "run", inputs=inputs, outputs=scratch / "theirs", warm_up=args.warm_up, count=args.iter
         )

@@ -160,7 +160,7 @@ def unpack(path: Path, folder: Path) -> dict[str, Any]:
         if output.owner.type != "AssertEqual":
             plain.append(output)
             continue
-        expected, actual = sorted(output.owner.inputs, key=lambda it: not it.name.endswith(":expect"))
+        expected, actual = sorted(output.owner.inputs[:2], key=lambda it: not it.name.endswith(":expect"))
         actual.name = expected.name[: -len(":expect")]
         plain.append(actual)
         limits.append(json.loads(output.owner.params).get("maxerr", 1e-4))

@@ -55,7 +55,7 @@ def is_relay(module: Any) -> bool:
 def parameters_of(module: Any) -> list[dict[str, Any]]:
     found = []
     for it in module["main"].params:
-        kind = it.type_annotation if is_relay(module) else getattr(it, "struct_info", None) or it.ty
+        kind = it.type_annotation if is_relay(module) else type_of(it)
         dims = kind.shape if is_relay(module) else kind.shape.values
         name = getattr(it, "name_hint", None) or it.name
         found.append(
@@ -133,17 +133,21 @@ class Built:
         return debugger
 
 
+def type_of(expression: Any) -> Any:
+    """Relax has called it by two names."""
+    return expression.struct_info if hasattr(expression, "struct_info") else expression.ty
+
+
 def with_all_bindings(module: Any) -> tuple[Any, list[str]]:
     """A Relax module whose main function returns every tensor that it binds, and their names."""
     relax = importlib.import_module("tvm.relax")
     module = relax.transform.ToNonDataflow()(module)
     main = module["main"]
     bound = [it.var for block in main.body.blocks for it in block.bindings]
-    tensors = [
-        it for it in bound if type(getattr(it, "struct_info", None) or it.ty).__name__.startswith("Tensor")
-    ]
+    tensors = [it for it in bound if type(type_of(it)).__name__.startswith("Tensor")]
+    whole = relax.Tuple(tensors)
     module["main"] = relax.Function(
-        main.params, relax.SeqExpr(main.body.blocks, relax.Tuple(tensors)), attrs=main.attrs
+        main.params, relax.SeqExpr(main.body.blocks, whole), type_of(whole), attrs=main.attrs
     )
     return relax.transform.Normalize()(module), [getattr(it, "name_hint", None) or it.name for it in tensors]
 
