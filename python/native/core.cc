@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "cli/common.h"
+#include "codec/truncation.h"
 #include "ir/dataflow.h"
 #include "ir/elements.h"
 #include "ir/summary.h"
@@ -190,7 +191,9 @@ class Graph {
 
   /// What NumPy has no dtype for comes as float64.
   nb::object loaded(const ir::Tensor& tensor, size_t count) const {
+    check_truncation(module().source().bytes());
     const ir::Payload payload = unlocked([&] { return tensor.load(tensor, module().source()); });
+    check_truncation(payload.bytes);
     if (!payload.strings.empty()) return list_of(payload.strings, text_of);
     const std::string_view dtype = tensor.type->dtype;
     if (ir::byte_count(tensor.type) != std::ssize(payload.bytes))
@@ -231,7 +234,11 @@ class Compilation {
 
   Graph read(size_t index) const {
     if (index >= workspace_->series().stages().size()) throw nb::index_error("there is no such stage");
-    return unlocked([&] { return Graph(workspace_->shapes(index)); });
+    return unlocked([&] {
+      const std::shared_ptr<const workspace::Inferred> shapes = workspace_->shapes(index);
+      check_truncation(shapes->module().source().bytes());
+      return Graph(shapes);
+    });
   }
 
   nb::tuple serve() {
@@ -274,7 +281,7 @@ NB_MODULE(_core, module) {  // NOLINT
   using irscope::python::Graph;
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(irscope::python::translate_error);
-  irscope::Source::survive_truncation();
+  irscope::survive_truncation();
   module.def("run", irscope::python::run);
   nanobind::class_<Graph>(module, "Graph")
       .def("facts", &Graph::facts)

@@ -1,12 +1,32 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <string_view>
 
 namespace irscope {
 
 /// How deep regions, types, attributes or brackets may nest in a file. Code may recurse along this
 /// nesting, and never along a graph's edges.
 inline constexpr size_t kMaxNesting = 1000;
+
+inline constexpr size_t kMaxRank = 256;
+
+/// A limit that the user can move, with a variable of the environment.
+struct Limit {
+  const char* variable;
+  size_t usual;
+
+  /// Throws Error if the variable is no number.
+  size_t value() const;
+  /// "more than 1,000 ops, which is the limit; IRSCOPE_MAX_OPS sets another".
+  std::string excess(std::string_view unit) const;
+};
+
+/// In one graph.
+inline constexpr Limit kMaxOps = {"IRSCOPE_MAX_OPS", 20'000'000};
+/// The bytes that one archive or compressed file may unpack to.
+inline constexpr Limit kMaxUnpacked = {"IRSCOPE_MAX_UNPACKED", size_t{64} << 30};
 
 /// Tensors with up to this many elements are decoded while reading; larger ones stay in the file.
 inline constexpr size_t kSmallTensor = 64;

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cmath>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -19,18 +20,30 @@ namespace {
   throw Error(fmt::format("{}: cannot write it: {}", name, std::generic_category().message(errno)));
 }
 
+/// The file that a link leads to. The links under /dev stand for open descriptors, and are left alone.
+std::string behind_links(const std::string& path) {
+  std::error_code error;
+  if (path.starts_with("/dev/") || !std::filesystem::is_symlink(path, error)) return path;
+  const std::string target = std::filesystem::canonical(path, error);
+  return error ? path : target;
+}
+
 }  // namespace
 
 Output Output::file(const std::string& path) {
+  const std::string target = behind_links(path);
   struct stat status = {};
-  // Renaming would replace a device or a link itself, so those are written through.
-  const bool is_special = ::lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
-  const std::string temporary = is_special ? "" : fmt::format("{}.{}.part", path, ::getpid());
-  const int descriptor = is_special
-                             ? ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
-                             : ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const bool exists = ::lstat(target.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) {  // Renaming would replace a device, so it is written through.
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0) fail_to_write(path);
+    return Output(descriptor, path);
+  }
+  const std::string temporary = fmt::format("{}.{}.part", target, ::gettid());
+  const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) fail_to_write(path);
-  return Output(descriptor, path, temporary);
+  if (exists) ::fchmod(descriptor, status.st_mode & 0777);
+  return Output(descriptor, target, temporary);
 }
 
 Output::~Output() {

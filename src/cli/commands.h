@@ -21,6 +21,7 @@ int run_memory(const Request& request, Console& console);
 int run_streams(const Request& request, Console& console);
 int run_profile(const Request& request, Console& console);
 int run_compare(const Request& request, Console& console);
+int run_completion(const Request& request, Console& console);
 int run_export(const Request& request, Console& console);
 
 }  // namespace irscope::cli

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/truncation.h"
 #include "ir/summary.h"
 #include "render/plot.h"
 #include "render/render.h"
@@ -92,6 +93,15 @@ void print_brief_table(table::Table table, Console& console) {
   print_table(std::move(table), Style::Text, console);
 }
 
+void warn_of_misfits(const workspace::Inferred& shapes, Console& console) {
+  const ir::Module& module = shapes.module();
+  std::vector<std::string> warnings;
+  for (const auto& [op, message] : shapes.inference.misfits)
+    warnings.push_back(fmt::format("{}: {} {}: {}", module.source().place(module[op].offset),
+                                   module[op].type.view(), module[op].name.view(), message));
+  warn_of_each(warnings, console);
+}
+
 void suggest_shapes(const workspace::Inferred& shapes, Console& console) {
   std::vector<std::string> open;
   for (ir::ValueId id : ir::summarize(shapes.module()).inputs) {
@@ -109,15 +119,18 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     throw Error(fmt::format("{}: this is the input; give -o another name", output));
 }
 
+void commit(Output& file) {
+  check_truncation();
+  file.finish();
+}
+
 void save_plot(const table::Table& table, const Request& request) {
   const std::string& path = request.picture.output;
   if (extension_of(path) != ".svg")
     throw Error(path + ": a chart is written as SVG; give -o a name that ends in .svg");
-  protect_inputs(path, request.paths);
-  protect_inputs(path, request.graphs);
   Output out = Output::file(path);
   render::write_plot(table, theme_of(request.picture), out);
-  out.finish();
+  commit(out);
 }
 
 void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
@@ -173,7 +186,7 @@ void save_picture(const scene::Picture& picture, const page::Contents& contents,
   } else {
     render::write_dot(picture, theme, out);
   }
-  out.finish();
+  commit(out);
   for (const std::string& warning : warnings) console.warn(request.output + ": " + warning);
 }
 

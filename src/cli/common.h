@@ -32,10 +32,16 @@ void print_table(table::Table table, Style style, Console& console);
 /// For an overview: as text, with long texts cut short.
 void print_brief_table(table::Table table, Console& console);
 
+/// Names the ops whose shapes do not go together, since figures that follow from them may be wrong.
+void warn_of_misfits(const workspace::Inferred& shapes, Console& console);
+
 /// Names the inputs whose shapes `--shape` could complete.
 void suggest_shapes(const workspace::Inferred& shapes, Console& console);
 
-/// Writes the table's plot to the request's output, which must be an SVG and no input.
+/// Puts the file in its place, unless an input was cut short meanwhile.
+void commit(Output& file);
+
+/// Writes the table's plot to the request's output, which must be an SVG.
 void save_plot(const table::Table& table, const Request& request);
 
 /// Throws Error if the output is one of these files.

@@ -93,7 +93,6 @@ int run_draw(const Request& request, Console& console) {
   workspace::Workspace workspace(open_series(request.paths, request, console), request.settings);
   const series::Series& series = workspace.series();
   check_output(request.picture, series);
-  protect_inputs(request.picture.output, {request.settings.profile, request.cutout.end_values_from});
   const size_t stage = one_stage(series, request, console);
   const std::shared_ptr<const workspace::OpenStage> open = workspace.stage(stage);
   const ir::Module& module = open->module;

@@ -23,15 +23,14 @@ void export_to_tensorboard(const Request& request, Console& console) {
   // One name, so that exporting again replaces the run and does not add to it.
   Output out = Output::file(folder + "/events.out.tfevents.0.irscope");
   tensorboard::write_events(shapes->module(), shapes->inference, workspace::memory_of(*shapes), out);
-  out.finish();
+  commit(out);
   console.note("to see it: tensorboard --logdir " + folder);
 }
 
 void export_to_perfetto(const Request& request, Console& console) {
-  protect_inputs(request.picture.output, request.paths);
   Output out = Output::file(request.picture.output);
   const std::vector<std::string> warnings = formats::write_merged_trace(request.paths, out);
-  out.finish();
+  commit(out);
   warn_of_each(warnings, console);
 }
 

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -9,8 +10,10 @@
 #endif
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/handover.h"
+#include "codec/truncation.h"
 
 int main(int argc, char** argv) try {
 #ifdef __GLIBC__
@@ -26,9 +29,13 @@ int main(int argc, char** argv) try {
   console.has_progress = ::isatty(STDERR_FILENO) != 0;
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   irscope::cli::hand_over_if_python(arguments);
+  irscope::survive_truncation();
+  // A closed pipe and a limit on file size become errors of `write`. Unlike SIG_IGN, a handler is not
+  // inherited.
+  for (int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});
   return irscope::cli::run(arguments, console);
 } catch (const irscope::Error& error) {
-  std::fprintf(stderr, "irscope: error: %s\n", error.what());
+  std::fprintf(stderr, "irscope: error: %s\n", irscope::printable(error.what()).c_str());
   return 2;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "irscope: internal error: %s\n", error.what());

@@ -1,12 +1,13 @@
 #include "cli/request.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
+#include <numeric>
 
 #include "base/error.h"
 #include "cli/commands.h"
-#include "cli/handover.h"
+#include "cli/grammar.h"
 #include "cli/visutvm.h"
 
 namespace irscope::cli {
@@ -18,483 +19,92 @@ bool could_be_viewed(const std::string& word) {
          ::access(series::path_and_stage(word).first.c_str(), F_OK) == 0;
 }
 
-class Grammar {
- public:
-  explicit Grammar(Request& request) : request_(request) {
-    app_.set_version_flag("--version", "irscope " IRSCOPE_VERSION);
-    app_.require_subcommand(0, 1);
-    app_.footer(
-        "With no command, `irscope PATH...` opens the viewer.\n"
-        "A PATH is a file, a log, a folder or an archive; PATH@STAGE picks one stage of it.\n"
-        "Exit status: 0 fine, 1 a difference was found, 2 trouble.");
-    add_view();
-    add_info();
-    add_draw();
-    add_find();
-    add_check();
-    add_diff();
-    add_passes();
-    add_history();
-    add_stats();
-    add_memory();
-    add_streams();
-    add_profile();
-    add_compare();
-    add_export();
-    for (const auto& [name, purpose] : kPythonCommands)
-      app_.add_subcommand(name, purpose);  // For the help alone.
+/// How many letters were added, dropped, changed, or swapped with the next.
+size_t slips_between(std::string_view a, std::string_view b) {
+  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
+    for (size_t k = 1; k <= b.size(); ++k) {
+      cost[i][k] = std::min(
+          {cost[i - 1][k] + 1, cost[i][k - 1] + 1, cost[i - 1][k - 1] + (a[i - 1] == b[k - 1] ? 0 : 1)});
+      if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1])
+        cost[i][k] = std::min(cost[i][k], cost[i - 2][k - 2] + 1);
+    }
   }
+  return cost.back().back();
+}
 
-  CLI::App& app() { return app_; }
-
- private:
-  CLI::App& add_command(const char* name, const char* purpose, const char* example,
-                        decltype(Request::command) run, int most_paths = 1) {
-    CLI::App& command = *app_.add_subcommand(name, purpose);
-    command.footer(std::string("Example: irscope ") + name + " " + example);
-    command.callback([this, run] { request_.command = run; });
-    command
-        .add_option("PATH", request_.paths, "A file, a log, a folder, an archive, or - for standard input")
-        ->required()
-        ->expected(1, most_paths)
-        ->allow_extra_args(most_paths > 1);
-    command
-        .add_option("--format", request_.open.format, "Read as this format, whatever the content looks like")
-        ->group("Reading");
-    command.add_option("--graph-id", request_.open.graph_id, "Which graph of a folder that holds several")
-        ->group("Reading");
-    command
-        .add_flag("--asides", request_.open.with_asides, "Keep fragments and helper modules among the stages")
-        ->group("Reading");
-    command
-        .add_option("--inputs", request_.open.read.inputs,
-                    "Relay: the parameters that are inputs, not weights")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->group("Reading");
-    return command;
+/// Empty if none is near.
+std::string nearest_name(const std::string& word, const std::vector<std::string>& names) {
+  std::string best;
+  size_t fewest = word.size() < 6 ? 2 : 3;
+  for (const std::string& name : names) {
+    const size_t slips = word.size() > 2 && name.starts_with(word) ? 1 : slips_between(lower(word), name);
+    if (slips < fewest) std::tie(fewest, best) = std::tie(slips, name);
   }
+  return best;
+}
 
-  void add_stage(CLI::App& command,
-                 const char* meaning = "By index, file number or name (default: the last)") {
-    command.add_option("--stage", request_.stage, meaning)->group("Reading");
+std::vector<std::string> command_names(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return names;
+}
+
+/// Of the first argument that looks like a flag and is none of the command's; empty if there is none.
+std::string unknown_flag_text(const CLI::App& command, const std::vector<std::string>& arguments) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back(name);
   }
-
-  void add_styles(CLI::App& command) {
-    auto* json = command.add_flag_callback("--json", [this] { request_.style = Style::Json; }, "Print JSON");
-    auto* csv = command.add_flag_callback(
-                           "--csv", [this] { request_.style = Style::Csv; }, "Print CSV")
-                    ->excludes(json);
-    command
-        .add_flag_callback(
-            "--markdown", [this] { request_.style = Style::Markdown; }, "Print a Markdown table")
-        ->excludes(json)
-        ->excludes(csv);
+  for (const std::string& word : arguments) {
+    if (word == "--") break;
+    const std::string name = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "help";
+    if (std::ranges::count(names, name) > 0) continue;
+    const std::string near = nearest_name(name, names);
+    return fmt::format("there is no flag --{}{}", name,
+                       near.empty() ? "" : " (did you mean --" + near + "?)");
   }
+  return {};
+}
 
-  static void add_choice(CLI::App& command, const char* flag, std::string& choice,
-                         const std::vector<std::string>& choices, const char* meaning) {
-    command.add_option(flag, choice, meaning)
-        ->transform(CLI::IsMember(choices, CLI::ignore_case))
-        ->capture_default_str()
-        ->group("Picture");
+std::string complaint(CLI::App& app, const std::vector<std::string>& arguments,
+                      const CLI::ParseError& error) {
+  if (app.get_subcommands().empty()) {
+    const std::string near = nearest_name(arguments[0], command_names(app));
+    return fmt::format(
+        "there is no command or file '{}'; {}", arguments[0],
+        near.empty() ? "`irscope --help` lists the commands" : "did you mean `irscope " + near + "`?");
   }
-
-  void add_shapes(CLI::App& command) {
-    const auto bind = [this](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts) request_.settings.shapes.push_back(ops::Binding::parse(text));
-    };
-    command
-        .add_option_function<std::vector<std::string>>("--shape", bind,
-                                                       "An input's shape, as NAME=1x16; repeatable")
-        ->allow_extra_args(false)
-        ->group("Reading");
-  }
-
-  void add_table(CLI::App& command, const std::vector<std::string>& names) {
-    command.add_option("--table", request_.table.name, "Print all of this table, in place of the overview")
-        ->check(CLI::IsMember(names));
-    add_stage(command);
-    add_styles(command);
-  }
-
-  void add_scope_depth(CLI::App& command) {
-    command
-        .add_option("--depth", request_.table.depth,
-                    "How many steps of a scope count (default: the fewest that tell rows apart)")
-        ->check(CLI::NonNegativeNumber);
-  }
-
-  void add_top(CLI::App& command) {
-    command.add_option("-t,--top", request_.table.top, "Sort, and keep this many rows; 0 keeps all")
-        ->check(CLI::NonNegativeNumber);
-  }
-
-  void add_plot(CLI::App& command, const char* meaning) {
-    command.add_option("-o,--output", request_.picture.output, meaning)->group("Picture");
-    add_choice(command, "--theme", request_.picture.theme, {"light", "dark"}, "Colours");
-  }
-
-  CLI::Option* add_picture(CLI::App& command, const std::vector<std::string>& groups) {
-    PictureRequest& picture = request_.picture;
-    add_shapes(command);
-    add_choice(command, "--group", picture.group, groups, "What becomes a frame, beside regions");
-    add_choice(command, "--edge-labels", picture.edge_labels, {"shape", "name", "both", "none"},
-               "What edges say");
-    add_choice(command, "--direction", picture.direction, {"down", "right", "TB", "LR"},
-               "Which way the data flows");
-    add_choice(command, "--theme", picture.theme, {"light", "dark"}, "Colours");
-    command.add_option("--scale", picture.scale, "Pixels of a PNG for each of the SVG")
-        ->check(CLI::Range(0.01, 16.0))
-        ->capture_default_str()
-        ->group("Picture");
-    return command
-        .add_option("-o,--output", picture.output,
-                    "An .svg, .png, .pdf, .html, .dot or .json (geometry) file")
-        ->group("Picture");
-  }
-
-  void add_view() {
-    CLI::App& command = add_command("view", "Open a graph or a whole compilation in the browser", "dumps/",
-                                    run_view, CLI::detail::expected_max_vector_size);
-    add_stage(command, "Start at this stage: by index, file number or name (default: the first)");
-    command.add_flag_callback(
-        "--no-browser", [this] { request_.serve.opens_browser = false; }, "Only print the address");
-    command.add_option("--port", request_.serve.port, "Listen on this port (default: any free one)")
-        ->check(CLI::Range(0, 65535));
-    command.add_option("--host", request_.serve.host, "Listen on this address")->capture_default_str();
-    add_diff_rules(command);
-    add_shapes(command);
-    add_overlays(command);
-  }
-
-  void add_info() {
-    CLI::App& command = add_command("info", "Summarise a graph: inputs, outputs, op counts, warnings",
-                                    "model.onnx", run_info);
-    command.add_flag("--ops", request_.lists_ops,
-                     "List the ops in the order that they run, in place of their counts");
-    add_stage(command);
-    add_styles(command);
-  }
-
-  void add_draw() {
-    CLI::App& command = add_command("draw", "Draw a graph",
-                                    "model.onnx --around /layer1/Add --radius 3 -o add.svg", run_draw);
-    add_stage(command);
-    add_picture(command, {"scope", "stream", "none"})->required();
-    command
-        .add_option("--colour,--color", request_.picture.colour,
-                    "Colour the ops by a column of a table, such as compute:macs")
-        ->group("Picture");
-    command
-        .add_option("--expand", request_.picture.expand,
-                    "Open frames: all, none, a depth, or names between commas")
-        ->capture_default_str()
-        ->group("Picture");
-    CutoutRequest& cutout = request_.cutout;
-    auto* around =
-        command.add_option("--around", cutout.around, "Only what is near these ops (a name or a query)")
-            ->group("Cut-out");
-    command.add_option("--radius", cutout.radius, "How many edges count as near")
-        ->check(CLI::NonNegativeNumber)
-        ->needs(around)
-        ->capture_default_str()
-        ->group("Cut-out");
-    command.add_option("--from", cutout.from, "Only what these ops lead to")->group("Cut-out");
-    command.add_option("--to", cutout.to, "Only what leads to these ops")->group("Cut-out");
-    command
-        .add_option("--depth", cutout.depth,
-                    "At most this many edges from --from or --to, or else from the outputs")
-        ->check(CLI::NonNegativeNumber)
-        ->group("Cut-out");
-    command.add_option("--function", cutout.function, "This function, in place of the main graph")
-        ->group("Cut-out");
-    add_overlays(command);
-    add_draw_graph_flags(command);
-    command.footer("VisuTVM's flags work too: -ri FILE, or -bp FILE -ap FILE; -sn NAME, -pn PASS and -wi.\n" +
-                   command.get_footer());
-  }
-
-  /// The spellings of MegEngine's draw_graph.
-  void add_draw_graph_flags(CLI::App& command) {
-    command.get_option("PATH")->required(false);
-    command
-        .add_option_function<std::string>(
-            "-i,--input", [this](const std::string& path) { input_ = path; }, "The same as PATH")
-        ->excludes("PATH");
-    command
-        .add_option("-d,--dest-nodes", request_.cutout.dest_values,
-                    "Only what leads to these values: ids or names, between commas")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->group("Cut-out");
-    command
-        .add_option("--end-vars-from", request_.cutout.end_values_from,
-                    "Stop at the values that this other dump has too")
-        ->group("Cut-out");
-    command.add_option("--opr-attr", request_.picture.attrs, "Show this attribute in every box; repeatable")
-        ->allow_extra_args(false)
-        ->group("Picture");
-    command.get_option("--profile")->expected(0, 1);  // There it is a switch, for an input that is a profile.
-    command.parse_complete_callback([this, &command] {
-      if (!input_.empty()) request_.paths = {input_};
-      if (request_.paths.empty()) throw CLI::RequiredError("PATH");
-      if (command.count("--profile") > 0 && request_.settings.profile.empty())
-        request_.settings.profile = request_.paths[0];
-      if (request_.cutout.depth == 0U && !input_.empty())
-        request_.cutout.depth.reset();  // There, 0 is no limit.
-    });
-  }
-
-  void add_check() {
-    CLI::App& command =
-        add_command("check", "Find dangling inputs, cycles, duplicate names, dead ops and mismatched types",
-                    "model.onnx", run_check);
-    command.add_flag("--all", request_.all, "List every finding, however many of a kind");
-    add_stage(command);
-    add_styles(command);
-  }
-
-  void add_find() {
-    CLI::App& command =
-        add_command("find", "List the ops that a query picks", "model.onnx 'MatMul > * > Softmax'", run_find);
-    command
-        .add_option("QUERY", request_.query,
-                    "Text, re:, type:, attr:, dtype:, shape:, scope:, and chains with >")
-        ->required();
-    add_stage(command);
-    add_styles(command);
-  }
-
-  void add_comparing(CLI::App& command, const char* meaning_of_all) {
-    command.add_flag("--all", request_.all, meaning_of_all);
-    add_diff_rules(command);
-    add_styles(command);
-  }
-
-  void add_diff_rules(CLI::App& command) {
-    command.add_flag("--strict", request_.settings.diff.is_strict,
-                     "Count names, bookkeeping, spelled-out defaults and inferred types as changes");
-    command
-        .add_option("--ignore-attr", request_.settings.diff.ignored_attrs,
-                    "Do not compare these attributes; * is a wildcard")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-  }
-
-  void add_diff() {
-    CLI::App& command = add_command("diff", "Say what changed between two graphs, or at one stage",
-                                    "dumps/ --stage 00023 -o fusion.svg", run_diff, 2);
-    add_stage(command, "With one PATH: compare this stage with the one before");
-    add_comparing(command, "List every change in full, and unchanged ops too");
-    command.add_option("--limit", request_.limit, "How many changes of each pattern to list")
-        ->check(CLI::NonNegativeNumber)
-        ->capture_default_str();
-    add_picture(command, {"scope", "none"});
-    command
-        .add_option("--context", request_.context,
-                    "How many edges of unchanged graph to show around a change")
-        ->check(CLI::NonNegativeNumber)
-        ->capture_default_str()
-        ->group("Picture");
-  }
-
-  void add_passes() {
-    CLI::App& command =
-        add_command("passes", "List the stages of a compilation, with what each did",
-                    "dumps/ --where type:Cast", run_passes, CLI::detail::expected_max_vector_size);
-    command.add_option("--where", request_.query,
-                       "Find the stages at which this query starts or stops matching");
-    command.add_flag("--stats", request_.with_stats, "Add each stage's parameters and multiply-adds");
-    add_shapes(command);
-    add_comparing(command, "List stages that changed nothing too, and say what each is for");
-  }
-
-  void add_history() {
-    CLI::App& command = add_command("history", "Follow an op backwards and forwards through a compilation",
-                                    "dumps/ relu1_1", run_history, CLI::detail::expected_max_vector_size);
-    command.get_option("PATH")
-        ->description("Files, a log or a folder, and then the op: a name or a query")
-        ->expected(2, CLI::detail::expected_max_vector_size);
-    command.parse_complete_callback([this] {
-      request_.query = request_.paths.back();
-      request_.paths.pop_back();
-    });
-    add_stage(command, "Look for the op in this stage (default: the first that has it)");
-    add_comparing(command, "Give the values of annotations too");
-  }
-
-  void add_stats() {
-    CLI::App& command = add_command("stats", "Count parameters, multiply-adds and activations",
-                                    "model.onnx --shape input_ids=1x16 --by type", run_stats);
-    add_table(command, {"compute", "parameters", "activations", "uncounted"});
-    command.add_option("--by", request_.table.by, "What a row stands for")
-        ->check(CLI::IsMember({"op", "type", "scope"}))
-        ->capture_default_str();
-    add_scope_depth(command);
-    add_top(command);
-    add_shapes(command);
-  }
-
-  void add_memory() {
-    CLI::App& command = add_command("memory", "Find the peak of memory, and what is alive there",
-                                    "model.onnx -o memory.svg", run_memory);
-    add_table(command, {"steps", "tensors", "peak"});
-    add_top(command);
-    add_shapes(command);
-    add_plot(command, "An .svg file: address against time");
-  }
-
-  void add_streams() {
-    CLI::App& command = add_command("streams", "List the streams, their events, and the edges across them",
-                                    "dumps/ --stage AfterAssignLogicalStreams", run_streams, 2);
-    add_table(command, {"ops", "events", "crossings", "starts", "mapping"});
-    command.add_option("--base", request_.base,
-                       "The stage with the logical streams (default: the one that is named so)");
-  }
-
-  void add_tolerance(CLI::App& command) {
-    measure::Tolerance& it = request_.settings.tolerance;
-    command.add_option("-e,--max-err", it.max_err, "The most that |a-b| / max(|a|, |b|, 1) may be")
-        ->check(CLI::NonNegativeNumber)
-        ->capture_default_str()
-        ->group("Tolerance");
-    command.add_option("--atol", it.atol, "Test |a-b| <= atol + rtol * |expected| in its place")
-        ->check(CLI::NonNegativeNumber)
-        ->group("Tolerance");
-    command.add_option("--rtol", it.rtol, "Likewise; the one that is not given is 0")
-        ->check(CLI::NonNegativeNumber)
-        ->group("Tolerance");
-  }
-
-  void add_overlays(CLI::App& command) {
-    command
-        .add_option("--profile", request_.settings.profile, "Colour the ops by their time in this profile")
-        ->group("Picture");
-    command.add_option("--compare", request_.settings.runs, "Colour the ops by how these two dumps differ")
-        ->expected(2)
-        ->allow_extra_args(false)
-        ->type_name("EXPECT ACTUAL")
-        ->group("Picture");
-    add_tolerance(command);
-  }
-
-  void add_profile_filters(CLI::App& command) {
-    measure::ProfileQuery& query = request_.profile.query;
-    command.add_option("--type", query.types, "Only this op type; repeatable")
-        ->allow_extra_args(false)
-        ->group("Filters");
-    command.add_option("--opr-name", query.name, "Only names that start with this regular expression")
-        ->group("Filters");
-    command.add_option("--input-dtype", query.input_dtype, "Only ops with an input of this dtype")
-        ->group("Filters");
-    command.add_option("--min-time", query.least_seconds, "Only ops that took at least this many seconds")
-        ->group("Filters");
-    command.add_option("--max-time", query.most_seconds, "Only ops that took at most this many seconds")
-        ->group("Filters");
-    command
-        .add_option("--order-by", query.order_by,
-                    "time, computation, memory, flops, bandwidth or opr_id; + before it ascends")
-        ->capture_default_str();
-    command.add_option("--aggregate", query.aggregate, "Fold rows into one")
-        ->check(CLI::IsMember({"max", "min", "sum", "mean"}));
-    command
-        .add_option("--aggregate-by", query.aggregate_by,
-                    "Fold them into one for each of these, by their sum unless --aggregate says")
-        ->check(CLI::IsMember({"type", "scope"}));
-    command
-        .add_option_function<std::string>(
-            "--top-end-key", [&query](const std::string& key) { query.until_kernel = key == "kern"; },
-            "With kern, take the wait before the kernel for the time")
-        ->check(CLI::IsMember({"end", "kern"}));
-  }
-
-  void add_profile() {
-    CLI::App& command =
-        add_command("profile", "Find the slow ops in a profile, or what got slower between two",
-                    "profile.json --graph model.onnx --aggregate-by scope", run_profile, 2);
-    ProfileRequest& profile = request_.profile;
-    command.get_option("PATH")->description("A profile, or the one before and the one after");
-    command.add_option("--graph", request_.graphs, "The graph that ran, or its whole compilation")
-        ->allow_extra_args(false);
-    add_stage(command, "Charge the time to this stage's ops (default: the first)");
-    add_top(command);
-    add_profile_filters(command);
-    add_scope_depth(command);
-    command.add_flag("--copy-time", profile.with_copies, "Add the time of copies between devices");
-    command.add_flag("--show-host", profile.shows_host, "Add the table of host times");
-    command.add_option("--print-only", profile.part, "Print just this part")
-        ->check(CLI::IsMember({"summary", "device", "host", "origins"}));
-    command.add_flag("--dump-only-opr", profile.lists_ops, "Print just each op's name, type and id");
-    command.add_flag("--confluence,--wiki", profile.is_for_wiki, "Print pipe tables with bars");
-    add_shapes(command);
-    add_styles(command);
-    add_plot(command, "An .svg file: a chart of the rows");
-  }
-
-  void add_compare() {
-    CLI::App& command =
-        add_command("compare", "Compare the tensors of two runs, and find the op that went wrong first",
-                    "expect.npz actual.npz --graph model.onnx", run_compare, 2);
-    command.get_option("PATH")->description(
-        "The expected dump and the actual one, or the saved output of MegEngine's compare tool");
-    command
-        .add_option("--graph", request_.graphs, "The graph that ran; twice if the runs had different ones")
-        ->allow_extra_args(false);
-    add_stage(command);
-    add_tolerance(command);
-    command.add_flag("-s,--stop-on-error", request_.stops, "Stop at the first tensor that differs");
-    command.add_flag("--all", request_.all, "List every tensor, and all that each root spoiled");
-    add_styles(command);
-    add_plot(command, "An .svg file: how the error grows along the graph");
-  }
-
-  void add_export() {
-    CLI::App& command = add_command("export", "Write a graph for TensorBoard, or profiles for Perfetto",
-                                    "model.onnx --to tensorboard -o logs/", run_export,
-                                    CLI::detail::expected_max_vector_size);
-    command.add_option("--to", request_.target, "The tool")
-        ->check(CLI::IsMember({"tensorboard", "perfetto"}))
-        ->required();
-    command
-        .add_option("-o,--output", request_.picture.output, "TensorBoard's folder, or Perfetto's .json file")
-        ->required();
-    add_stage(command);
-    add_shapes(command);
-  }
-
-  Request& request_;
-  std::string input_;
-  CLI::App app_{"irscope shows what a deep-learning compiler did to a model.", "irscope"};
-};
+  const CLI::App& command = *app.get_subcommands()[0];
+  const std::string flag = unknown_flag_text(command, arguments);
+  return fmt::format("{}; see `irscope {} --help`", flag.empty() ? error.what() : flag, command.get_name());
+}
 
 }  // namespace
 
 Request parse_request(std::vector<std::string> arguments, Console& console) {
   Request request;
   request.only_draws = translate_visutvm_flags(arguments);
-  Grammar grammar(request);
-  CLI::App& app = grammar.app();
+  const std::shared_ptr<CLI::App> app = make_grammar(request);
+  if (arguments == std::vector<std::string>{"help"}) arguments.clear();
   const std::string first = arguments.empty() ? "" : arguments[0];
-  const bool is_command =
-      !app.get_subcommands([&](const CLI::App* it) { return it->get_name() == first; }).empty();
-  if (!is_command && !ir::is_among(first, "-h --help --version") && could_be_viewed(first))
+  if (std::ranges::count(command_names(*app), first) == 0 && !ir::is_among(first, "-h --help --version") &&
+      could_be_viewed(first)) {
     arguments.insert(arguments.begin(), "view");
-  std::ranges::reverse(arguments);
+  }
   try {
-    app.parse(arguments);
+    app->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForVersion& version) {
     console.out << version.what() << "\n";
     return {};
   } catch (const CLI::CallForHelp&) {
     request.command = nullptr;
   } catch (const CLI::ParseError& error) {
-    if (app.get_subcommands().empty())
-      throw Error("there is no command or file '" + first + "'; `irscope --help` lists the commands");
-    throw Error(std::string(error.what()) + "; see `irscope " + app.get_subcommands()[0]->get_name() +
-                " --help`");
+    throw Error(complaint(*app, arguments, error));
   }
-  if (request.command == nullptr) console.out << app.help();
+  if (request.command == nullptr) console.out << app->help();
   return request;
 }
 

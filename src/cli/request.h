@@ -1,6 +1,6 @@
 #pragma once
 
-// A command line, parsed. Only request.cc sees CLI11, which is slow to compile.
+// A command line, parsed. It shows nothing of CLI11, which is slow to compile.
 
 #include <optional>
 #include <string>
@@ -79,7 +79,7 @@ struct Request {
   bool only_draws = false;  ///< A diff that was asked for as a picture, where a difference is no failure.
   workspace::Settings settings;
   std::string base;    ///< An earlier stage.
-  std::string target;  ///< What to export to.
+  std::string target;  ///< The tool to export to, or the shell to complete for.
   bool with_stats = false;
   bool all = false;
   bool lists_ops = false;

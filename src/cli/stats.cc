@@ -13,7 +13,6 @@ namespace {
 using workspace::StatsTable;
 
 constexpr size_t kRowsInOverview = 10;
-constexpr size_t kMisfitsShown = 5;
 constexpr std::array<std::string_view, 3> kStatsTables = {"compute", "parameters", "activations"};
 
 class StatsReport {
@@ -83,13 +82,7 @@ class StatsReport {
   }
 
   void remark(Console& console) const {
-    const auto& misfits = costs_.inference.misfits;
-    for (const auto& [op, message] : std::span(misfits).first(std::min(misfits.size(), kMisfitsShown)))
-      console.warn(fmt::format("{}: {} {}: {}", module_.source().place(module_[op].offset),
-                               module_[op].type.view(), module_[op].name.view(), message));
-    if (misfits.size() > kMisfitsShown)
-      console.warn(
-          fmt::format("and {}, which --json lists", counted(misfits.size() - kMisfitsShown, "more misfit")));
+    warn_of_misfits(costs_, console);
     for (const std::string& note : totals_.notes) console.note(note);
     if (totals_.uncounted > 0)
       console.note(fmt::format("the multiply-adds lack {}; --table uncounted says why",

@@ -70,7 +70,6 @@ std::shared_ptr<workspace::Watcher> open_paths(const Request& request) {
 }  // namespace
 
 int run_view(const Request& request, Console& console) {
-  Source::survive_truncation();
   const std::shared_ptr<workspace::Watcher> opened = open_paths(request);
   // A wrong path is reported now, not in the page.
   if (!request.settings.profile.empty())

@@ -9,12 +9,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <filesystem>
 #include <system_error>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/truncation.h"
 
 namespace irscope {
 namespace {
@@ -65,6 +65,7 @@ std::shared_ptr<const Source> Source::of_descriptor(int descriptor, const std::s
   source->path_ = path;
   source->bytes_ = {static_cast<const char*>(memory), static_cast<size_t>(status.st_size)};
   source->mapped_ = source->is_on_disk_ = true;
+  note_mapping(source->bytes_, path, status);
   return source;
 }
 
@@ -81,7 +82,15 @@ std::shared_ptr<const Source> Source::in_archive(const std::shared_ptr<const Arc
 }
 
 std::shared_ptr<const Source> Source::with_bytes(std::string bytes, const std::string& damage) const {
-  const auto source = std::const_pointer_cast<Source>(from_bytes(path_, std::move(bytes)));
+  return with_bytes(from_bytes("", std::move(bytes)), damage);
+}
+
+std::shared_ptr<const Source> Source::with_bytes(std::shared_ptr<const Source> bytes,
+                                                 const std::string& damage) const {
+  std::shared_ptr<Source> source(new Source);
+  source->path_ = path_;
+  source->bytes_ = bytes->bytes();
+  source->kept_ = std::move(bytes);
   source->damage_ = damage_.empty() ? damage : damage_;
   source->archive_ = archive_;
   source->is_on_disk_ = is_on_disk_;
@@ -96,21 +105,10 @@ std::shared_ptr<const Source> Source::from_bytes(std::string path, std::string b
   return source;
 }
 
-void Source::survive_truncation() {
-  static const auto kPageSize = static_cast<uintptr_t>(::sysconf(_SC_PAGESIZE));
-  struct sigaction action = {};
-  action.sa_flags = SA_SIGINFO;
-  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
-    char* page = static_cast<char*>(info->si_addr) - reinterpret_cast<uintptr_t>(info->si_addr) % kPageSize;
-    if (info->si_code != BUS_ADRERR ||
-        ::mmap(page, kPageSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
-      ::signal(SIGBUS, SIG_DFL);
-  };
-  ::sigaction(SIGBUS, &action, nullptr);
-}
-
 Source::~Source() {
-  if (mapped_) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  if (!mapped_) return;
+  forget_mapping(bytes_);
+  ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
 std::string Source::folder() const {

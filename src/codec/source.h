@@ -37,16 +37,14 @@ class Source {
   static std::shared_ptr<const Source> in_archive(const std::shared_ptr<const Archive>& archive,
                                                   std::string_view name);
 
-  /// For a process that outlives changes to its files: what is cut off a mapped file then reads as zeros,
-  /// where it would kill the process.
-  static void survive_truncation();
-
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
 
   /// The same file in the same place, unpacked or cleaned. Cleaning must keep the lines.
   std::shared_ptr<const Source> with_bytes(std::string bytes, const std::string& damage = {}) const;
+  std::shared_ptr<const Source> with_bytes(std::shared_ptr<const Source> bytes,
+                                           const std::string& damage) const;
 
   const std::string& path() const { return path_; }
   std::string_view bytes() const { return bytes_; }
@@ -71,6 +69,7 @@ class Source {
 
   std::string path_;
   std::string owned_;
+  std::shared_ptr<const Source> kept_;
   std::string_view bytes_;
   std::string damage_;
   std::shared_ptr<const Archive> archive_;

@@ -12,8 +12,6 @@
 namespace irscope {
 namespace {
 
-constexpr size_t kMostHeld = size_t{8} << 20;
-
 [[noreturn]] void fail_to_spool() {
   throw Error(fmt::format("cannot unpack into the temporary folder: {}; set TMPDIR to one with room",
                           std::generic_category().message(errno)));
@@ -41,7 +39,7 @@ void Spool::append(std::string_view bytes) {
 }
 
 void SpillingBuffer::append(std::string_view bytes) {
-  if (held_.size() + bytes.size() <= kMostHeld) {
+  if (held_.size() + bytes.size() <= most_held_) {
     held_ += bytes;
     return;
   }

@@ -28,12 +28,14 @@ class Spool {
 /// Collects bytes on the heap while they are few, and in a Spool once they are many.
 class SpillingBuffer {
  public:
+  explicit SpillingBuffer(size_t most_held = size_t{8} << 20) : most_held_(most_held) {}
   size_t size() const { return held_.size() + (spool_ ? spool_->size() : 0); }
   void append(std::string_view bytes);
   /// Call it once, last.
   std::shared_ptr<const Source> finish();
 
  private:
+  size_t most_held_;
   std::string held_;
   std::optional<Spool> spool_;
 };

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/library.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "codec/spool.h"
 
@@ -19,7 +20,8 @@ namespace {
 // These pointers hide libarchive's functions of the same names.
 // clang-format off
 #define IRSCOPE_ARCHIVE_FUNCTIONS(F) \
-  F(archive_entry_filetype) F(archive_entry_hardlink) F(archive_entry_pathname) F(archive_error_string) \
+  F(archive_entry_filetype) F(archive_entry_hardlink) F(archive_entry_pathname) F(archive_entry_size) \
+  F(archive_error_string) \
   F(archive_read_data) F(archive_read_free) F(archive_read_new) F(archive_read_next_header) F(archive_read_open_memory) \
   F(archive_read_support_filter_bzip2) F(archive_read_support_filter_gzip) F(archive_read_support_filter_xz) \
   F(archive_read_support_filter_zstd) F(archive_read_support_format_7zip) F(archive_read_support_format_raw) \
@@ -52,7 +54,8 @@ class Unpacker {
     ZipMember,  ///< It starts at a member's own header, and the zip's directory is not looked at.
   };
 
-  Unpacker(std::string_view bytes, Holds holds) {
+  /// `name` is for the Error that is thrown past kMaxUnpacked.
+  Unpacker(std::string_view bytes, Holds holds, std::string name) : name_(std::move(name)) {
     load_libarchive();
     handle_ = archive_read_new();
     for (auto* support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
@@ -78,13 +81,18 @@ class Unpacker {
   archive_entry* next() {
     archive_entry* entry = nullptr;
     const int status = damage_.empty() ? archive_read_next_header(handle_, &entry) : ARCHIVE_EOF;
-    return status != ARCHIVE_EOF && (status == ARCHIVE_WARN || check(status)) ? entry : nullptr;
+    if (status == ARCHIVE_EOF || (status != ARCHIVE_WARN && !check(status))) return nullptr;
+    need_room(std::max<la_int64_t>(archive_entry_size(entry), 0));
+    return entry;
   }
 
   /// More of the current member; empty at its end, or after damage.
   std::string_view read() {
     const la_ssize_t count = archive_read_data(handle_, buffer_.data(), buffer_.size());
-    return {buffer_.data(), static_cast<size_t>(check(count) ? count : 0)};
+    const size_t size = check(count) ? count : 0;
+    need_room(size);
+    room_ -= size;
+    return {buffer_.data(), size};
   }
 
   const std::string& damage() const { return damage_; }
@@ -98,6 +106,12 @@ class Unpacker {
     return status >= 0;
   }
 
+  void need_room(size_t bytes) const {
+    if (bytes > room_) throw Error(fmt::format("{} unpacks to {}", name_, kMaxUnpacked.excess("byte")));
+  }
+
+  std::string name_;
+  size_t room_ = kMaxUnpacked.value();
   // libarchive gives names in the thread's locale, and none that the locale cannot spell.
   locale_t utf8_ = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   locale_t old_locale_ = ::uselocale(utf8_);
@@ -135,13 +149,13 @@ bool is_archive(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (!is_compressed(bytes))
     return bytes.starts_with("PK\x03\x04") || bytes.starts_with("7z\xBC\xAF") || has_tar_header(bytes);
-  Unpacker unpacker(bytes, Unpacker::Holds::OneFile);
+  Unpacker unpacker(bytes, Unpacker::Holds::OneFile, source.path() + ": it");
   return unpacker.next() != nullptr && has_tar_header(unpacker.read());
 }
 
 std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
   auto unpacked = std::make_shared<Source::Archive>();
-  Unpacker unpacker(source.bytes(), Unpacker::Holds::Members);
+  Unpacker unpacker(source.bytes(), Unpacker::Holds::Members, source.path() + ": it");
   Spool spool;
   while (archive_entry* entry = unpacker.next()) {
     const std::string name = member_name(archive_entry_pathname(entry));
@@ -166,18 +180,19 @@ std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
 
 std::shared_ptr<const Source> decompressed(std::shared_ptr<const Source> source) {
   if (!is_compressed(source->bytes())) return source;
-  Unpacker unpacker(source->bytes(), Unpacker::Holds::OneFile);
-  std::string all;
+  Unpacker unpacker(source->bytes(), Unpacker::Holds::OneFile, source->path() + ": it");
+  SpillingBuffer all(size_t{64} << 20);
   if (unpacker.next() != nullptr) {
-    for (std::string_view bytes = unpacker.read(); !bytes.empty(); bytes = unpacker.read()) all += bytes;
+    for (std::string_view bytes = unpacker.read(); !bytes.empty(); bytes = unpacker.read()) all.append(bytes);
   }
-  if (all.empty() && !unpacker.damage().empty())
+  if (all.size() == 0 && !unpacker.damage().empty())
     throw Error(fmt::format("{}: cannot unpack it: {}", source->path(), unpacker.damage()));
-  return source->with_bytes(std::move(all), unpacker.damage());
+  return source->with_bytes(all.finish(), unpacker.damage());
 }
 
 std::shared_ptr<const Source> unpack_one(std::string_view bytes, std::string& damage, size_t enough) {
-  Unpacker unpacker(bytes, is_compressed(bytes) ? Unpacker::Holds::OneFile : Unpacker::Holds::ZipMember);
+  Unpacker unpacker(bytes, is_compressed(bytes) ? Unpacker::Holds::OneFile : Unpacker::Holds::ZipMember,
+                    "a compressed tensor");
   SpillingBuffer buffer;
   const bool has_member = unpacker.next() != nullptr;
   while (has_member && buffer.size() < enough) {

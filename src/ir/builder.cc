@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -17,7 +18,8 @@ std::pair<FunctionId, size_t> outermost(const Module& module, OpId op) {
 
 }  // namespace
 
-Builder::Builder(std::string format, const Dialect& dialect, std::shared_ptr<const Source> source) {
+Builder::Builder(std::string format, const Dialect& dialect, std::shared_ptr<const Source> source)
+    : most_ops_(kMaxOps.value()) {
   module_.format_ = std::move(format);
   module_.dialect_ = &dialect;
   module_.source_ = std::move(source);
@@ -36,6 +38,8 @@ std::span<const T> Builder::appended(std::span<const T> items, std::span<const T
 }
 
 OpId Builder::add_op(BlockId block, std::string_view type, size_t offset) {
+  if (op_count() >= most_ops_)
+    throw Error(fmt::format("{}: the graph has {}", source().place(offset), kMaxOps.excess("op")));
   const OpId id(module_.ops_.size());
   Op& op = module_.ops_.emplace_back();
   op.type = str(type);
@@ -98,6 +102,15 @@ FunctionId Builder::add_function(std::string_view name) {
 
 void Builder::add_flow(const Flow& flow) {
   if (flow.from && flow.to) module_.flows_.push_back(flow);
+}
+
+const Type* Builder::type(Type type) {
+  if (type.dims.size() > kMaxRank) {
+    const std::string place = op_count() > 0 ? source().place(module_.ops_.back().offset) : source().path();
+    throw Error(fmt::format("{}: a tensor {}has rank {}, and the limit is {}", place,
+                            op_count() > 0 ? "here or just after " : "", type.dims.size(), kMaxRank));
+  }
+  return types_.intern(type, module_.arena_);
 }
 
 const Type* Builder::tensor_type(std::string_view dtype, std::span<const Dim> dims, std::string_view layout) {

@@ -31,6 +31,7 @@ class Builder {
   static BlockId main_block() { return BlockId(0); }
 
   /// Appends an op, with the kind that the dialect gives its type. A type that starts with '$' is syntax.
+  /// Throws Error past kMaxOps.
   OpId add_op(BlockId block, std::string_view type, size_t offset);
   /// Appends `count` results, and returns all that the op now has.
   std::span<const ValueId> add_results(OpId op, size_t count);
@@ -52,8 +53,8 @@ class Builder {
     return module_.arena_.copy(items);
   }
 
-  /// Interns `type`, copying its spans.
-  const Type* type(Type type) { return types_.intern(type, module_.arena_); }
+  /// Interns `type`, copying its spans. Throws Error past kMaxRank.
+  const Type* type(Type type);
   const Type* tensor_type(std::string_view dtype, std::span<const Dim> dims, std::string_view layout = {});
   const Type* tuple_type(std::span<const Type* const> elements);
   const Type* opaque_type(std::string_view text);
@@ -88,6 +89,7 @@ class Builder {
   std::unordered_map<Str, OpKind> kinds_;
   TypePool types_;
   size_t dropped_warnings_ = 0;
+  size_t most_ops_;
 };
 
 }  // namespace irscope::ir
