@@ -1,14 +1,18 @@
 """Writes huge inputs for the benchmarks.
 
-generate.py chain OUT.onnx OPS
 generate.py pair OUT_FOLDER OPS
 generate.py stages OUT_FOLDER STAGES OPS
 """
 
 import random
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy
+
+sys.setrecursionlimit(10_000)  # For deep nesting.
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Op:
     inputs: tuple[str, ...] = ()
     dtype: str = "DT_FLOAT"
     offset: int = 0
+    arms: tuple[tuple["Op", ...], ...] = ()
 
 
 def varint(number: int) -> bytes:
@@ -29,21 +34,22 @@ def field(number: int, content: bytes | str) -> bytes:
     return varint(number << 3 | 2) + varint(len(data)) + data
 
 
+def onnx_graph(ops: Sequence[Op], output: str) -> bytes:
+    def node(op: Op) -> bytes:
+        arms = b"".join(
+            field(5, field(1, key) + field(6, onnx_graph(arm, arm[-1].name)) + b"\xa0\x01\x05")
+            for key, arm in zip(("then_branch", "else_branch"), op.arms, strict=False)
+        )
+        return b"".join(field(1, name) for name in op.inputs) + field(2, op.name) + field(4, op.type) + arms
+
+    return b"".join([field(1, node(op)) for op in ops]) + field(12, field(1, output))
+
+
 def write_onnx(path: Path, ops: list[Op], output: str) -> None:
-    """The ops get no names; each result is called as its op is here."""
-    nodes = (
-        b"".join(field(1, name) for name in op.inputs) + field(2, op.name) + field(4, op.type) for op in ops
-    )
-    graph = (
-        b"".join(field(1, node) for node in nodes) + field(11, field(1, "x")) + field(12, field(1, output))
-    )
+    """The ops get no names; each result is called as its op is here. The input is x, of 8×8 floats."""
+    tensor = field(1, b"\x08\x01" + field(2, 2 * field(1, b"\x08\x08")))
+    graph = onnx_graph(ops, output) + field(11, field(1, "x") + field(2, tensor))
     path.write_bytes(b"\x08\x08" + field(7, graph) + field(8, b"\x10\x11"))
-
-
-def chain(path: Path, count: int) -> None:
-    kinds = ("Relu", "Exp", "Neg", "Tanh")
-    ops = [Op(f"v{i}", kinds[i % 4], (f"v{i - 1}" if i else "x",)) for i in range(count)]
-    write_onnx(path, ops, ops[-1].name)
 
 
 def residual_blocks(count: int) -> list[Op]:
@@ -157,6 +163,39 @@ def stages(folder: Path, count: int, op_count: int) -> None:
         (folder / f"ge_proto_{turn:08}_graph_0_Pass{turn}.txt").write_text(text)
 
 
+def streams(path: Path, count: int) -> None:
+    """A chain that moves to the next of eight streams after every ten ops, with an event each time."""
+    lines: list[str] = []
+
+    def add(name: str, kind: str, stream: int, more: str) -> None:
+        lines.append(
+            f'op {{ name: "{name}" type: "{kind}" id: {len(lines)} stream_id: {stream % 8} {more} }}'
+        )
+
+    add("v0", "Data", 0, "output_desc {}")
+    for i in range(1, count):
+        waits = ""
+        if i % 10 == 0:
+            event = attr("event_id", f"i: {i // 10}")
+            add(f"send{i}", "Send", i // 10 - 1, f'input: "v{i - 1}:-1" {event}')
+            add(f"recv{i}", "Recv", i // 10, event)
+            waits = f'input: "recv{i}:-1"'
+        add(f"v{i}", "Relu", i // 10, f'input: "v{i - 1}:0" {waits} input_desc {{}} output_desc {{}}')
+    path.write_text('graph {\n  name: "net"\n' + "\n".join(lines) + "\n}\n")
+
+
+def two_runs(folder: Path, count: int, elements: int) -> list[Path]:
+    """Two folders of float32 tensors that differ in their last digits."""
+    dice = numpy.random.default_rng(0)
+    tensor = dice.standard_normal(elements, numpy.float32)
+    noisy = tensor + numpy.float32(1e-6) * dice.standard_normal(elements, numpy.float32)
+    for side, values in (("expect", tensor), ("actual", noisy)):
+        (folder / side).mkdir()
+        for number in range(count):
+            numpy.save(folder / side / f"{number}.npy", values)
+    return [folder / "expect", folder / "actual"]
+
+
 def trace(path: Path, size: int) -> None:
     """As PyTorch writes one: each op holds another, and has its operands' shapes."""
     event = (
@@ -177,8 +216,6 @@ def trace(path: Path, size: int) -> None:
 
 def main() -> None:
     match sys.argv[1:]:
-        case ["chain", path, ops]:
-            chain(Path(path), int(ops))
         case ["pair", folder, ops]:
             pair(Path(folder), int(ops))
         case ["stages", folder, count, ops]:

@@ -1,11 +1,11 @@
 // The viewer against its targets, with the browser already running and no GPU. A time ends when the frame after the one
 // with the new picture begins, so it includes the drawing.
 
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { ROOT, test } from "../test/support";
+import { generate } from "./support";
 
 const CORPUS = join(ROOT, "../shared/corpus");
 
@@ -21,10 +21,6 @@ function report(what, times, target) {
 function corpus(name) {
   test.skip(!existsSync(join(CORPUS, name)), `there is no ${name}`);
   return join(CORPUS, name);
-}
-
-function generate(...words) {
-  execFileSync("python3", ["-B", join(ROOT, "bench/generate.py"), ...words]);
 }
 
 function timesOf(page, action, count) {
@@ -76,12 +72,12 @@ async function stepping(app, what, path, count) {
 test("real stages", ({ app }) => stepping(app, "37 GE stages", corpus("ge/hpa_2020_all_stages"), 11));
 
 test("large stages", ({ app }) => {
-  generate("stages", app.folder, "21", "5000");
+  generate("generate.py", "stages", app.folder, "21", "5000");
   return stepping(app, "GE stages of 5,000 ops", app.folder, 12);
 });
 
 test("panning", async ({ app, page }) => {
-  generate("pair", app.folder, "100000");
+  generate("generate.py", "pair", app.folder, "100000");
   await app.open(join(app.folder, "before.onnx"), "#expand=all");
   for (const scale of [1, 0.5, 0.3, 0.05, "fit"]) {
     await page.evaluate((scale) => {

@@ -52,7 +52,8 @@ async function openViewer(): Promise<Viewer> {
     Object.assign(state, stateOf(""));
     return server.ask("session", {});
   });
-  if (session.colour && !location.hash) Object.assign(state, { colour: session.colour, table: session.colour.split(":")[0] });
+  if (session.colour && !location.hash)
+    Object.assign(state, { colour: session.colour, table: session.colour.split(":")[0] });
   return new Viewer(server, session, fitted(state, session), prefersDark());
 }
 
