@@ -41,14 +41,26 @@ class StructureMatcher {
   void grow() {
     for (int round = 0; round < kMaxRounds && has_free_nodes(0) && has_free_nodes(1); ++round) {
       const size_t before = mapping_.matches().size();
-      for (uint32_t match = 0; match < before; ++match) {
-        offer_neighbours(match);
-        if (is_lenient_) offer_across_gap(match, Reason::Moved);
-      }
+      sweep(beside_free_, [&](uint32_t match) { return offer_neighbours(match); });
+      if (is_lenient_)
+        sweep(near_free_, [&](uint32_t match) { return offer_across_gap(match, Reason::Moved); });
       if (!is_lenient_) offer_lookalikes(round > 0);
       drain();
       if ((round > 0 || is_lenient_) && mapping_.matches().size() == before) return;
     }
+  }
+
+  /// The matches that may still have something to offer. Nodes only stop being free, so one that has
+  /// nothing is dropped for good.
+  struct Frontier {
+    std::vector<uint32_t> matches;
+    uint32_t seen = 0;
+  };
+
+  template <class Offer>
+  void sweep(Frontier& frontier, Offer offer) {
+    while (frontier.seen < mapping_.matches().size()) frontier.matches.push_back(frontier.seen++);
+    std::erase_if(frontier.matches, [&](uint32_t match) { return !offer(match); });
   }
 
   bool has_free_nodes(Side side) const {
@@ -88,7 +100,8 @@ class StructureMatcher {
     if (with_local) offer_by([](const Feature& f) { return mix(f.above[1], f.below[1]); }, true);
   }
 
-  void offer_neighbours(uint32_t index) {
+  /// Returns whether both sides have free neighbours.
+  bool offer_neighbours(uint32_t index) {
     const Match& match = mapping_.matches()[index];
     bool has_gap = false;
     for (bool upwards : {true, false}) {
@@ -100,6 +113,7 @@ class StructureMatcher {
           near_, [&](Run as, Run bs) { offer_rivals(as, bs, upwards ? Reason::User : Reason::Operand, 0); });
     }
     if (has_gap) gaps_.push_back(index);
+    return has_gap;
   }
 
   void collect_neighbours(const Match& match, Side side, bool upwards) {
@@ -118,15 +132,19 @@ class StructureMatcher {
 
   /// Looks through the free nodes beyond a match for a pair on the far side of what was rewritten.
   /// For Reason::Moved it looks through one matched node instead, for an op that was lifted past that.
-  void offer_across_gap(uint32_t index, Reason reason) {
+  /// Returns whether it saw free nodes on both sides.
+  bool offer_across_gap(uint32_t index, Reason reason) {
     const Match& match = mapping_.matches()[index];
-    if (mapping_.graph(0)[match.nodes[0][0]].is_literal) return;
+    if (mapping_.graph(0)[match.nodes[0][0]].is_literal) return false;
+    bool sees_free = false;
     for (bool upwards : {true, false}) {
       for (Side side : {0, 1})
         reason == Reason::Moved ? collect_two_steps(match, side, upwards)
                                 : collect_beyond(match, side, upwards);
+      sees_free |= !near_[0].empty() && !near_[1].empty();
       each_shared_key(near_, [&](Run as, Run bs) { offer_rivals(as, bs, reason, 0); });
     }
+    return sees_free;
   }
 
   void collect_two_steps(const Match& match, Side side, bool upwards) {
@@ -264,6 +282,8 @@ class StructureMatcher {
   Mapping& mapping_;
   bool is_lenient_ = false;  // Once nothing surer is left, a like op close by is taken on its label alone.
   std::priority_queue<Candidate> queue_;
+  Frontier beside_free_;
+  Frontier near_free_;
   std::vector<uint32_t> gaps_;  // Matches with free nodes beside them on both sides.
   Lists near_;                  // Scratch.
   std::vector<Candidate> rivals_;

@@ -42,8 +42,13 @@ void take_identical(const Mapping& mapping, std::array<std::vector<const Edge*>,
   const auto key = [&](Side side, const Edge* edge) {
     return std::pair(mapping.identity(side, edge->node), edge->port);
   };
-  for (Side side : {0, 1})
-    std::ranges::stable_sort(edges[side], {}, [&](const Edge* edge) { return key(side, edge); });
+  for (Side side : {0, 1}) {
+    if (edges[side].size() < 2) continue;
+    std::vector<std::pair<std::pair<uint32_t, uint32_t>, const Edge*>> keyed;
+    for (const Edge* edge : edges[side]) keyed.emplace_back(key(side, edge), edge);
+    std::ranges::sort(keyed);
+    std::ranges::transform(keyed, edges[side].begin(), [](const auto& it) { return it.second; });
+  }
   for (size_t i = 0, j = 0; i < edges[0].size() && j < edges[1].size();) {
     const auto a = key(0, edges[0][i]);
     const auto b = key(1, edges[1][j]);

@@ -43,14 +43,17 @@ std::string purpose_text(const ir::Module& module, ir::RegionId region) {
 RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
   const ir::Module& old_module = mapping.graph(0).module();
   const ir::Module& new_module = mapping.graph(1).module();
-  std::map<std::pair<uint32_t, uint32_t>, size_t> votes;
+  std::map<std::pair<ir::RegionId, ir::RegionId>, size_t> innermost;
   for (const Match& match : mapping.matches()) {
     if (!match.has_both_sides() || mapping.graph(0)[match.nodes[0][0]].op == nullptr) continue;
-    ir::RegionId before = region_around(old_module, *mapping.graph(0)[match.nodes[0].back()].op);
-    ir::RegionId after = region_around(new_module, *mapping.graph(1)[match.nodes[1].back()].op);
-    for (; before && after && before.index != 0 && after.index != 0;
+    ++innermost[{region_around(old_module, *mapping.graph(0)[match.nodes[0].back()].op),
+                 region_around(new_module, *mapping.graph(1)[match.nodes[1].back()].op)}];
+  }
+  std::map<std::pair<uint32_t, uint32_t>, size_t> votes;
+  for (const auto& [regions, count] : innermost) {
+    for (auto [before, after] = regions; before && after && before.index != 0 && after.index != 0;
          before = outer_region(old_module, before), after = outer_region(new_module, after)) {
-      ++votes[{before.index, after.index}];
+      votes[{before.index, after.index}] += count;
     }
   }
   std::array<std::unordered_map<uint32_t, size_t>, 2> most;

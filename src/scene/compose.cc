@@ -14,6 +14,7 @@ namespace {
 
 constexpr int32_t kPageMargin = 16;
 constexpr int32_t kLabelLineHeight = 11;
+constexpr int kMostBorders = 24;
 /// Stubs move ops, which can leave other edges too long; a few rounds settle it.
 constexpr int kMaxStubRounds = 3;
 
@@ -87,6 +88,7 @@ class Composer {
 
   layout::Drawing lay_out() {
     if (outline_.has_lanes) return layout::draw_lanes(graph());
+    cut_deep_edges();
     for (int round = 0;; ++round) {
       const layout::Graph current = graph();
       layout::Plan plan(current);
@@ -94,6 +96,17 @@ class Composer {
           round < kMaxStubRounds ? plan.overlong_edges() : std::vector<uint32_t>();
       if (overlong.empty()) return plan.draw();
       for (uint32_t edge : overlong) replace_with_stubs(edge);
+    }
+  }
+
+  /// A route turns at every border, so these would make the picture grow with the square of the depth.
+  void cut_deep_edges() {
+    std::vector<int> depths;
+    for (const Shape& shape : picture_.shapes)
+      depths.push_back(shape.parent == kNone ? 0 : depths[shape.parent] + 1);
+    for (uint32_t edge = 0, count = wiring_.connections.size(); edge < count; ++edge) {
+      const Line& line = wiring_.connections[edge].line;
+      if (std::abs(depths[line.from] - depths[line.to]) > kMostBorders) replace_with_stubs(edge);
     }
   }
 

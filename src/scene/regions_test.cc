@@ -34,6 +34,19 @@ TEST(Regions, CapturesEnterAndEveryYieldLeaves) {
               UnorderedElementsAre("c -> If", "x -> If", "If -> Neg", "Neg -> y"));
 }
 
+TEST(Regions, AnEdgeThroughTooManyFramesBecomesTwoTags) {
+  const auto tags_at = [](int depth) {
+    Graph inner = Graph().node(Node("Relu", {"x"}, {"t"})).output("t");
+    for (int level = 0; level < depth; ++level)
+      inner = Graph().node(Node("Wrap", {}, {"t"}).graph("body", inner)).output("t");
+    const Picture picture = draw_graph(Model(inner.input("x")).read(), {.expand = {Expand::Mode::All}});
+    return std::ranges::count_if(shapes_of(picture),
+                                 [](const std::string& it) { return it.ends_with("x #1"); });
+  };
+  EXPECT_EQ(tags_at(10), 0);
+  EXPECT_EQ(tags_at(30), 2);
+}
+
 TEST(Regions, AValueReadOnlyInALoopBodyIsAnEdgeAndACarriedOneComesBack) {
   const Graph body = Graph()
                          .input("i")

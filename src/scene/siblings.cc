@@ -55,12 +55,15 @@ std::vector<Siblings> siblings_of_frames(const Outline& outline) {
   const Buckets<> children = outline.children();
   std::vector<uint32_t> depth(outline.parts.size());
   std::vector<uint32_t> place(outline.parts.size());
+  std::vector<uint32_t> jump(outline.parts.size());  // Myers' skew-binary ancestors: any is a few jumps away.
   std::vector<uint32_t> list_of(outline.parts.size());
   std::vector<Siblings> lists = {{0}};
   for (size_t i = 0; i < lists.size(); ++i) {
     const uint32_t frame = lists[i].frame;
     list_of[frame] = i;
+    const uint32_t far = jump[frame];
     for (uint32_t child : children[frame]) {
+      jump[child] = depth[frame] - depth[far] == depth[far] - depth[jump[far]] ? jump[far] : frame;
       depth[child] = depth[frame] + 1;
       place[child] = lists[i].parts.size();
       lists[i].parts.push_back(child);
@@ -73,7 +76,8 @@ std::vector<Siblings> siblings_of_frames(const Outline& outline) {
     if (wire.is_back || !outline.parts[a].is_shown() || !outline.parts[b].is_shown()) continue;
     while (outline.parts[a].parent != outline.parts[b].parent) {
       uint32_t& deeper = depth[a] >= depth[b] ? a : b;
-      deeper = outline.parts[deeper].parent;
+      deeper =
+          depth[jump[deeper]] >= std::min(depth[a], depth[b]) ? jump[deeper] : outline.parts[deeper].parent;
     }
     if (a != b) lists[list_of[outline.parts[a].parent]].needs.emplace_back(place[a], place[b]);
   }

@@ -20,6 +20,8 @@ namespace {
 using Message = protozero::pbf_writer;
 
 constexpr size_t kRowsOfPeak = 50;
+/// Every name repeats its scope, so frames deeper than this many bytes are left flat.
+constexpr size_t kLongestScope = 256;
 constexpr int kStringDtype = 7;
 
 template <class Number>
@@ -48,6 +50,7 @@ void write_event(size_t step, Output& out, Fill fill) {
 class NodeNames {
  public:
   std::string add(std::string_view scope, std::string_view name) {
+    if (scope.size() > kLongestScope) scope = scope.substr(0, scope.rfind('/', kLongestScope));
     std::string whole;
     for (std::string_view step : split(name.find('/') == std::string_view::npos ? scope : "", '/'))
       whole += std::string(step) + "/";
