@@ -149,3 +149,18 @@ def test_says_when_edges_cross_streams_with_no_event(tmp_path):
         path = tmp_path / f"ge_proto_00001_{stage}.txt"
         path.write_text(text)
         assert [it["rule"] for it in irscope_says("check", path)["findings"]] == rules
+
+
+def test_an_unshaped_convolution_of_ge_goes_by_its_operands_layout(tmp_path):
+    def shaped(*dims):
+        return f'output_desc {{ dtype: DT_FLOAT layout: "NCHW" shape {{ dim: {list(dims)} }} }}'
+
+    convolution = """type: "Conv2D" attr { key: "data_format" value { s: "NHWC" } }
+      attr { key: "strides" value { list { i: [1, 1, 1, 1] } } }
+      input_desc { layout: "NCHW" } input_desc { layout: "NCHW" } output_desc { layout: "NCHW" }"""
+    (tmp_path / "g.txt").write_text(f"""graph {{ name: "g"
+      op {{ name: "x" type: "Data" {shaped(1, 4, 16, 16)} }}
+      op {{ name: "w" type: "Const" {shaped(4, 4, 3, 3)} }}
+      op {{ name: "a" input: "x:0" input: "w:0" {convolution} }}
+      op {{ name: "b" input: "a:0" input: "w:0" {convolution} }} }}""")
+    assert irscope_says("stats", "g.txt")["macs"] == (14 * 14 + 12 * 12) * 4 * 36

@@ -21,12 +21,15 @@ void unless_shaped(Node& n) {
 }
 
 /// The origin layout of an operand. The attribute "data_format" is only a fallback, since it can be stale.
+/// A convolution has its layouts before it has its shapes.
 std::string layout_name(const Node& n, size_t slot, std::string_view otherwise) {
   if (!n.has(slot)) return std::string(otherwise);
   const ir::Operand& operand = n.op().operands[slot];
   for (const ir::Type* type : {operand.expected, n.module()[operand.value].type}) {
     const ir::Type* shape = ir::logical(type);
-    if (shape != nullptr && shape->ranked && ir::is_among(shape->layout, "NCHW NHWC HWCN NCDHW NDHWC DHWCN")) return shape->layout.string();
+    if (shape != nullptr && (shape->ranked || n.op().kind == ir::OpKind::Convolution) &&
+        ir::is_among(shape->layout, "NCHW NHWC HWCN NCDHW NDHWC DHWCN"))
+      return shape->layout.string();
   }
   return std::string(otherwise);
 }
