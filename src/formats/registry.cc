@@ -7,10 +7,13 @@
 #include "formats/foreign.h"
 #include "formats/ge/formats.h"
 #include "formats/megengine/formats.h"
+#include "formats/mlir/formats.h"
 #include "formats/onnx/formats.h"
 #include "formats/paddle/formats.h"
 #include "formats/profiles.h"
+#include "formats/torch/formats.h"
 #include "formats/tvm/formats.h"
+#include "formats/xla/formats.h"
 
 namespace irscope::formats {
 namespace {
@@ -27,8 +30,8 @@ std::span<const Format> all_formats() {
   static const std::vector<Format> kAll = [] {
     std::vector<Format> all;
     // Those that judge by the first bytes come before those that search a whole log.
-    for (const auto& list :
-         {megengine::formats(), onnx::formats(), ge::formats(), paddle::formats(), tvm::formats()}) {
+    for (const auto& list : {megengine::formats(), onnx::formats(), ge::formats(), xla::formats(),
+                             torch::formats(), mlir::formats(), paddle::formats(), tvm::formats()}) {
       all.insert(all.end(), list.begin(), list.end());
     }
     return all;

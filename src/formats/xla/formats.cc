@@ -1,0 +1,7 @@
+#include "formats/xla/formats.h"
+
+namespace irscope::formats::xla {
+
+std::vector<Format> formats() { return {}; }
+
+}  // namespace irscope::formats::xla
