@@ -29,7 +29,7 @@ NamedFile named(const std::string& whole_path) {
   for (const formats::Format& format : formats::all_formats()) {
     if (format.decode_name == nullptr) continue;
     if (auto name = format.decode_name(path.filename().string()))
-      return {whole_path, *name, !name->number.empty()};
+      return {whole_path, *name, !name->number.empty() || !name->graph_id.empty()};
   }
   const std::string stem = path.stem().string();
   const size_t digits = std::min(stem.find_first_not_of("0123456789"), stem.size());
@@ -58,6 +58,13 @@ void sort_files(std::vector<NamedFile>& files) {
         std::rotate(&files[j], &files[i], &files[i] + 1);
     }
   }
+}
+
+/// A dump without a number is one of the two ends: the start if it is named "before…".
+void place_unnumbered(std::vector<Stage>& stages) {
+  std::ranges::stable_sort(stages, {}, [](const Stage& stage) {
+    return !stage.number.empty() ? 1 : stage.name().starts_with("before") ? 0 : 2;
+  });
 }
 
 /// A file that is no graph is a broken stage if graphs beside it have its extension, and otherwise a
@@ -129,7 +136,10 @@ std::vector<Line> lines_in_folders(const std::string& root, Folders folders, con
       std::map<std::string, std::vector<Stage>> by_graph;
       for (const NamedFile& file : without_twins(files))
         by_graph[file.name.graph_id].push_back(unread_stage(file, format));
-      for (auto& [graph_id, stages] : by_graph) lines.push_back({folder, graph_id, std::move(stages)});
+      for (auto& [graph_id, stages] : by_graph) {
+        place_unnumbered(stages);
+        lines.push_back({folder, graph_id, std::move(stages)});
+      }
     } else if (std::vector<Stage> stages = stages_in_files(files, format, skipped); !stages.empty()) {
       lines.push_back({folder, "", std::move(stages)});
       if (folder.empty()) break;  // The folder itself is the series; what lies under it is something else.

@@ -40,6 +40,23 @@ size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
 
+/// The default is the longest line, and of equally long ones, that with the largest last file.
+std::pair<size_t, size_t> weight_of(const Line& line) {
+  const Stage& last = line.stages.back();
+  struct stat status = {};
+  return {main_length(line), last.member                               ? last.member->bytes().size()
+                             : ::stat(last.path.c_str(), &status) == 0 ? static_cast<size_t>(status.st_size)
+                                                                       : 0};
+}
+
+/// An id such as "0006.jit_step" also goes by its number or its name alone.
+bool fits_id(std::string_view id, std::string_view wanted) {
+  const size_t dot = id.find('.');
+  return id == wanted || (dot != std::string_view::npos &&
+                          (id.substr(dot + 1) == wanted ||
+                           (parse_int(wanted) && parse_int(id.substr(0, dot)) == parse_int(wanted))));
+}
+
 /// From 0, for no likeness, to 3, for the very name or number.
 int closeness_of(const Stage& stage, std::string_view text, bool is_index) {
   if (const std::optional<int64_t> number = parse_int(text))
@@ -157,12 +174,13 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
         fmt::format("{}: it holds no graph that irscope reads; open one of its files to see why", root));
   std::vector<std::string> listed;
   for (const Line& line : lines) {
-    lines_.emplace_back(line.key().empty() ? "." : line.key(), main_length(line));
-    listed.push_back(fmt::format("{} ({})", lines_.back().first, counted(main_length(line), "stage")));
+    const size_t length = main_length(line) > 0 ? main_length(line) : line.stages.size();
+    lines_.emplace_back(line.key().empty() ? "." : line.key(), length);
+    listed.push_back(fmt::format("{} ({})", lines_.back().first, counted(length, "stage")));
   }
   if (lines.size() == 1) lines_.clear();
   if (wanted.empty()) {
-    Line& longest = *std::ranges::max_element(lines, {}, main_length);
+    Line& longest = *std::ranges::max_element(lines, {}, weight_of);
     if (lines.size() > 1) {
       notes_.push_back(fmt::format("{} holds {}: {}; using {}, and --graph-id chooses another", root,
                                    counted(lines.size(), "graph"), some_of(listed),
@@ -173,7 +191,7 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
   const auto is_exact = [&](const Line& line) { return line.key() == (wanted == "." ? "" : wanted); };
   const bool has_exact = std::ranges::any_of(lines, is_exact);
   std::erase_if(lines, [&](const Line& line) {
-    return has_exact ? !is_exact(line) : line.graph_id != wanted && line.folder != wanted;
+    return has_exact ? !is_exact(line) : !fits_id(line.graph_id, wanted) && line.folder != wanted;
   });
   if (lines.size() != 1) {
     throw Error(fmt::format("{}: --graph-id {} fits {}; give one of {}", root, wanted,

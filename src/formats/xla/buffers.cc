@@ -1,0 +1,193 @@
+#include "formats/xla/buffers.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/xla/attributes.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// Keeps sums of sizes from overflowing.
+constexpr int64_t kLargestArena = int64_t{1} << 60;
+
+/// `value: <7 while.3{1} (phi) @0> (size=512,offset=64): f32[8,16]`.
+struct Placement {
+  std::string_view instruction;
+  std::vector<int64_t> path;  // Into a tuple.
+  bool is_phi = false;
+  int64_t size = 0;
+  int64_t offset = 0;
+};
+
+Placement read_placement(Scanner& scanner) {
+  scanner.expect("<");
+  scanner.number("a value's id");
+  Placement it = {scanner.name("an instruction's name")};
+  if (scanner.take("{")) {
+    it.path = numbers_in(scanner.balanced("\n"));
+    scanner.expect("}");
+  }
+  it.is_phi = contains(scanner.balanced(">\n"), "phi");
+  scanner.expect("> (size=");
+  it.size = scanner.number("a size");
+  scanner.expect(",offset=");
+  it.offset = scanner.number("an offset");
+  return it;
+}
+
+class BufferReader {
+ public:
+  BufferReader(ir::Builder& builder, const Definitions& definitions)
+      : builder_(builder), definitions_(definitions) {}
+
+  /// Throws ParseError, and has then changed nothing.
+  void run(std::string_view text) {
+    Scanner scanner(text);
+    if (!scanner.take("BufferAssignment:")) scanner.fail("'BufferAssignment:'");
+    for (; !scanner.at_end(); scanner.skip_line()) {
+      if (scanner.take("allocation ")) {
+        start_allocation(scanner);
+      } else if (scanner.take("value:")) {
+        place(scanner);
+      } else if (scanner.take("Used values:")) {
+        break;
+      }
+    }
+    if (!text.ends_with('\n')) throw ParseError(text.size(), "the file is cut short");
+    attach();
+  }
+
+ private:
+  void start_allocation(Scanner& scanner) {
+    if (is_used_) base_ += size_;
+    allocation_ = scanner.number("an allocation's number");
+    const std::string_view line = scanner.rest_of_line();
+    const std::vector<int64_t> numbers = numbers_in(line.substr(std::min(line.find("size "), line.size())));
+    if (numbers.empty() || numbers[0] < 0 || numbers[0] > kLargestArena - base_) scanner.fail("a size");
+    size_ = numbers[0];
+    is_left_out_ = contains(line, ", constant") || contains(line, ", thread-local");
+    is_used_ = false;
+  }
+
+  void place(Scanner& scanner) {
+    const size_t offset = scanner.offset();
+    const Placement it = read_placement(scanner);
+    if (is_left_out_) return;
+    if (it.offset > size_ || it.size > size_ - it.offset)
+      throw ParseError(offset, "this value does not fit its allocation");
+    const auto found = definitions_.find(it.instruction);
+    std::optional<LeafRange> range = found == definitions_.end() ? std::nullopt : part_of(found->second, it);
+    if (!range) throw ParseError(offset, fmt::format("the module has no such value as '{}'", it.instruction));
+    const Definition& definition = found->second;
+    if (range->type->kind == ir::Type::Kind::Tuple) {
+      if (it.is_phi || !definition.latest) return;
+      tables_[definition.latest].push_back(buffer_attr(it));
+    } else {
+      const ir::ValueId value = definition.leaves[range->begin];
+      if (builder_[value].role == ir::ValueRole::Weight) return;
+      buffers_[value] = buffer_attr(it);
+    }
+    is_used_ = true;
+  }
+
+  std::optional<LeafRange> part_of(const Definition& definition, const Placement& it) {
+    LeafRange range = {definition.type};
+    for (int64_t index : it.path) {
+      const std::optional<LeafRange> inner = tuples_.element(range.type, index);
+      if (!inner) return std::nullopt;
+      range = {inner->type, range.begin + inner->begin};
+    }
+    return range;
+  }
+
+  ir::Attr buffer_attr(const Placement& it) {
+    const auto field = [&](std::string_view name, int64_t number) {
+      return ir::Attr::integer(number).named(builder_.str(name));
+    };
+    const std::array fields = {field("allocation", allocation_), field("offset", it.offset),
+                               field("size", it.size), field("address", base_ + it.offset)};
+    return builder_.dict(fields).named(builder_.str("buffer"));
+  }
+
+  void attach() {
+    for (const auto& [value, buffer] : buffers_)
+      builder_[value].attrs = builder_.store<ir::Attr>({&buffer, 1});
+    for (auto& [op, tables] : tables_) {
+      for (ir::Attr& table : tables) table = table.named({});
+      std::vector<ir::Attr> attrs(builder_[op].attrs.begin(), builder_[op].attrs.end());
+      attrs.push_back(builder_.list(tables).named(builder_.str("tuple_tables")));
+      builder_[op].attrs = builder_.store<ir::Attr>(attrs);
+    }
+    for (size_t op = 0; op < builder_.op_count(); ++op) share_buffers(builder_[ir::OpId(op)]);
+  }
+
+  /// XLA lists nothing for an op whose result is its operand's buffer, but the buffer lives on in it.
+  void share_buffers(const ir::Op& op) {
+    if (!ir::is_among(op.type, "bitcast opt-barrier add-dependency domain")) return;
+    for (size_t k = 0; k < std::min(op.operands.size(), op.results.size()); ++k) {
+      ir::Value& result = builder_[op.results[k]];
+      if (result.attrs.empty()) result.attrs = builder_[op.operands[k].value].attrs;
+    }
+  }
+
+  ir::Builder& builder_;
+  const Definitions& definitions_;
+  TupleIndex tuples_;
+  std::map<ir::ValueId, ir::Attr> buffers_;
+  std::map<ir::OpId, std::vector<ir::Attr>> tables_;  // A tuple's own buffer holds pointers to its elements.
+  // Of the allocation at hand.
+  int64_t allocation_ = 0;
+  int64_t base_ = 0;
+  int64_t size_ = 0;
+  bool is_left_out_ = false;
+  bool is_used_ = false;
+};
+
+void add_allocation(const ir::Attr* buffer, ir::OpId op, ir::ValueId value,
+                    std::vector<ir::Allocation>& all) {
+  const ir::Attr* address = buffer != nullptr ? ir::find_attr(buffer->items(), "address") : nullptr;
+  const ir::Attr* size = buffer != nullptr ? ir::find_attr(buffer->items(), "size") : nullptr;
+  if (address != nullptr && size != nullptr && size->as_int() > 0)
+    all.push_back({op, value, address->as_int(), size->as_int()});
+}
+
+}  // namespace
+
+void attach_buffers(ir::Builder& builder, const Definitions& definitions) {
+  const std::string_view path = builder.source().path();
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  std::shared_ptr<const Source> file;
+  try {
+    file =
+        builder.source().sibling(fmt::format("{}-buffer-assignment.txt", name.substr(0, name.rfind(".txt"))));
+    if (file) BufferReader(builder, definitions).run(file->bytes());
+  } catch (const ParseError& error) {
+    builder.warn(0, fmt::format("its buffer assignment is not used: {}: {}", file->place(error.offset()),
+                                error.what()));
+  } catch (const Error& error) {
+    builder.warn(0, fmt::format("its buffer assignment is not used: {}", error.what()));
+  }
+}
+
+std::vector<ir::Allocation> buffers_of(const ir::Module& module) {
+  std::vector<ir::Allocation> all;
+  for (ir::ValueId input : module[module.main().blocks[0]].arguments)
+    add_allocation(ir::find_attr(module[input].attrs, "buffer"), {}, input, all);
+  for (const ir::Op& op : module.ops()) {
+    // The results of a loop or a branch are the buffers of the ops inside, which are listed themselves.
+    if (op.kind != ir::OpKind::Loop && op.kind != ir::OpKind::Branch) {
+      for (ir::ValueId result : op.results)
+        add_allocation(ir::find_attr(module[result].attrs, "buffer"), module.id(op), result, all);
+    }
+    const ir::Attr* tables = ir::find_attr(op.attrs, "tuple_tables");
+    for (const ir::Attr& table : tables != nullptr ? tables->items() : ir::Attrs())
+      add_allocation(&table, module.id(op), {}, all);
+  }
+  return all;
+}
+
+}  // namespace irscope::formats::xla

@@ -1,0 +1,121 @@
+#include "formats/xla/dialect.h"
+
+#include "formats/xla/buffers.h"
+#include "formats/xla/rules.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+const ir::KindTable& opcode_kinds() {
+  using enum ir::OpKind;
+  static const ir::KindTable kKinds{
+      {Constant, "constant"},
+      {Convolution, "convolution"},
+      {MatMul, "dot ragged-dot scaled-dot"},
+      {Pool, "reduce-window select-and-scatter"},
+      {Normalization, "batch-norm-inference batch-norm-training batch-norm-grad"},
+      {Activation, "tanh logistic erf"},
+      {Elementwise,
+       "abs acos acosh add and asin asinh atan2 atanh cbrt ceil clamp compare complex cosh cosine "
+       "count-leading-zeros divide exponential exponential-minus-one floor imag is-finite log log-plus-one "
+       "map "
+       "maximum minimum multiply negate not or popcnt power real reduce-precision remainder "
+       "round-nearest-afz "
+       "round-nearest-even rsqrt select shift-left shift-right-arithmetic shift-right-logical sign sine sinh "
+       "sqrt "
+       "subtract tan xor"},
+      {Reduce, "reduce"},
+      {Random, "rng rng-bit-generator rng-get-and-update-state"},
+      {Generate, "iota partition-id replica-id"},
+      {Reshape, "reshape dynamic-reshape bitcast broadcast transpose pad reverse set-dimension-size"},
+      {Index, "slice dynamic-slice dynamic-update-slice gather scatter concatenate sort topk"},
+      {ShapeOf, "get-dimension-size"},
+      {Convert, "convert bitcast-convert stochastic-convert"},
+      {Identity, "copy copy-start opt-barrier add-dependency domain"},
+      {Branch, "conditional"},
+      {Loop, "while"},
+      {Call, "$fusion $call"},
+      {Effect,
+       "after-all infeed outfeed send recv all-gather all-reduce all-to-all ragged-all-to-all reduce-scatter "
+       "collective-broadcast collective-permute"},
+  };
+  return kKinds;
+}
+
+std::string_view call_target(const ir::Op& op) {
+  const ir::Attr* target = ir::find_attr(op.attrs, "custom_call_target");
+  return target != nullptr ? target->as_str().view() : std::string_view();
+}
+
+class HloDialect final : public ir::Dialect {
+ public:
+  ir::OpKind kind(std::string_view type) const override {
+    if (type.ends_with("-done") || type.ends_with("-update")) return ir::OpKind::Effect;
+    const bool starts_effect =
+        type.ends_with("-start") && opcode_kinds()[type.substr(0, type.size() - 6)] == ir::OpKind::Effect;
+    return starts_effect ? ir::OpKind::Effect : opcode_kinds()[type];
+  }
+
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
+  std::string_view title(std::string_view type) const override {
+    return type.substr(type.starts_with('$') ? 1 : 0);
+  }
+  std::string_view title_of(const ir::Op& op) const override {
+    return op.type == "custom-call" && !call_target(op).empty() ? call_target(op) : title(op.type);
+  }
+  bool is_list_of_ops(std::string_view name) const override {
+    return name.starts_with("fused_") || name.starts_with("wrapped_");
+  }
+  bool is_kernel(const ir::Op& op) const override {
+    return op.type == "$fusion" || op.type == "fusion-start";
+  }
+  std::vector<ir::Allocation> allocations(const ir::Module& module) const override {
+    return buffers_of(module);
+  }
+  bool needs_unique_names() const override { return true; }
+
+  bool is_commutative(const ir::Op& op) const override {
+    return ir::is_among(op.type, "add multiply maximum minimum and or xor");
+  }
+
+  ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
+    static const ir::WordTable<ir::AttrRole> kRoles{
+        {ir::AttrRole::Detail,
+         "backend_config frontend_attributes sharding kind channel_id use_global_device_ids api_version "
+         "operand_layout_constraints output_to_operand_aliasing constrain_layout schedule statistics "
+         "async_execution_thread parameter_replication indices_are_sorted unique_indices"},
+        {ir::AttrRole::Bookkeeping, "op_name source metadata origin buffer tuple_tables"}};
+    return kRoles[attr.name()];
+  }
+
+  bool is_default(const ir::Op& /*op*/, const ir::Attr& attr) const override {
+    if (attr.kind() == ir::Attr::Kind::List) return attr.items().empty();
+    return attr.name().view().ends_with("_group_count") && attr.as_int() == 1;
+  }
+};
+
+}  // namespace
+
+const ir::Dialect& hlo_dialect() {
+  static const HloDialect kDialect;
+  return kDialect;
+}
+
+ir::OpKind custom_call_kind(const ir::Op& op) {
+  using enum ir::OpKind;
+  static const ir::KindTable kTargets{
+      {MatMul, "__cublas$gemm __cublas$lt$matmul __cublas$lt$matmul$f8"},
+      {Convolution,
+       "__cudnn$convForward __cudnn$convBiasActivationForward __cudnn$convBackwardInput "
+       "__cudnn$convBackwardFilter"},
+      {Identity,
+       "Sharding SPMDFullToShardShape SPMDShardToFullShape LayoutConstraint annotate_device_placement "
+       "xla.sdy.FuncResultSharding xla.sdy.GlobalToLocalShape xla.sdy.LocalToGlobalShape"},
+      {Index, "TopK"},
+      {Generate, "AllocateBuffer"}};
+  const ir::OpKind kind = kTargets[call_target(op)];
+  const ir::Attr* has_effect = ir::find_attr(op.attrs, "custom_call_has_side_effect");
+  return kind == Unknown && has_effect != nullptr && has_effect->as_int() != 0 ? Effect : kind;
+}
+
+}  // namespace irscope::formats::xla

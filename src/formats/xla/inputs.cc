@@ -1,0 +1,45 @@
+#include "formats/xla/inputs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/xla/scanner.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// `params['w']`, or without metadata, `params__w__.1`.
+bool is_named_like_weight(std::string_view name) {
+  if (name.starts_with("state.") || name.starts_with("state_")) name.remove_prefix(6);
+  return ir::is_among(name.substr(0, name.find_first_of("[._")), "params parameters weights variables");
+}
+
+}  // namespace
+
+std::string parameter_name(const Instruction& parameter) {
+  std::string name = unquoted(find_setting(settings_in(parameter.metadata), "op_name"));
+  const bool is_telling = !name.empty() && name != "XLA_Args" && !contains(name, "/");
+  return is_telling ? name : std::string(parameter.name);
+}
+
+void assign_roles(ir::Builder& builder, std::span<const std::string> inputs) {
+  const std::vector<ir::ValueId>& arguments = builder[ir::Builder::main_block()].arguments;
+  std::vector<std::string> names;
+  for (ir::ValueId id : arguments) {
+    const std::string& name = names.emplace_back(builder[id].name.string());
+    const bool is_input =
+        inputs.empty() ? !is_named_like_weight(name) : std::ranges::find(inputs, name) != inputs.end();
+    builder[id].role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
+  }
+  for (const std::string& input : inputs) {
+    if (std::ranges::find(names, input) != names.end()) continue;
+    throw Error(fmt::format("--inputs: {} has no parameter '{}'; its parameters are: {}",
+                            builder.source().path(), input,
+                            names.empty() ? "none" : elide(join(names, ", "), 300)));
+  }
+}
+
+}  // namespace irscope::formats::xla

@@ -1,0 +1,105 @@
+#include "formats/xla/metadata.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "formats/xla/attributes.h"
+#include "formats/xla/scanner.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// Of a text that is written once and copied to many ops.
+constexpr size_t kLongestShared = 512;
+
+/// Split at the slashes outside brackets. Of several names joined by ';', only the first.
+std::vector<std::string_view> steps_of(std::string_view op_name) {
+  std::vector<std::string_view> steps;
+  size_t begin = 0;
+  size_t at = 0;
+  for (int64_t depth = 0; at < op_name.size() && (op_name[at] != ';' || depth > 0); ++at) {
+    const char c = op_name[at];
+    if (c == '(' || c == '[') ++depth;
+    if (c == ')' || c == ']') --depth;
+    if (c != '/' || depth > 0) continue;
+    steps.push_back(op_name.substr(begin, at - begin));
+    begin = at + 1;
+  }
+  steps.push_back(op_name.substr(begin, at - begin));
+  return steps;
+}
+
+bool is_structure(std::string_view step) {
+  return step.empty() || ir::is_among(step, "while body cond closed_call jit(main)") ||
+         (step.starts_with("branch_") && step.ends_with("_fun"));
+}
+
+std::string whole_name(std::string own, std::string_view caller) {
+  const std::string_view top = caller.substr(0, caller.find('/'));
+  if (own.empty() || caller.empty() || caller.size() > kLongestShared || own.starts_with(top)) return own;
+  return fmt::format("{}/{}", caller, own);
+}
+
+std::string place_text(std::string_view file, std::string_view line, std::string_view column) {
+  if (file.empty()) return {};
+  return fmt::format("{}:{}{}{}", unquoted(file.substr(0, kLongestShared)), line.substr(0, 20),
+                     column.empty() ? "" : ":", column.substr(0, 20));
+}
+
+}  // namespace
+
+std::string scope_of(std::string_view op_name) {
+  const std::vector<std::string_view> steps = steps_of(op_name);
+  std::string scope;
+  for (size_t i = steps[0].starts_with("jit(") || steps[0].starts_with("pjit(") ? 1 : 0; i + 1 < steps.size();
+       ++i) {
+    if (!is_structure(steps[i])) scope.append(scope.empty() ? "" : "/").append(steps[i]);
+  }
+  return scope;
+}
+
+std::string_view Provenance::row(std::string_view table, std::string_view number) const {
+  const auto found = program_.tables.find({table, parse_int(number).value_or(-1)});
+  return found == program_.tables.end() ? std::string_view() : found->second.substr(0, kLongestShared);
+}
+
+Str Provenance::frame_place(std::string_view frame) {
+  const auto [found, is_new] = frame_places_.try_emplace(frame);
+  if (!is_new) return found->second;
+  const std::string_view location = find_setting(settings_in(row("StackFrames", frame)), "file_location_id");
+  const std::vector<Setting> it = settings_in(row("FileLocations", location));
+  return found->second = builder_.str(place_text(row("FileNames", find_setting(it, "file_name_id")),
+                                                 find_setting(it, "line"), find_setting(it, "column")));
+}
+
+Str Provenance::describe(ir::OpId op, const Instruction& it, Str caller, std::vector<ir::Attr>& attrs) {
+  if (it.metadata.empty()) return {};
+  std::vector<Setting> settings = settings_in(it.metadata);
+  const Str name = builder_.str(whole_name(unquoted(find_setting(settings, "op_name")), caller));
+  Str place = frame_place(find_setting(settings, "stack_frame_id"));
+  if (place.empty()) {
+    place =
+        builder_.str(place_text(find_setting(settings, "source_file"), find_setting(settings, "source_line"),
+                                find_setting(settings, "source_column")));
+  }
+  std::erase_if(settings, [](const Setting& setting) { return setting.name == "op_name"; });
+  if (!name.empty()) attrs.push_back(ir::Attr::string(name).named(builder_.str("op_name")));
+  if (!place.empty()) attrs.push_back(ir::Attr::string(place).named(builder_.str("source")));
+  if (!settings.empty())
+    attrs.push_back(builder_.dict(attributes_of(builder_, settings)).named(builder_.str("metadata")));
+  builder_[op].scope = builder_.str(scope_of(name));
+  if (name.empty() || builder_[op].is_syntax) return name;
+
+  const std::string_view file = place.view().substr(place.view().rfind('/') + 1);
+  const Str origin = builder_.str(trim(fmt::format("{} of {} {}", it.opcode, name.view(), file)));
+  if (const auto [found, is_new] = by_origin_.try_emplace(origin, op); !is_new) found->second = {};
+  return name;
+}
+
+void Provenance::give_origins() {
+  for (const auto& [origin, op] : by_origin_) {
+    if (op) builder_[op].origins = builder_.store<Str>({&origin, 1});
+  }
+}
+
+}  // namespace irscope::formats::xla

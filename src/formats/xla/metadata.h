@@ -1,0 +1,35 @@
+#pragma once
+
+// What `metadata={…}` says of where an instruction comes from.
+
+#include "formats/xla/syntax.h"
+
+namespace irscope::formats::xla {
+
+/// The layers in an `op_name`: without the op itself, the outermost `jit(…)`, and the steps that only name a
+/// loop or a branch, since regions show those.
+std::string scope_of(std::string_view op_name);
+
+class Provenance {
+ public:
+  Provenance(ir::Builder& builder, const Program& program) : builder_(builder), program_(program) {}
+
+  /// Sets the op's scope, and adds the metadata to `attrs`. `caller` is the `op_name` of the call around the
+  /// instruction, which XLA puts before the instruction's own when it inlines. Returns the whole name.
+  Str describe(ir::OpId op, const Instruction& it, Str caller, std::vector<ir::Attr>& attrs);
+
+  /// Gives an origin to each op that is the only one with its opcode, `op_name` and place in the source. XLA
+  /// copies metadata to all that it derives from an op, so less than that would pair the wrong ones.
+  void give_origins();
+
+ private:
+  std::string_view row(std::string_view table, std::string_view number) const;
+  Str frame_place(std::string_view frame);
+
+  ir::Builder& builder_;
+  const Program& program_;
+  std::unordered_map<std::string_view, Str> frame_places_;
+  std::unordered_map<Str, ir::OpId> by_origin_;  // None for several.
+};
+
+}  // namespace irscope::formats::xla

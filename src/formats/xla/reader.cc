@@ -1,0 +1,374 @@
+#include "formats/xla/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/xla/attributes.h"
+#include "formats/xla/borders.h"
+#include "formats/xla/buffers.h"
+#include "formats/xla/dialect.h"
+#include "formats/xla/formulas.h"
+#include "formats/xla/inputs.h"
+#include "formats/xla/literals.h"
+#include "formats/xla/metadata.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// A computation that lies deeper is read as a function, from the top of the stack.
+constexpr size_t kMaxRegionDepth = kMaxNesting / 10;
+
+using Values = std::span<const ir::ValueId>;
+using Types = std::span<const ir::Type* const>;
+
+/// Where a computation is being read into.
+struct Site {
+  ir::BlockId block;
+  Str caller;  // The `op_name` of the call around it.
+  size_t depth = 0;
+  bool is_ordered = false;
+  Definitions names;
+};
+
+class Reader {
+ public:
+  Reader(ir::Builder& builder, const Program& program, size_t text_size)
+      : b_(builder),
+        program_(program),
+        formulas_(program),
+        provenance_(builder, program),
+        states_(program.computations.size()),
+        is_scheduled_(find_setting(program.settings, "is_scheduled") == "true"),
+        spare_leaves_(text_size) {}
+
+  void run(const ReadOptions& options) {
+    count_runs();
+    b_[ir::Builder::main_region()].name = b_.str(program_.name);
+    b_[ir::Builder::main_region()].attrs = b_.store<ir::Attr>(attributes_of(b_, program_.settings));
+    read_computation(program_.entry, {ir::Builder::main_block(), {}, 0, is_scheduled_});
+    read_functions();
+    // Callers are printed after their callees, so going backwards finds the top of what is unused.
+    for (uint32_t id = states_.size(); id-- > 0 && !program_.has_inline_bodies;) {
+      if (!states_[id].is_read && !formulas_.has(id)) function_of(id);
+      read_functions();
+    }
+    provenance_.give_origins();
+    assign_roles(b_, options.inputs);
+    if (is_scheduled_ && !program_.has_inline_bodies) attach_buffers(b_, all_names_);
+  }
+
+ private:
+  struct State {
+    size_t runs = 0;  // How many instructions run it.
+    bool is_read = false;
+    ir::FunctionId function;
+  };
+
+  void count_runs() {
+    for (const Computation& computation : program_.computations) {
+      for (const Instruction& it : computation.instructions) {
+        for (const Callee& callee : it.callees) {
+          if (callee.computation != kNone && runs_callee(it, callee)) ++states_[callee.computation].runs;
+        }
+      }
+    }
+  }
+
+  ir::FunctionId function_of(uint32_t id) {
+    if (!states_[id].function) {
+      states_[id].function = b_.add_function(program_.computations[id].name);
+      unread_functions_.push_back(id);
+    }
+    return states_[id].function;
+  }
+
+  void read_functions() {
+    while (!unread_functions_.empty()) {
+      const uint32_t id = unread_functions_.back();
+      unread_functions_.pop_back();
+      read_computation(id, {b_.add_block(b_[states_[id].function].body)});
+    }
+  }
+
+  void read_computation(uint32_t id, Site site) {
+    states_[id].is_read = true;
+    const Computation& computation = program_.computations[id];
+    read_parameters(computation, site);
+    for (const Instruction& it : computation.instructions) {
+      Definition definition = it.opcode == "parameter" ? site.names[it.name] : read_instruction(it, site);
+      if (!b_[site.block].ops.empty()) definition.latest = b_[site.block].ops.back();
+      site.names[it.name] = definition;
+      if (&it == &computation.instructions[computation.root])
+        b_[site.block].yields.assign(definition.leaves.begin(), definition.leaves.end());
+    }
+    if (is_scheduled_) all_names_.merge(site.names);
+  }
+
+  void read_parameters(const Computation& computation, Site& site) {
+    for (int64_t next = 0; const Instruction* it : computation.parameters) {
+      if (parse_int(it->literal) != next++)
+        b_.lose(it->offset, "the parameters of this computation do not count up from 0");
+      site.names[it->name] = {it->type, add_arguments(*it, site.block)};
+    }
+  }
+
+  Values add_arguments(const Instruction& parameter, ir::BlockId block) {
+    const bool is_input = block == ir::Builder::main_block();
+    const std::string name = is_input ? parameter_name(parameter) : "";
+    const ir::Attrs attrs = b_.store<ir::Attr>(attributes_of(b_, parameter.settings));
+    std::vector<ir::ValueId> arguments;
+    for (const ir::Type* type : tuples_.leaves(parameter.type)) {
+      ir::Value& value = b_[arguments.emplace_back(b_.add_argument(block))];
+      value.type = type;
+      value.attrs = attrs;
+      if (!is_input) continue;
+      value.name =
+          b_.str(type == parameter.type ? name : fmt::format("{:.200}{{{}}}", name, arguments.size() - 1));
+    }
+    return b_.store<ir::ValueId>(arguments);
+  }
+
+  Definition read_instruction(const Instruction& it, Site& site) {
+    if (it.opcode == "tuple") return read_tuple(it, site);
+    if (it.opcode == "get-tuple-element") return read_element(it, site);
+    const ir::OpId op = read_op(it, site);
+    return {it.type, b_[op].results, op};
+  }
+
+  /// What an instruction gives that cannot be understood.
+  Definition missing(const Instruction& it, std::string_view why) {
+    b_.lose(it.offset, why);
+    std::vector<ir::ValueId> values;
+    for (const ir::Type* type : tuples_.leaves(it.type))
+      b_[values.emplace_back(b_.add_free_value(ir::ValueRole::Missing, it.name.substr(0, 200)))].type = type;
+    return {it.type, b_.store<ir::ValueId>(values)};
+  }
+
+  /// A wide tuple that is used over and over would make the graph far larger than its text.
+  bool afford(size_t offset, size_t leaves) {
+    if (leaves > spare_leaves_) {
+      b_.lose(offset, "the module uses wide tuples too often to follow them all");
+      return false;
+    }
+    spare_leaves_ -= leaves;
+    return true;
+  }
+
+  Values spend(const Instruction& user, Values leaves) {
+    return afford(user.offset, leaves.size()) ? leaves : Values();
+  }
+
+  /// `starts` gets the place of each operand's first leaf.
+  std::vector<ir::ValueId> operand_leaves(const Instruction& it, const Site& site,
+                                          std::vector<size_t>& starts) {
+    std::vector<ir::ValueId> values;
+    for (std::string_view name : it.operands) {
+      starts.push_back(values.size());
+      if (const auto found = site.names.find(name); found != site.names.end()) {
+        std::ranges::copy(spend(it, found->second.leaves), std::back_inserter(values));
+      } else {
+        b_.warn(it.offset, fmt::format("'{}' is not defined before this use", name));
+        values.push_back(b_.add_free_value(ir::ValueRole::Missing, name));
+      }
+    }
+    return values;
+  }
+
+  Definition read_tuple(const Instruction& it, const Site& site) {
+    std::vector<size_t> starts;
+    const std::vector<ir::ValueId> values = operand_leaves(it, site, starts);
+    if (values.size() != tuples_.leaves(it.type).size())
+      return missing(it, "the operands of this tuple do not fill its shape");
+    return {it.type, b_.store<ir::ValueId>(values)};
+  }
+
+  Definition read_element(const Instruction& it, const Site& site) {
+    const auto tuple = it.operands.size() == 1 ? site.names.find(it.operands[0]) : site.names.end();
+    if (tuple == site.names.end()) return missing(it, "the tuple is not defined before this use");
+    const std::optional<LeafRange> range =
+        tuples_.element(tuple->second.type, parse_int(find_setting(it.settings, "index")).value_or(-1));
+    if (!range || range->count != tuples_.leaves(it.type).size())
+      return missing(it, "the tuple has no element of this index and shape");
+    return {it.type, tuple->second.leaves.subspan(range->begin, range->count)};
+  }
+
+  ir::OpId add_op(ir::BlockId block, std::string_view type, size_t offset, Values operands,
+                  Types result_types) {
+    const ir::OpId op = b_.add_op(block, type, offset);
+    std::vector<ir::Operand> slots;
+    for (ir::ValueId value : operands) slots.push_back({value});
+    b_[op].operands = b_.store<ir::Operand>(slots);
+    for (ir::ValueId result : b_.add_results(op, result_types.size()))
+      b_[result].type = result_types[b_[result].index];
+    return op;
+  }
+
+  ir::OpId read_op(const Instruction& it, const Site& site) {
+    std::vector<size_t> starts;
+    const std::string_view type = it.opcode == "fusion" ? "$fusion"
+                                  : it.opcode == "call" ? "$call"
+                                                        : it.opcode;
+    const ir::OpId op =
+        add_op(site.block, type, it.offset, operand_leaves(it, site, starts), tuples_.leaves(it.type));
+    b_[op].name = b_.str(it.name);
+    if (site.is_ordered) b_[op].order = b_[site.block].ops.size() - 1;
+    read_predecessors(op, it, site);
+    std::vector<ir::Attr> attrs = attributes_of(b_, it.settings);
+    if (it.opcode == "constant") read_constant(op, it, attrs);
+    std::vector<Callee> bodies;
+    for (const Callee& callee : it.callees) {
+      if (runs_callee(it, callee)) {
+        bodies.push_back(callee);
+      } else if (callee.computation != kNone &&
+                 callee.key != "calls") {  // An `async-done` repeats its start's.
+        attrs.push_back(ir::Attr::symbol(b_.str(formulas_.of(callee.computation))).named(b_.str(callee.key)));
+      }
+    }
+    const Str name = provenance_.describe(op, it, site.caller, attrs);
+    b_[op].attrs = b_.store<ir::Attr>(attrs);
+    if (it.opcode == "custom-call") b_[op].kind = custom_call_kind(b_[op]);
+    if (!bodies.empty()) {
+      read_bodies(op, it, bodies, starts,
+                  {{},
+                   it.opcode == "call" ? name : site.caller,
+                   site.depth + 1,
+                   site.is_ordered && !hlo_dialect().is_kernel(b_[op])});
+    }
+    return op;
+  }
+
+  /// To wait for a tuple or its element is to wait for the ops that make the values.
+  void read_predecessors(ir::OpId op, const Instruction& it, const Site& site) {
+    std::vector<ir::OpId> ops;
+    for (std::string_view name : it.predecessors) {
+      const auto found = site.names.find(name);
+      if (found == site.names.end()) {
+        b_.add_missing_control(op, b_.str(name));
+      } else if (found->second.op) {
+        ops.push_back(found->second.op);
+      } else {
+        for (ir::ValueId value : spend(it, found->second.leaves)) ops.push_back(b_[value].op);
+      }
+    }
+    std::erase(ops, ir::OpId());
+    std::ranges::sort(ops);
+    ops.erase(std::ranges::unique(ops).begin(), ops.end());
+    b_[op].control_inputs = b_.store<ir::OpId>(ops);
+  }
+
+  void read_constant(ir::OpId op, const Instruction& it, std::vector<ir::Attr>& attrs) {
+    for (ir::ValueId result : b_[op].results) b_[result].role = ir::ValueRole::Constant;
+    if (it.type->kind != ir::Type::Kind::Tensor) {
+      attrs.push_back(attributes_of(b_, std::array{Setting{"literal", it.literal}})[0]);
+      return;
+    }
+    ir::Value& value = b_[b_[op].results[0]];
+    value.data = read_literal(b_, it.type, it.literal);
+    if (ir::element_count(it.type) <= static_cast<int64_t>(kSmallTensor)) return;
+    value.role = ir::ValueRole::Weight;
+    value.name = b_[op].name;
+  }
+
+  /// `inner` is the site of each body, but for its block.
+  void read_bodies(ir::OpId op, const Instruction& it, std::vector<Callee>& bodies,
+                   const std::vector<size_t>& starts, const Site& inner) {
+    if (std::ranges::count(bodies, kNone, &Callee::computation) > 0) return;  // The parser has told.
+    const bool is_loop = it.opcode == "while";
+    const bool is_branch = it.opcode == "conditional";
+    if (bodies.size() != (is_loop ? 2 : is_branch ? starts.size() - 1 : 1)) {
+      b_.lose(it.offset,
+              fmt::format("this {} cannot have {}", it.opcode, counted(bodies.size(), "computation")));
+      return;
+    }
+    std::ranges::stable_partition(
+        bodies, [](const Callee& body) { return body.key == "condition" || body.key == "true_computation"; });
+    if (is_loop) {
+      const ir::BlockId condition = read_region(op, "condition", bodies[0].computation, inner);
+      connect_loop(b_, op, condition, read_region(op, "body", bodies[1].computation, inner));
+    } else if (is_branch) {
+      for (size_t k = 0; k < bodies.size(); ++k) {
+        const ir::BlockId block = read_region(op, branch_name(bodies[k], k), bodies[k].computation, inner);
+        connect_entry(b_, op, starts[k + 1], block);
+        connect_exit(b_, op, 0, block);
+      }
+    } else {
+      read_call(op, it, bodies[0].computation, inner);
+    }
+  }
+
+  static std::string branch_name(const Callee& callee, size_t index) {
+    return callee.key == "branch_computations" ? fmt::format("branch {}", index)
+                                               : std::string(callee.key.substr(0, callee.key.find('_')));
+  }
+
+  bool can_be_region(uint32_t id, const Site& site) const {
+    return states_[id].runs == 1 && !states_[id].is_read && !states_[id].function &&
+           site.depth < kMaxRegionDepth;
+  }
+
+  void read_call(ir::OpId op, const Instruction& it, uint32_t id, const Site& inner) {
+    if (b_[op].is_syntax && !can_be_region(id, inner)) {
+      b_[op].callee = function_of(id);
+      return;
+    }
+    b_[op].kind = ir::OpKind::Call;
+    const ir::BlockId block = read_region(op, program_.computations[id].name, id, inner);
+    connect_entry(b_, op, 0, block);
+    // An asynchronous start gives its operands, then the results, then a context.
+    const std::optional<LeafRange> results = b_[op].is_syntax ? std::nullopt : tuples_.element(it.type, 1);
+    connect_exit(b_, op, results ? results->begin : 0, block);
+  }
+
+  ir::BlockId read_region(ir::OpId op, std::string_view name, uint32_t id, Site site) {
+    const ir::BlockId block = site.block = b_.add_block(b_.add_region(op, name.substr(0, 200)));
+    if (can_be_region(id, site)) {
+      read_computation(id, std::move(site));
+    } else {
+      call_shared(block, id, b_[op].offset);
+    }
+    return block;
+  }
+
+  /// A computation that several ops run is stored once, and each of their regions only calls it.
+  void call_shared(ir::BlockId block, uint32_t id, size_t offset) {
+    const Computation& computation = program_.computations[id];
+    if (computation.instructions.empty()) return;
+    const ir::Type* result = computation.instructions[computation.root].type;
+    bool fits = afford(offset, tuples_.leaves(result).size());
+    for (size_t k = 0; fits && k < computation.parameters.size(); ++k) {
+      const ir::Type* type = computation.parameters[k]->type;
+      fits = afford(offset, 1 + tuples_.leaves(type).size());
+      for (const ir::Type* leaf : fits ? tuples_.leaves(type) : Types())
+        b_[b_.add_argument(block)].type = leaf;
+    }
+    if (!fits) return;
+    const ir::OpId call = add_op(block, "$call", offset, b_[block].arguments, tuples_.leaves(result));
+    b_[call].callee = function_of(id);
+    b_[block].yields.assign(b_[call].results.begin(), b_[call].results.end());
+  }
+
+  ir::Builder& b_;
+  const Program& program_;
+  Formulas formulas_;
+  Provenance provenance_;
+  TupleIndex tuples_;
+  std::vector<State> states_;  // By computation.
+  std::vector<uint32_t> unread_functions_;
+  Definitions all_names_;
+  bool is_scheduled_;
+  size_t spare_leaves_;
+};
+
+}  // namespace
+
+ir::Module read_hlo(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options) {
+  ir::Builder builder("hlo", hlo_dialect(), std::move(source));
+  const Program program = parse_program(builder, piece.begin, piece.end);
+  Reader(builder, program, piece.end - piece.begin).run(options);
+  return std::move(builder).finish();
+}
+
+}  // namespace irscope::formats::xla

@@ -1,0 +1,144 @@
+#include "formats/xla/rules.h"
+
+#include <algorithm>
+
+#include "formats/xla/attributes.h"
+#include "ops/windows.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+using ops::Fact;
+using ops::Node;
+using ops::Numbers;
+using ops::Size;
+
+void count_product(Node& node, const Numbers& contracted) {
+  Size each = 1;
+  for (int64_t axis : contracted) each = each * node[0].dim(axis);
+  node.work.macs_each = each;
+}
+
+void dot_rule(Node& node) {
+  Numbers contracted;
+  const ir::Attr* axes = node.find("lhs_contracting_dims");
+  for (const ir::Attr& axis : axes != nullptr ? axes->items() : ir::Attrs())
+    contracted.push_back(axis.as_int());
+  count_product(node, contracted);
+}
+
+/// A call of cuBLAS has the axes in its JSON.
+void gemm_rule(Node& node) {
+  const std::string_view config = node.text("backend_config");
+  const size_t at = config.find("\"lhs_contracting_dimensions\"");
+  if (at != std::string_view::npos)
+    count_product(node, numbers_in(config.substr(at, config.find(']', at) - at)));
+}
+
+/// `dim_labels=b01f_01io->b01f`: a letter for each axis of the input, the filter and the result.
+struct Labels {
+  explicit Labels(std::string_view text) {
+    const size_t bar = text.find('_');
+    const size_t arrow = text.find("->", bar);
+    if (arrow == std::string_view::npos) throw ops::Misfit("its dim_labels cannot be read");
+    input = text.substr(0, bar);
+    filter = text.substr(bar + 1, arrow - bar - 1);
+    result = text.substr(arrow + 2);
+  }
+
+  std::string_view input;
+  std::string_view filter;
+  std::string_view result;
+};
+
+Size extent(const Fact& x, std::string_view labels, char label) {
+  const size_t axis = labels.find(label);
+  if (axis == std::string_view::npos) throw ops::Misfit("its dim_labels lack an axis");
+  return x.dim(static_cast<int64_t>(axis));
+}
+
+/// Each position of the window costs the whole filter. Where the input is spread out, as in a transposed
+/// convolution, the holes cost nothing, so the input's positions count.
+Size convolution_macs(const Fact& input, const Fact& filter, const Fact& result, const Labels& labels,
+                      const Numbers& spreads) {
+  Size macs = extent(result, labels.result, 'b') * filter.count();
+  for (size_t axis = 0; axis + 2 < std::min<size_t>(labels.result.size(), 12); ++axis) {
+    const char label = static_cast<char>('0' + axis);
+    const bool is_spread = axis < spreads.size() && spreads[axis] > 1;
+    macs = macs * (is_spread ? extent(input, labels.input, label) : extent(result, labels.result, label));
+  }
+  return macs;
+}
+
+Fact declared_fact(const Node& node) {
+  if (node.op().results.empty()) return {};
+  const ir::Type* type = node.declared_result();
+  if (type == nullptr || type->dims.size() > ops::kMaxRank) return {};
+  ops::Sizes dims;
+  for (const ir::Dim& dim : type->dims) dims.emplace_back(dim.size);
+  return Fact::tensor(type->dtype, std::move(dims));
+}
+
+/// The receptive field behind a window that slides over `axes` of its lists.
+ops::Field field_behind(Node& node, const Numbers& axes, bool has_channels_last) {
+  const auto picked = [&](std::string_view name) {
+    const Numbers all = numbers_in(node.text(name));
+    Numbers some;
+    for (int64_t axis : axes) some.push_back(axis < std::ssize(all) ? all[axis] : 1);
+    return some;
+  };
+  if (axes.empty() || axes.size() > ops::Field::kAxes || node.find("lhs_dilate") != nullptr)
+    return node[0].field.lost();
+  // The shape is declared, so only the field of this stand-in is wanted.
+  Fact x = Fact::tensor(node[0].dtype, ops::Sizes(axes.size() + 2));
+  x.field = node[0].field;
+  const ops::Work work = node.work;
+  const ops::Layout layout =
+      has_channels_last ? ops::Layout::around("N", axes.size(), "C") : ops::Layout::around("NC", axes.size());
+  const ops::Field field =
+      ops::pool(node, x, {layout, picked("size"), picked("stride"), picked("rhs_dilate")}).field;
+  node.work = work;
+  return field;
+}
+
+/// cuDNN's gradients keep the labels and the window of the forward convolution.
+void convolution_rule(Node& node) {
+  const Labels labels(node.text("dim_labels"));
+  const std::string_view target = node.text("custom_call_target");
+  Fact result = declared_fact(node);
+  const Numbers spreads = numbers_in(node.text("lhs_dilate"));
+  if (target.ends_with("BackwardInput")) {
+    node.work.macs = convolution_macs(result, node[1], node[0], labels, spreads);
+  } else if (target.ends_with("BackwardFilter")) {
+    node.work.macs = convolution_macs(node[0], result, node[1], labels, spreads);
+  } else {
+    node.work.macs = convolution_macs(node[0], node[1], result, labels, spreads);
+    Numbers axes;
+    while (axes.size() + 2 < labels.input.size()) axes.push_back(std::ssize(axes));
+    result.field = field_behind(node, axes, labels.result.ends_with('f'));
+    node.give(std::move(result));
+  }
+}
+
+/// It pools if its window leaves the batch and the channels alone.
+void reduce_window_rule(Node& node) {
+  const Numbers size = numbers_in(node.text("size"));
+  node.work.other_each = ops::product(ops::Sizes(size.begin(), size.end()));
+  if (size.size() < 3 || size[0] != 1) return;
+  const bool has_channels_last = node[0].field.rank > 0 ? node[0].field.has_channels_last : size[1] != 1;
+  if ((has_channels_last ? size.back() : size[1]) != 1) return;
+  Numbers axes;
+  while (axes.size() + 2 < size.size()) axes.push_back(std::ssize(axes) + (has_channels_last ? 1 : 2));
+  node.give({.field = field_behind(node, axes, has_channels_last)});
+}
+
+}  // namespace
+
+ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
+  if (kind == ir::OpKind::Convolution) return convolution_rule;
+  if (type == "dot") return dot_rule;
+  if (type == "reduce-window") return reduce_window_rule;
+  return type == "custom-call" && kind == ir::OpKind::MatMul ? gemm_rule : nullptr;
+}
+
+}  // namespace irscope::formats::xla

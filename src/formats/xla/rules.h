@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ir/dialect.h"
+
+namespace irscope::formats::xla {
+
+/// HLO declares every shape, so only the ops whose work or receptive field matters have a rule.
+ops::Rule rule_of(std::string_view type, ir::OpKind kind);
+
+}  // namespace irscope::formats::xla

@@ -1,0 +1,118 @@
+#include "formats/xla/stages.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/xla/scanner.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kDeepestIndent = 16;
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == kNowhere;
+}
+
+/// The next `word` that only spaces keep from the start of its line.
+size_t find_leading(std::string_view text, std::string_view word, size_t from) {
+  for (size_t at = text.find(word, from); at != kNowhere; at = text.find(word, at + 1)) {
+    size_t begin = at;
+    while (begin > 0 && at - begin < kDeepestIndent && text[begin - 1] == ' ') --begin;
+    if (begin == 0 || text[begin - 1] == '\n') return at;
+  }
+  return kNowhere;
+}
+
+/// With `--xla_dump_to=-`, the line before a module is `*** Begin NAME ***`.
+StageLabel label_before(std::string_view text) {
+  constexpr std::string_view kBanner = "*** Begin ";
+  text = trim(text);
+  const std::string_view line = text.substr(text.rfind('\n') + 1);
+  if (!line.starts_with(kBanner)) return {};
+  const std::string_view rest = line.substr(kBanner.size());
+  const std::optional<DumpName> name = decode_hlo_name(rest.substr(0, rest.rfind(" ***")));
+  return name ? name->label : StageLabel();
+}
+
+/// JAX compiles these for itself, mostly while the weights are made. Some take more passes than a small
+/// model.
+bool is_jax_helper(std::string_view module) {
+  return module.starts_with("jit__threefry") ||
+         ir::is_among(
+             module,
+             "jit_convert_element_type jit_broadcast_in_dim jit__normal jit__uniform jit__randint "
+             "jit__truncated_normal jit__bernoulli jit__shuffle jit__gumbel jit__gamma jit__unstack");
+}
+
+std::string_view without_start(std::string_view text, std::string_view start) {
+  return text.substr(text.starts_with(start) ? start.size() : 0);
+}
+
+/// Fills in the stage from the end of a name's `parts`, and returns how many of them that takes; 0 if they
+/// name none.
+size_t decode_stage(std::span<const std::string_view> parts, DumpName& name) {
+  const size_t count = parts.size();
+  const std::string_view last = parts.back();
+  if (last == "before_optimizations" || last.ends_with("after_optimizations")) {
+    name.label.name = last.starts_with("before") ? "before_optimizations" : "after_optimizations";
+    const bool is_split = count > 2 && parts[count - 2].starts_with("sm_");  // sm_8.0_gpu_after_optimizations
+    return is_split ? 2 : 1;
+  }
+  // NUMBER.PIPELINE.after_PASS.before_PASS, or from inside a pass, NUMBER.PASS.after_STEP.
+  const size_t taken =
+      count > 4 && last.starts_with("before_") && parts[count - 2].starts_with("after_") ? 4 : 3;
+  if (count <= taken || !is_digits(parts[count - taken])) return 0;
+  const std::string_view step = parts[count - taken + 2];
+  if (!step.starts_with("after_") && !step.starts_with("before_")) return 0;
+  if (contains(step, "after_optimizations")) return 0;  // A report on a module whose name ends in a number.
+  name.number = parts[count - taken];
+  name.label.phase = parts[count - taken + 1];
+  name.label.is_before = step == "after_pipeline-start" || step.starts_with("before_");
+  name.label.name = step == "after_pipeline-start" ? name.label.phase
+                                                   : without_start(without_start(step, "after_"), "before_");
+  return taken;
+}
+
+}  // namespace
+
+Likeness detect_hlo(const Source& source) {
+  if (!source.is_text()) return Likeness::No;
+  const std::string_view text = source.bytes();
+  Scanner scanner(text);
+  if (scanner.take("HloModule ")) return Likeness::Yes;
+  if (find_leading(text, "HloModule ", 0) != kNowhere) return Likeness::Maybe;
+  const bool has_computation =
+      trim(scanner.rest_of_line()).ends_with('{') && find_leading(text, "ROOT ", 0) != kNowhere;
+  return has_computation ? Likeness::Maybe : Likeness::No;
+}
+
+std::vector<Piece> split_hlo(const Source& source) {
+  const std::string_view text = source.bytes();
+  std::vector<Piece> pieces;
+  for (size_t at = 0; (at = find_leading(text, "HloModule ", at)) != kNowhere; ++at) {
+    const size_t previous = pieces.empty() ? 0 : pieces.back().begin;
+    if (!pieces.empty()) pieces.back().end = at;
+    pieces.push_back({at, text.size(), label_before(text.substr(previous, at - previous))});
+  }
+  if (pieces.empty()) pieces.push_back({0, text.size()});
+  return pieces;
+}
+
+std::optional<DumpName> decode_hlo_name(std::string_view file_name) {
+  std::vector<std::string_view> parts = split(file_name, '.');
+  if (!parts.empty() && is_digits(parts[0])) parts.erase(parts.begin());  // --xla_dump_include_timestamp
+  if (parts.size() < 3 || !parts[0].starts_with("module_") || !is_digits(parts[0].substr(7)))
+    return std::nullopt;
+  DumpName name;
+  const std::span<const std::string_view> middle = std::span(parts).subspan(1, parts.size() - 2);
+  const size_t taken = parts.back() == "txt" && middle.size() > 1 ? decode_stage(middle, name) : 0;
+  if (taken == 0) return DumpName{.label = {std::string(middle.back())}, .is_companion = true};
+  name.graph_id = parts[0].substr(7);
+  for (std::string_view part : middle.first(middle.size() - taken)) name.graph_id.append(".").append(part);
+  name.label.is_aside = is_jax_helper(middle[0]);
+  return name;
+}
+
+}  // namespace irscope::formats::xla

@@ -1,0 +1,234 @@
+#include "formats/xla/syntax.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "formats/xla/shapes.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// Each level of a body inside its caller takes several frames of the stack.
+constexpr size_t kMaxInlineDepth = kMaxNesting / 10;
+
+bool names_computations(std::string_view key) {
+  static const ir::WordTable<bool> kKeys{{true,
+                                          "to_apply calls body condition true_computation false_computation "
+                                          "branch_computations called_computations select scatter"}};
+  return kKeys[key];
+}
+
+class Parser {
+ public:
+  Parser(ir::Builder& builder, size_t begin, size_t end)
+      : builder_(builder), scanner_(builder.source().bytes().substr(0, end), begin) {}
+
+  Program run() && {
+    const bool has_header = scanner_.take_word("HloModule");
+    try {
+      if (has_header) read_header();
+      while (has_more()) read_item();
+    } catch (const ParseError& error) {
+      if (program_.computations.empty()) throw;
+      builder_.lose(error.offset(), error.what());
+    }
+    if (program_.computations.empty()) scanner_.fail("a computation");
+    if (program_.entry == kNone) {
+      program_.entry = last_;
+      if (has_header)
+        builder_.lose(scanner_.offset(), "the module has no ENTRY; its last computation stands in");
+    }
+    for (Computation& computation : program_.computations) link(computation);
+    return std::move(program_);
+  }
+
+ private:
+  /// In a log, anything may follow the module.
+  bool has_more() { return !scanner_.at_end() && (program_.entry == kNone || opens_computation(scanner_)); }
+
+  static bool opens_computation(Scanner ahead) {
+    if (ahead.peek() == '%') return true;
+    const std::string_view line = trim(ahead.rest_of_line());
+    ahead.word();
+    return line.ends_with('{') && (ahead.peek() == '{' || ahead.peek() == '(');
+  }
+
+  void read_header() {
+    program_.name = scanner_.balanced(",\n");
+    while (scanner_.take(",")) {
+      const std::string_view key = read_key();
+      program_.settings.push_back({key, scanner_.balanced(",\n")});
+    }
+  }
+
+  std::string_view read_key() {
+    const std::string_view key = scanner_.name("an attribute");
+    scanner_.expect("=");
+    return key;
+  }
+
+  void read_item() {
+    for (std::string_view table : {"FileNames", "FunctionNames", "FileLocations", "StackFrames"}) {
+      if (!scanner_.take_word(table)) continue;
+      while (scanner_.peek() >= '0' && scanner_.peek() <= '9') {
+        const int64_t row = scanner_.number("a row's number");
+        program_.tables[{table, row}] = scanner_.balanced("\n");
+      }
+      return;
+    }
+    read_computation();
+  }
+
+  void read_computation() {
+    const bool is_entry = scanner_.take_word("ENTRY");
+    const size_t offset = scanner_.offset();
+    const std::string_view name = scanner_.word();
+    if (scanner_.take("(")) {  // The signature only repeats the parameters and the root.
+      scanner_.balanced("");
+      scanner_.expect(")");
+      scanner_.expect("->");
+      read_shape(scanner_, builder_);
+    }
+    scanner_.expect("{");
+    last_ = program_.computations.size();
+    if (is_entry) program_.entry = last_;
+    if (!name.empty() && !by_name_.try_emplace(name, last_).second)
+      builder_.warn(offset, fmt::format("a second computation is named '{}'; calls go to the first", name));
+    read_body(name, 0);
+    while (scanner_.take(",")) {  // Its execution thread, which the callers state too.
+      read_key();
+      scanner_.balanced(",\n");
+    }
+  }
+
+  /// From after the opening brace.
+  void read_body(std::string_view name, size_t depth) {
+    Computation& computation = program_.computations.emplace_back(Computation{name});
+    bool has_root = false;
+    while (!scanner_.take("}")) {
+      if (scanner_.at_end()) scanner_.fail("an instruction or '}'");
+      try {
+        const bool is_root = scanner_.take_word("ROOT");
+        computation.instructions.push_back(read_instruction(depth));
+        if (is_root || !has_root) computation.root = computation.instructions.size() - 1;
+        has_root |= is_root;
+      } catch (const ParseError& error) {
+        if (scanner_.at_end()) throw;
+        builder_.lose(error.offset(), error.what());
+        scanner_.skip_line();
+      }
+    }
+  }
+
+  Instruction read_instruction(size_t depth) {
+    Instruction it = {scanner_.offset(), scanner_.name("an instruction")};
+    scanner_.expect("=");
+    it.type = read_shape(scanner_, builder_);
+    it.opcode = scanner_.name("an opcode");
+    scanner_.expect("(");
+    if (it.opcode == "constant" || it.opcode == "parameter") {
+      it.literal = scanner_.balanced("");
+      scanner_.expect(")");
+    } else {
+      it.operands = read_names(")");
+    }
+    while (scanner_.take(",")) read_attribute(it, depth);
+    return it;
+  }
+
+  /// Each may have its shape before it.
+  std::vector<std::string_view> read_names(std::string_view closer) {
+    std::vector<std::string_view> names;
+    while (!scanner_.take(closer)) {
+      if (!names.empty()) scanner_.expect(",");
+      if (starts_shape(scanner_)) read_shape(scanner_, builder_);
+      names.push_back(scanner_.name("an instruction's name"));
+    }
+    return names;
+  }
+
+  void read_attribute(Instruction& it, size_t depth) {
+    const std::string_view key = read_key();
+    if (names_computations(key)) {
+      read_callees(it, key, depth);
+    } else if (key == "control-predecessors") {
+      scanner_.expect("{");
+      it.predecessors = read_names("}");
+    } else if (key == "metadata") {
+      it.metadata = scanner_.balanced(",\n");
+    } else {
+      it.settings.push_back({key, scanner_.balanced(",\n")});
+    }
+  }
+
+  /// The brace of a list touches the `=`; that of a body is on the next line.
+  void read_callees(Instruction& it, std::string_view key, size_t depth) {
+    if (scanner_.touching() != '{') {
+      it.callees.push_back(read_callee(key, depth));
+      return;
+    }
+    scanner_.take("{");
+    for (; !scanner_.take("}"); scanner_.take(",")) it.callees.push_back(read_callee(key, depth));
+  }
+
+  Callee read_callee(std::string_view key, size_t depth) {
+    if (!scanner_.take("{")) return {key, scanner_.name("a computation's name")};
+    if (depth == kMaxInlineDepth) throw ParseError(scanner_.offset(), "computations nest too deeply");
+    program_.has_inline_bodies = true;
+    const Callee callee = {key, {}, static_cast<uint32_t>(program_.computations.size())};
+    read_body({}, depth + 1);
+    return callee;
+  }
+
+  void link(Computation& computation) {
+    for (Instruction& it : computation.instructions) {
+      for (Callee& callee : it.callees) resolve(callee, it.offset);
+      if (it.opcode == "parameter") computation.parameters.push_back(&it);
+    }
+    std::ranges::stable_sort(computation.parameters, {},
+                             [](const Instruction* it) { return parse_int(it->literal); });
+  }
+
+  void resolve(Callee& callee, size_t offset) {
+    if (const auto found = by_name_.find(callee.name); found != by_name_.end()) {
+      callee.computation = found->second;
+    } else if (callee.computation == kNone) {
+      builder_.lose(offset, fmt::format("there is no computation '{}'", callee.name));
+    }
+  }
+
+  ir::Builder& builder_;
+  Scanner scanner_;
+  Program program_;
+  std::unordered_map<std::string_view, uint32_t> by_name_;
+  uint32_t last_ = 0;  // The latest computation that is not inside another.
+};
+
+}  // namespace
+
+std::string_view find_setting(std::span<const Setting> settings, std::string_view name) {
+  const auto found = std::ranges::find(settings, name, &Setting::name);
+  return found == settings.end() ? std::string_view() : found->text;
+}
+
+std::vector<Setting> settings_in(std::string_view braces) {
+  std::vector<Setting> settings;
+  Scanner scanner(braces);
+  if (!scanner.take("{")) return settings;
+  try {
+    for (std::string_view name = scanner.word(); !name.empty() && scanner.take("="); name = scanner.word())
+      settings.push_back({name, scanner.balanced(" \n")});
+  } catch (const ParseError&) {
+    return settings;
+  }
+  return settings;
+}
+
+Program parse_program(ir::Builder& builder, size_t begin, size_t end) {
+  return Parser(builder, begin, end).run();
+}
+
+}  // namespace irscope::formats::xla
