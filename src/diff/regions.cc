@@ -16,6 +16,33 @@ ir::RegionId outer_region(const ir::Module& module, ir::RegionId region) {
   return module[region].owner ? region_around(module, module[module[region].owner]) : ir::RegionId();
 }
 
+using Votes = std::map<std::pair<uint32_t, uint32_t>, size_t>;
+
+int depth_of(const ir::Module& module, ir::RegionId region) {
+  int depth = 0;
+  for (; region && region.index != 0; region = outer_region(module, region)) ++depth;
+  return depth;
+}
+
+Str owner_type(const ir::Module& module, ir::RegionId region) {
+  return module[region].owner ? module[module[region].owner].type : Str();
+}
+
+/// Pairs the regions around one op, from the inside out. A region that only one side has, such as a new
+/// fusion in a loop's body, is stepped over, so that it does not take the body's votes.
+void vote(const ir::Module& old_module, ir::RegionId before, const ir::Module& new_module, ir::RegionId after,
+          size_t count, Votes& votes) {
+  int gained = depth_of(new_module, after) - depth_of(old_module, before);
+  while (before && after && before.index != 0 && after.index != 0) {
+    const int extra =
+        owner_type(old_module, before) == owner_type(new_module, after) ? 0 : std::clamp(gained, -1, 1);
+    if (extra == 0) votes[{before.index, after.index}] += count;
+    if (extra <= 0) before = outer_region(old_module, before);
+    if (extra >= 0) after = outer_region(new_module, after);
+    gained -= extra;
+  }
+}
+
 /// What a call's wrapper says of the ops inside, such as the compiler that they go to, and which arm this is.
 uint64_t purpose_of(const ir::Module& module, ir::RegionId region) {
   if (!module[region].owner) return module[region].function ? 1 : 0;
@@ -49,13 +76,9 @@ RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
     ++innermost[{region_around(old_module, *mapping.graph(0)[match.nodes[0].back()].op),
                  region_around(new_module, *mapping.graph(1)[match.nodes[1].back()].op)}];
   }
-  std::map<std::pair<uint32_t, uint32_t>, size_t> votes;
-  for (const auto& [regions, count] : innermost) {
-    for (auto [before, after] = regions; before && after && before.index != 0 && after.index != 0;
-         before = outer_region(old_module, before), after = outer_region(new_module, after)) {
-      votes[{before.index, after.index}] += count;
-    }
-  }
+  Votes votes;
+  for (const auto& [regions, count] : innermost)
+    vote(old_module, regions.first, new_module, regions.second, count, votes);
   std::array<std::unordered_map<uint32_t, size_t>, 2> most;
   for (const auto& [regions, count] : votes) {
     const std::array ids = {regions.first, regions.second};
