@@ -192,28 +192,47 @@ class RewriteFinder {
     });
   }
 
+  /// Without a reshape that an earlier pass has bypassed and left lying. A control edge gives kNone.
+  std::vector<uint32_t> live_users(Side side, uint32_t node) const {
+    const Graph& graph = mapping_.graph(side);
+    std::vector<uint32_t> users;
+    for (const Edge& edge : graph.users(node)) {
+      const bool is_bypassed = is_loose(side, edge.node) && !grouper_.has(side, edge.node) &&
+                               graph[edge.node].op->kind == ir::OpKind::Reshape &&
+                               graph.users(edge.node).empty();
+      if (!is_bypassed) users.push_back(edge.is_control() ? kNone : edge.node);
+    }
+    return users;
+  }
+
+  /// Sorted, so that kNone, for a node in no rewrite, comes last.
+  std::vector<uint32_t> sets_of(Side side, const std::vector<uint32_t>& nodes) {
+    std::vector<uint32_t> sets;
+    sets.reserve(nodes.size());
+    for (uint32_t node : nodes)
+      sets.push_back(node != kNone && grouper_.has(side, node) ? grouper_.set_of(side, node) : kNone);
+    std::ranges::sort(sets);
+    sets.erase(std::ranges::unique(sets).begin(), sets.end());
+    return sets;
+  }
+
   /// A node that only rewritten nodes use was rewritten with them. But sharing a shape computation does not
   /// make two rewrites one.
   void spread_to_producers(Side side) {
     const Graph& graph = mapping_.graph(side);
-    std::vector<uint32_t> sets;
     std::vector<bool> serves_data = is_static_[side];
     serves_data.flip();
     for (size_t i = graph.order().size(); i-- > 0;) {
       const uint32_t node = graph.order()[i];
       if (!is_loose(side, node) || grouper_.has(side, node)) continue;
-      sets.clear();
-      for (const Edge& edge : graph.users(node))
-        sets.push_back(grouper_.has(side, edge.node) && !edge.is_control() ? grouper_.set_of(side, edge.node)
-                                                                           : kNone);
-      std::ranges::sort(sets);
-      sets.erase(std::ranges::unique(sets).begin(), sets.end());
+      const std::vector<uint32_t> users = live_users(side, node);
+      const std::vector<uint32_t> sets = sets_of(side, users);
       serves_data[node] =
           std::ranges::any_of(graph.users(node), [&](const Edge& edge) { return serves_data[edge.node]; });
       const bool may_merge =
           !graph[node].is_stored && !graph[node].is_thin && !(is_static_[side][node] && serves_data[node]);
       if (sets.empty() || sets.back() == kNone || sets.size() > (may_merge ? kMaxMerged : 1)) continue;
-      for (const Edge& edge : graph.users(node)) grouper_.link(side, node, side, edge.node);
+      for (uint32_t user : users) grouper_.link(side, node, side, user);
     }
   }
 

@@ -92,7 +92,11 @@ RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
 
 bool RegionMatcher::is_same(ir::RegionId before, ir::RegionId after) const {
   if (before.index == 0 || after.index == 0) return before == after;
-  return favourites_[0].at(before.index) == after.index && favourites_[1].at(after.index) == before.index &&
+  const auto favours = [&](Side side, ir::RegionId region, ir::RegionId other) {
+    const auto found = favourites_[side].find(region.index);
+    return found != favourites_[side].end() && found->second == other.index;
+  };
+  return favours(0, before, after) && favours(1, after, before) &&
          purpose_of(mapping_.graph(0).module(), before) == purpose_of(mapping_.graph(1).module(), after);
 }
 

@@ -230,7 +230,7 @@ class Reader {
     const Str name = provenance_.describe(op, it, site.caller, attrs);
     b_[op].attrs = b_.store<ir::Attr>(attrs);
     if (it.opcode == "custom-call") b_[op].kind = custom_call_kind(b_[op]);
-    if (!bodies.empty()) {
+    if (!bodies.empty() || ir::is_among(it.opcode, "while conditional call fusion")) {
       read_bodies(op, it, bodies, starts,
                   {{},
                    it.opcode == "call" ? name : site.caller,
@@ -278,7 +278,7 @@ class Reader {
     if (std::ranges::count(bodies, kNone, &Callee::computation) > 0) return;  // The parser has told.
     const bool is_loop = it.opcode == "while";
     const bool is_branch = it.opcode == "conditional";
-    if (bodies.size() != (is_loop ? 2 : is_branch ? starts.size() - 1 : 1)) {
+    if (bodies.empty() || bodies.size() != (is_loop ? 2 : is_branch ? starts.size() - 1 : 1)) {
       b_.lose(it.offset,
               fmt::format("this {} cannot have {}", it.opcode, counted(bodies.size(), "computation")));
       return;

@@ -40,10 +40,9 @@ StageLabel label_before(std::string_view text) {
 /// model.
 bool is_jax_helper(std::string_view module) {
   return module.starts_with("jit__threefry") ||
-         ir::is_among(
-             module,
-             "jit_convert_element_type jit_broadcast_in_dim jit__normal jit__uniform jit__randint "
-             "jit__truncated_normal jit__bernoulli jit__shuffle jit__gumbel jit__gamma jit__unstack");
+         ir::is_among(module,
+                      "jit_convert_element_type jit_broadcast_in_dim jit__normal jit__uniform jit__randint "
+                      "jit__truncated_normal jit__bernoulli jit__shuffle jit__gumbel jit__gamma jit_unstack");
 }
 
 std::string_view without_start(std::string_view text, std::string_view start) {
