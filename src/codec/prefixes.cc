@@ -17,7 +17,7 @@ constexpr size_t kLongestPrefix = 200;
 const RE2& usual_prefix() {
   static const RE2 kPrefix(
       R"(^(?:(?:| |\t| - )(?:)"
-      R"([IWEFD]\d{4,8} \d\d:\d\d:\d\d\.\d+ +\w+ \S+:\d+\])"                                   // glog
+      R"([IWEFDV]\d{4,8} \d\d:\d\d:\d\d\.\d+ +\w+ \S+:\d+\])"                                  // glog
       R"(|(?:\d{4}[-/]\d\d[-/]\d\d[ T_-])?\d\d:\d\d:\d\d(?:[.,]\d+)*(?:Z|[+-]\d\d:?\d\d)?:?)"  // a time
       R"(|\[[^\]\["%{}]{1,100}\](?:<std(?:out|err)>)?:?)"                                      // [rank0]:
       R"(|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b(?::[\w.]+:|:| +-)?)"                       // INFO:root:
@@ -89,6 +89,25 @@ std::vector<std::string_view> sample_of(std::string_view text) {
   return sample;
 }
 
+/// A header that ends in a tag such as `[__graph_code]` cannot be taken for anything else, so it comes off
+/// however few lines have it, with what a launcher put before it.
+std::optional<std::string> without_tagged(std::string_view text) {
+  static const RE2 kTagged(
+      R"(^.{0,80}?[IWEV]\d{4} \d\d:\d\d:\d\d\.\d+ \d+ \S+:\d+\](?: \[[!\d/_]+\])?( \[__\w+\])? ?)",
+      RE2::Latin1);
+  if (!contains(text, "] [__")) return std::nullopt;
+  bool has_tag = false;
+  std::string plain = stripped(text, [&](std::string_view line) {
+    line = line.substr(0, 2 * kLongestPrefix);
+    re2::StringPiece rest(line.data(), line.size());
+    re2::StringPiece tag;
+    if (!RE2::Consume(&rest, kTagged, &tag)) return size_t{0};
+    has_tag |= !tag.empty();
+    return line.size() - rest.size();
+  });
+  return has_tag ? std::optional(std::move(plain)) : std::nullopt;
+}
+
 std::optional<std::string> without_usual(std::string_view text) {
   const std::vector<std::string_view> sample = sample_of(text);
   const auto is_indented = [](std::string_view line) {
@@ -128,6 +147,7 @@ std::optional<std::string> without_common(std::string_view text) {
 }  // namespace
 
 std::optional<std::string> without_prefixes(std::string_view text) {
+  if (std::optional<std::string> plain = without_tagged(text)) return plain;
   std::optional<std::string> plainer = without_usual(text);
   std::optional<std::string> plainest = without_common(plainer ? *plainer : text);
   return plainest ? std::move(plainest) : std::move(plainer);

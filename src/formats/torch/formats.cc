@@ -1,7 +1,62 @@
 #include "formats/torch/formats.h"
 
-namespace irscope::formats::torch {
+#include "base/text.h"
+#include "formats/torch/classes.h"
+#include "formats/torch/dialect.h"
+#include "formats/torch/listing.h"
+#include "formats/torch/lower.h"
+#include "formats/torch/split.h"
+#include "formats/torch/stages.h"
+#include "formats/torch/surroundings.h"
 
-std::vector<Format> formats() { return {}; }
+namespace irscope::formats::torch {
+namespace {
+
+/// The piece starts at `begin`, and ends with `text`.
+Program parse_program(std::string_view text, size_t begin) {
+  Program program;
+  const TextLine first = line_from(text, begin);
+  TextLine heading = first;
+  while (!starts_listing(text, heading) && !starts_forward(heading) && class_started_by(heading).empty()) {
+    if (heading.text.empty())
+      throw ParseError(begin, "expected 'graph():', 'def forward(' or a module's class");
+    heading = line_from(text, heading.end());
+  }
+  if (starts_listing(text, heading)) {
+    parse_listing(text, heading, program);
+    return program;
+  }
+  read_layers(text.substr(0, heading.begin), begin, program);
+  const size_t end = parse_definitions(text, heading, program);
+  if (first.text.ends_with(kExportHeading)) read_signature(text, end, program);
+  if (has_constructor(text, heading)) {
+    read_input_types(text, end, program);
+    const bool is_repro = contains(text.substr(0, begin), "\nisolate_fails_code_str");
+    if (is_repro && program.graphs[program.root].name != "Repro")
+      program.losses.emplace_back(end, "the script ends before its main graph, the class 'Repro'");
+  }
+  return program;
+}
+
+ir::Module read_fx(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options) {
+  const Program program = parse_program(source->bytes().substr(0, piece.end), piece.begin);
+  if (program.graphs[program.root].nodes.empty() && !program.losses.empty())
+    throw ParseError(program.losses[0]);
+  ir::Builder builder("fx", fx_dialect(), std::move(source));
+  for (const ParseError& loss : program.losses) builder.lose(loss.offset(), loss.what());
+  lower_program(program, options, builder);
+  return std::move(builder).finish();
+}
+
+}  // namespace
+
+std::vector<Format> formats() {
+  return {{.name = "fx",
+           .title = "PyTorch FX",
+           .detect = detect_fx,
+           .split = split_fx,
+           .read = read_fx,
+           .decode_name = decode_fx_name}};
+}
 
 }  // namespace irscope::formats::torch

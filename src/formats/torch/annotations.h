@@ -1,0 +1,18 @@
+#pragma once
+
+// The types that `print_readable` writes: `f32[2, s0][s0, 1]cuda:0`, `Sym(s0)`.
+
+#include "ir/builder.h"
+
+namespace irscope::formats::torch {
+
+/// Whether it gives a tensor or a symbolic number, as opposed to a type of Python or nothing.
+bool is_value_annotation(std::string_view annotation);
+
+/// Gives the value its type, its device, and its strides as the attribute `strides`.
+void annotate(ir::Builder& builder, ir::ValueId value, std::string_view annotation);
+
+/// NumPy's name for `f32`, `torch.float32` or `torch.long`. The result is static, or a part of `name`.
+std::string_view numpy_dtype(std::string_view name);
+
+}  // namespace irscope::formats::torch

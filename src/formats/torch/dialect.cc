@@ -1,0 +1,78 @@
+#include "formats/torch/dialect.h"
+
+#include <algorithm>
+
+#include "formats/torch/op_types.h"
+#include "formats/torch/rules.h"
+#include "ir/module.h"
+
+namespace irscope::formats::torch {
+namespace {
+
+/// Whether it is that number, or a list of nothing else.
+bool is_all(const ir::Attr& attr, double number) {
+  const auto is_it = [&](const ir::Attr& it) { return it.is_number() && it.as_real() == number; };
+  return attr.kind() == ir::Attr::Kind::List ? std::ranges::all_of(attr.items(), is_it) : is_it(attr);
+}
+
+class FxDialect final : public ir::Dialect {
+ public:
+  ir::OpKind kind(std::string_view type) const override { return kind_of_type(type); }
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return fx_rule(type, kind); }
+
+  std::string_view title(std::string_view type) const override {
+    if (type.starts_with('$')) return type.substr(1);
+    if (const std::string_view name = function_name(type); !name.empty()) return name;
+    return type.substr(0, type.size() - (type.ends_with(".default") ? 8 : 0));
+  }
+
+  bool is_serial_name(std::string_view name) const override {
+    return name.starts_with("_tensor_constant") || name.starts_with("_param_constant") ||
+           name.starts_with("_frozen_param");
+  }
+
+  bool runs_regions(const ir::Op& op) const override {
+    return op.kind == ir::OpKind::Call || op.kind == ir::OpKind::Branch || op.kind == ir::OpKind::Loop;
+  }
+
+  bool needs_unique_names() const override { return true; }
+
+  bool is_commutative(const ir::Op& op) const override {
+    return ir::is_among(
+               stem_of(op.type),
+               "add mul maximum minimum eq ne and or xor logical_and logical_or logical_xor bitwise_and "
+               "bitwise_or bitwise_xor") &&
+           !is_in_place(op.type) && ir::find_attr(op.attrs, "alpha") == nullptr;
+  }
+
+  ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
+    // A message quotes the names of nodes.
+    if (ir::is_among(attr.name(), "source_line strides identifier message")) return ir::AttrRole::Bookkeeping;
+    const bool is_detail = ir::is_among(
+        attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module");
+    return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
+  }
+
+  bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
+    const std::string_view name = attr.name();
+    if (attr.kind() == ir::Attr::Kind::None) return true;
+    if (name == "layout") return attr.as_str() == "torch.strided";
+    if (name == "stride") return op.kind == ir::OpKind::Convolution && is_all(attr, 1);
+    if (name == "alpha") return op.kind != ir::OpKind::Activation && is_all(attr, 1);
+    if (name == "step" || name == "dilation" || name == "groups") return is_all(attr, 1);
+    return ir::is_among(name,
+                        "padding output_padding transposed keepdim ceil_mode inplace pin_memory non_blocking "
+                        "requires_grad half_to_float dropout_p is_causal return_indices accumulate sparse "
+                        "scale_grad_by_freq") &&
+           is_all(attr, 0);
+  }
+};
+
+}  // namespace
+
+const ir::Dialect& fx_dialect() {
+  static const FxDialect kDialect;
+  return kDialect;
+}
+
+}  // namespace irscope::formats::torch

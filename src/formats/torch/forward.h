@@ -1,0 +1,13 @@
+#pragma once
+
+// The Python that FX generates for one graph: `def forward(self, …):` and a statement for each node.
+
+#include "formats/torch/program.h"
+
+namespace irscope::formats::torch {
+
+/// Reads the function that starts at `heading` and ends with `text`. Throws ParseError, and then `graph` has
+/// the nodes before the fault.
+void parse_forward(std::string_view text, const TextLine& heading, FxGraph& graph);
+
+}  // namespace irscope::formats::torch

@@ -1,0 +1,21 @@
+#pragma once
+
+// Module paths, such as `layers.0.fc`: where FX's text has them, and the scopes that follow from them.
+
+#include "formats/format.h"
+#include "formats/torch/program.h"
+#include "ir/builder.h"
+
+namespace irscope::formats::torch {
+
+/// Names the main graph's arguments, which stand for the root's placeholders, and tells inputs from weights.
+void assign_roles(const Program& program, const ReadOptions& options, ir::Builder& builder);
+
+/// The scope in a comment that has `nn_module_stack`; nothing in any other.
+std::optional<std::string> scope_in_comment(std::string_view comment);
+
+/// For a block whose text has no stacks of modules. An op is in the module that it calls or whose weight it
+/// takes, and any other in the innermost one around both such ops before and after it.
+void derive_scopes(ir::Builder& builder, ir::BlockId block);
+
+}  // namespace irscope::formats::torch

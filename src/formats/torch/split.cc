@@ -1,0 +1,113 @@
+#include "formats/torch/split.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "formats/torch/classes.h"
+#include "formats/torch/listing.h"
+#include "formats/torch/stages.h"
+
+namespace irscope::formats::torch {
+namespace {
+
+/// Tells FX's code from a model that a person wrote.
+bool is_generated(std::string_view code) {
+  constexpr auto kMarks =
+      std::to_array<std::string_view>({"  # File: ", "# No stacktrace found", "class GraphModule(",
+                                       "class <lambda>(", "class Repro(", "fx_pytree."});
+  const auto frees_a_name = [](std::string_view line) {
+    return line.ends_with(" = None") && contains(line, ";  ");
+  };
+  return std::ranges::any_of(kMarks, [&](std::string_view mark) { return contains(code, mark); }) ||
+         std::ranges::any_of(lines_of(code), frees_a_name);
+}
+
+/// A backward graph takes gradients. So does the joint one, but as `tangents`, all in one.
+bool is_backward(std::string_view code) {
+  const std::string_view rest = code.substr(std::min(code.find("def forward("), code.size()));
+  return contains(rest.substr(0, rest.find("):\n")), " tangents_");
+}
+
+class GraphFinder {
+ public:
+  explicit GraphFinder(std::string_view text) : text_(text) {}
+
+  std::vector<Piece> find(size_t most) {
+    for (TextLine line = line_from(text_, 0); !line.text.empty() && pieces_.size() < most;)
+      line = line_from(text_, visit(line));
+    return std::move(pieces_);
+  }
+
+ private:
+  /// Returns where to go on.
+  size_t visit(const TextLine& line) {
+    if (starts_listing(text_, line)) {
+      add(line, "");
+    } else if (starts_forward(line) || !class_started_by(line).empty()) {
+      size_t end = definition_end(text_, line);
+      const bool is_script = has_constructor(text_, line);
+      while (is_script && has_constructor(text_, line_from(text_, end)))
+        end = definition_end(text_, line_from(text_, end));
+      const std::string_view code = text_.substr(line.begin, end - line.begin);
+      if (is_generated(code)) add(line, code);
+      title_ = {};
+      lead_.reset();
+      return end;
+    } else {
+      note(line);
+    }
+    return line.end();
+  }
+
+  /// Remembers what the lines just before a graph say of it.
+  void note(const TextLine& line) {
+    constexpr std::string_view kRule = "=====";
+    const bool is_title = line.text.starts_with(kRule) && line.text.ends_with(kRule) &&
+                          line.text.find_first_not_of("= ") != std::string_view::npos;
+    const size_t first = line.text.find_first_not_of("= ");
+    const bool is_export = line.text.ends_with(kExportHeading);
+    const bool opens_layers = line.indent == 0 && line.text.ends_with('(');
+    const bool continues =
+        lead_ && (line.indent > 0 || line.text == ")" || line.text.starts_with("torch.fx."));
+    if (is_export || opens_layers) {
+      lead_ = line.begin - line.indent;
+    } else if (!continues) {
+      lead_.reset();
+      title_ = is_title ? line.text.substr(first, line.text.find_last_not_of("= ") + 1 - first) : "";
+    }
+  }
+
+  void add(const TextLine& heading, std::string_view code) {
+    Piece piece = {lead_.value_or(heading.begin - heading.indent), text_.size(), label_of_title(title_)};
+    if (!piece.label.phase.empty() && piece.label.phase != "joint") {
+      const bool is_titled = title_.starts_with("Backward graph");
+      piece.label.is_aside = is_titled || is_backward(code);
+      if (piece.label.is_aside && !is_titled) piece.label.name += " (backward)";
+    }
+    if (!pieces_.empty()) pieces_.back().end = piece.begin;
+    pieces_.push_back(std::move(piece));
+    title_ = {};
+    lead_.reset();
+  }
+
+  std::string_view text_;
+  std::vector<Piece> pieces_;
+  std::string_view title_;
+  std::optional<size_t> lead_;  // Where the heading of an export, or a tree of layers, starts.
+};
+
+}  // namespace
+
+Likeness detect_fx(const Source& source) {
+  const std::string_view text = source.bytes();
+  if (!source.is_text() || !(contains(text, "def forward(") || contains(text, "graph():")))
+    return Likeness::No;
+  const std::vector<Piece> pieces = GraphFinder(text).find(1);
+  if (pieces.empty()) return Likeness::No;
+  return pieces[0].begin <= line_from(text, 0).begin ? Likeness::Yes : Likeness::Maybe;
+}
+
+std::vector<Piece> split_fx(const Source& source) { return GraphFinder(source.bytes()).find(SIZE_MAX); }
+
+}  // namespace irscope::formats::torch

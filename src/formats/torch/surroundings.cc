@@ -1,0 +1,103 @@
+#include "formats/torch/surroundings.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "ir/dialect.h"
+
+namespace irscope::formats::torch {
+namespace {
+
+/// The text between `opening` and the next `closing`; empty if there is none.
+std::string_view text_between(std::string_view text, std::string_view opening, char closing) {
+  const size_t at = text.find(opening);
+  if (at == std::string_view::npos) return "";
+  text.remove_prefix(at + opening.size());
+  return text.substr(0, text.find(closing));
+}
+
+void add_input_spec(std::string_view name, std::string_view kind, std::string_view spec, Program& program) {
+  if (ir::is_among(kind, "PARAMETER BUFFER CONSTANT_TENSOR")) {
+    program.signature[name] = text_between(spec, "target='", '\'');
+  } else if (kind == "USER_INPUT") {
+    program.signature[name] = "";
+  }
+}
+
+/// Older releases print all on one line: `InputSpec(kind=<InputKind.BUFFER: 3>, arg=…(name='b'),
+/// target='b')`.
+void add_input_specs(std::string_view line, Program& program) {
+  constexpr std::string_view kStart = "InputSpec(";
+  for (size_t at = line.find(kStart); at != std::string_view::npos;) {
+    const size_t next = line.find(kStart, at + 1);
+    const std::string_view spec = line.substr(at, next - at);
+    add_input_spec(text_between(spec, "name='", '\''), text_between(spec, "InputKind.", ':'), spec, program);
+    at = next;
+  }
+}
+
+/// Of `reader.tensor(buf0, (2, 3), dtype=torch.int64)` or `reader.symint(2, expr='s0')`; empty for other
+/// calls.
+std::string annotation_of_loader(const Term& call) {
+  const std::span<const Term> arguments = call.arguments();
+  if (call.callee() == "reader.symint" && !arguments.empty())
+    return fmt::format("Sym({})", arguments.back().unquoted());
+  if (call.callee() != "reader.tensor" || arguments.size() < 2 || !arguments[1].is_sequence()) return "";
+  std::string_view dtype = "float32";
+  for (const Term& argument : arguments) {
+    if (argument.key == "dtype") dtype = argument.text.substr(argument.text.find('.') + 1);
+  }
+  return fmt::format("{}[{}]", dtype, arguments[1].text.substr(1, arguments[1].text.size() - 2));
+}
+
+}  // namespace
+
+void read_layers(std::string_view text, size_t at, Program& program) {
+  constexpr size_t kLongestPath = 1000;
+  std::string path;
+  std::vector<std::pair<size_t, size_t>>
+      open;  // The indentation of each, and the length of the path above it.
+  for (TextLine line = line_from(text, at); !line.text.empty(); line = line_from(text, line.end())) {
+    const size_t close = line.text.find("): ");
+    if (!line.text.starts_with('(') || close == std::string_view::npos) continue;
+    for (; !open.empty() && open.back().first >= line.indent; open.pop_back())
+      path.resize(open.back().second);
+    open.emplace_back(line.indent, path.size());
+    path.append(".").append(line.text.substr(1, close - 1));
+    if (path.size() <= kLongestPath)
+      program.layers[path.substr(1)] = line.text.substr(close + 3, kLongestPath);
+  }
+}
+
+void read_signature(std::string_view text, size_t at, Program& program) {
+  constexpr std::string_view kLast = "Range constraints:";
+  TextLine line = line_from(text, at);
+  for (; !line.text.empty() && !line.text.starts_with(kLast); line = line_from(text, line.end())) {
+    if (line.text.starts_with("Graph signature:")) {
+      add_input_specs(line.text, program);
+    } else {
+      add_input_spec(line.text.substr(0, line.text.find(':')), text_between(line.text, ": ", ' '), line.text,
+                     program);
+    }
+  }
+  if (line.text.empty()) {
+    program.losses.emplace_back(text.size(), "the exported program ends before its signature does");
+  } else {
+    program.range_constraints = trim(line.text.substr(kLast.size()));
+  }
+}
+
+void read_input_types(std::string_view text, size_t at, Program& program) {
+  for (TextLine line = line_from(text, at); !line.text.empty(); line = line_from(text, line.end())) {
+    const size_t comment = line.text.rfind("  # ");
+    if (!line.text.starts_with("reader.") || comment == std::string_view::npos) continue;
+    try {
+      const Term call = Cursor(text.substr(0, line.end()), line.begin, Cursor::Style::Code).expression();
+      program.input_types[line.text.substr(comment + 4)] = annotation_of_loader(call);
+    } catch (const ParseError& error) {
+      program.losses.push_back(error);
+    }
+  }
+}
+
+}  // namespace irscope::formats::torch

@@ -1,0 +1,62 @@
+#include "formats/torch/usage.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/torch/annotations.h"
+#include "ir/dialect.h"
+
+namespace irscope::formats::torch {
+namespace {
+
+void count_uses(const Term& term, Usages& usages) {
+  if (term.kind == Term::Kind::Name) {
+    if (const auto found = usages.find(term.text); found != usages.end()) ++found->second.whole;
+  } else if (term.kind == Term::Kind::Other) {
+    for (std::string_view word : words_in(term.text))
+      count_uses({.kind = Term::Kind::Name, .text = word}, usages);
+  }
+  for (const Term& item : term.items) count_uses(item, usages);
+}
+
+/// Where there are types, a tuple has none. Graphs of ATen ops index tensors with `select`.
+bool is_tuple(const FxGraph& graph, const FxNode& node, const FxNode& pick) {
+  if (is_value_annotation(node.annotation)) return false;
+  if (is_value_annotation(pick.annotation) || node.target.starts_with("torch.ops.")) return true;
+  if (node.kind == FxNode::Kind::Module) return graph.submodules.contains(node.target);
+  const std::string_view name = std::string_view(node.target).substr(0, 100);
+  return (node.kind == FxNode::Kind::Function || node.kind == FxNode::Kind::Method) &&
+         ir::is_among(name.substr(name.rfind('.') + 1),
+                      "split chunk unbind tensor_split topk sort var_mean std_mean");
+}
+
+}  // namespace
+
+std::optional<size_t> picked_index(const FxNode& node) {
+  if (node.target != "operator.getitem" || node.arguments.size() != 2 ||
+      node.arguments[0].kind != Term::Kind::Name)
+    return std::nullopt;
+  const std::optional<int64_t> index = parse_int(node.arguments[1].text);
+  return index && *index >= 0 ? std::optional<size_t>(*index) : std::nullopt;
+}
+
+Usages usages_in(const FxGraph& graph) {
+  Usages usages;
+  std::unordered_map<std::string_view, const FxNode*> nodes;
+  for (const FxNode& node : graph.nodes) {
+    const std::optional<size_t> index = picked_index(node);
+    const auto source = index ? nodes.find(node.arguments[0].text) : nodes.end();
+    if (index && source != nodes.end() && is_tuple(graph, *source->second, node)) {
+      Usage& usage = usages[source->first];
+      ++usage.picks;
+      usage.width = std::max(usage.width, *index + 1);
+    } else {
+      for (const Term& argument : node.arguments) count_uses(argument, usages);
+    }
+    usages.try_emplace(node.name);
+    nodes[node.name] = &node;
+  }
+  return usages;
+}
+
+}  // namespace irscope::formats::torch

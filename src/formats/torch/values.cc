@@ -1,0 +1,178 @@
+#include "formats/torch/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/torch/annotations.h"
+#include "formats/torch/dialect.h"
+#include "formats/torch/literals.h"
+#include "formats/torch/op_types.h"
+
+namespace irscope::formats::torch {
+namespace {
+
+bool is_operand_mark(const ir::Attr& attr) {
+  return attr.kind() == ir::Attr::Kind::Symbol && attr.as_str() == kOperandMark;
+}
+
+/// Whether the operands say all that it does.
+bool is_only_marks(const ir::Attr& attr) {
+  return is_operand_mark(attr) || (attr.kind() == ir::Attr::Kind::List && !attr.items().empty() &&
+                                   std::ranges::all_of(attr.items(), is_operand_mark));
+}
+
+}  // namespace
+
+Binding& Values::bind(std::string_view name, const Binding& binding) {
+  return *(by_name_[name] = &bindings_.emplace_back(binding));
+}
+
+void Values::bind_attribute(const FxNode& node) {
+  Binding*& shared = by_target_[node.target];
+  if (shared == nullptr) shared = &bind(node.name, {.attribute = &node});
+  by_name_[node.name] = shared;
+}
+
+void Values::overwrite(std::string_view name, Binding& target, ir::ValueId value) {
+  target = {.value = value, .unread_write = b_[value].op};
+  by_name_[name] = &target;
+}
+
+Binding* Values::find(const Term& term) {
+  const auto found = term.kind == Term::Kind::Name ? by_name_.find(term.text) : by_name_.end();
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+void Values::finish() {
+  for (Binding& binding : bindings_) {
+    if (binding.unread_write) b_[binding.unread_write].kind = ir::OpKind::Effect;
+    // A tensor that nothing uses is a weight all the same.
+    if (binding.attribute != nullptr && is_value_annotation(binding.attribute->annotation)) read(binding, 0);
+  }
+}
+
+ir::ValueId Values::read(Binding& binding, size_t offset) {
+  binding.unread_write = {};
+  if (binding.value) return binding.value;
+  if (binding.attribute == nullptr) return binding.value = tuple(b_[binding.spread].results, offset);
+  binding.value = b_.add_free_value(ir::ValueRole::Weight, binding.attribute->target);
+  annotate(b_, binding.value, binding.attribute->annotation);
+  return binding.value;
+}
+
+ir::OpId Values::add_op(std::string_view type, size_t offset, const Draft& draft) {
+  const ir::OpId op = b_.add_op(block_, type, offset);
+  b_[op].operands = b_.store<ir::Operand>(draft.operands);
+  b_[op].attrs = b_.store<ir::Attr>(draft.attrs);
+  return op;
+}
+
+ir::ValueId Values::tuple(std::span<const ir::ValueId> elements, size_t offset) {
+  Draft draft;
+  for (ir::ValueId element : elements) draft.operands.push_back({.value = element});
+  return b_.add_results(add_op("$tuple", offset, draft), 1)[0];
+}
+
+ir::ValueId Values::value(const Term& term) {
+  if (Binding* binding = find(term)) return read(*binding, offset_of(term));
+  if (term.kind == Term::Kind::Name && !is_global_name(term.text)) {
+    b_.warn(offset_of(term), fmt::format("{} is not defined", printable(elide(term.text, 100))));
+    return bind(term.text, {b_.add_free_value(ir::ValueRole::Missing, term.text)}).value;
+  }
+  if (term.text == "None") return {};
+  if (term.items.empty()) return literal_value(b_, term);
+  std::vector<ir::ValueId> elements;
+  for (const Term& item : term.kind == Term::Kind::Call ? term.arguments() : term.items)
+    elements.push_back(value(item));
+  return tuple(elements, offset_of(term));
+}
+
+ir::Attr Values::name_attr(const Term& term, Str port, Draft& draft) {
+  const Binding* binding = find(term);
+  if (binding == nullptr && is_global_name(term.text)) return literal_attr(b_, term);
+  const FxNode* attribute = binding != nullptr ? binding->attribute : nullptr;
+  const bool is_body = port.view().ends_with("_fn");
+  if (attribute != nullptr && (is_body || graph_.submodules.contains(attribute->target))) {
+    draft.bodies.push_back({is_body ? port.view().substr(0, port.view().size() - 3) : "", attribute});
+  } else {
+    draft.operands.push_back({.value = value(term), .port = port});
+  }
+  return ir::Attr::symbol(b_.str(kOperandMark));
+}
+
+/// As it is written in brackets: `1:`, `::2`.
+ir::Attr Values::slice_attr(std::span<const ir::Attr> bounds) {
+  std::vector<std::string> parts;
+  for (const ir::Attr& bound : bounds)
+    parts.push_back(bound.kind() == ir::Attr::Kind::None ? "" : ir::attr_text(bound));
+  if (parts.size() == 3 && parts[2].empty()) parts.pop_back();
+  return ir::Attr::symbol(b_.str(join(parts, ":")));
+}
+
+/// Adds the nodes that the term mentions to the operands.
+ir::Attr Values::attr(const Term& term, Str port, Draft& draft) {
+  if (term.kind == Term::Kind::Name) return name_attr(term, port, draft);
+  for (std::string_view word : words_in(term.kind == Term::Kind::Other ? term.text : "")) {
+    if (const Term name = {.kind = Term::Kind::Name, .text = word}; find(name) != nullptr)
+      name_attr(name, port, draft);
+  }
+  const size_t before = draft.operands.size();
+  std::vector<ir::Attr> items;
+  for (const Term& item : term.kind == Term::Kind::Call ? term.arguments() : term.items)
+    items.push_back(attr(item, port, draft).named(b_.str(term.kind == Term::Kind::Dict ? item.key : "")));
+  if (term.kind == Term::Kind::Dict) return b_.dict(items);
+  if (term.callee() == "slice") return slice_attr(items);
+  return term.is_sequence() || draft.operands.size() > before ? b_.list(items) : literal_attr(b_, term);
+}
+
+/// Gives each element a slot, whatever it is.
+void Values::take_operands(const Term& term, Str port, Draft& draft) {
+  if (!term.is_sequence()) draft.operands.push_back({.value = value(term), .port = port});
+  for (const Term& item : term.is_sequence() ? std::span(term.items) : std::span<const Term>())
+    draft.operands.push_back({.value = value(item), .port = port});
+}
+
+void Values::take(std::span<const Term> terms, std::string_view name, bool is_known, bool takes_numbers,
+                  Draft& draft) {
+  const Str port = b_.str(name);
+  const bool is_number = terms[0].kind == Term::Kind::Number || terms[0].text == "inf";
+  if (ir::is_among(name, "pred operands carried xs") ||
+      (takes_numbers && is_number && (name == "input" || name == "other"))) {
+    for (const Term& term : terms) take_operands(term, port, draft);
+    return;
+  }
+  const size_t before = draft.operands.size();
+  std::vector<ir::Attr> items;
+  for (const Term& term : terms) items.push_back(attr(term, port, draft));
+  const ir::Attr whole = items.size() == 1 ? items[0] : b_.list(items);
+  if (!is_only_marks(whole)) {
+    draft.attrs.push_back(whole.named(port));
+  } else if (!is_known) {
+    for (size_t slot = before; slot < draft.operands.size(); ++slot) draft.operands[slot].port = {};
+  }
+}
+
+Draft Values::draft(const FxNode& node, std::string_view type) {
+  const std::vector<std::string_view> names = split(parameters_of(type), ' ');
+  const bool takes_numbers = kind_of_type(type) == ir::OpKind::Elementwise;
+  const std::span<const Term> all = node.arguments;
+  const size_t positional =
+      std::ranges::find_if(all, [](const Term& it) { return !it.key.empty(); }) - all.begin();
+  Draft draft;
+  for (size_t i = 0; i < all.size();) {
+    const bool is_known = !all[i].key.empty() || i < names.size();
+    const std::string name = !all[i].key.empty() ? std::string(all[i].key)
+                             : is_known          ? std::string(names[i])
+                                                 : fmt::format("arg{}", i);
+    const bool takes_rest = name.starts_with('*') && i < positional;
+    const size_t count = takes_rest ? positional - i : 1;
+    take(all.subspan(i, count), std::string_view(name).substr(takes_rest ? 1 : 0), is_known, takes_numbers,
+         draft);
+    i += count;
+  }
+  return draft;
+}
+
+}  // namespace irscope::formats::torch
