@@ -191,7 +191,9 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
   const auto is_exact = [&](const Line& line) { return line.key() == (wanted == "." ? "" : wanted); };
   const bool has_exact = std::ranges::any_of(lines, is_exact);
   std::erase_if(lines, [&](const Line& line) {
-    return has_exact ? !is_exact(line) : !fits_id(line.graph_id, wanted) && line.folder != wanted;
+    return has_exact ? !is_exact(line)
+                     : !fits_id(line.graph_id, wanted) && line.folder != wanted &&
+                           !line.folder.ends_with("/" + wanted);
   });
   if (lines.size() != 1) {
     throw Error(fmt::format("{}: --graph-id {} fits {}; give one of {}", root, wanted,

@@ -96,6 +96,12 @@ TEST(Series, SeveralGraphsAreListedAndChosen) {
               ThrowsMessage<Error>(AllOf(HasSubstr("several graphs"), HasSubstr("pid_2_deviceid_1/0"))));
 }
 
+TEST(Series, AGraphIsChosenByTheLastPartOfItsFolder) {
+  const TestFolder folder;
+  write_dumps(folder, {"run/a/ge_proto_00_graph_0_A.txt", "run/b/ge_proto_00_graph_0_A.txt"});
+  EXPECT_THAT(files_of(folder, {.graph_id = "b"}), ElementsAre("run/b/ge_proto_00_graph_0_A.txt"));
+}
+
 TEST(Series, FragmentsStayOutOfTheMainLine) {
   const TestFolder folder;
   write_dumps(folder,
