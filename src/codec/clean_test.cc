@@ -65,6 +65,14 @@ TEST(Clean, TakesPrefixesOffAndKeepsIndentation) {
     EXPECT_EQ(clean(with_each_line(prefix)), kText) << prefix;
 }
 
+TEST(Clean, TakesTaggedHeadersOffHoweverFewLinesHaveThem) {
+  std::string others;
+  for (int i = 0; i < 100; ++i) others += "step done\n";
+  for (const char* prefix : {"V0102 03:04:05.000# 77 a/b.py:#] [0/0_1] [__graph_code] ",
+                             "w-1 | [rank0]:I0102 03:04:05.000# 77 a/b.py:#] [__aot_graphs] "})
+    EXPECT_EQ(clean(others + with_each_line(prefix)), others + kText) << prefix;
+}
+
 TEST(Clean, TakesAPrefixOffOneLineOfJson) { EXPECT_EQ(clean("job: {\"a\": 1}"), "{\"a\": 1}\n"); }
 
 TEST(Clean, ATracebacksUnderlineIsNoFence) {
