@@ -77,11 +77,12 @@ const ir::KindTable& kinds_by_stem() {
        "replication_pad2d "
        "interpolate upsample_nearest2d upsample_bilinear2d upsample_bicubic2d grid_sample grid_sampler_2d "
        "pixel_shuffle pixel_unshuffle "
-       "view_as_real view_as_complex Flatten Upsample"},
+       "mT numpy_T view_as_real view_as_complex Flatten Upsample"},
       {Index,
        "cat concat stack split split_with_sizes tensor_split chunk unbind slice select narrow diagonal "
        "getitem setitem "
-       "index _unsafe_index _unsafe_masked_index index_select index_put _unsafe_index_put index_add "
+       "index _unsafe_index _unsafe_masked_index _unsafe_masked_index_put_accumulate index_select index_put "
+       "_unsafe_index_put index_add "
        "index_copy gather scatter scatter_add "
        "scatter_reduce slice_scatter select_scatter as_strided_scatter masked_select masked_scatter nonzero "
        "one_hot "
@@ -138,6 +139,10 @@ const ir::WordTable<std::string_view>& parameters_by_stem() {
       {"grad_out query key value",
        "_scaled_dot_product_flash_attention_backward _scaled_dot_product_efficient_attention_backward "
        "_scaled_dot_product_cudnn_attention_backward"},
+      {"query key value embed_dim num_heads in_proj_weight in_proj_bias bias_k bias_v add_zero_attn "
+       "dropout_p "
+       "out_proj_weight out_proj_bias",
+       "multi_head_attention_forward"},
       {"query key value score_fn block_mask scale kernel_options", "flex_attention"},
       {"input kernel_size stride padding dilation ceil_mode",
        "max_pool1d max_pool2d max_pool3d max_pool2d_with_indices max_pool3d_with_indices "

@@ -96,6 +96,16 @@ void attention_rule(Node& n) {
   if (!is_backward) n.give(query.with_dim(-1, value.dim(-1)));
 }
 
+/// The four projections and the attention between them. The sequence is the first axis.
+void multi_head_rule(Node& n) {
+  const Fact query = tensor_at(n, "query");
+  const Fact key = tensor_at(n, "key");
+  n.give(query.like());
+  if (is_given(n, "bias_k") || is_given(n, "static_k") || n.flag("add_zero_attn")) return;  // These add keys.
+  const Size projected = query.count() * 2 + key.count() + tensor_at(n, "value").count();
+  n.work.macs = projected * query.dim(-1) + query.count() * key.dim(0) * 2;
+}
+
 // Windows.
 
 /// The batch axis may be left out.
@@ -308,6 +318,7 @@ const ops::RuleTable& rules_by_stem() {
       {product_rule<3>, "addmm addmv baddbmm"},
       {linear_rule, "linear"},
       {einsum_rule, "einsum"},
+      {multi_head_rule, "multi_head_attention_forward"},
       {convolution_rule,
        "convolution _convolution conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d"},
       {convolution_backward_rule, "convolution_backward"},
