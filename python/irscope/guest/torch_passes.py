@@ -1,0 +1,170 @@
+"""Makes torch.compile write its graph after every pass.
+
+The files are `torch-PID/fx-NUMBER-GRAPH-PHASE-NAME.txt`. A graph has the id of Dynamo's frame, as `0.1` for
+the first recompilation of frame 0, and its backward part that id with `_backward`.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import itertools
+import os
+import re
+import sys
+import threading
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+from .imports import Watch
+
+Original = Callable[..., Any]
+
+
+class Progress(threading.local):
+    """Where one thread's compilation is."""
+
+    def __init__(self) -> None:
+        self.is_backward = False
+        self.is_muted = False
+        self.phase = ""
+        self.modules: list[Any] = []  # Those whose passes are running, the outermost first.
+        self.open_passes = 0
+        self.last_text = ""
+
+    @contextlib.contextmanager
+    def being(self, **changes: Any) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in changes}
+        vars(self).update(changes)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+
+def text_of(module: Any) -> str:
+    wanted = {"include_stride": True, "include_device": True, "additional_meta": ["nn_module_stack"]}
+    known = inspect.signature(module.print_readable).parameters
+    return str(module.print_readable(False, **{key: it for key, it in wanted.items() if key in known}))
+
+
+@contextlib.contextmanager
+def without_graph_caches() -> Iterator[None]:
+    """A hit would skip the passes. Compiled kernels are still cached."""
+    switches = {
+        "torch._inductor.config": ("fx_graph_cache", "fx_graph_remote_cache"),
+        "torch._functorch.config": ("enable_autograd_cache", "enable_remote_autograd_cache"),
+    }
+    with contextlib.ExitStack() as stack:
+        for name, keys in switches.items():
+            config = __import__(name, fromlist=["patch"])
+            stack.enter_context(config.patch({key: False for key in keys if hasattr(config, key)}))
+        yield
+
+
+class Recorder:
+    def __init__(self, capture: Any, torch: Any) -> None:
+        self.capture = capture
+        self.torch = torch
+        self.progress = Progress()
+        self.numbers = itertools.count()
+
+    def path(self, phase: str, name: str) -> Path:
+        frame = self.torch._guards.CompileContext.current_compile_id()
+        graph = "main" if frame is None else str(frame).replace("/", ".")
+        parts = (graph + ("_backward" if self.progress.is_backward else ""), phase, name)
+        stem = "-".join(re.sub(r"[^\w.]", "_", part)[:60] or "_" for part in parts)
+        folder: Path = self.capture.folder / f"torch-{os.getpid()}"
+        folder.mkdir(exist_ok=True)
+        return folder / f"fx-{next(self.numbers):05}-{stem}.txt"
+
+    def write(self, module: Any, phase: str, name: str, if_changed: bool = False) -> None:
+        if self.progress.is_muted:
+            return
+        try:
+            text = text_of(module)
+            if not if_changed or text != self.progress.last_text:
+                self.path(phase, name).write_text(text, encoding="utf-8")
+            self.progress.last_text = text
+        except Exception as error:  # The user's compilation must go on all the same.
+            print(f"irscope: warning: cannot record the stage {name}: {error!r}", file=sys.stderr)
+
+    def hook_dynamo(self, output_graph: Any) -> None:
+        def call_backend(original: Original, graph: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
+            with self.progress.being(is_backward=False, modules=[], open_passes=0), without_graph_caches():
+                self.write(module, "dynamo", "dynamo")
+                return original(graph, module, *args, **kwargs)
+
+        self.capture.replace(output_graph.OutputGraph, "call_user_compiler", call_backend)
+
+    def hook_autograd(self, graph_compile: Any) -> None:
+        """It splits each repeated region by itself first, as if that were a whole graph."""
+
+        def split_regions(original: Original, *args: Any, **kwargs: Any) -> Any:
+            with self.progress.being(is_muted=True):
+                return original(*args, **kwargs)
+
+        self.capture.replace(graph_compile, "run_joint_graph_passes_on_hops", split_regions)
+
+    def hook_inductor(self, compile_fx: Any) -> None:
+        def compile_part(original: Original, module: Any, *args: Any, **kwargs: Any) -> Any:
+            is_backward = bool(kwargs.get("is_backward"))
+            name = "backward" if is_backward else "inference" if kwargs.get("is_inference") else "forward"
+            with self.progress.being(is_backward=is_backward), without_graph_caches():
+                self.write(module, "aot", name)
+                return original(module, *args, **kwargs)
+
+        self.capture.replace(compile_fx, "_compile_fx_inner", compile_part)
+        for function, phase in (
+            ("pre_grad", "pre_grad"),
+            ("joint_graph", "joint"),
+            ("post_grad", "post_grad"),
+        ):
+            self.capture.replace(compile_fx, f"_recursive_{function}_passes", self.phase_runner(phase))
+
+    def phase_runner(self, phase: str) -> Callable[..., Any]:
+        """What changes outside any named pass shows at the phase's start or end."""
+
+        def run(original: Original, module: Any, *args: Any, **kwargs: Any) -> Any:
+            is_outermost = not self.progress.modules
+            if is_outermost:
+                self.write(module, phase, f"{phase}_start", if_changed=True)
+            with self.progress.being(phase=phase, modules=[*self.progress.modules, module]):
+                result = original(module, *args, **kwargs)
+            if is_outermost:
+                self.write(module if result is None else result, phase, f"{phase}_end", if_changed=True)
+            return result
+
+        return run
+
+    def hook_observer(self, observer_module: Any) -> None:
+        """Inductor runs each named pass inside an observer, also on graphs that are only patterns."""
+        progress = self.progress
+
+        def enter(original: Original, observer: Any) -> Any:
+            progress.open_passes += 1
+            return original(observer)
+
+        def leave(original: Original, observer: Any, *error: Any) -> Any:
+            progress.open_passes -= 1
+            if progress.open_passes == 0 and observer.gm in progress.modules and error[0] is None:
+                root = progress.modules[0]
+                self.write(root, progress.phase, observer.passname, if_changed=observer.gm is not root)
+            return original(observer, *error)
+
+        self.capture.replace(observer_module.GraphTransformObserver, "__enter__", enter)
+        self.capture.replace(observer_module.GraphTransformObserver, "__exit__", leave)
+
+
+def hook(capture: Any, torch: Any) -> None:
+    """The compiler's modules take seconds to import, so each is hooked only once it is there."""
+    recorder = Recorder(capture, torch)
+    if hasattr(sys.modules.get("torch._dynamo"), "reset"):
+        torch._dynamo.reset()  # What it has compiled in this process would not be compiled again.
+    actions = {
+        "torch._dynamo.output_graph": recorder.hook_dynamo,
+        "torch._functorch._aot_autograd.graph_compile": recorder.hook_autograd,
+        "torch._inductor.compile_fx": recorder.hook_inductor,
+        "torch.fx.passes.graph_transform_observer": recorder.hook_observer,
+    }
+    capture.undo.callback(Watch(dict(actions)).stop)
