@@ -54,7 +54,9 @@ std::string subtitle_of(const Part& part, std::string_view title) {
   std::string_view name = part.op->name.empty() ? part.op->scope : part.op->name;
   if (!part.op->scope.empty()) {
     if (name.starts_with('/')) name.remove_prefix(1);
-    if (name.starts_with(part.scope)) name.remove_prefix(part.scope.size());
+    // The op "transpose" does not repeat the scope "t".
+    const std::string_view rest = name.substr(std::min(part.scope.size(), name.size()));
+    if (name.starts_with(part.scope) && (rest.empty() || contains("/.:", rest.substr(0, 1)))) name = rest;
     if (name.starts_with('/')) name.remove_prefix(1);
     const size_t slash = name.rfind('/');
     if (is_echo(name.substr(slash + 1), title))
