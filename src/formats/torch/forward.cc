@@ -50,9 +50,12 @@ bool take_expression(Term term, FxNode& node) {
     if (!is_call) node.arguments.push_back({.kind = Term::Kind::String, .text = member->second});
   } else if (is_call) {
     node.target = term.callee();
-  } else if (term.kind == Term::Kind::Operator || term.kind == Term::Kind::Index || term.is_sequence()) {
-    node.target =
-        term.is_sequence() ? "$tuple" : fmt::format("operator.{}", term.word.empty() ? "getitem" : term.word);
+  } else if (term.is_sequence()) {
+    node.kind = FxNode::Kind::Sequence;
+    node.arguments.push_back(std::move(term));
+    return true;
+  } else if (term.kind == Term::Kind::Operator || term.kind == Term::Kind::Index) {
+    node.target = fmt::format("operator.{}", term.word.empty() ? "getitem" : term.word);
     node.arguments = std::move(term.items);
     return true;
   }

@@ -57,6 +57,8 @@ FxNode listed_node(std::string_view text, const TextLine& line) {
       .name = line.text.substr(1, line.text.find(' ') - 1),
       .target = std::string(line.text.substr(open + kTarget.size(), close - open - kTarget.size())),
       .offset = line.begin};
+  if (contains(node.target, "$") || node.target.empty())
+    throw ParseError(line.begin + open, "the target is no name");
   if (const size_t quote = line.text.find('"'); quote < sign)
     node.annotation = line.text.substr(quote + 1, line.text.find('"', quote + 1) - quote - 1);
   if (node.kind == FxNode::Kind::Placeholder || node.kind == FxNode::Kind::GetAttr) return node;

@@ -101,6 +101,8 @@ class BlockBuilder {
       values_.bind_attribute(node);
     } else if (node.kind == FxNode::Kind::Output) {
       add_yields(node.arguments[0], true);
+    } else if (node.kind == FxNode::Kind::Sequence) {
+      values_.bind(node.name, {values_.value(node.arguments[0])});
     } else if (!add_pick(node)) {
       add_call(node);
     }

@@ -15,7 +15,15 @@ namespace irscope::formats::torch {
 inline constexpr size_t kDeepestSubmodule = 100;
 
 struct FxNode {
-  enum class Kind : uint8_t { Placeholder, GetAttr, Function, Method, Module, Output };
+  enum class Kind : uint8_t {
+    Placeholder,
+    GetAttr,
+    Function,
+    Method,
+    Module,
+    Output,
+    Sequence,  ///< No node of FX: the code names a list, its one argument, before it passes it on.
+  };
 
   Kind kind = Kind::Function;
   std::string_view name;

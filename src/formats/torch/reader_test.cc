@@ -114,6 +114,18 @@ TEST(Fx, LaterReadersDependOnAWriteAndAnUnreadWriteIsAnEffect) {
   EXPECT_EQ(module.ops()[3].kind, ir::OpKind::Effect);
 }
 
+TEST(Fx, BoxedArgumentsAreUnpacked) {
+  EXPECT_EQ(ir_of(R"py(def forward(self, args_list):
+    args_iter = iter(args_list)
+    x = next(args_iter)
+    args_list.clear()
+    run_boxed_arg_0 = [x, x];  x = None
+    run = my_run(run_boxed_arg_0);  run_boxed_arg_0 = None
+    return run
+)py"),
+            "\n^(%x)\n%1 = $tuple(%x, %x)\n%2 = my_run(%1) name=run\nyield %2\n");
+}
+
 const std::string kBranch = R"py(class GraphModule(torch.nn.Module):
     def forward(self, p: "b8[]", x: "f32[2, 2]"):
         arm = self.arm
