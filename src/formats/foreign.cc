@@ -34,6 +34,10 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\177ELF", "it is a compiled program or library, not a graph"},
     {0, "\x93NUMPY", "it is a NumPy array, not a graph; `irscope compare` takes those"},
     {0, "\x89HDF", "it is an HDF5 file, such as a Keras model; export it to ONNX"},
+    {0, "ML\xEFR",
+     "it is MLIR bytecode, which only its own dialects can decode; print it as text with a tool that has "
+     "them, "
+     "such as `mlir-opt FILE -o model.mlir`, `stablehlo-opt` or `iree-opt`"},
     {0, "GGUF", "it is a GGUF file, which holds weights but no graph"},
     {4, "TFL3", "it is a TFLite model, which irscope does not read; convert it to ONNX"},
     {5, "\0\0\0{\""sv, "it is a safetensors file, which holds weights but no graph"},

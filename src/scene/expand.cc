@@ -14,6 +14,13 @@ namespace {
 /// Fewer boxes than this say too little, so a level is opened even if that makes the picture crowded.
 constexpr size_t kTooFewBoxes = 8;
 
+/// Whether the frame holds only what its op does to single elements, as the body of a reduction does.
+bool is_per_element(const Part& frame) {
+  if (frame.op == nullptr || frame.op->is_syntax || frame.op_kind() == ir::OpKind::Call) return false;
+  const ir::Dialect& dialect = frame.module->dialect();
+  return dialect.is_kernel(*frame.op) && !dialect.runs_regions(*frame.op);
+}
+
 class Opener {
  public:
   explicit Opener(Outline& outline) : outline_(outline), children_(outline.children()) {
@@ -30,7 +37,7 @@ class Opener {
   /// Control flow and marked ops first, then whole levels, so that like frames are treated alike.
   void open_while_readable() {
     if (outline_.box_count() <= kReadableBoxes) {
-      open_to_depth(SIZE_MAX);
+      open_levels([&](uint32_t frame) { return !is_per_element(outline_.parts[frame]); }, SIZE_MAX / 3);
       return;
     }
     const std::vector<bool> is_wanted = frames_around([](const Part& part) {
@@ -39,7 +46,7 @@ class Opener {
               (part.is_loop || part.op_kind() == ir::OpKind::Loop || part.op_kind() == ir::OpKind::Branch));
     });
     open_levels([&](uint32_t frame) { return is_wanted[frame]; }, kReadableBoxes * 5 / 4);
-    open_levels([](uint32_t /*frame*/) { return true; }, kReadableBoxes);
+    open_levels([&](uint32_t frame) { return !is_per_element(outline_.parts[frame]); }, kReadableBoxes);
   }
 
   void open_named(const std::vector<std::string>& names) {

@@ -20,6 +20,20 @@ uint32_t look_up(const Map& map, typename Map::key_type key) {
   return found == map.end() ? kNone : found->second;
 }
 
+/// Whether the op only returns from a function, whose yields are wired without it.
+bool is_plain_return(const ir::Module& module, const ir::Op& op) {
+  const ir::Block& block = module[op.block];
+  const ir::Region& region = module[block.region];
+  if (op.kind != ir::OpKind::Yield || !op.name.empty() || region.blocks.size() > 1 ||
+      !std::ranges::equal(op.operands, block.yields, {}, &ir::Operand::value))
+    return false;
+  if (!region.owner) return true;
+  const ir::Op& owner = module[region.owner];
+  const auto flows =
+      owner.results.empty() ? std::span<const ir::Flow>() : module.flows_into(owner.results[0]);
+  return owner.kind == ir::OpKind::Call && flows.size() == 1 && !flows[0].op;
+}
+
 }  // namespace
 
 bool is_see_through(const ir::Module& module, const ir::Op& op) {
@@ -106,6 +120,7 @@ void Instances::add_block(uint32_t instance, ir::BlockId id, uint32_t frame, siz
   block_frames_[instance_key(instance, id.index)] = frame;
   bool has_yield_op = false;
   for (ir::OpId op : block.ops) {
+    if (is_plain_return(module_, module_[op])) continue;
     has_yield_op |= module_[op].kind == ir::OpKind::Yield;
     if (!is_see_through(module_, module_[op])) add_op(instance, module_[op], frame, depth);
   }

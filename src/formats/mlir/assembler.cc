@@ -1,0 +1,256 @@
+#include "formats/mlir/assembler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "formats/mlir/interpret.h"
+#include "formats/mlir/kinds.h"
+#include "formats/mlir/names.h"
+#include "formats/mlir/spelling.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+using Labels = std::unordered_map<std::string_view, int64_t>;
+
+std::string_view text_of(ir::Attrs attrs, std::string_view name) {
+  const ir::Attr* attr = ir::find_attr(attrs, name);
+  return attr != nullptr ? attr->as_str().view() : "";
+}
+
+bool has_body(const Statement& op) {
+  return is_function(op.type) && !op.regions.empty() && !op.regions[0].empty();
+}
+
+std::string_view callee_of(const Statement& op) {
+  if (kind_of(op.type) != ir::OpKind::Call) return {};
+  return text_of(op.attrs, base_name(op.type) == "composite" ? "decomposition" : "callee");
+}
+
+void add_callees(const Statement& op, std::unordered_set<std::string_view>& callees) {
+  callees.insert(callee_of(op));
+  for (const RegionText& region : op.regions) {
+    for (const BlockText& block : region) {
+      for (const Statement& inner : block.statements) add_callees(inner, callees);
+    }
+  }
+}
+
+/// Of the functions that nothing calls: `main`, or else `forward`, or else the first public one, or else the
+/// first. If all are called, the same among them all.
+const Statement* main_function(const std::vector<Statement>& ops) {
+  std::unordered_set<std::string_view> callees;
+  for (const Statement& op : ops) add_callees(op, callees);
+  const auto rank = [&](const Statement& op) {
+    return std::tuple(has_body(op), !callees.contains(symbol_of(op)), symbol_of(op) == "main",
+                      symbol_of(op) == "forward", text_of(op.attrs, "sym_visibility") != "private");
+  };
+  const auto best = std::ranges::max_element(ops, {}, rank);
+  return best != ops.end() && has_body(*best) ? &*best : nullptr;
+}
+
+std::string region_name(const Statement& op, size_t index) {
+  const std::string_view name = base_name(op.type);
+  if (ir::is_among(name, "if cond_if") && index < 2) return index == 0 ? "then" : "else";
+  if (ir::is_among(name, "while while_loop") && index < 2) return index == 0 ? "cond" : "body";
+  if (name == "index_switch") return index == 0 ? "default" : fmt::format("case {}", index - 1);
+  if (name == "case") return fmt::format("case {}", index);
+  return op.regions.size() == 1 ? "body" : fmt::format("region {}", index);
+}
+
+class Assembler {
+ public:
+  Assembler(ir::Builder& builder, const ReadOptions& options)
+      : b_(builder), options_(options), names_(builder) {}
+
+  void run(const std::vector<Statement>& ops, std::vector<ir::Attr> attrs) {
+    const Statement* main = main_function(ops);
+    std::vector<std::pair<const Statement*, ir::FunctionId>> others;
+    for (const Statement& op : ops) {
+      if (!has_body(op) || &op == main) continue;
+      others.emplace_back(&op, b_.add_function(symbol_of(op)));
+      functions_.insert({symbol_of(op), others.back().second});
+    }
+    std::vector<ir::Attr> declared;
+    for (const Statement& op : ops) {
+      if (!is_function(op.type)) {
+        add_op(op, ir::Builder::main_block(), {}, {});
+      } else if (!has_body(op)) {
+        declared.push_back(ir::Attr::symbol(b_.str(symbol_of(op))));
+      }
+    }
+    names_.give_up_open_uses();
+    if (!declared.empty()) attrs.push_back(b_.list(declared).named(b_.str("declared_functions")));
+    describe_module(main, std::move(attrs));
+    if (main != nullptr) add_body(*main, ir::Builder::main_region());
+    if (main != nullptr) mark_inputs(main->regions[0][0].arguments);
+    for (const auto& [op, function] : others) {
+      b_[function].attrs = b_.store<ir::Attr>(function_attributes(*op));
+      add_body(*op, b_[function].body);
+    }
+    interpret(b_);
+  }
+
+ private:
+  std::vector<ir::Attr> function_attributes(const Statement& function) {
+    std::vector<ir::Attr> attrs = respelled(function, b_);
+    std::erase_if(attrs, [](const ir::Attr& it) {
+      return ir::is_among(it.name(), "sym_name function_type arg_attrs");
+    });
+    return attrs;
+  }
+
+  void describe_module(const Statement* main, std::vector<ir::Attr> attrs) {
+    ir::Region& top = b_[ir::Builder::main_region()];
+    top.name = b_.str(text_of(attrs, "sym_name"));
+    std::erase_if(attrs, [](const ir::Attr& it) { return it.name() == "sym_name"; });
+    if (main != nullptr) {
+      if (top.name.empty()) top.name = b_.str(symbol_of(*main));
+      attrs.push_back(ir::Attr::symbol(b_.str(symbol_of(*main))).named(b_.str("main_function")));
+      std::ranges::copy(function_attributes(*main), std::back_inserter(attrs));
+    }
+    top.attrs = b_.store<ir::Attr>(attrs);
+  }
+
+  void add_body(const Statement& function, ir::RegionId region) {
+    add_blocks(function.regions[0], region, function.offset, {});
+    names_.give_up_open_uses();
+    const ir::Attr* lists = ir::find_attr(function.attrs, "arg_attrs");
+    const std::vector<ir::ValueId>& arguments = b_[b_[region].blocks[0]].arguments;
+    for (size_t i = 0; lists != nullptr && i < std::min(lists->items().size(), arguments.size()); ++i)
+      b_[arguments[i]].attrs = lists->items()[i].items();
+  }
+
+  /// The generic form numbers arguments through the whole module, so a numbered one is named by its place.
+  void mark_inputs(const std::vector<Argument>& arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const Argument& argument = arguments[i];
+      const std::string_view written = argument.name.substr(1);
+      ir::Value& value = b_[b_[ir::Builder::main_block()].arguments[i]];
+      if (argument.location != nullptr && argument.location->names.size() == 1) {
+        value.name = argument.location->names[0];
+      } else {
+        value.name = parse_int(written.substr(written.starts_with("arg") ? 3 : 0))
+                         ? b_.str(fmt::format("arg{}", i))
+                         : b_.str(written);
+      }
+      const std::vector<std::string>& inputs = options_.inputs;
+      const bool is_input = inputs.empty() || std::ranges::find(inputs, value.name.view()) != inputs.end();
+      value.role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
+    }
+  }
+
+  /// `more` are further arguments of the first block.
+  void add_blocks(const RegionText& text, ir::RegionId region, size_t offset,
+                  std::span<const Argument> more) {
+    Labels labels;
+    for (size_t i = 0; i < text.size() && !(text.size() == 1 && text[0].label.empty()); ++i)
+      labels.emplace(text[i].label, i);
+    const ir::OpId owner = b_[region].owner;
+    const std::span<const Str> outer_origins = owner ? b_[owner].origins : std::span<const Str>();
+    names_.enter_region();
+    for (size_t i = 0; i < text.size(); ++i) {
+      const ir::BlockId block = i < b_[region].blocks.size() ? b_[region].blocks[i] : b_.add_block(region);
+      for (const Argument& argument : text[i].arguments) add_argument(argument, block, offset);
+      for (const Argument& argument : i == 0 ? more : more.first(0)) add_argument(argument, block, offset);
+      for (const Statement& op : text[i].statements) add_op(op, block, labels, outer_origins);
+    }
+    names_.leave_region();
+  }
+
+  void add_argument(const Argument& argument, ir::BlockId block, size_t offset) {
+    const ir::ValueId id = b_.add_argument(block);
+    b_[id].type = argument.type;
+    b_[id].attrs = argument.attrs;
+    names_.define(argument.name, b_.store<ir::ValueId>({&id, 1}), offset);
+  }
+
+  void add_op(const Statement& op, ir::BlockId block, const Labels& labels,
+              std::span<const Str> outer_origins) {
+    const ir::OpId id = b_.add_op(block, op.type, op.offset);
+    b_[id].attrs = b_.store<ir::Attr>(attributes_of(op, labels));
+    b_[id].name = b_.str(symbol_of(op));
+    // The ops of a body take the location of the op that they were made with, which says nothing of them.
+    if (op.location != nullptr && !std::ranges::equal(op.location->names, outer_origins) &&
+        b_[id].kind != ir::OpKind::Yield)
+      b_[id].origins = op.location->names;
+    if (const auto callee = functions_.find(callee_of(op));
+        callee != functions_.end() && !callee->first.empty())
+      b_[id].callee = callee->second;
+    const std::vector<Argument> more = add_operands(op, id);
+    const std::span<const ir::ValueId> results = b_.add_results(id, op.result_count);
+    for (size_t i = 0; i < op.result_types.size(); ++i) b_[results[i]].type = op.result_types[i];
+    add_regions(op, id, more);
+    size_t first = 0;
+    for (const ResultGroup& group : op.results) {
+      names_.define(group.name, results.subspan(first, group.count), op.offset);
+      first += group.count;
+    }
+  }
+
+  std::vector<ir::Attr> attributes_of(const Statement& op, const Labels& labels) {
+    std::vector<ir::Attr> attrs = respelled(op, b_);
+    std::vector<ir::Attr> blocks;
+    for (std::string_view label : op.successors) {
+      const auto found = labels.find(label);
+      if (found == labels.end()) b_.warn(op.offset, "there is no block " + printable(elide(label, 60)));
+      blocks.push_back(found != labels.end() ? ir::Attr::integer(found->second)
+                                             : ir::Attr::symbol(b_.str(label)));
+    }
+    if (!blocks.empty()) attrs.push_back(b_.list(blocks).named(b_.str("successors")));
+    if (op.location != nullptr && !op.location->place.empty())
+      attrs.push_back(ir::Attr::symbol(op.location->place).named(b_.str("loc")));
+    return attrs;
+  }
+
+  /// A printer gives the name `%arg…` only to the arguments of a first block. One that an unknown form
+  /// mentions and nothing has defined is therefore an argument of its region; those are returned.
+  std::vector<Argument> add_operands(const Statement& op, ir::OpId id) {
+    std::vector<Argument> arguments;
+    std::vector<Mention> mentions;
+    for (const Mention& mention : op.operands) {
+      if (op.is_unknown_form && !op.regions.empty() && mention.name.starts_with("%arg") &&
+          !names_.is_defined(mention.name)) {
+        arguments.push_back({mention.name});
+      } else {
+        mentions.push_back(mention);
+      }
+    }
+    const std::span<ir::Operand> operands = b_.store<ir::Operand>(std::vector<ir::Operand>(mentions.size()));
+    for (size_t i = 0; i < operands.size(); ++i) names_.use(mentions[i], operands[i], op.offset);
+    b_[id].operands = operands;
+    return arguments;
+  }
+
+  void add_regions(const Statement& op, ir::OpId id, std::span<const Argument> more) {
+    if (op.regions.empty() || has_implied_body(op.type)) return;
+    // Each region that is added copies the list of those before.
+    constexpr size_t kMostRegions = 4096;
+    if (op.regions.size() > kMostRegions)
+      b_.lose(op.offset, fmt::format("only {} of its regions are read", kMostRegions));
+    for (size_t i = 0; i < std::min(op.regions.size(), kMostRegions); ++i) {
+      if (!op.regions[i].empty())
+        add_blocks(op.regions[i], b_.add_region(id, region_name(op, i)), op.offset,
+                   i == 0 ? more : more.first(0));
+    }
+  }
+
+  ir::Builder& b_;
+  const ReadOptions& options_;
+  Names names_;
+  std::unordered_map<std::string_view, ir::FunctionId> functions_;
+};
+
+}  // namespace
+
+std::string_view symbol_of(const Statement& op) { return text_of(op.attrs, "sym_name"); }
+
+void assemble(ir::Builder& builder, const std::vector<Statement>& ops, std::vector<ir::Attr> attrs,
+              const ReadOptions& options) {
+  Assembler(builder, options).run(ops, std::move(attrs));
+}
+
+}  // namespace irscope::formats::mlir

@@ -1,0 +1,97 @@
+#include "formats/mlir/dialect.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "formats/mlir/kinds.h"
+#include "formats/mlir/rules.h"
+#include "ir/module.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+using ir::is_among;
+
+struct Default {
+  std::string_view values;  // As attr_text prints them. A list is a default if all its items are.
+  std::string_view attrs;
+};
+
+constexpr auto kDefaults = std::to_array<Default>({
+    {"none", "fastmath overflowFlags"},
+    {"DEFAULT", "precision_config"},
+    {"NOTYPE", "compare_type"},
+    {"1",
+     "window_strides lhs_dilation rhs_dilation base_dilations window_dilations feature_group_count "
+     "batch_group_count strides dilations stride dilation static_strides api_version"},
+    {"0", "padding pad interior_padding"},
+    {"false",
+     "window_reversal has_side_effect indices_are_sorted unique_indices is_stable nontemporal local_bound"},
+    {R"("")", "backend_config"},
+    {"",
+     "called_computations broadcast_dimensions lhs_batching_dimensions rhs_batching_dimensions "
+     "lhs_contracting_dimensions rhs_contracting_dimensions"},
+    {R"("public")", "sym_visibility"},
+});
+
+bool is_all(const ir::Attr& attr, std::string_view values) {
+  if (attr.kind() != ir::Attr::Kind::List) return is_among(ir::attr_text(attr), values);
+  return std::ranges::all_of(attr.items(), [&](const ir::Attr& item) { return is_all(item, values); });
+}
+
+class MlirDialect final : public ir::Dialect {
+ public:
+  ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
+  ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
+
+  /// Lowering is a change of dialect, so only that which a whole model is usually in goes without saying.
+  std::string_view title(std::string_view type) const override {
+    return is_among(dialect_of(type), "stablehlo func") && !base_name(type).empty() ? base_name(type) : type;
+  }
+
+  bool runs_regions(const ir::Op& op) const override {
+    return op.regions.empty() || !(has_scalar_body(op.type) || is_function(op.type));
+  }
+  bool is_kernel(const ir::Op& op) const override {
+    return has_scalar_body(op.type) || op.type == "mhlo.fusion";
+  }
+
+  bool is_commutative(const ir::Op& op) const override {
+    return op.kind == ir::OpKind::Elementwise && op.operands.size() == 2 && dialect_of(op.type) != "linalg" &&
+           is_among(base_name(op.type),
+                    "add multiply mul maximum minimum and or xor addf addi mulf muli andi ori xori maximumf "
+                    "minimumf maxnumf minnumf maxsi minsi maxui minui");
+  }
+
+  ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
+    const std::string_view name = attr.name();
+    if (is_among(
+            name,
+            "loc operandSegmentSizes operand_segment_sizes resultSegmentSizes linalg.memoized_indexing_maps "
+            "res_attrs sym_name"))
+      return ir::AttrRole::Bookkeeping;
+    const bool is_detail =
+        is_among(name,
+                 "indexing_maps iterator_types sym_visibility operand_layouts result_layouts "
+                 "alignment lowering_config translation_info") ||
+        (contains(name, ".") && op.kind != ir::OpKind::Unknown);
+    return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
+  }
+
+  bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
+    if (op.kind == ir::OpKind::Unknown && !is_hlo(op.type)) return false;
+    return std::ranges::any_of(kDefaults, [&](const Default& row) {
+      return is_among(attr.name(), row.attrs) && is_all(attr, row.values);
+    });
+  }
+};
+
+}  // namespace
+
+const ir::Dialect& dialect() {
+  static const MlirDialect kDialect;
+  return kDialect;
+}
+
+}  // namespace irscope::formats::mlir

@@ -1,0 +1,131 @@
+#include "formats/mlir/interpret.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/mlir/kinds.h"
+#include "formats/mlir/loop_nest.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+/// All but the last part of a path. JAX starts every one with the same `jit(name)`.
+std::string_view scope_of(std::string_view path) {
+  if (path.starts_with("jit(")) path.remove_prefix(std::min(path.find('/'), path.size()));
+  path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
+  const size_t slash = path.rfind('/');
+  return path.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+class Interpreter {
+ public:
+  explicit Interpreter(ir::Builder& builder) : b_(builder) {}
+
+  void run() {
+    for (size_t i = 0; i < b_.op_count(); ++i) survey(ir::OpId(i));
+    for (size_t i = 0; i < b_.op_count(); ++i) {
+      ir::Op& op = b_[ir::OpId(i)];
+      name(op);
+      if (op.kind == ir::OpKind::Constant && op.results.size() == 1) describe_constant(op);
+      if (!op.regions.empty()) link_borders(b_, ir::OpId(i));
+      if (op.type == "linalg.generic") op.kind = kind_of_generic(op);
+      if (!op.regions.empty() && has_scalar_body(op.type)) summarize_body(op);
+      if (has_only_effects(op)) op.kind = ir::OpKind::Effect;
+    }
+  }
+
+ private:
+  void survey(ir::OpId id) {
+    const ir::Op& op = b_[id];
+    for (Str origin : op.origins) ++bearers_[origin];
+    ir::Block& block = b_[op.block];
+    for (const ir::Operand& operand : op.operands) {
+      if (op.kind == ir::OpKind::Yield && block.ops.back() == id) block.yields.push_back(operand.value);
+      if (const ir::OpId maker = b_[operand.value].op) is_used_[maker.index] = true;
+    }
+  }
+
+  /// A location's name is the op's only if no other op has it.
+  void name(ir::Op& op) {
+    if (op.origins.empty()) return;
+    const auto [scope, is_new] = scopes_.try_emplace(op.origins[0]);
+    if (is_new) scope->second = b_.str(scope_of(op.origins[0]));
+    op.scope = scope->second;
+    if (op.name.empty() && op.origins.size() == 1 && bearers_[op.origins[0]] == 1) op.name = op.origins[0];
+  }
+
+  void describe_constant(const ir::Op& op) {
+    ir::Value& result = b_[op.results[0]];
+    const ir::Attr* value =
+        ir::find_attr(op.attrs, ir::find_attr(op.attrs, "values") != nullptr ? "values" : "value");
+    result.role = ir::ValueRole::Constant;
+    if (value == nullptr) return;
+    const ir::Attr number = value->named({});
+    result.data =
+        value->is_number() ? b_.tensor({.type = result.type, .elements = {&number, 1}}) : value->as_tensor();
+    if (result.data == nullptr || !result.data->elements.empty()) return;
+    result.name = result.data->location;
+    if (!result.name.empty() ||
+        ir::element_count(result.type).value_or(0) > static_cast<int64_t>(kSmallTensor))
+      result.role = ir::ValueRole::Weight;
+  }
+
+  /// Nothing says that an op which irscope cannot look into is pure, so it is not dead for lack of users.
+  bool has_only_effects(const ir::Op& op) {
+    const bool is_opaque = op.kind == ir::OpKind::Unknown || (op.kind == ir::OpKind::Call && !op.callee);
+    return is_opaque && op.regions.empty() && !op.results.empty() && !is_used_[b_[op.results[0]].op.index];
+  }
+
+  const ir::Op* maker_of(ir::ValueId value, ir::BlockId block) {
+    const ir::OpId op = b_[value].op;
+    return op && b_[op].block == block ? &b_[op] : nullptr;
+  }
+
+  /// Whether the body adds the product of two different values to what it yields.
+  bool accumulates_product(ir::BlockId body) {
+    const std::vector<ir::ValueId>& yields = b_[body].yields;
+    const ir::Op* sum = yields.size() == 1 ? maker_of(yields[0], body) : nullptr;
+    if (sum == nullptr || !ir::is_among(sum->type, "arith.addf arith.addi complex.add")) return false;
+    return std::ranges::any_of(sum->operands, [&](const ir::Operand& term) {
+      const ir::Op* op = maker_of(term.value, body);
+      if (op != nullptr && op->kind == ir::OpKind::Convert && op->operands.size() == 1)
+        op = maker_of(op->operands[0].value, body);
+      return op != nullptr && ir::is_among(op->type, "arith.mulf arith.muli complex.mul") &&
+             op->operands.size() == 2 && op->operands[0].value != op->operands[1].value;
+    });
+  }
+
+  ir::OpKind kind_of_generic(const ir::Op& op) {
+    if (op.regions.empty()) return op.kind;
+    const ir::BlockId body = b_[op.regions[0]].blocks[0];
+    if (!has_reduction(op)) return b_[body].ops.size() == 1 ? ir::OpKind::Reshape : ir::OpKind::Elementwise;
+    const bool is_product = op.operands.size() > 2 && accumulates_product(body);
+    if (has_window(op)) return is_product ? ir::OpKind::Convolution : ir::OpKind::Pool;
+    return is_product ? ir::OpKind::MatMul : ir::OpKind::Reduce;
+  }
+
+  /// So that a closed box tells a sum from a maximum.
+  void summarize_body(ir::Op& op) {
+    std::vector<std::string> steps;
+    for (ir::OpId id : b_[b_[op.regions[0]].blocks[0]].ops) {
+      if (b_[id].kind != ir::OpKind::Yield && b_[id].kind != ir::OpKind::Constant)
+        steps.emplace_back(elide(base_name(b_[id].type), 40));
+    }
+    if (steps.empty()) return;
+    std::vector<ir::Attr> attrs = {ir::Attr::symbol(b_.str(join(steps, " "))).named(b_.str("body"))};
+    attrs.insert(attrs.end(), op.attrs.begin(), op.attrs.end());
+    op.attrs = b_.store<ir::Attr>(attrs);
+  }
+
+  ir::Builder& b_;
+  std::unordered_map<Str, size_t> bearers_;
+  std::unordered_map<Str, Str> scopes_;
+  std::vector<bool> is_used_ = std::vector<bool>(b_.op_count());
+};
+
+}  // namespace
+
+void interpret(ir::Builder& builder) { Interpreter(builder).run(); }
+
+}  // namespace irscope::formats::mlir

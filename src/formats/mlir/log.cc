@@ -1,0 +1,259 @@
+#include "formats/mlir/log.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "formats/mlir/kinds.h"
+#include "formats/mlir/lines.h"
+#include "formats/mlir/scanner.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+/// Where the next banner starts, or the size of `text`.
+size_t next_banner(std::string_view text, size_t at) {
+  constexpr std::string_view kWords = " IR Dump ";
+  while (const void* found = memmem(text.data() + at, text.size() - at, kWords.data(), kWords.size())) {
+    const size_t words = static_cast<const char*>(found) - text.data();
+    for (std::string_view lead : {"// -----//", "// ***"}) {
+      if (text.substr(0, words).ends_with(lead)) return words - lead.size();
+    }
+    at = words + kWords.size();
+  }
+  return text.size();
+}
+
+/// From `IR Dump After CSE (cse) ('func.func' operation: @main)`, or the later `IR Dump After CSE: cse`.
+StageLabel label_of(std::string_view banner) {
+  StageLabel label;
+  banner.remove_prefix(banner.find("Dump ") + 5);
+  banner = banner.substr(0, std::min(banner.rfind(" //---"), banner.rfind(" ***")));
+  label.is_before = banner.starts_with("Before ");
+  banner.remove_prefix(std::min(banner.find(' '), banner.size()));
+  std::string target;
+  if (const size_t scope = banner.rfind(" ('"); scope != kNowhere) {
+    if (const size_t at = banner.find('@', scope); at != kNowhere)
+      target = " on " + std::string(banner.substr(at, banner.rfind(')') - at));
+    banner = banner.substr(0, scope);
+  }
+  for (std::string_view unnamed : {"(anonymous namespace)::", "{anonymous}::"}) {
+    if (const size_t at = banner.find(unnamed); at != kNowhere) banner.remove_prefix(at + unnamed.size());
+  }
+  banner = trim(banner);
+  const size_t end = std::min({banner.find(' '), banner.find(": "), banner.size()});
+  const std::string_view name = banner.substr(0, std::min(end, banner.find('<')));
+  label.name = name.substr(name.rfind(':') + 1);
+  std::string_view flag = banner.substr(end);
+  const bool has_failed = flag.starts_with(" Failed");
+  flag.remove_prefix(std::min(flag.find_first_not_of(":( ", has_failed ? 7 : 0), flag.size()));
+  label.description =
+      trim(std::string(flag.substr(0, flag.find_first_of("){"))) + target + (has_failed ? ", failed" : ""));
+  return label;
+}
+
+/// An op's type, and its symbol if it has one.
+using SymbolKey = std::pair<std::string_view, std::string_view>;
+
+/// Empty unless the line starts an op without results, as one that defines a symbol is.
+SymbolKey key_of(std::string_view line) {
+  if (line.starts_with('"')) {
+    constexpr std::string_view kField = "sym_name = \"";
+    const size_t at = line.find(kField);
+    const std::string_view rest = at == kNowhere ? "" : line.substr(at + kField.size());
+    return {leading_word(line.substr(1)), rest.substr(0, rest.find('"'))};
+  }
+  const std::string_view type = leading_word(line);
+  const size_t at = line.find_first_of("@({=%");
+  if (type.empty() || at == kNowhere || line[at] != '@') return {type, ""};
+  const std::string_view rest = line.substr(at + 1);
+  return {type, rest.starts_with('"') ? rest.substr(1, rest.find('"', 1) - 1) : leading_word(rest)};
+}
+
+/// Where the first alias or op is, past the other lines of a log.
+size_t text_start(std::string_view text, size_t begin, size_t end) {
+  for (std::string_view rest = text.substr(begin, end - begin); !rest.empty();) {
+    const size_t at = rest.data() - text.data();
+    const std::string_view line = trim(take_line(rest));
+    if (is_alias_line(line) || starts_like_op(line)) return at;
+  }
+  return begin;
+}
+
+struct Dump {
+  size_t banner = 0;
+  std::string_view banner_line;
+  Stretch stretch;
+  std::string_view op_text;  ///< From the line of its op on.
+  SymbolKey key;
+  bool is_module = false;
+};
+
+Dump dump_at(std::string_view text, size_t banner) {
+  const size_t end = next_banner(text, text.find("Dump ", banner));
+  std::string_view rest = text.substr(banner, end - banner);
+  Dump dump = {banner, take_line(rest)};
+  dump.stretch = {text_start(text, end - rest.size(), end), end};
+  for (rest = text.substr(0, end).substr(dump.stretch.begin); !rest.empty();) {
+    dump.op_text = rest;
+    const std::string_view line = trim(take_line(rest));
+    if (line.empty() || is_alias_line(line)) continue;
+    dump.key = key_of(line);
+    dump.is_module = is_module_line(line);
+    break;
+  }
+  return dump;
+}
+
+/// The symbols of a printed module, told apart by their indentation.
+class Symbols {
+ public:
+  Symbols() = default;
+  explicit Symbols(std::string_view text) {
+    while (!text.empty()) {
+      const std::string_view line = take_line(text);
+      const size_t indent = line.find_first_not_of(' ');
+      if (indent == 0 || indent == kNowhere || line[indent] == '%') continue;
+      const SymbolKey key = key_of(line.substr(indent));
+      if (indent == 2 && !key.first.empty()) ++outer_[key];
+      if (indent > 2 && !key.second.empty() && is_function(key.first)) inner_.insert(key.second);
+    }
+  }
+
+  /// Whether a dump of that op has one sure place directly in the module.
+  bool has_place_for(const SymbolKey& key) const {
+    const auto found = outer_.find(key);
+    if (key.first.empty()) return false;
+    if (found == outer_.end()) return inner_.empty() && !key.second.empty();
+    return found->second == 1 && !(is_function(key.first) && inner_.contains(key.second));
+  }
+
+  /// Whether `other` is a module inside this one, and not its next state.
+  bool holds(const Symbols& other) const {
+    const auto is_outer = [&](const auto& it) { return outer_.contains(it.first); };
+    const auto is_inner = [&](const auto& it) { return inner_.contains(it.first.second); };
+    return !inner_.empty() && other.inner_.empty() && std::ranges::none_of(other.outer_, is_outer) &&
+           (other.outer_.empty() || std::ranges::any_of(other.outer_, is_inner));
+  }
+
+ private:
+  std::map<SymbolKey, size_t> outer_;
+  std::set<std::string_view> inner_;  // Functions alone.
+};
+
+std::vector<Piece> split_log(std::string_view text, size_t first) {
+  std::vector<Piece> pieces;
+  Symbols symbols;
+  size_t base = first;
+  for (size_t at = first; at < text.size();) {
+    const Dump dump = dump_at(text, at);
+    StageLabel label = label_of(dump.banner_line);
+    if (dump.is_module) {
+      Symbols own(dump.op_text);
+      label.is_aside = symbols.holds(own);
+      if (!label.is_aside) std::tie(symbols, base) = std::pair(std::move(own), at);
+    } else {
+      label.is_aside = !symbols.has_place_for(dump.key);
+      if (!dump.key.second.empty()) label.description += " on @" + std::string(dump.key.second);
+      label.description = std::string(trim(label.description));
+    }
+    pieces.push_back({label.is_aside ? at : base, dump.stretch.end, std::move(label)});
+    at = dump.stretch.end;
+  }
+  return pieces;
+}
+
+/// Where a text without banners passes from one module to the next. Locations are defined on both sides of a
+/// module, so the next starts at a blank line or where an alias is defined again.
+class ModuleSplitter {
+ public:
+  std::vector<Piece> run(std::string_view text) && {
+    size_t begin = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+      const size_t at = text.size() - rest.size();
+      const std::string_view line = take_line(rest);
+      if (is_module_line(line) && has_module_ && is_closed_) {
+        pieces_.push_back({begin, std::min(border_, at)});
+        begin = pieces_.back().end;
+        aliases_ = std::move(later_aliases_);
+      }
+      note(line, at);
+    }
+    pieces_.push_back({begin, text.size()});
+    return std::move(pieces_);
+  }
+
+ private:
+  void note(std::string_view line, size_t at) {
+    if (is_module_line(line) || line.starts_with('}') || line.starts_with("#-}")) {
+      has_module_ |= is_module_line(line);
+      is_closed_ = !is_module_line(line) || line.ends_with('}');
+      border_ = kNowhere;
+      later_aliases_.clear();
+    } else if (is_alias_line(line)) {
+      const std::string_view name = line.substr(0, line.find('='));
+      const bool is_trailing = name.starts_with("#loc") && !aliases_.contains(name);
+      if (is_closed_ && !is_trailing) border_ = std::min(border_, at);
+      (border_ == kNowhere ? aliases_ : later_aliases_).insert(name);
+    } else if (is_closed_) {
+      border_ = std::min(border_, at);
+    }
+  }
+
+  std::vector<Piece> pieces_;
+  std::set<std::string_view> aliases_;
+  std::set<std::string_view> later_aliases_;
+  size_t border_ = kNowhere;
+  bool has_module_ = false;
+  bool is_closed_ = false;
+};
+
+}  // namespace
+
+Likeness detect_text(const Source& source) {
+  if (!source.is_text()) return Likeness::No;
+  bool is_first = true;
+  for (std::string_view rest = source.bytes(); !rest.empty();) {
+    const std::string_view line = trim(take_line(rest));
+    if (is_sure_line(line) || line.starts_with("// -----// IR Dump "))
+      return is_first ? Likeness::Yes : Likeness::Maybe;
+    is_first &= line.empty() || line.starts_with("//") || is_alias_line(line);
+  }
+  return Likeness::No;
+}
+
+std::vector<Piece> split_text(const Source& source) {
+  const std::string_view text = source.bytes();
+  const size_t first = next_banner(text, 0);
+  return first < text.size() ? split_log(text, first) : ModuleSplitter().run(text);
+}
+
+std::vector<Stretch> stretches_of(const Source& source, const Piece& piece) {
+  const std::string_view text = source.bytes();
+  if (next_banner(text.substr(0, piece.end), piece.begin) != piece.begin || piece.begin == piece.end)
+    return {{text_start(text, piece.begin, piece.end), piece.end}};
+  const Dump base = dump_at(text, piece.begin);
+  if (piece.label.is_aside || (base.is_module && base.stretch.end == piece.end)) return {base.stretch};
+  const Symbols symbols = base.is_module ? Symbols(base.op_text) : Symbols();
+  std::vector<Stretch> stretches;
+  std::map<SymbolKey, size_t> places;
+  if (base.is_module) stretches.push_back(base.stretch);
+  // With no module to start from, a function that is printed only later is as it is first printed.
+  const size_t end = base.is_module ? piece.end : text.size();
+  for (size_t at = base.is_module ? base.stretch.end : piece.begin; at < end;) {
+    const Dump dump = dump_at(text, at);
+    at = dump.stretch.end;
+    if (dump.is_module && !base.is_module) break;
+    if (dump.is_module || !symbols.has_place_for(dump.key)) continue;
+    const auto [place, is_new] = places.try_emplace(dump.key, stretches.size());
+    if (is_new) stretches.push_back(dump.stretch);
+    if (dump.banner < piece.end) stretches[place->second] = dump.stretch;
+  }
+  return stretches;
+}
+
+}  // namespace irscope::formats::mlir

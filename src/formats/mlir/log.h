@@ -1,0 +1,24 @@
+#pragma once
+
+// Finds the dumps in a pass manager's log. A pass that runs on one function prints that function alone, so a
+// stage is the last module that was printed, with the functions printed since then put in their places. Its
+// piece runs from that module's banner to the end of its own dump.
+
+#include "formats/format.h"
+
+namespace irscope::formats::mlir {
+
+Likeness detect_text(const Source& source);
+
+std::vector<Piece> split_text(const Source& source);
+
+/// One printed text in a source.
+struct Stretch {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+/// The texts that make up a piece. The ops of each replace those of their name in the ones before.
+std::vector<Stretch> stretches_of(const Source& source, const Piece& piece);
+
+}  // namespace irscope::formats::mlir

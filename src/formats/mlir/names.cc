@@ -1,0 +1,68 @@
+#include "formats/mlir/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace irscope::formats::mlir {
+
+void Names::leave_region() {
+  for (; defined_.size() > regions_.back().first_defined; defined_.pop_back())
+    definitions_[defined_.back()].pop_back();
+  regions_.pop_back();
+}
+
+void Names::define(std::string_view name, std::span<const ir::ValueId> values, size_t offset) {
+  std::vector<Definition>& known = definitions_[name];
+  if (!known.empty() && known.back().depth == regions_.size())
+    b_.warn(offset, elide(name, 60) + " is defined twice; later uses take this one");
+  known.push_back({values, regions_.size()});
+  defined_.push_back(name);
+  const auto open = open_uses_.find(name);
+  if (open == open_uses_.end()) return;
+  for (std::vector<Use>& uses = open->second;
+       !uses.empty() && uses.back().number >= regions_.back().first_use; uses.pop_back())
+    settle(uses.back(), values);
+}
+
+bool Names::is_defined(std::string_view name) const {
+  const auto found = definitions_.find(name);
+  return found != definitions_.end() && !found->second.empty();
+}
+
+void Names::use(const Mention& mention, ir::Operand& operand, size_t offset) {
+  const Use use = {mention, &operand, offset, use_count_++};
+  if (const std::vector<Definition>& known = definitions_[mention.name]; !known.empty()) {
+    settle(use, known.back().values);
+  } else {
+    open_uses_[mention.name].push_back(use);
+  }
+}
+
+void Names::settle(const Use& use, std::span<const ir::ValueId> values) {
+  if (use.mention.index < values.size()) {
+    use.operand->value = values[use.mention.index];
+    return;
+  }
+  const Str name = b_.str(use.mention.index == 0 ? std::string(use.mention.name)
+                                                 : fmt::format("{}#{}", use.mention.name, use.mention.index));
+  const auto [found, is_new] = missing_.try_emplace(name);
+  if (is_new) {
+    found->second = b_.add_free_value(ir::ValueRole::Missing, name);
+    b_.warn(use.offset, elide(name, 60) + " is used but never defined");
+  }
+  use.operand->value = found->second;
+}
+
+void Names::give_up_open_uses() {
+  std::vector<Use> all;
+  for (const auto& [name, uses] : open_uses_) all.insert(all.end(), uses.begin(), uses.end());
+  std::ranges::sort(all, {}, &Use::number);
+  for (const Use& use : all) settle(use, {});
+  open_uses_ = decltype(open_uses_)();
+  missing_ = decltype(missing_)();
+}
+
+}  // namespace irscope::formats::mlir

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/mlir/syntax.h"
+
+namespace irscope::formats::mlir {
+
+/// Resolves the names of values. A name holds in its region and those inside it, and may be used before it is
+/// defined.
+class Names {
+ public:
+  explicit Names(ir::Builder& builder) : b_(builder) {}
+
+  void enter_region() { regions_.push_back({defined_.size(), use_count_}); }
+  void leave_region();
+  void define(std::string_view name, std::span<const ir::ValueId> values, size_t offset);
+  bool is_defined(std::string_view name) const;
+  /// Sets the value of `operand`, now or later.
+  void use(const Mention& mention, ir::Operand& operand, size_t offset);
+  /// Gives each use that is still open a missing value.
+  void give_up_open_uses();
+
+ private:
+  struct Use {
+    Mention mention;
+    ir::Operand* operand;
+    size_t offset;
+    size_t number;
+  };
+  struct Region {
+    size_t first_defined;
+    size_t first_use;
+  };
+  struct Definition {
+    std::span<const ir::ValueId> values;
+    size_t depth;
+  };
+
+  void settle(const Use& use, std::span<const ir::ValueId> values);
+
+  ir::Builder& b_;
+  std::unordered_map<std::string_view, std::vector<Definition>> definitions_;
+  std::vector<std::string_view> defined_;
+  std::unordered_map<std::string_view, std::vector<Use>> open_uses_;
+  std::unordered_map<Str, ir::ValueId> missing_;
+  std::vector<Region> regions_ = {{}};
+  size_t use_count_ = 0;
+};
+
+}  // namespace irscope::formats::mlir

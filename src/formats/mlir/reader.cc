@@ -1,0 +1,81 @@
+#include "formats/mlir/reader.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "formats/mlir/assembler.h"
+#include "formats/mlir/dialect.h"
+#include "formats/mlir/log.h"
+#include "formats/mlir/parser.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+/// The ops of a module, and what it says of itself.
+class Contents {
+ public:
+  /// Puts each op in the place of the one of its name, or else last.
+  void update(std::vector<Statement> statements) {
+    if (is_first_) {
+      ops_ = std::move(statements);
+      while (is_one_module() && ops_[0].type == "builtin.module") open_module();
+      for (size_t i = 0; i < ops_.size(); ++i) places_[name_of(ops_[i])] = i;
+      is_first_ = false;
+      return;
+    }
+    for (Statement& op : statements) {
+      const auto [place, is_new] = places_.try_emplace(name_of(op), ops_.size());
+      (is_new ? ops_.emplace_back() : ops_[place->second]) = std::move(op);
+    }
+  }
+
+  void assemble_into(ir::Builder& builder, const ReadOptions& options) && {
+    while (is_one_module()) open_module();
+    assemble(builder, ops_, std::move(attrs_), options);
+  }
+
+ private:
+  using Name = std::pair<std::string_view, std::string_view>;
+
+  static Name name_of(const Statement& op) { return {op.type, symbol_of(op)}; }
+
+  bool is_one_module() const { return ops_.size() == 1 && ops_[0].type.view().ends_with(".module"); }
+
+  void open_module() {
+    Statement module = std::move(ops_[0]);
+    ops_.clear();
+    attrs_.insert(attrs_.end(), module.attrs.begin(), module.attrs.end());
+    for (RegionText& region : module.regions) {
+      for (BlockText& block : region) std::ranges::move(block.statements, std::back_inserter(ops_));
+    }
+  }
+
+  std::vector<Statement> ops_;
+  std::vector<ir::Attr> attrs_;
+  std::map<Name, size_t> places_;
+  bool is_first_ = true;
+};
+
+}  // namespace
+
+ir::Module read_text(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options) {
+  const std::vector<Stretch> stretches = stretches_of(*source, piece);
+  ir::Builder builder("mlir", dialect(), std::move(source));
+  size_t size = 0;
+  for (const Stretch& stretch : stretches) size += stretch.end - stretch.begin;
+  Terms terms(builder, size);
+  Contents contents;
+  for (const Stretch& stretch : stretches) {
+    try {
+      contents.update(parse(builder, terms, stretch.begin, stretch.end));
+    } catch (const ParseError& error) {
+      if (stretches.size() == 1) throw;
+      builder.lose(error.offset(), error.what());
+    }
+  }
+  std::move(contents).assemble_into(builder, options);
+  return std::move(builder).finish();
+}
+
+}  // namespace irscope::formats::mlir

@@ -1,0 +1,197 @@
+#include "formats/mlir/rules.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/mlir/kinds.h"
+#include "formats/mlir/loop_nest.h"
+#include "ops/elementwise.h"
+#include "ops/products.h"
+#include "ops/windows.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+using ops::Fact;
+using ops::Node;
+using ops::Numbers;
+using ops::Size;
+
+void dot_general(Node& n) {
+  Size depth = 1;
+  for (int64_t axis : n.numbers("lhs_contracting_dimensions")) depth = depth * n[0].dim(axis);
+  n.work.macs_each = depth;
+  if (!n[0].is_ranked || !n[1].is_ranked) return;
+  ops::Sizes dims;
+  for (int64_t axis : n.numbers("lhs_batching_dimensions")) dims.push_back(n[0].dim(axis));
+  for (const auto& [slot, side] : {std::pair(0, "lhs"), std::pair(1, "rhs")}) {
+    const Numbers batch = n.numbers(std::string(side) + "_batching_dimensions");
+    const Numbers summed = n.numbers(std::string(side) + "_contracting_dimensions");
+    for (int64_t axis = 0; axis < std::ssize(n[slot].dims); ++axis) {
+      if (std::ranges::count(batch, axis) + std::ranges::count(summed, axis) == 0)
+        dims.push_back(n[slot].dim(axis));
+    }
+  }
+  n.give(n[0].with_dims(std::move(dims)));
+}
+
+/// The three of `[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]`, as "NDHC", "DHIO" and "NDHC".
+std::vector<std::string> layouts_of(std::string_view text) {
+  constexpr std::string_view kWritten = "bfio012";
+  std::vector<std::string> layouts;
+  for (char c : text) {
+    if (c == '[') layouts.emplace_back();
+    if (layouts.empty() || contains("[], x->", {&c, 1})) continue;
+    layouts.back() += "NCIODHW?"[std::min(kWritten.find(c), kWritten.size())];
+  }
+  return layouts;
+}
+
+void hlo_convolution(Node& n) {
+  const std::vector<std::string> layouts = layouts_of(n.text("dimension_numbers"));
+  if (layouts.size() != 3 || !contains(layouts[1], "O")) return;
+  n.work.macs_each = n[1].count() / n[1].dim(static_cast<int64_t>(layouts[1].find('O')));
+  const auto is_not_one = [](int64_t number) { return number != 1; };
+  if (contains(join(layouts, ""), "?") || std::ranges::any_of(n.numbers("lhs_dilation"), is_not_one) ||
+      n.number("batch_group_count", 1) != 1 || n.size() != 2)
+    return;
+  const ops::Layout input(layouts[0]);
+  if (!std::ranges::is_sorted(input.spatial())) return;  // The window's lists go by the axes' numbers.
+  n.give(ops::convolve(n, n[0], n[1],
+                       {.window = {.layout = input,
+                                   .strides = n.numbers("window_strides"),
+                                   .dilations = n.numbers("rhs_dilation"),
+                                   .pads = ops::befores_first(n.numbers("padding"), input.spatial().size())},
+                        .filter = ops::Layout(layouts[1]),
+                        .result = ops::Layout(layouts[2]),
+                        .groups = n.number("feature_group_count", 1)}));
+}
+
+void reduce_window(Node& n) {
+  const Numbers window = n.numbers("window_dimensions");
+  n.work.other_each = ops::product({window.begin(), window.end()});
+}
+
+ops::Window tosa_window(const Node& n, size_t axes) {
+  return {.layout = ops::Layout::around("N", axes, "C"),
+          .size = n.numbers("kernel"),
+          .strides = n.numbers("stride"),
+          .dilations = n.numbers("dilation"),
+          .pads = ops::befores_first(n.numbers("pad"), axes)};
+}
+
+template <size_t Axes>
+void tosa_convolution(Node& n) {
+  n.give(ops::convolve(
+      n, n[0], n[1],
+      {.window = tosa_window(n, Axes), .filter = ops::Layout::around("O", Axes, "I"), .has_bias = true}));
+}
+
+void tosa_depthwise(Node& n) {
+  n.give(ops::convolve(
+      n, n[0], n[1],
+      {.window = tosa_window(n, 2), .filter = ops::Layout("HWGO"), .groups = n[1].dim(2), .has_bias = true}));
+}
+
+void tosa_transposed(Node& n) { n.work.macs = n[0].count() * (n[1].count() / n[1].dim(-1)); }
+
+void tosa_pool(Node& n) { n.give(ops::pool(n, n[0], tosa_window(n, 2))); }
+
+void tosa_matmul(Node& n) { n.give(ops::matmul(n, n[0], n[1])); }
+
+void along_last_axis(Node& n) { n.work.macs_each = n[0].dim(-1); }
+
+/// The last operands are where the results go. On buffers there are no results.
+void like_outs(Node& n) {
+  for (size_t i = 0; i < n.result_count() && n.result_count() <= n.size(); ++i)
+    n.give(n[n.size() - n.result_count() + i].like(), i);
+}
+
+Size out_count(const Node& n) { return n[n.size() - 1].count(); }
+
+/// The name ends with the filter's layout, as in `conv_2d_nhwc_hwcf`, unless the op has no channels.
+Size linalg_window(const Node& n) {
+  const std::string_view name = base_name(n.op().type);
+  std::vector<std::string_view> words = split(name, '_');
+  if (words.back() == "q") words.pop_back();
+  const std::string_view filter = words.back();
+  if (!n[1].is_ranked || filter.size() != n[1].rank() || words.size() < 4)
+    return words.size() == 2 ? n[1].count() : Size();
+  Size window = 1;
+  for (size_t axis = 0; axis < filter.size(); ++axis) {
+    if (!contains(name.starts_with("depthwise") ? "cm" : "fg", filter.substr(axis, 1)))
+      window = window * n[1].dims[axis];
+  }
+  return window;
+}
+
+Size linalg_depth(const Node& n) {
+  const std::string_view name = base_name(n.op().type);
+  if (name.ends_with("transpose_a")) return n[0].dim(-2);
+  if (name.ends_with("mmt4d")) return n[0].dim(-3) * n[0].dim(-1);
+  return name == "batch_reduce_matmul" ? n[0].dim(0) * n[0].dim(-1) : n[0].dim(-1);
+}
+
+void linalg_product(Node& n) {
+  like_outs(n);
+  if (n.find("indexing_maps") != nullptr) {
+    n.work.macs = turn_count(n);
+  } else {
+    n.work.macs =
+        out_count(n) * (n.op().kind == ir::OpKind::Convolution ? linalg_window(n) : linalg_depth(n));
+  }
+}
+
+void linalg_pool(Node& n) {
+  like_outs(n);
+  n.work.other = out_count(n) * n[1].count();
+}
+
+void linalg_generic(Node& n) {
+  like_outs(n);
+  if (n.op().regions.empty()) return;
+  const ir::Module& module = n.module();
+  const int64_t steps =
+      std::ranges::count_if(module[module[n.op().regions[0]].blocks[0]].ops,
+                            [&](ir::OpId id) { return module[id].kind == ir::OpKind::Elementwise; });
+  if (steps > 0) n.work.other = turn_count(n) * steps;
+}
+
+ops::Rule linalg_rule(std::string_view name, ir::OpKind kind) {
+  if (kind == ir::OpKind::MatMul || kind == ir::OpKind::Convolution) return linalg_product;
+  if (name == "generic") return linalg_generic;
+  if (kind == ir::OpKind::Pool) return linalg_pool;
+  return ir::is_among(name, "index pack unpack") ? ops::no_rule : like_outs;
+}
+
+}  // namespace
+
+ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
+  using enum ir::OpKind;
+  static const ops::RuleTable kHloRules = {
+      {dot_general, "dot_general"},
+      {along_last_axis, "dot"},
+      {hlo_convolution, "convolution dynamic_conv"},
+      {reduce_window, "reduce_window"},
+  };
+  static const ops::RuleTable kRules = {
+      {tosa_convolution<2>, "tosa.conv2d"},
+      {tosa_convolution<3>, "tosa.conv3d"},
+      {tosa_depthwise, "tosa.depthwise_conv2d"},
+      {tosa_transposed, "tosa.transpose_conv2d"},
+      {tosa_pool, "tosa.avg_pool2d tosa.max_pool2d"},
+      {tosa_matmul, "tosa.matmul"},
+      {along_last_axis, "tosa.fully_connected"},
+      {linalg_product, "vector.contract"},
+      {ops::like_first, "tosa.negate"},
+  };
+  if (kind == Unknown || kind == Branch || kind == Loop || kind == Call) return nullptr;
+  if (dialect_of(type) == "linalg") return linalg_rule(base_name(type), kind);
+  if (const ops::Rule rule = is_hlo(type) ? kHloRules[base_name(type)] : kRules[type]) return rule;
+  // These line their operands up by an attribute, or take no tensors.
+  const bool broadcasts = !type.starts_with("chlo.broadcast_") && dialect_of(type) != "affine";
+  const ops::Rule rule = broadcasts ? ops::rule_of_kind(kind) : nullptr;
+  return rule != nullptr ? rule : ops::no_rule;
+}
+
+}  // namespace irscope::formats::mlir

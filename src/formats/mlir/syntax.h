@@ -1,0 +1,83 @@
+#pragma once
+
+// Ops as they are written, before names are resolved. The generic and the custom form both end up as this.
+
+#include "formats/mlir/terms.h"
+
+namespace irscope::formats::mlir {
+
+/// A use of a value: `%name` or `%name#index`.
+struct Mention {
+  std::string_view name;
+  size_t index = 0;
+};
+
+/// Defines `%name`, or with `%name:2` that many results.
+struct ResultGroup {
+  std::string_view name;
+  size_t count = 1;
+};
+
+struct Argument {
+  std::string_view name;
+  const ir::Type* type = nullptr;
+  const Location* location = nullptr;
+  ir::Attrs attrs;
+};
+
+struct Statement;
+
+struct BlockText {
+  std::string_view label;
+  std::vector<Argument> arguments;
+  std::vector<Statement> statements;
+};
+
+using RegionText = std::vector<BlockText>;
+
+struct Statement {
+  Str type;
+  size_t offset = 0;
+  std::vector<ResultGroup> results;
+  size_t result_count = 0;
+  Types result_types;  ///< One for each result, or none if the text does not say.
+  std::vector<Mention> operands;
+  std::vector<std::string_view> successors;
+  std::vector<ir::Attr> attrs;
+  std::vector<RegionText> regions;
+  const Location* location = nullptr;
+  bool is_unknown_form = false;
+};
+
+/// A token of a custom form, or a pair of brackets with what is between them.
+struct Item {
+  enum class Kind : uint8_t {
+    Value,
+    Successor,
+    Word,
+    Mark,  ///< Punctuation.
+    Type,
+    Attribute,
+    Dictionary,
+    Location,
+    Group,
+    Region,  ///< Stands for the statement's next region.
+  };
+
+  Kind kind = Kind::Mark;
+  std::string_view text;
+  size_t index = 0;  ///< Of a value, as in Mention.
+  ir::Attr attr;     ///< Of a type, an attribute or a dictionary.
+  const Location* location = nullptr;
+  std::vector<Item> items;  ///< Of a group.
+
+  /// Whether it is that word or mark.
+  bool is(std::string_view token) const {
+    return (kind == Kind::Word || kind == Kind::Mark) && text == token;
+  }
+  bool is_group(char opener) const { return kind == Kind::Group && text[0] == opener; }
+};
+
+using Items = std::span<const Item>;
+
+}  // namespace irscope::formats::mlir
