@@ -52,6 +52,11 @@ const Statement* main_function(const std::vector<Statement>& ops) {
   return best != ops.end() && has_body(*best) ? &*best : nullptr;
 }
 
+/// JAX names an argument by its path in the function's parameters, such as `params['dense']['kernel']`.
+bool is_named_like_weight(std::string_view name) {
+  return ir::is_among(name.substr(0, name.find_first_of("[.")), "params weights variables");
+}
+
 std::string region_name(const Statement& op, size_t index) {
   const std::string_view name = base_name(op.type);
   if (ir::is_among(name, "if cond_if") && index < 2) return index == 0 ? "then" : "else";
@@ -138,7 +143,8 @@ class Assembler {
                          : b_.str(written);
       }
       const std::vector<std::string>& inputs = options_.inputs;
-      const bool is_input = inputs.empty() || std::ranges::find(inputs, value.name.view()) != inputs.end();
+      const bool is_input = inputs.empty() ? !is_named_like_weight(value.name)
+                                           : std::ranges::find(inputs, value.name.view()) != inputs.end();
       value.role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
     }
   }

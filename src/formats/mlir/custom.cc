@@ -146,11 +146,16 @@ void find_result_types(Statement& op, Items items, const std::optional<Form>& fo
   if (types.size() == op.result_count) op.result_types = std::move(types);
 }
 
+/// After `=`, a dictionary is a value.
+bool holds_attributes(Items items, size_t index) {
+  return items[index].kind == Kind::Dictionary && (index == 0 || !items[index - 1].is("="));
+}
+
 /// Without regions and locations, and at the top without the dictionaries that are attributes of their own.
 void append_text(Items items, bool is_top, Terms& terms, std::string& text) {
   for (size_t i = 0; i < items.size(); ++i) {
     const Item& item = items[i];
-    if (item.kind == Kind::Region || item.kind == Kind::Location || (is_top && item.kind == Kind::Dictionary))
+    if (item.kind == Kind::Region || item.kind == Kind::Location || (is_top && holds_attributes(items, i)))
       continue;
     if (i > 0 && !text.empty() && !touch(items[i - 1], item) && !item.is(",")) text += ' ';
     if (item.kind == Kind::Group) {
@@ -166,11 +171,12 @@ void append_text(Items items, bool is_top, Terms& terms, std::string& text) {
 }
 
 void add_dictionaries(Statement& op, Items items) {
-  for (const Item& item : items) {
-    if (item.kind == Kind::Dictionary)
-      op.attrs.insert(op.attrs.end(), item.attr.items().begin(), item.attr.items().end());
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (holds_attributes(items, i)) std::ranges::copy(items[i].attr.items(), std::back_inserter(op.attrs));
   }
 }
+
+bool is_visibility(const Item& item) { return item.is("public") || item.is("private") || item.is("nested"); }
 
 void add_symbol(Statement& op, Items items, ir::Builder& b) {
   const auto symbol =
@@ -178,7 +184,7 @@ void add_symbol(Statement& op, Items items, ir::Builder& b) {
   if (symbol == items.end() || contains(symbol->text, "::@")) return;
   op.attrs.push_back(ir::Attr::string(symbol->attr.as_str()).named(b.str("sym_name")));
   for (const Item& item : Items(items.begin(), symbol)) {
-    if (item.kind == Kind::Word && ir::is_among(item.text, "public private nested"))
+    if (is_visibility(item))
       op.attrs.push_back(ir::Attr::string(b.str(item.text)).named(b.str("sym_visibility")));
   }
 }
@@ -219,7 +225,10 @@ void interpret_custom(Statement& op, Items items, ir::Builder& builder, Terms& t
   const bool is_plain_symbol = is_function(op.type) || op.type == "builtin.module";
   const std::optional<Form> form = form_of(op.type);
   ValueFinder(op).walk(items, is_plain_symbol);
-  if (is_plain_symbol) op.operands.clear();
+  // What a declaration lists are its parameters.
+  if (is_plain_symbol ||
+      (items.size() > 1 && is_visibility(items[0]) && items[1].text.starts_with('@') && op.regions.empty()))
+    op.operands.clear();
   if (!form) add_dictionaries(op, items);
   if (op.results.empty() && op.operands.empty() && kind_of(op.type) != ir::OpKind::Call)
     add_symbol(op, items, builder);

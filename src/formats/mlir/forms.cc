@@ -60,7 +60,8 @@ std::optional<Form> listed_form(std::string_view type) {
       {Form{Place::Last, "msg"}, "cf.assert"},
       {Form{Place::First}, "vector.extract"},
       {Form{Place::Last},
-       "vector.transfer_read vector.load vector.fma vector.contract vector.insert vector.from_elements "
+       "vector.transfer_read vector.transfer_write vector.load vector.fma vector.contract vector.insert "
+       "vector.from_elements "
        "llvm.add "
        "llvm.sub llvm.mul llvm.fadd llvm.fsub llvm.fmul llvm.fdiv llvm.select llvm.br llvm.cond_br"},
   };

@@ -1,22 +1,23 @@
 #include "formats/mlir/interpret.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/limits.h"
-#include "base/text.h"
-#include "formats/mlir/kinds.h"
 #include "formats/mlir/loop_nest.h"
 
 namespace irscope::formats::mlir {
 namespace {
 
-/// All but the last part of a path. JAX starts every one with the same `jit(name)`.
+/// All but the last part of a path.
 std::string_view scope_of(std::string_view path) {
-  if (path.starts_with("jit(")) path.remove_prefix(std::min(path.find('/'), path.size()));
   path.remove_prefix(std::min(path.find_first_not_of('/'), path.size()));
   const size_t slash = path.rfind('/');
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
+
+/// Constants and empty tensors take the location of the op that they are made for, and rank below it.
+size_t rank_of(const ir::Op& op) { return op.operands.empty() && op.regions.empty() ? 1 : 0; }
 
 class Interpreter {
  public:
@@ -30,7 +31,6 @@ class Interpreter {
       if (op.kind == ir::OpKind::Constant && op.results.size() == 1) describe_constant(op);
       if (!op.regions.empty()) link_borders(b_, ir::OpId(i));
       if (op.type == "linalg.generic") op.kind = kind_of_generic(op);
-      if (!op.regions.empty() && has_scalar_body(op.type)) summarize_body(op);
       if (has_only_effects(op)) op.kind = ir::OpKind::Effect;
     }
   }
@@ -38,7 +38,7 @@ class Interpreter {
  private:
   void survey(ir::OpId id) {
     const ir::Op& op = b_[id];
-    for (Str origin : op.origins) ++bearers_[origin];
+    for (Str origin : op.origins) ++bearers_[origin][rank_of(op)];
     ir::Block& block = b_[op.block];
     for (const ir::Operand& operand : op.operands) {
       if (op.kind == ir::OpKind::Yield && block.ops.back() == id) block.yields.push_back(operand.value);
@@ -46,13 +46,15 @@ class Interpreter {
     }
   }
 
-  /// A location's name is the op's only if no other op has it.
+  /// A location's name is the op's only if no other op has as good a claim.
   void name(ir::Op& op) {
     if (op.origins.empty()) return;
     const auto [scope, is_new] = scopes_.try_emplace(op.origins[0]);
     if (is_new) scope->second = b_.str(scope_of(op.origins[0]));
     op.scope = scope->second;
-    if (op.name.empty() && op.origins.size() == 1 && bearers_[op.origins[0]] == 1) op.name = op.origins[0];
+    const std::array<size_t, 2> bearers = bearers_[op.origins[0]];
+    const bool is_alone = bearers[rank_of(op)] == 1 && (rank_of(op) == 0 || bearers[0] == 0);
+    if (op.name.empty() && op.origins.size() == 1 && is_alone) op.name = op.origins[0];
   }
 
   void describe_constant(const ir::Op& op) {
@@ -105,21 +107,8 @@ class Interpreter {
     return is_product ? ir::OpKind::MatMul : ir::OpKind::Reduce;
   }
 
-  /// So that a closed box tells a sum from a maximum.
-  void summarize_body(ir::Op& op) {
-    std::vector<std::string> steps;
-    for (ir::OpId id : b_[b_[op.regions[0]].blocks[0]].ops) {
-      if (b_[id].kind != ir::OpKind::Yield && b_[id].kind != ir::OpKind::Constant)
-        steps.emplace_back(elide(base_name(b_[id].type), 40));
-    }
-    if (steps.empty()) return;
-    std::vector<ir::Attr> attrs = {ir::Attr::symbol(b_.str(join(steps, " "))).named(b_.str("body"))};
-    attrs.insert(attrs.end(), op.attrs.begin(), op.attrs.end());
-    op.attrs = b_.store<ir::Attr>(attrs);
-  }
-
   ir::Builder& b_;
-  std::unordered_map<Str, size_t> bearers_;
+  std::unordered_map<Str, std::array<size_t, 2>> bearers_;  // By rank.
   std::unordered_map<Str, Str> scopes_;
   std::vector<bool> is_used_ = std::vector<bool>(b_.op_count());
 };

@@ -128,8 +128,9 @@ OpKind other_kind(std::string_view type) {
       {Branch, "scf.if scf.index_switch affine.if"},
       {Loop, "scf.for scf.while scf.forall scf.parallel affine.for affine.parallel"},
       {Call, "func.call func.call_indirect util.call llvm.call tt.call vm.call scf.execute_region"},
+      {Identity, "sdy.sharding_constraint sdy.reshard"},
       {Yield, "scf.condition"},
-      {Effect, "cf.br cf.cond_br cf.switch cf.assert affine.store scf.forall.in_parallel"},
+      {Effect, "sdy.mesh cf.br cf.cond_br cf.switch cf.assert affine.store scf.forall.in_parallel"},
   };
   const OpKind kind = kKinds[type];
   return kind == Unknown && is_among(dialect_of(type), "arith math") ? Elementwise : kind;

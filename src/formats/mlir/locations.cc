@@ -60,7 +60,8 @@ Location Terms::named_location(Scanner& s) {
   }
   // TensorFlow and JAX wrap a name in the op's type, which they end with a colon.
   if (text.empty() || text.ends_with(':')) return inner;
-  const Str name = b_.str(text);
+  // JAX starts every path with the same `jit(name)/`.
+  const Str name = b_.str(text.substr(text.starts_with("jit(") ? text.find('/') + 1 : 0));
   return {b_.store<Str>({&name, 1}), inner.place};
 }
 

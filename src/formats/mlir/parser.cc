@@ -134,7 +134,10 @@ class Parser {
     if (s_.peek_word().empty()) s_.fail("an op");
     op.type = full_name(s_.word(), dialect);
     std::vector<Item> items;
-    while (!ends_here(op, items, column)) items.push_back(read_item(op));
+    while (!ends_here(op, items, column)) {
+      const bool is_announced = !items.empty() && items.back().is("attributes") && s_.peek() == '{';
+      items.push_back(is_announced ? read_dictionary() : read_item(op));
+    }
     if (s_.at_end() && depth_ > 0 && !s_.starts_line() && op.regions.empty()) s_.fail("the rest of the op");
     if (!items.empty() && items.back().kind == Item::Kind::Location) {
       op.location = items.back().location;
@@ -300,6 +303,13 @@ class Parser {
     return {};
   }
 
+  Item read_dictionary() {
+    const size_t begin = s_.offset();
+    std::vector<ir::Attr> attrs;
+    terms_.dictionary(s_, attrs);
+    return {.kind = Item::Kind::Dictionary, .text = s_.since(begin), .attr = b_.dict(attrs)};
+  }
+
   Item read_braces(Statement& op) {
     const Item::Kind kind = kind_of_brace(s_);
     if (kind == Item::Kind::Group) return read_group(op);
@@ -309,9 +319,7 @@ class Parser {
     }
     const Scanner start = s_;
     try {
-      std::vector<ir::Attr> attrs;
-      terms_.dictionary(s_, attrs);
-      return {.kind = kind, .attr = b_.dict(attrs)};
+      return read_dictionary();
     } catch (const ParseError&) {  // Some forms put values or their own syntax after the `=`.
       if (is_in_false_dictionary_) throw;
     }

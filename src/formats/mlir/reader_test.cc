@@ -38,6 +38,13 @@ TEST(MlirReader, ReadsTheGenericForm) {
 }) : () -> ())")),
             R"x(
 f:8:3: %gone is used but never defined
+^(%x: bfloat16 ?×4)
+cf.br() {successors=[2]}
+^(%1: (bool scalar, complex64 scalar))
+my.use(%3, %1, ?%gone) {limits=[1, "a"b", true], to=a::b c}
+^()
+%2: (bool scalar, complex64 scalar), %3: uint8 scalar = my.two(%x) {mode=#my.mode<a -> b>}
+cf.br(%2) {successors=[1]}
 )x");
 }
 
@@ -54,6 +61,15 @@ func.func @f(%a: !torch.vtensor<[2,?],f32>) {
   return
 })")),
             R"x(
+^(%a: float32 2×?)
+%1: float32 scalar = my.run(%a) {text=on(#my.device<0>) with(% as %: f32) -> f32}
+  body:
+    ^(%2: float32 scalar)
+    %3 = my.pick(%2) {fast=true, text=%[3] : vector<4xf32>}
+    my.yield(%3)
+    yield %3
+my.sink(%1) {text=% : f32}
+func.return()
 )x");
 }
 
@@ -68,6 +84,13 @@ func.func @f(%arg0: f32 loc("x")) -> f32 {
 }
 #loc1 = loc("jit(f)/net/a/exp"("m.py":3:4 to :9)))mlir")),
             R"x(
+^(%x: float32 scalar)
+%1: float32 scalar = math.exp(%x) name=net/a/exp scope=net/a origin=net/a/exp
+%2: float32 scalar = math.log(%1) scope=net/a origin=net/a/sin origin=net/b
+%3: float32 scalar = math.cos(%2) scope=net origin=net/twice
+%4: float32 scalar = math.tan(%3) scope=net origin=net/twice
+func.return(%4)
+yield %4
 )x");
 }
 
@@ -100,9 +123,11 @@ TEST(MlirReader, CountsTheWorkOfLinalgOnBuffersAndOfOtherLayouts) {
   EXPECT_EQ(macs("conv_2d_ngchw_fgchw", "1x2x3x5x5", "7x2x3x2x2", "1x2x7x4x4"), 2 * 7 * 4 * 4 * 3 * 2 * 2);
 }
 
-TEST(MlirReader, InputsMakesTheOtherArgumentsWeights) {
+TEST(MlirReader, TellsWeightsFromInputs) {
   EXPECT_THAT(listing(read("func.func @f(%x: f32, %w: f32) {\n  return\n}", {.inputs = {"x"}})),
               HasSubstr("^(%x: float32 scalar, %w: float32 scalar weight)"));
+  EXPECT_THAT(listing(read("func.func @f(%0: f32 loc(\"params['w']\"), %1: f32) {\n  return\n}")),
+              HasSubstr("^(%params['w']: float32 scalar weight, %arg1: float32 scalar)"));
 }
 
 TEST(MlirReader, KeepsWhatCameBeforeDamage) {
