@@ -22,6 +22,7 @@ environment() {
 }
 
 environment paddle python3 paddlepaddle==3.3.1
+environment jax python3 jax==0.10.2 iree-base-compiler
 environment torch python3 torch numpy
 environment relax python3 apache-tvm==0.27.0.post1 apache-tvm-ffi==0.1.14.post1 numpy onnx pytest
 # Relay ended with TVM 0.19, of which its makers publish no wheel. This is another project's build of it.

@@ -115,15 +115,35 @@ def test_records_a_script_that_crashes(environment):
 
 @pytest.mark.parametrize(
     ("environment", "stage"),
-    [("relay", "FuseOps"), ("relax", "FuseOps"), ("paddle", "constant_folding_pass")],
+    [
+        ("relay", "FuseOps"),
+        ("relax", "FuseOps"),
+        ("paddle", "constant_folding_pass"),
+        ("jax", "fusion"),
+        ("torch", "dynamo"),
+    ],
 )
 def test_captures_a_whole_compilation(environment, stage):
-    subprocess.run(script(environment, "save"), check=True)
+    if environment not in ("jax", "torch"):
+        subprocess.run(script(environment, "save"), check=True)
     assert irscope_does("record", "--passes", "--", *script(environment, "compile")).stdout == "compiled\n"
     stages = irscope_says("passes", "passes")["stages"]
     assert len(stages) > 8
     assert any(it["name"] == stage for it in stages)
     assert not any(it.get("partial") or it.get("error") for it in stages)
+
+
+def test_captures_an_mlir_tool_and_passes_its_errors_on():
+    tool = python_of("jax").with_name("iree-opt")
+    words = [tool, ROOT / "fixtures/mlir/opt/cnn-named.mlir", "--linalg-generalize-named-ops", "--cse"]
+    done = irscope_does("record", "--passes", "--", *words)
+    assert "linalg.generic" in done.stdout
+    assert done.stderr == "irscope: note: to see them: irscope passes\n"
+    stages = irscope_says("passes", "passes")["stages"]
+    assert [it["changed"] > 0 for it in stages if "Generalize" in it["name"]][-1]
+    assert (
+        "Unknown" in irscope_does("record", "--passes", "-o", "b", "--", tool, "--nonsense", status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("environment", ["relay", "relax", "paddle"])

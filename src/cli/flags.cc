@@ -20,7 +20,8 @@ CLI::App& Flags::add_command(const char* name, const char* purpose, const char* 
       .add_flag("--asides", request_.open.with_asides, "Keep fragments and helper modules among the stages")
       ->group("Reading");
   command
-      .add_option("--inputs", request_.open.read.inputs, "Relay: the parameters that are inputs, not weights")
+      .add_option("--inputs", request_.open.read.inputs,
+                  "Which parameters are inputs, where a file does not tell them from weights")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->group("Reading");

@@ -5,21 +5,33 @@ Example: irscope record --passes -o dumps -- python build.py
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import Error
+from ..guest.passes import dump_variables
 from .console import native, remark
 from .runtimes import BOOT
 
+MLIR_TOOL = re.compile(r".*-opt(-\d+)?|iree-compile")
+MLIR_FLAGS = (
+    "--mlir-print-ir-before-all",
+    "--mlir-print-ir-after-all",
+    "--mlir-print-ir-module-scope",
+    "--mlir-disable-threading",
+)
+PART_OF_MODULE = re.compile(rb'[\s#!}]|\{-#|module\b|"?builtin\.module')
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--passes", action="store_true", help="capture the passes of TVM, Paddle or GE, not a trace"
-    )
+    parser.add_argument("--passes", action="store_true", help="capture a compiler's passes, not a trace")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: profile, or passes")
     parser.add_argument(
         "--merge_trace_events",
@@ -48,6 +60,33 @@ def wait_for(child: "subprocess.Popen[bytes]") -> int:
     return status if status >= 0 else 128 - status
 
 
+def sort_mlir_output(lines: Iterable[bytes], out: BinaryIO) -> None:
+    """The dumps go to the log, and all else on to standard error."""
+    is_in_dump = False
+    for line in lines:
+        is_in_dump = line.startswith(b"// -----// IR Dump") or (
+            is_in_dump and bool(PART_OF_MODULE.match(line))
+        )
+        if is_in_dump:
+            out.write(line)
+        else:
+            sys.stderr.buffer.write(line)
+            sys.stderr.flush()
+
+
+def run_mlir_tool(command: list[str], log: Path) -> int:
+    given = {"--" + word.lstrip("-").partition("=")[0] for word in command}
+    words = [*command, *(flag for flag in MLIR_FLAGS if flag not in given)]
+    with log.open("wb") as out, subprocess.Popen(words, stderr=subprocess.PIPE) as child:
+        sorter = threading.Thread(target=sort_mlir_output, args=(child.stderr, out))
+        sorter.start()
+        status = wait_for(child)
+        sorter.join()
+    if log.stat().st_size == 0:
+        log.unlink()
+    return status
+
+
 def main(args: argparse.Namespace) -> int:
     command = command_of(args)
     folder: Path = args.output or Path("passes" if args.passes else "profile")
@@ -65,17 +104,15 @@ def main(args: argparse.Namespace) -> int:
         f"IRSCOPE_RECORD_{'PASSES' if args.passes else 'TRACE'}": str(folder.absolute()),
     }
     if args.passes:  # For a compiler that is no Python script, such as atc.
-        environment = {
-            "DUMP_GE_GRAPH": "2",
-            "DUMP_GRAPH_LEVEL": "1",
-            **environment,
-            "DUMP_GRAPH_PATH": str(folder.absolute()),
-        }
-    status = wait_for(subprocess.Popen(command, env=environment))
+        environment |= dump_variables(folder.absolute())
+    if args.passes and MLIR_TOOL.fullmatch(Path(command[0]).name):
+        status = run_mlir_tool(command, folder / "mlir.log")
+    else:
+        status = wait_for(subprocess.Popen(command, env=environment))
     made = sorted(set(folder.iterdir()) - before)
     if not made:
         frameworks = (
-            "ran a pass of TVM, Paddle or GE"
+            "ran a pass of TVM, Paddle, GE, XLA, MLIR or torch.compile"
             if args.passes
             else "imported torch, paddle or megengine and ended through Python"
         )

@@ -1,4 +1,4 @@
-"""Makes TVM, Paddle and GE write every pass into a folder.
+"""Makes TVM, Paddle, GE, XLA and torch.compile write every pass into a folder.
 
 Each stage is on disk before the next pass starts.
 """
@@ -9,11 +9,26 @@ import contextlib
 import ctypes
 import functools
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
+from . import torch_passes
 from .imports import Watch
+
+
+def dump_variables(folder: Path) -> dict[str, str]:
+    """For the compilers that the environment steers. XLA reads its flags once, when it first compiles."""
+    flags = os.environ.get("XLA_FLAGS", "")
+    every_pass = "" if "--xla_dump_hlo_pass_re" in flags else " --xla_dump_hlo_pass_re=.*"
+    return {
+        "DUMP_GE_GRAPH": os.environ.get("DUMP_GE_GRAPH", "2"),
+        "DUMP_GRAPH_LEVEL": os.environ.get("DUMP_GRAPH_LEVEL", "1"),
+        "DUMP_GRAPH_PATH": str(folder),
+        "XLA_FLAGS": f"{flags}{every_pass} --xla_dump_to={shlex.quote(str(folder))}".strip(),
+        "JAX_ENABLE_COMPILATION_CACHE": "false",
+    }
 
 
 class Capture:
@@ -22,10 +37,12 @@ class Capture:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.undo = contextlib.ExitStack()
         self.is_open = True
-        for name, value in (("DUMP_GE_GRAPH", "2"), ("DUMP_GRAPH_LEVEL", "1")):
-            self.set_variable(name, os.environ.get(name, value))
-        self.set_variable("DUMP_GRAPH_PATH", str(self.folder))
-        self.undo.callback(Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle}).stop)
+        for name, value in dump_variables(self.folder).items():
+            self.set_variable(name, value)
+        hook_torch = functools.partial(torch_passes.hook, self)
+        self.undo.callback(
+            Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle, "torch": hook_torch}).stop
+        )
 
     def close(self) -> None:
         self.is_open = False
@@ -132,7 +149,7 @@ def output_to(path: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def capture(folder: str | os.PathLike[str]) -> Iterator[Path]:
-    """Captures the passes that TVM, Paddle or GE run inside the `with` into a folder that irscope opens."""
+    """Captures the passes that a compiler runs inside the `with` into a folder that irscope opens."""
     with contextlib.closing(Capture(folder)) as running:
         yield running.folder
 

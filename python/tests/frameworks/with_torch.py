@@ -1,5 +1,12 @@
+import sys
+
 import torch
 
-torch.nn.Conv2d(3, 4, 3)(torch.ones(2, 3, 8, 8)).sum().backward()
-print("trained")
-raise RuntimeError("the script's own crash")
+net = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.Sigmoid())
+if sys.argv[1] == "train":
+    net(torch.ones(2, 3, 8, 8)).sum().backward()
+    print("trained")
+    raise RuntimeError("the script's own crash")
+with torch.no_grad():
+    torch.compile(net)(torch.ones(2, 3, 8, 8))
+print("compiled")
