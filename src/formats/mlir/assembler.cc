@@ -153,7 +153,7 @@ class Assembler {
   void add_blocks(const RegionText& text, ir::RegionId region, size_t offset,
                   std::span<const Argument> more) {
     Labels labels;
-    for (size_t i = 0; i < text.size() && !(text.size() == 1 && text[0].label.empty()); ++i)
+    for (size_t i = 0; i < text.size() && (text.size() > 1 || !text[0].label.empty()); ++i)
       labels.emplace(text[i].label, i);
     const ir::OpId owner = b_[region].owner;
     const std::span<const Str> outer_origins = owner ? b_[owner].origins : std::span<const Str>();

@@ -15,7 +15,7 @@ class Linker {
 
   void run() {
     if (has_scalar_body(op_.type)) {
-      link_elements();
+      type_elements();
     } else if (op_.kind == ir::OpKind::Loop) {
       op_.regions.size() == 2 ? link_while() : link_counted_loop();
     } else if (op_.kind == ir::OpKind::Branch || op_.kind == ir::OpKind::Call) {
@@ -76,26 +76,12 @@ class Linker {
     leave(FlowKind::Exit, entry(1), op_.results);
   }
 
-  /// The operand whose elements an argument stands for.
-  size_t slot_of(size_t argument, size_t count) const {
-    const std::string_view name = base_name(op_.type);
-    if (name == "sort") return argument / 2;
-    if (name == "scatter") return argument < count / 2 ? argument : argument + 1;
-    return name == "all_reduce" || name == "reduce_scatter" ? 0 : argument;
-  }
-
-  /// The results stay the op's own, as they are whole tensors.
-  void link_elements() {
-    if (op_.regions.size() != 1 || dialect_of(op_.type) == "tensor") return;
-    const Values to = arguments(0);
-    for (size_t k = 0; k < to.size(); ++k) {
-      const auto slot = static_cast<uint32_t>(slot_of(k, to.size()));
-      if (slot >= op_.operands.size()) continue;
-      const ir::ValueId from = op_.operands[slot].value;
-      b_.add_flow({FlowKind::Enter, from, to[k], id_, slot, entry(0)});
-      if (b_[to[k]].type != nullptr || b_[from].type == nullptr) continue;
-      const ir::Type* element = b_.tensor_type(b_[from].type->dtype, {});
-      b_[to[k]].type = element;
+  /// No flows: with them the ops of the body would count among the users of whole tensors.
+  void type_elements() {
+    const Values all = arguments(0);
+    for (size_t k = 0; k < std::min(all.size(), op_.operands.size()); ++k) {
+      const ir::Type* whole = b_[op_.operands[k].value].type;
+      if (b_[all[k]].type == nullptr && whole != nullptr) b_[all[k]].type = b_.tensor_type(whole->dtype, {});
     }
   }
 

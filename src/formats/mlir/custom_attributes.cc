@@ -26,7 +26,7 @@ bool is_filler(const Item& item) {
 }
 
 std::string_view text_from_to(const Item& first, const Item& last) {
-  return {first.text.data(), last.text.data() + last.text.size()};
+  return {first.text.begin(), last.text.end()};
 }
 
 class AttributeReader {

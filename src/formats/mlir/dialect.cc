@@ -73,7 +73,7 @@ class MlirDialect final : public ir::Dialect {
       return ir::AttrRole::Bookkeeping;
     const bool is_detail =
         is_among(name,
-                 "indexing_maps iterator_types sym_visibility operand_layouts result_layouts "
+                 "body indexing_maps iterator_types sym_visibility operand_layouts result_layouts "
                  "alignment lowering_config translation_info") ||
         (contains(name, ".") && op.kind != ir::OpKind::Unknown);
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;

@@ -102,7 +102,7 @@ TEST(MlirFixtures, DamageIsSurvivedAndACutIsReported) {
   constexpr int kRounds = 150;
   std::mt19937 random(7);
   for (const char* name :
-       {"jax/forms.mlir", "jax/cnn.generic.mlir.gz", "opt/forms.mlir", "opt/cnn-generic.mlir"}) {
+       {"stablehlo/forms.mlir", "stablehlo/cnn.generic.mlir.gz", "opt/forms.mlir", "opt/cnn-generic.mlir"}) {
     const std::string whole(fixture(name)->bytes());
     EXPECT_FALSE(is_reported(whole)) << name;
     const size_t first = whole.find('\n', whole.find("module"));

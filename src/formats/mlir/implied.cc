@@ -60,7 +60,7 @@ void add_implied(Statement& op, ir::Builder& builder) {
   }
   // The default is written last, and is the first region.
   if (op.type == "scf.index_switch" && !op.regions.empty())
-    std::rotate(op.regions.begin(), op.regions.end() - 1, op.regions.end());
+    std::ranges::rotate(op.regions, op.regions.end() - 1);
   const std::string_view terminator = implied_terminator(op.type);
   for (size_t i = 0; i < op.regions.size() && !terminator.empty(); ++i) {
     if (op.regions[i].empty()) op.regions[i].emplace_back();

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "base/limits.h"
+#include "base/text.h"
+#include "formats/mlir/kinds.h"
 #include "formats/mlir/loop_nest.h"
 
 namespace irscope::formats::mlir {
@@ -31,6 +33,7 @@ class Interpreter {
       if (op.kind == ir::OpKind::Constant && op.results.size() == 1) describe_constant(op);
       if (!op.regions.empty()) link_borders(b_, ir::OpId(i));
       if (op.type == "linalg.generic") op.kind = kind_of_generic(op);
+      if (!op.regions.empty() && has_scalar_body(op.type)) summarize_body(op);
       if (has_only_effects(op)) op.kind = ir::OpKind::Effect;
     }
   }
@@ -105,6 +108,18 @@ class Interpreter {
     const bool is_product = op.operands.size() > 2 && accumulates_product(body);
     if (has_window(op)) return is_product ? ir::OpKind::Convolution : ir::OpKind::Pool;
     return is_product ? ir::OpKind::MatMul : ir::OpKind::Reduce;
+  }
+
+  /// Bodies look much alike, so this is what tells a diff whose body has changed.
+  void summarize_body(ir::Op& op) {
+    std::vector<std::string> steps;
+    for (ir::OpId id : b_[b_[op.regions[0]].blocks[0]].ops) {
+      if (b_[id].kind != ir::OpKind::Yield && b_[id].kind != ir::OpKind::Constant)
+        steps.emplace_back(base_name(b_[id].type));
+    }
+    std::vector<ir::Attr> attrs(op.attrs.begin(), op.attrs.end());
+    attrs.push_back(ir::Attr::string(b_.str(join(steps, " "))).named(b_.str("body")));
+    op.attrs = b_.store<ir::Attr>(attrs);
   }
 
   ir::Builder& b_;
