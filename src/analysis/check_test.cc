@@ -99,7 +99,7 @@ TEST(Check, DynamicShapesAreNotedWhereTheyStart) {
                           .node(Node("NonZero", {"x"}, {"a"}))
                           .node(Node("Add", {"a", "n"}, {"y"}))
                           .value_info("a", tensor_type(kInt64, {1, -1}))
-                          .output("y", tensor_type(kFloat, {-1}));
+                          .output("y", tensor_type(kFloat, {1, -1}));
   EXPECT_THAT(findings_in(graph), ElementsAre("dynamic?: the input 'n' is float32 batch",
                                               "dynamic?: NonZero id:0 gives int64 1×?"));
 }

@@ -178,7 +178,8 @@ TEST(Streams, CheckFindsFaultsOnlyOnceThereAreEvents) {
   const auto faults = [&](const std::string& graph) {
     return texts_of(answer_to({"check", folder.write("g.txt", graph)}).root()["findings"], "message");
   };
-  EXPECT_THAT(faults(streamed_graph(false)), testing::IsEmpty());
+  EXPECT_EQ(irscope({"check", folder.write("g.txt", streamed_graph(false))}).status, 0);
+  EXPECT_THAT(faults(streamed_graph(false)), ElementsAre(HasSubstr("no event orders the 3 edges")));
   EXPECT_THAT(faults(streamed_graph(true)), testing::IsEmpty());  // Two events in a chain order a before c.
   EXPECT_THAT(
       faults(streamed_graph(true, "Recv2")),
