@@ -7,7 +7,6 @@ import numpy
 import onnx
 from onnx import helper, numpy_helper
 
-
 FAMILIES = ("resnet", "inception", "densenet", "unet")
 
 

@@ -157,10 +157,25 @@ def test_an_unshaped_convolution_of_ge_goes_by_its_operands_layout(tmp_path):
 
     convolution = """type: "Conv2D" attr { key: "data_format" value { s: "NHWC" } }
       attr { key: "strides" value { list { i: [1, 1, 1, 1] } } }
-      input_desc { layout: "NCHW" } input_desc { layout: "NCHW" } output_desc { layout: "NCHW" }"""
+      input_desc {} input_desc {} output_desc { dtype: DT_FLOAT layout: "NCHW" }"""
     (tmp_path / "g.txt").write_text(f"""graph {{ name: "g"
       op {{ name: "x" type: "Data" {shaped(1, 4, 16, 16)} }}
       op {{ name: "w" type: "Const" {shaped(4, 4, 3, 3)} }}
       op {{ name: "a" input: "x:0" input: "w:0" {convolution} }}
       op {{ name: "b" input: "a:0" input: "w:0" {convolution} }} }}""")
     assert irscope_says("stats", "g.txt")["macs"] == (14 * 14 + 12 * 12) * 4 * 36
+
+
+def test_finds_the_root_among_relaxs_counted_variables(tmp_path):
+    (tmp_path / "g.txt").write_text("""@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((2,), dtype="float32")):
+        lv = R.sigmoid(x)
+        gv = R.exp(lv)
+        return gv
+""")
+    numpy.savez("a.npz", x=ones(2), lv=ones(2), gv=ones(2))
+    numpy.savez("b.npz", x=ones(2), lv=2 * ones(2), gv=3 * ones(2))
+    roots = irscope_says("compare", "a.npz", "b.npz", "--graph", "g.txt", status=1)["roots"]
+    assert [root["type"] for root in roots] == ["relax.sigmoid"]

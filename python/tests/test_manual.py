@@ -41,7 +41,7 @@ def test_commands_in_the_manual(page, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda it: it.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)# ]*)#?([^) ]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -104,6 +104,10 @@ def look_inside(
         *(f"--graph={it}" for it in graphs),
     ]
     inner = ask_native(*words)
+    for note in (
+        inner["notes"] if args.json or inner["ok"] else []
+    ):  # Otherwise they come with the text below.
+        remark("note", note)
     report = {"roots": inner["roots"], "inner_ok": inner["ok"]}
     if not args.json and not inner["ok"]:
         say()

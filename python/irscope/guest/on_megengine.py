@@ -30,6 +30,9 @@ OWN_OPTIONS = ("fast_run", "reproducible", "static_mem_info", "optimize_for_infe
 
 
 def saved(outputs: list[Any]) -> bytes:
+    for source in comp_graph_tools.get_dep_vars(outputs, "Host2DeviceCopy"):
+        source.owner.name = name = source.name  # A saved input goes by its operator's name.
+        source.name = name
     return bytes(G.dump_graph(outputs, keep_var_name=2, keep_opr_name=True)[0])
 
 
@@ -166,7 +169,7 @@ def unpack(path: Path, folder: Path) -> dict[str, Any]:
         limits.append(json.loads(output.owner.params).get("maxerr", 1e-4))
     (folder / "model.mge").write_bytes(saved(plain))
     for number, case in enumerate(cases):
-        values = dict(zip(names, [it.value for it in G.load_graph(io.BytesIO(case)).output_vars_list]))
+        values = dict(zip(names, comp_graph_tools.GraphInference(io.BytesIO(case)).run().values()))
         arrays.save(
             {name: it for name, it in values.items() if not name.endswith(":expect")},
             folder / str(number) / "inputs",

@@ -105,6 +105,9 @@ class Model:
                 and value.is_dense_tensor_type()
                 and not value.use_empty()
             }
+            for op in program.global_block().ops:
+                if op.name() == "pd_op.fetch":  # It would take the place of one of ours.
+                    program.global_block().remove_op(op)
             arrays.save(
                 dict(zip(values, executor.run(program, feed=feed, fetch_list=list(values.values())))), folder
             )

@@ -68,7 +68,8 @@ void adaptive_pool_rule(Node& n) {
 
 void product_rule(Node& n) {
   // Up to TVM 0.7 batch_matmul always transposed, and had no flag. Where both readings fit, they agree.
-  const bool may_be_old = n.op().type.view().ends_with("batch_matmul") && n.find("transpose_b") == nullptr && !n.flag("transpose_a");
+  const bool may_be_old = n.op().type.view().ends_with("batch_matmul") && n.find("transpose_b") == nullptr &&
+                          !n.flag("transpose_a");
   const bool is_old = may_be_old && n[0].dim(-1) == n[1].dim(-1);
   const Fact result = matmul(n, n[0], n[1], n.flag("transpose_a"), n.flag("transpose_b") || is_old);
   n.give(result.like(out_dtype(n, "")));

@@ -183,8 +183,12 @@ class FunctionReader {
 
   void bind(std::string_view name, Term term) {
     values_.bind(name, term);
-    if (!term.value || !b_[term.value].op || is_counted_variable(name)) return;
-    if (b_[term.value].name.empty()) b_[term.value].name = b_.str(name);
+    if (!term.value || !b_[term.value].op) return;
+    ir::Value& value = b_[term.value];
+    // A counter is no name, but a dump of tensors goes by it.
+    const ir::Attr counter = ir::Attr::string(b_.str(name)).named(b_.str("name"));
+    if (is_counted_variable(name) && value.attrs.empty()) value.attrs = b_.store<ir::Attr>({&counter, 1});
+    if (!is_counted_variable(name) && value.name.empty()) value.name = b_.str(name);
   }
 
   void read_simple_statement(Outcome& outcome) {
