@@ -47,7 +47,6 @@ def graphs_for_dot(bench: Bench) -> Iterator[Path]:
         "mobilenet_v2",
         "swin_t",
         "llama2_passes/0_exported",
-        "llama12_passes/0_exported",
     ):
         if (path := bench.corpus / f"onnx/{name}.onnx").exists():
             yield path

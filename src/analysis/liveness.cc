@@ -86,7 +86,7 @@ class Lifetimes {
   /// Goes backwards, so that a value that only stands for others has its end before they take it on.
   void extend(const ir::Region& region) {
     for (auto block = region.blocks.rbegin(); block != region.blocks.rend(); ++block) {
-      for (auto op = ordered_[block->index].rbegin(); op != ordered_[block->index].rend(); ++op) extend(*op);
+      for (size_t i = ordered_[block->index].size(); i-- > 0;) extend(ordered_[block->index][i]);
       for (ir::ValueId argument : module_[*block].arguments)
         hand_back(argument, region.owner ? lasts_[region.owner.index] : 0);
     }
@@ -105,7 +105,7 @@ class Lifetimes {
     for (const ir::Operand& operand : op.operands) keep(operand.value, end);
     if (!is_opened(op)) return;
     if (op.kind == ir::OpKind::Loop) loops_.push_back(id);
-    for (auto inner = op.regions.rbegin(); inner != op.regions.rend(); ++inner) extend(module_[*inner]);
+    for (size_t i = op.regions.size(); i-- > 0;) extend(module_[op.regions[i]]);
     if (op.kind == ir::OpKind::Loop) loops_.pop_back();
   }
 
@@ -133,8 +133,9 @@ class Heap {
 
   void give_back(int64_t address, int64_t bytes) {
     if (const auto next = gaps_.find(address + bytes); next != gaps_.end()) bytes += remove(next);
-    if (auto before = gaps_.lower_bound(address);
-        before != gaps_.begin() && (--before)->first + before->second == address) {
+    const auto after = gaps_.lower_bound(address);
+    const auto before = after == gaps_.begin() ? gaps_.end() : std::prev(after);
+    if (before != gaps_.end() && before->first + before->second == address) {
       address = before->first;
       bytes += remove(before);
     }

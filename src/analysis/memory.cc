@@ -18,7 +18,7 @@ class Cover {
     for (const ir::Chunk& chunk : chunks)
       ends_.insert(ends_.end(), {chunk.address, chunk.address + chunk.bytes});
     std::ranges::sort(ends_);
-    ends_.erase(std::unique(ends_.begin(), ends_.end()), ends_.end());
+    ends_.erase(std::ranges::unique(ends_).begin(), ends_.end());
     nodes_.resize(4 * ends_.size() + 2);
   }
 

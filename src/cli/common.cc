@@ -96,6 +96,7 @@ void print_brief_table(table::Table table, Console& console) {
 void warn_of_misfits(const workspace::Inferred& shapes, Console& console) {
   const ir::Module& module = shapes.module();
   std::vector<std::string> warnings;
+  warnings.reserve(shapes.inference.misfits.size());
   for (const auto& [op, message] : shapes.inference.misfits)
     warnings.push_back(fmt::format("{}: {} {}: {}", module.source().place(module[op].offset),
                                    module[op].type.view(), module[op].name.view(), message));

@@ -66,6 +66,7 @@ class ComparisonReport {
     std::map<std::string_view, size_t> counts;
     for (const ComparedTensor& it : tensors_) ++counts[measure::verdict_of(it)];
     std::vector<std::string> parts;
+    parts.reserve(counts.size());
     for (const auto& [verdict, count] : counts)
       parts.push_back(fmt::format("{} {}", with_commas(static_cast<int64_t>(count)), verdict));
     console.out << counted(tensors_.size(), "tensor") << ": " << join(parts, ", ") << ".\n";
@@ -94,7 +95,10 @@ class ComparisonReport {
 
   static void write_pair(const ComparedTensor& it, const std::optional<measure::ElementPair>& pair,
                          JsonWriter& json) {
-    if (!pair) return void(json.null());
+    if (!pair) {
+      void(json.null());
+      return;
+    }
     json.begin_object().key("index").numbers(measure::index_in(it, pair->index));
     json.key("expected").exact(pair->expected).key("actual").exact(pair->actual).end_object();
   }
@@ -234,8 +238,10 @@ class ComparisonReport {
 
 void report_comparison(const workspace::ComparedRuns& runs, const ir::Module* module, const Request& request,
                        Console& console) {
-  if (request.style == Style::Csv || request.style == Style::Markdown)
-    return print_table(measure::comparison_table(runs.comparison, module), request.style, console);
+  if (request.style == Style::Csv || request.style == Style::Markdown) {
+    print_table(measure::comparison_table(runs.comparison, module), request.style, console);
+    return;
+  }
   const ComparisonReport report(runs, module, request.all);
   request.style == Style::Json ? report.write(console.out) : report.print(console);
 }

@@ -82,7 +82,8 @@ void add_colours(workspace::Workspace& workspace, size_t stage, const std::strin
     workspace::label_by(outline, workspace.stage(stage)->module, *table,
                         table->columns[column] == "verdict" ? table->column("error") : column);
     for (const std::string& note : table->notes) console.note(note);
-    return scene::sum_up_closed_frames(outline);
+    scene::sum_up_closed_frames(outline);
+    return;
   }
   throw Error(fmt::format("--colour: there is no table '{}'; there are {}", name, join(names, ", ")));
 }

@@ -53,9 +53,11 @@ Figures summary_of(const ir::Profile& profile, bool with_copies) {
 }
 
 void print_rows(table::Table table, const Request& request, Console& console) {
-  if (!request.profile.is_for_wiki)
-    return request.style == Style::Text ? print_brief_table(std::move(table), console)
-                                        : print_table(std::move(table), request.style, console);
+  if (!request.profile.is_for_wiki) {
+    request.style == Style::Text ? print_brief_table(std::move(table), console)
+                                 : print_table(std::move(table), request.style, console);
+    return;
+  }
   for (std::vector<table::Cell>& row : table.rows) {
     for (table::Cell& cell : row) {
       const auto* figure = std::get_if<table::Figure>(&cell);
@@ -164,11 +166,17 @@ class ProfileReport {
   void print() {
     const std::string& part = request_.profile.part;
     const bool is_whole = part.empty() && request_.style == Style::Text;
-    if (!is_whole && part != "summary") return print_rows(table_of(part), request_, console_);
+    if (!is_whole && part != "summary") {
+      print_rows(table_of(part), request_, console_);
+      return;
+    }
     table::Table summary = {{"what", "time"}};
     for (const auto& [name, us] : summary_of(timed_.profile, request_.profile.with_copies))
       summary.rows.push_back({name, table::Figure{us, table::Unit::Microseconds}});
-    if (!is_whole) return print_rows(std::move(summary), request_, console_);
+    if (!is_whole) {
+      print_rows(std::move(summary), request_, console_);
+      return;
+    }
     table::Table device = table_of("device");
     for (const auto& row : summary.rows)
       console_.out << fmt::format("{:<20}{:>10}\n", table::cell_text(row[0]), table::cell_text(row[1]));

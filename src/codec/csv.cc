@@ -70,10 +70,11 @@ bool Reader::next(Row& row) {
 void Reader::split(Row& row) {
   row.cells.clear();
   row.offset = at_;
-  do {
+  for (bool has_more = true; has_more; at_ = std::min(at_ + 1, text_.size())) {
     row.cells.push_back(cell());
     row.is_ended = at_ < text_.size() && text_[at_] == '\n';
-  } while (at_ < text_.size() && text_[at_++] == separator_);
+    has_more = at_ < text_.size() && text_[at_] == separator_;
+  }
 }
 
 /// Stops at the separator or the newline after it.

@@ -84,7 +84,7 @@ void survive_truncation() {
 
 void check_truncation(std::string_view bytes) {
   const auto lock = mappings().lock();
-  if (const Mapping* mapping = mappings().around(bytes.data())) mapping->check();
+  if (const Mapping* mapping = mappings().around(bytes.begin())) mapping->check();
 }
 
 void check_truncation() {

@@ -115,13 +115,18 @@ void list_all(const std::vector<FoundFile>& files, TensorListing& listing) {
 
 void list_path(const std::string& path, TensorListing& listing) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return list_all(files_below(path, listing), listing);
-  const std::shared_ptr<const Source> source = Source::open(path);
+  if (std::filesystem::is_directory(path, ignored)) {
+    list_all(files_below(path, listing), listing);
+    return;
+  }
+  std::shared_ptr<const Source> source = Source::open(path);
   FoundFile found{std::string(base_name_of(path)), source->path(), [path] { return Source::open(path); }};
   if (path == "-" || !std::filesystem::is_regular_file(path, ignored))
     found.open = [source] { return source; };
-  if (is_archive(*source) && !arrays::kNpz.detect({found.name, found.place, *source}))
-    return list_all(files_in_archive(*source, listing), listing);
+  if (is_archive(*source) && !arrays::kNpz.detect({found.name, found.place, *source})) {
+    list_all(files_in_archive(*source, listing), listing);
+    return;
+  }
   list_found(found, 0, /*keeps=*/true, listing);
 }
 

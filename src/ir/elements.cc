@@ -104,15 +104,24 @@ Attr Coding::element(std::string_view bytes, size_t index) const {
 }
 
 void Coding::decode(std::string_view bytes, size_t first, std::span<double> out) const {
-  if (kind == Kind::Ieee && bits == 32) return widen<float>(bytes, first, out);
-  if (kind == Kind::Ieee && bits == 64) return widen<double>(bytes, first, out);
+  if (kind == Kind::Ieee && bits == 32) {
+    widen<float>(bytes, first, out);
+    return;
+  }
+  if (kind == Kind::Ieee && bits == 64) {
+    widen<double>(bytes, first, out);
+    return;
+  }
   if (kind == Kind::Ieee && bits == 16) {
     static const auto kHalves = std::array{all_values(*of("float16")), all_values(*of("bfloat16"))};
     widen<uint16_t>(bytes, first, out);
     for (double& number : out) number = kHalves[bias == 15 ? 0 : 1][static_cast<size_t>(number)];
     return;
   }
-  if (kind == Kind::Signed && bits == 8) return widen<int8_t>(bytes, first, out);
+  if (kind == Kind::Signed && bits == 8) {
+    widen<int8_t>(bytes, first, out);
+    return;
+  }
   for (size_t i = 0; i < out.size(); ++i) out[i] = element(bytes, first + i).as_real();
 }
 

@@ -147,6 +147,7 @@ std::vector<uint32_t> partners_by_name(const ir::TensorDump& expected, const ir:
   std::unordered_map<std::string_view, uint32_t> places;
   for (uint32_t i = 0; i < expected.tensors.size(); ++i) places[expected.tensors[i].name] = i;
   std::vector<uint32_t> partners;
+  partners.reserve(actual.tensors.size());
   for (const ir::DumpedTensor& tensor : actual.tensors)
     partners.push_back(places.contains(tensor.name) ? places[tensor.name] : kNone);
   return partners;
@@ -205,6 +206,7 @@ void compare_pair(ComparedTensor& it, const Tolerance& tolerance, bool is_parall
 std::vector<ir::ValueId> values_of(const ir::TensorDump& dump, const ir::Module& module) {
   const ValueFinder finder(module);
   std::vector<ir::ValueId> values;
+  values.reserve(dump.tensors.size());
   for (const ir::DumpedTensor& tensor : dump.tensors) values.push_back(finder.find(tensor));
   return values;
 }

@@ -65,6 +65,7 @@ Maybe folded(const std::vector<double>& numbers, std::string_view how) {
 
 std::vector<ProfileRow> aggregated(const std::vector<ProfileRow>& rows, const ProfileQuery& query) {
   std::vector<std::string> keys;
+  keys.reserve(rows.size());
   for (const ProfileRow& row : rows)
     keys.push_back(query.aggregate_by.empty() ? "all" : query.aggregate_by == "type" ? row.type : row.scope);
   if (query.aggregate_by == "scope") keys = analysis::cut_scopes(keys, query.depth);

@@ -132,7 +132,7 @@ class RootFinder {
     }
     std::ranges::sort(node.nearest, {},
                       [&](uint32_t tensor) { return std::tuple(!fails(tensor), -error(tensor), tensor); });
-    node.nearest.erase(std::unique(node.nearest.begin(), node.nearest.end()), node.nearest.end());
+    node.nearest.erase(std::ranges::unique(node.nearest).begin(), node.nearest.end());
     const uint32_t tensor = graph_.tensors[index];
     if (tensor != kNone) judge(tensor, node);
     if (node.nearest.size() > kMostInputs && graph_.needs[index].size() <= kMostInputs)

@@ -29,7 +29,7 @@ Binding Binding::parse(std::string_view text) {
   for (size_t at = 0; (at = dims.find("×")) != std::string::npos;)
     dims.replace(at, std::string_view("×").size(), "x");
   std::ranges::replace(dims, ',', 'x');
-  for (std::string_view dim : dims == "scalar" ? std::vector<std::string_view>() : split(dims, 'x'))
+  for (std::string_view dim : dims == "scalar" ? std::vector<std::string_view>() : irscope::split(dims, 'x'))
     binding.dims.push_back(parse_int(trim(dim)).value_or(-1));
   if (dims.empty() || binding.dims.size() > kMaxRank ||
       std::ranges::any_of(binding.dims, [](int64_t dim) { return dim < 0; }))

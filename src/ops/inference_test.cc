@@ -69,8 +69,9 @@ TEST(Size, AgreesWithNumbers) {
     std::array<Size, 2> numbers = {value, value};
     for (int step = 0; step < 6; ++step) {
       const size_t side = random() % 2;
-      const int64_t times = small(3), plus = small(7) - 4,
-                    over = small(4);  // NOLINT(readability-isolate-declaration)
+      const int64_t times = small(3);
+      const int64_t plus = small(7) - 4;
+      const int64_t over = small(4);
       formulas[side] = (formulas[side] * times + plus) / over;
       numbers[side] = (numbers[side] * times + plus) / over;
       const Size apart = formulas[0] - formulas[1];

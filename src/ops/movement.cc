@@ -222,8 +222,10 @@ Fact tile(const Fact& x, const Fact& repeats) {
   const std::optional<Sizes> times = repeats.sizes();
   if (!x.is_ranked || !times) return Fact::unranked(x.dtype);
   Sizes dims(std::max(x.rank(), times->size()), 1);
-  for (const Sizes* factors : {&x.dims, &*times})
-    std::transform(factors->rbegin(), factors->rend(), dims.rbegin(), dims.rbegin(), std::multiplies());
+  for (const Sizes* factors : {&x.dims, &*times}) {
+    const std::span<Size> last = std::span(dims).last(factors->size());
+    std::ranges::transform(*factors, last, last.begin(), std::multiplies());
+  }
   Fact result = x.with_dims(std::move(dims));
   if (!x.elements.empty() && result.is_small()) result.elements = elements_broadcast(x, result);
   return result;

@@ -170,8 +170,8 @@ Size Algebra::quotient(const Terms& rest, int64_t divisor) {
 
 std::string Algebra::text_of(const Terms& terms) const {
   std::string text;
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
-    const auto& [atoms, coefficient] = *term;
+  for (auto term = terms.end(); term != terms.begin();) {
+    const auto& [atoms, coefficient] = *--term;
     std::string factors =
         atoms.empty() || (coefficient != 1 && coefficient != -1) ? std::to_string(coefficient) : "";
     if (factors.starts_with('-')) factors.erase(0, 1);

@@ -102,6 +102,7 @@ class Composer {
   /// A route turns at every border, so these would make the picture grow with the square of the depth.
   void cut_deep_edges() {
     std::vector<int> depths;
+    depths.reserve(picture_.shapes.size());
     for (const Shape& shape : picture_.shapes)
       depths.push_back(shape.parent == kNone ? 0 : depths[shape.parent] + 1);
     for (uint32_t edge = 0, count = wiring_.connections.size(); edge < count; ++edge) {

@@ -172,6 +172,7 @@ void write_text(const Table& table, Output& out) {
 
 void write_csv(const Table& table, Output& out) {
   std::vector<Cell> header;
+  header.reserve(table.columns.size());
   for (size_t column = 0; column < table.columns.size(); ++column)
     header.emplace_back(name_for_programs(table, column));
   out << line_of(header, csv_field, ",") << "\n";

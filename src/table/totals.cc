@@ -32,6 +32,7 @@ std::vector<std::string> heaviest_texts(const Table& table, size_t column, size_
       weights[cell_text(row[column])] += std::abs(*number);
   }
   std::vector<std::string> texts;
+  texts.reserve(weights.size());
   for (const auto& [text, sum] : weights) texts.push_back(text);
   std::ranges::stable_sort(texts, std::greater(), [&](const std::string& text) { return weights[text]; });
   return texts;

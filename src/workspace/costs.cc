@@ -23,6 +23,7 @@ std::vector<std::string> group_keys(const ir::Module& module, const table::Table
                                     const StatsQuery& query) {
   const bool is_by_scope = query.by == StatsQuery::By::Scope;
   std::vector<std::string> keys;
+  keys.reserve(table.ops.size());
   for (const std::vector<uint32_t>& ops : table.ops)
     keys.push_back(ops.empty()   ? "(unused)"
                    : is_by_scope ? analysis::scope_of(module, ir::OpId(ops[0]))

@@ -168,6 +168,7 @@ std::vector<ProfileRow> charged_to(Workspace& workspace, const std::vector<Profi
     }
   }
   std::vector<ProfileRow> charged;
+  charged.reserve(by_op.size());
   for (auto& [op, row] : by_op) charged.push_back(std::move(row));
   std::ranges::copy_if(others, std::back_inserter(charged),
                        [](const ProfileRow& it) { return it.calls > 0; });

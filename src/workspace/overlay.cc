@@ -16,11 +16,16 @@ constexpr int kLegendSteps = 5;
 /// A tint for each row.
 using Tints = std::vector<Tint>;
 
-Tints levels_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
+/// Of a column's finite numbers.
+struct Extent {
   double least = INFINITY;
   double most = -INFINITY;
-  double smallest = INFINITY;  // Above 0.
+  double smallest = INFINITY;  ///< Above 0.
   std::optional<table::Unit> unit;
+};
+
+Extent extent_of(const table::Table& table, size_t column) {
+  auto [least, most, smallest, unit] = Extent();
   for (const auto& row : table.rows) {
     const double number = table::number_in(row[column]).value_or(NAN);
     if (!std::isfinite(number)) continue;
@@ -31,6 +36,11 @@ Tints levels_of(const table::Table& table, size_t column, std::vector<scene::Leg
       unit = figure->unit == table::Unit::Bar ? table::Unit::Share : figure->unit;
   }
   if (least > most) least = most = 0;
+  return {least, most, smallest, unit};
+}
+
+Tints levels_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
+  const auto [least, most, smallest, unit] = extent_of(table, column);
   const double grain = unit ? smallest : 1;
   const bool is_log = least >= 0 && most > 100 * (least + grain);
   const auto scaled = [&](double x) { return is_log ? std::log1p(x / grain) : x; };

@@ -10,7 +10,7 @@ import { expect, test } from "@playwright/test";
 import { IRSCOPE, test as testWithFolder } from "../test/support";
 import { generate, PYTHON } from "./support";
 
-const PATIENCE = 600_000;
+const PATIENCE = 180_000;
 
 const NETRON = `import netron, sys
 print("http://%s:%d/" % netron.start(sys.argv[1], ("127.0.0.1", int(sys.argv[2])), browse=False), flush=True)

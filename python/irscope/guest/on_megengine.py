@@ -114,12 +114,22 @@ class Model:
         return run
 
     def prepare(self, feed: Tensors) -> Run:
-        run = self.runner(self.network, feed)
         if "static_mem_info" in self.settings.options:
-            folder = Path(self.settings.options["static_mem_info"]).absolute()
-            with inside(folder.parent):  # MegEngine takes even an absolute folder as relative.
-                self.network.get_static_memory_alloc_info(folder.name)
-        return run
+            self.write_memory_plan(Path(self.settings.options["static_mem_info"]).absolute(), feed)
+        return self.runner(self.network, feed)
+
+    def write_memory_plan(self, folder: Path, feed: Tensors) -> None:
+        """The published Lite is built without this, so the full runtime plans the graph."""
+        if any(list(feed[it["name"]].shape) != it["shape"] for it in self.described):
+            raise ValueError("--get-static-mem-info works only with the shapes that the model was saved with")
+        loaded = G.load_graph(io.BytesIO(self.content))
+        if self.settings.level is not None:
+            loaded.graph.options.graph_opt_level = self.settings.level
+        function = loaded.graph.compile(loaded.output_vars_list)
+        with inside(folder.parent):  # MegEngine takes even an absolute folder as relative.
+            function.get_static_memory_alloc_info(folder.name)
+            function.execute()
+            function.wait()
 
     def outputs(self) -> Tensors:
         return {

@@ -57,9 +57,14 @@ void read_op_summary(ProfileBuilder& builder) {
   auto start = table.column("Task Start Time(us)");
   if (!start) start = table.column("Start Time(us)");
   const auto visit = [&](const csv::Row& task, double us, char mark) {
-    if (task[name].empty()) return builder.lose(task.offset, "this row has no Op Name, so it is left out");
-    if (task[type].empty() && lower(task[name]) == "total")
-      return builder.warn(task.offset, "this row is taken for a total, and is left out");
+    if (task[name].empty()) {
+      builder.lose(task.offset, "this row has no Op Name, so it is left out");
+      return;
+    }
+    if (task[type].empty() && lower(task[name]) == "total") {
+      builder.warn(task.offset, "this row is taken for a total, and is left out");
+      return;
+    }
     const auto [row, is_new] =
         builder.row({task[name], task[type], task[inputs], task[input_dtypes], task[outputs]});
     if (is_new) {

@@ -104,8 +104,10 @@ void filter_gradient_rule(Node& n) {
 
 void pool_rule(Node& n) {
   Window window = window_of(n, 0);
-  if (n.flag("global_pooling") || n.op().type.view().starts_with("Global"))
-    return n.give(pool_to(n, n[0], window.layout, {1}));
+  if (n.flag("global_pooling") || n.op().type.view().starts_with("Global")) {
+    n.give(pool_to(n, n[0], window.layout, {1}));
+    return;
+  }
   // For Caffe's Pooling, mode 0 rounds up.
   const bool is_caffe = n.op().type == "Pooling";
   if (n.flag("ceil_mode") != is_caffe) window.rounding = Window::Rounding::UpInside;

@@ -25,14 +25,14 @@ bool starts_title_field(std::string_view line) {
 
 /// Python's textwrap drops the space where it breaks a line, but also breaks after a hyphen, and inside a
 /// word that is longer than a line.
-bool broke_at_space(std::string_view line, std::string_view next) {
+bool broke_at_space(std::string_view last, std::string_view next) {
   constexpr size_t kWidth = 70;
-  if (line.ends_with(' ')) return false;
+  if (last.ends_with(' ')) return false;
   const size_t digits = std::min(next.find_first_not_of("0123456789"), next.size());
-  if (starts_title_field(next) && (line.ends_with(',') || line.ends_with('}'))) return true;
-  if (digits > 0 && line.ends_with('}') && next.substr(digits).starts_with("={id:")) return true;
-  const size_t word = line.size() - (line.rfind(' ') + 1) + std::min(next.find(' '), next.size());
-  return !line.ends_with('-') && (line.size() < kWidth || word <= kWidth);
+  if (starts_title_field(next) && (last.ends_with(',') || last.ends_with('}'))) return true;
+  if (digits > 0 && last.ends_with('}') && next.substr(digits).starts_with("={id:")) return true;
+  const size_t word = last.size() - (last.rfind(' ') + 1) + std::min(next.find(' '), next.size());
+  return !last.ends_with('-') && (last.size() < kWidth || word <= kWidth);
 }
 
 /// Removes the title that `lines` end with, and gives it on one line.

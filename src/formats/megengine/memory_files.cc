@@ -113,7 +113,7 @@ void add_eager_tensors(const std::vector<Rectangle>& tensors, ir::MemoryPlan& pl
   std::vector<int64_t> moments;
   for (const Rectangle& it : tensors) moments.push_back(it.amount("produced"));
   std::ranges::sort(moments);
-  moments.erase(std::unique(moments.begin(), moments.end()), moments.end());
+  moments.erase(std::ranges::unique(moments).begin(), moments.end());
   for (int64_t moment : moments)
     plan.steps.push_back({"at " + time_text(static_cast<double>(moment) / 1000)});
   const auto step_at = [&](int64_t moment) {
@@ -178,7 +178,7 @@ std::optional<ir::MemoryPlan> read_memory_file(const Source& source) {
     return std::nullopt;
   ir::MemoryPlan plan = is_json ? plan_of_json(source) : plan_of_svg(source);
   for (const ir::Chunk& chunk : plan.chunks)
-    plan.steps.resize(std::max<size_t>({plan.steps.size(), chunk.end, chunk.begin + size_t{1}}));
+    plan.steps.resize(std::max({plan.steps.size(), size_t{chunk.end}, size_t{chunk.begin} + 1}));
   return plan;
 }
 

@@ -30,7 +30,10 @@ class EagerTimelineReader {
   };
 
   void visit(const trace::Span& span) {
-    if (span.name.starts_with("Input ") || span.name.starts_with("Output ")) return add_operand(span);
+    if (span.name.starts_with("Input ") || span.name.starts_with("Output ")) {
+      add_operand(span);
+      return;
+    }
     if (span.name == "OpDispatch") return;
     const std::string_view id = trace::member(span.args, "__id__");
     const bool is_kernel = span.category == "Kernel";
@@ -41,7 +44,10 @@ class EagerTimelineReader {
       names_.push_back(span.name);
     }
     const uint32_t execution = found->second;
-    if (is_kernel) return timeline_.add_kernel(span, execution);
+    if (is_kernel) {
+      timeline_.add_kernel(span, execution);
+      return;
+    }
     rows_[execution] = row_of(span.name, operands_[span.thread]);
     operands_[span.thread] = {};
     timeline_.add_op(span, execution);

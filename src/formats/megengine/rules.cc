@@ -50,7 +50,10 @@ void elemwise_rule(Node& n) {
                                              {Fold::Negate, "NEGATE"},
                                              {Fold::Floor, "FLOOR"},
                                              {Fold::Ceil, "CEIL"}};
-  if (n.op().type != "ElemwiseMultiType") return fold_operands(n, kFolds[plain_mode(n.op())]);
+  if (n.op().type != "ElemwiseMultiType") {
+    fold_operands(n, kFolds[plain_mode(n.op())]);
+    return;
+  }
   Fact result = n[0].like("?");
   for (const Fact& operand : n.operands(1)) result = broadcast(result, operand);
   give_as_told(n, std::move(result));
@@ -110,7 +113,10 @@ void count_by_shapes(Node& n) {
 }
 
 void convolution_rule(Node& n) {
-  if (!has_parameters(n)) return count_by_shapes(n);
+  if (!has_parameters(n)) {
+    count_by_shapes(n);
+    return;
+  }
   if (data_layout(n, n[0]).rank() == 0) return;
   const bool has_bias = base_name(n.op().type) == "ConvBias" && n.has(2);
   give_as_told(n, convolve(n, n[0], n[1],
@@ -147,8 +153,10 @@ void adaptive_pool_rule(Node& n) {
 }
 
 void product_rule(Node& n) {
-  if (n.find("transposeA") != nullptr && n.text("format", "DEFAULT") == "DEFAULT")
-    return give_as_told(n, matmul(n, n[0], n[1], n.flag("transposeA"), n.flag("transposeB")));
+  if (n.find("transposeA") != nullptr && n.text("format", "DEFAULT") == "DEFAULT") {
+    give_as_told(n, matmul(n, n[0], n[1], n.flag("transposeA"), n.flag("transposeB")));
+    return;
+  }
   // However they are transposed, m×k and k×n give m×n.
   const ir::Type* result = n.declared_result();
   if (result != nullptr && result->dims.size() == n[0].rank() && n[0].rank() >= 2 &&
@@ -157,7 +165,10 @@ void product_rule(Node& n) {
 }
 
 void reduce_rule(Node& n) {
-  if (n.has(1)) return n.give(shaped(n[1], n[0].dtype));
+  if (n.has(1)) {
+    n.give(shaped(n[1], n[0].dtype));
+    return;
+  }
   if (n.find("axis") == nullptr) return;
   const Fact axes = n.number("axis") >= kNoAxis ? Fact::absent() : n.attr("axis");
   const Fact result = (n.text("mode") == "PRODUCT" ? reduce_product : reduce)(n[0], axes, !axes.is_absent());

@@ -151,7 +151,10 @@ void projected_attention_rule(Node& n) {
 }
 
 void attention_rule(Node& n) {
-  if (n.text("domain") == "com.microsoft") return projected_attention_rule(n);
+  if (n.text("domain") == "com.microsoft") {
+    projected_attention_rule(n);
+    return;
+  }
   const int64_t key_heads = n.number("kv_num_heads");
   attend(n, by_heads(n[0], n.number("q_num_heads")), by_heads(n[1], key_heads), by_heads(n[2], key_heads),
          n[4]);

@@ -78,7 +78,10 @@ class RuntimeProfileReader {
   /// A GPU provider writes a node's kernels after the node.
   void add_kernel(const trace::Span& span) {
     const auto parent = rows_.find(trace::bare(trace::member(span.args, "parent_name")));
-    if (parent == rows_.end()) return timeline_.add_named_kernel(span, {}, false);
+    if (parent == rows_.end()) {
+      timeline_.add_named_kernel(span, {}, false);
+      return;
+    }
     timeline_.add_kernel(span, parent->second);
   }
 

@@ -147,7 +147,10 @@ void dft_rule(Node& n) {
   const Fact axis = n.arg("axis", 2);
   const ir::Attr* opsets = ir::find_attr(n.module().attrs(), "opsets");
   const ir::Attr* version = opsets != nullptr ? ir::find_attr(opsets->items(), "ai.onnx") : nullptr;
-  if (axis.is_absent() ? version == nullptr : !axis.size().is_number()) return n.give(n[0].blurred());
+  if (axis.is_absent() ? version == nullptr : !axis.size().is_number()) {
+    n.give(n[0].blurred());
+    return;
+  }
   const int64_t along = !axis.is_absent() ? axis.size().number() : version->as_int() >= 20 ? -2 : 1;
   const bool is_half = n.flag("onesided");
   const bool is_to_real = is_half && n.flag("inverse");

@@ -54,7 +54,10 @@ template <Fold Operation>
 void binary_rule(Node& n) {
   const bool is_aligned = n.number("axis", -1) != -1 && n[0].rank() != n[1].rank();
   const Fact& larger = n[0].rank() > n[1].rank() ? n[0] : n[1];
-  if (!is_aligned) return fold_operands(n, Operation);
+  if (!is_aligned) {
+    fold_operands(n, Operation);
+    return;
+  }
   if (!n[0].is_ranked || !n[1].is_ranked) return;
   Fact smaller = (&larger == &n[0] ? n[1] : n[0]).like();
   while (std::ssize(smaller.dims) + n.number("axis") < std::ssize(larger.dims) &&
@@ -114,9 +117,11 @@ Fact convolved(Node& n) {
 void pool_rule(Node& n) {
   Window window = window_of(n);
   const Fact size = parameter(n, 1, "", "ksize kernel_size");
-  if (n.flag("global_pooling") || n.flag("adaptive"))
-    return n.give(pool_to(n, n[0], window.layout,
-                          n.flag("global_pooling") ? Sizes{1} : size.sizes().value_or(Sizes())));
+  if (n.flag("global_pooling") || n.flag("adaptive")) {
+    n.give(pool_to(n, n[0], window.layout,
+                   n.flag("global_pooling") ? Sizes{1} : size.sizes().value_or(Sizes())));
+    return;
+  }
   window.size = size.numbers().value_or(Numbers());
   const Fact result = pool(n, n[0], window);
   n.give_each({result, result.like("int32")});
@@ -170,11 +175,16 @@ void interpolation_rule(Node& n) {
   const size_t first = n.text("data_format", n.text("data_layout")).ends_with('C') ? 1 : 2;
   Fact sizes = parameter(n, 2, "SizeTensor");
   if (sizes.is_absent()) sizes = parameter(n, 1, "OutSize");
-  if (!sizes.is_absent()) return n.give(resize(x, first, sizes.sizes()));
+  if (!sizes.is_absent()) {
+    n.give(resize(x, first, sizes.sizes()));
+    return;
+  }
   std::vector<Element> factors = parameter(n, 3, "Scale", "scale").elements;
   if (factors.size() == 1) factors.assign(x.rank() - 2, Element(factors[0]));
-  if (n.has(3) || !n.port("Scale").empty() || (!factors.empty() && factors[0].real > 0))
-    return n.give(scale(x, first, factors));
+  if (n.has(3) || !n.port("Scale").empty() || (!factors.empty() && factors[0].real > 0)) {
+    n.give(scale(x, first, factors));
+    return;
+  }
   const Sizes all = {n.number("out_d"), n.number("out_h"), n.number("out_w")};
   n.give(resize(x, first, Sizes(all.end() - std::min<ptrdiff_t>(3, std::ssize(x.dims) - 2), all.end())));
 }

@@ -79,7 +79,10 @@ class MergeWriter {
     ProfileBuilder builder(source);
     each_event(builder, [&](const Event& event) {
       if (event.phase == 'M' && take_name(event)) return;
-      if (has_finite_times(event)) return copy(event, shift);
+      if (has_finite_times(event)) {
+        copy(event, shift);
+        return;
+      }
       builder.lose(event.offset, "this event has a time that cannot be read, so it is left out");
     });
     return builder.finish().warnings;

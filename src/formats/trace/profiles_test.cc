@@ -30,6 +30,7 @@ std::vector<std::string> rows(const ir::Profile& profile) {
     return time ? fmt::format("{:g}/{}", time->us, time->calls) : "-";
   };
   std::vector<std::string> rows;
+  rows.reserve(profile.timings.size());
   for (const ir::Timing& it : profile.timings)
     rows.push_back(fmt::format("{} {} {}", it.name, text(it.device), text(it.host)));
   return rows;

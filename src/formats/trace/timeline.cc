@@ -106,7 +106,7 @@ void Timeline::add_named_kernel(const Span& span, std::string_view correlation, 
 
 /// Each instant goes to the span that began last of those that cover it.
 void Timeline::sweep(std::deque<Stretch>& lane, const Charge& charge) {
-  if (!std::is_sorted(lane.begin(), lane.end())) std::sort(lane.begin(), lane.end());
+  if (!std::ranges::is_sorted(lane, std::less())) std::ranges::sort(lane, std::less());
   struct Open {
     const Stretch* stretch;
     double end;

@@ -27,8 +27,14 @@ std::vector<TimedTensor> report_arguments(std::string_view text) {
 void add_report_row(ProfileBuilder& builder, size_t offset, double us, std::optional<double> count,
                     const std::function<std::string_view(std::string_view)>& cell) {
   const std::string_view name = cell("Name");
-  if (name.empty()) return builder.lose(offset, "this row has no Name, so it is left out");
-  if (name == "Total" || name == "Sum") return builder.warn(offset, "this row is a total, so it is left out");
+  if (name.empty()) {
+    builder.lose(offset, "this row has no Name, so it is left out");
+    return;
+  }
+  if (name == "Total" || name == "Sum") {
+    builder.warn(offset, "this row is a total, so it is left out");
+    return;
+  }
   const std::string_view hash = cell("Hash");
   const std::string_view shapes = cell("Argument Shapes");
   const auto [row, is_new] = builder.row({name, hash, shapes, cell("Device")});

@@ -62,8 +62,10 @@ void expand_dims_rule(Node& n) {
 void strided_slice_rule(Node& n) {
   const Fact begin = n.arg("begin", 1);
   Fact end = n.arg("end", 2);
-  if (n.text("slice_mode") != "size")
-    return n.give(slice(n[0], begin, end, n.attr("axes"), n.arg("strides", 3)));
+  if (n.text("slice_mode") != "size") {
+    n.give(slice(n[0], begin, end, n.attr("axes"), n.arg("strides", 3)));
+    return;
+  }
   for (size_t i = 0; i < end.elements.size(); ++i) {
     Size& size = end.elements[i].size;
     size = size.number() < 0 ? INT64_MAX
@@ -76,7 +78,10 @@ void strided_slice_rule(Node& n) {
 
 void slice_like_rule(Node& n) {
   Numbers axes = n.numbers("axes");
-  if (axes.empty() && !n[1].is_ranked) return n.give(n[0].blurred());
+  if (axes.empty() && !n[1].is_ranked) {
+    n.give(n[0].blurred());
+    return;
+  }
   for (size_t i = axes.empty() ? std::min(n[0].rank(), n[1].rank()) : 0; i-- > 0;)
     axes.push_back(static_cast<int64_t>(i));
   Fact result = n[0].like();
@@ -110,7 +115,7 @@ void take_rule(Node& n) {
 /// Relay has the places along the first axis of the indices.
 void relay_gather_nd_rule(Node& n) {
   Fact indices = n[1].like();
-  if (indices.rank() > 0) std::rotate(indices.dims.begin(), indices.dims.begin() + 1, indices.dims.end());
+  if (indices.rank() > 0) std::ranges::rotate(indices.dims, indices.dims.begin() + 1);
   n.give(gather_nd(n[0], indices, n.number("batch_dims")));
 }
 

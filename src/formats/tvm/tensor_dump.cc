@@ -26,7 +26,8 @@ void list_saved(const TensorFile& file, const Saved& saved, const std::optional<
                        fmt::format("it has {} bytes, where its shape takes {}", saved.payload.size(), size));
     tensor.load = load_stretch(file.reopen, file.place, offset, size);
   } catch (const ParseError& fault) {
-    return listing.lose(file.place_at(offset), fmt::format("{}: {}", tensor.name, fault.what()));
+    listing.lose(file.place_at(offset), fmt::format("{}: {}", tensor.name, fault.what()));
+    return;
   }
   listing.add(std::move(tensor));
 }
