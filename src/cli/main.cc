@@ -5,22 +5,14 @@
 #include <cstdlib>
 #include <exception>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/handover.h"
+#include "cli/heap.h"
 #include "codec/truncation.h"
 
 int main(int argc, char** argv) try {
-#ifdef __GLIBC__
-  // Reuse freed memory rather than hand it back: fresh pages are a sixth of a large picture's time.
-  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
   irscope::Output out = irscope::Output::standard();
   irscope::Output err = irscope::Output::standard_error();
   irscope::cli::Console console(out, err);
@@ -29,6 +21,7 @@ int main(int argc, char** argv) try {
   console.has_progress = ::isatty(STDERR_FILENO) != 0;
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   irscope::cli::hand_over_if_python(arguments);
+  irscope::cli::prepare_heap();
   irscope::survive_truncation();
   // A closed pipe and a limit on file size become errors of `write`. Unlike SIG_IGN, a handler is not
   // inherited.

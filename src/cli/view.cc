@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "cli/common.h"
+#include "cli/heap.h"
 #include "formats/tensor_dumps.h"
 #include "server/server.h"
 #include "workspace/measures.h"
@@ -70,6 +71,7 @@ std::shared_ptr<workspace::Watcher> open_paths(const Request& request) {
 }  // namespace
 
 int run_view(const Request& request, Console& console) {
+  let_heap_shrink();
   const std::shared_ptr<workspace::Watcher> opened = open_paths(request);
   // A wrong path is reported now, not in the page.
   if (!request.settings.profile.empty())

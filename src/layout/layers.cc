@@ -10,8 +10,9 @@ class LayerBuilder {
   LayerBuilder(const Level& level, const Ranking& ranking) : level_(level), ranking_(ranking) {}
 
   Layers run() {
-    add_items();
     const Buckets<> nets = level_.nets();
+    reserve(nets);
+    add_items();
     std::vector<uint32_t> targets;
     for (uint32_t port = 0; port < level_.ports.size(); ++port) {
       targets.clear();
@@ -24,6 +25,26 @@ class LayerBuilder {
 
  private:
   int32_t rank_of(uint32_t pin) const { return out_.cells[out_.pins[pin].cell].rank; }
+
+  /// A net has a lane in each layer that it passes. Growing by doubling would double the peak of memory.
+  void reserve(const Buckets<>& nets) {
+    size_t lanes = 0;
+    for (uint32_t port = 0; port < level_.ports.size(); ++port) {
+      const int32_t start = ranking_.ranks[level_.ports[port].item];
+      int32_t first = start + 1;
+      int32_t last = start + 1;
+      for (uint32_t link : nets[port]) {
+        first = std::min(first, ranking_.ranks[level_.target_of(level_.links[link])]);
+        last = std::max(last, ranking_.ranks[level_.target_of(level_.links[link])]);
+      }
+      lanes += last - first + (first <= start ? 2 : 0);
+    }
+    out_.cells.reserve(level_.items.size() + lanes);
+    out_.pins.reserve(level_.ports.size() + lanes);
+    out_.arcs.reserve(level_.links.size() + lanes);
+    out_.fans.reserve(level_.links.size() + lanes);
+    out_.fan_pins.reserve(level_.links.size() + lanes);
+  }
 
   void add_items() {
     for (size_t i = 0; i < level_.items.size(); ++i) {

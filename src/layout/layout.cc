@@ -13,7 +13,14 @@ class Plan::Frames {
  public:
   explicit Frames(const Graph& graph)
       : graph_(graph), frames_(1), source_ports_(graph.sources.size(), kNone) {
+    places_.reserve(graph.nodes.size());
+    steps_.reserve(graph.edges.size());
+    first_step_.reserve(graph.edges.size() + 1);
     for (uint32_t node = 0; node < graph.nodes.size(); ++node) add_node(node);
+    if (frames_.size() == 1) {
+      frames_[0].level.ports.reserve(graph.sources.size() + graph.edges.size());
+      frames_[0].level.links.reserve(graph.edges.size());
+    }
     for (const Edge& edge : graph.edges) {
       first_step_.push_back(steps_.size());
       add_edge(edge);
@@ -41,6 +48,9 @@ class Plan::Frames {
   Drawing draw() {
     for (size_t i = frames_.size(); i-- > 0;) draw_frame(frames_[i]);
     Drawing drawing{.size = turned(frames_[0].drawing->size)};
+    drawing.nodes.reserve(places_.size());
+    drawing.headings.reserve(places_.size());
+    drawing.labels.reserve(graph_.sources.size());
     place_nodes(drawing);
     for (size_t i = 0; i < graph_.sources.size(); ++i) drawing.labels.push_back(label_of(i));
     std::vector<Point> route;

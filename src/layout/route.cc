@@ -20,6 +20,8 @@ class Router {
       : level_(level), layers_(layers), ranks_(layers.rows.keys()), first_track_y_(ranks_) {}
 
   LevelDrawing run() {
+    out_.ports.reserve(level_.ports.size());
+    out_.corners.reserve(level_.ports.size() + 2 * layers_.fan_pins.size() + layers_.fans.size());
     find_tracks();
     place_rows();
     for (uint32_t port = 0; port < level_.ports.size(); ++port) {

@@ -17,24 +17,31 @@ constexpr double kFrameRadius = 8;
 
 class Painter {
  public:
-  Painter(const scene::Picture& picture, const Theme& theme, Canvas& canvas)
-      : picture_(picture), theme_(theme), canvas_(canvas) {}
+  Painter(const Painting& painting, Canvas& canvas)
+      : picture_(painting.picture), theme_(painting.theme), depths_(painting.depths), canvas_(canvas) {}
 
-  void run() {
-    canvas_.rectangle({-1, -1, picture_.size.w + 2, picture_.size.h + 2}, 0, theme_.page, {});
-    std::vector<uint32_t> depths(picture_.shapes.size());
-    for (size_t i = 0; i < picture_.shapes.size(); ++i) {
-      const Shape& shape = picture_.shapes[i];
-      if (shape.parent != kNone) depths[i] = depths[shape.parent] + 1;
-      if (shape.look == Shape::Look::OpenFrame) paint_shape(i, depths[i]);
+  /// From the back: the page, open frames, lines, other shapes, loose texts and the legend.
+  void paint_step(size_t step) {
+    const auto is_among = [&](size_t count) {
+      const bool is_here = step < count;
+      step -= is_here ? 0 : count;
+      return is_here;
+    };
+    const auto is_frame = [&] { return picture_.shapes[step].look == Shape::Look::OpenFrame; };
+    if (is_among(1)) {
+      canvas_.rectangle({-1, -1, picture_.size.w + 2, picture_.size.h + 2}, 0, theme_.page, {});
+    } else if (is_among(picture_.shapes.size())) {
+      if (is_frame()) paint_shape(step, depths_[step]);
+    } else if (is_among(picture_.lines.size())) {
+      paint_line(step);
+    } else if (is_among(picture_.shapes.size())) {
+      if (!is_frame()) paint_shape(step, depths_[step]);
+    } else if (is_among(picture_.texts.size())) {
+      paint_text(picture_.texts[step], {});
+    } else {
+      canvas_.rectangle(picture_.swatches[step].first, 2, theme_.hue(picture_.swatches[step].second),
+                        {theme_.line});
     }
-    for (size_t i = 0; i < picture_.lines.size(); ++i) paint_line(i);
-    for (size_t i = 0; i < picture_.shapes.size(); ++i) {
-      if (picture_.shapes[i].look != Shape::Look::OpenFrame) paint_shape(i, depths[i]);
-    }
-    for (const scene::Text& text : picture_.texts) paint_text(text, {});
-    for (const auto& [rect, tint] : picture_.swatches)
-      canvas_.rectangle(rect, 2, theme_.hue(tint), {theme_.line});
   }
 
  private:
@@ -112,14 +119,32 @@ class Painter {
 
   const scene::Picture& picture_;
   const Theme& theme_;
+  const std::vector<uint32_t>& depths_;
   Canvas& canvas_;
   std::vector<Stride> path_;
 };
 
 }  // namespace
 
+Painting::Painting(const scene::Picture& picture, const Theme& theme)
+    : picture(picture), theme(theme), depths(picture.shapes.size()) {
+  for (size_t i = 0; i < depths.size(); ++i) {
+    if (picture.shapes[i].parent != kNone) depths[i] = depths[picture.shapes[i].parent] + 1;
+  }
+}
+
+size_t Painting::steps() const {
+  return 1 + 2 * picture.shapes.size() + picture.lines.size() + picture.texts.size() +
+         picture.swatches.size();
+}
+
+void Painting::paint(size_t begin, size_t end, Canvas& canvas) const {
+  Painter painter(*this, canvas);
+  for (size_t step = begin; step < std::min(end, steps()); ++step) painter.paint_step(step);
+}
+
 void paint(const scene::Picture& picture, const Theme& theme, Canvas& canvas) {
-  Painter(picture, theme, canvas).run();
+  Painting(picture, theme).paint(0, SIZE_MAX, canvas);
 }
 
 }  // namespace irscope::render

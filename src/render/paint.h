@@ -32,4 +32,15 @@ class Canvas {
 
 void paint(const scene::Picture& picture, const Theme& theme, Canvas& canvas);
 
+/// The same in steps, of which any stretch can be painted by itself, on any thread.
+struct Painting {
+  Painting(const scene::Picture& picture, const Theme& theme);
+  size_t steps() const;
+  void paint(size_t begin, size_t end, Canvas& canvas) const;
+
+  const scene::Picture& picture;
+  const Theme& theme;
+  std::vector<uint32_t> depths;  ///< By shape.
+};
+
 }  // namespace irscope::render

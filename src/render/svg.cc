@@ -1,3 +1,8 @@
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "base/parallel.h"
 #include "base/text.h"
 #include "render/paint.h"
 #include "render/render.h"
@@ -5,6 +10,8 @@
 
 namespace irscope::render {
 namespace {
+
+constexpr size_t kStepsAtOnce = 512;
 
 class SvgCanvas : public Canvas {
  public:
@@ -115,12 +122,29 @@ class SvgCanvas : public Canvas {
   Output& out_;
 };
 
+/// The parts are made on all cores, and go out in order.
+void write_in_parallel(size_t count, Output& out, const std::function<void(size_t, Output&)>& make) {
+  std::mutex mutex;
+  std::map<size_t, std::unique_ptr<Output>> ready;
+  size_t next = 0;
+  parallel_for(count, [&](size_t i) {
+    auto part = std::make_unique<Output>();
+    make(i, *part);
+    const std::lock_guard lock(mutex);
+    ready[i] = std::move(part);
+    for (; ready.contains(next); ready.erase(next++)) out << ready[next]->text();
+  });
+}
+
 }  // namespace
 
 void write_svg(const scene::Picture& picture, const Theme& theme, Output& out) {
-  SvgCanvas canvas(picture, out);
-  canvas.begin_document();
-  paint(picture, theme, canvas);
+  SvgCanvas(picture, out).begin_document();
+  const Painting painting(picture, theme);
+  write_in_parallel((painting.steps() + kStepsAtOnce - 1) / kStepsAtOnce, out, [&](size_t i, Output& part) {
+    SvgCanvas canvas(picture, part);
+    painting.paint(i * kStepsAtOnce, (i + 1) * kStepsAtOnce, canvas);
+  });
   out << "</svg>\n";
 }
 

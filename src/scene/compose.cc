@@ -75,6 +75,9 @@ class Composer {
 
   layout::Graph graph() const {
     layout::Graph graph{.direction = options_.direction};
+    graph.nodes.reserve(picture_.shapes.size());
+    graph.sources.reserve(wiring_.outlets.size());
+    graph.edges.reserve(wiring_.connections.size());
     for (const Shape& shape : picture_.shapes) {
       graph.nodes.push_back(
           {shape.parent, {shape.rect.w, shape.rect.h}, shape.look == Shape::Look::OpenFrame});
@@ -192,6 +195,9 @@ class Composer {
 
   void place_lines(layout::Drawing& drawing) {
     std::vector<std::optional<uint32_t>> labels(wiring_.outlets.size());
+    picture_.lines.reserve(wiring_.connections.size());
+    picture_.labels.reserve(wiring_.outlets.size());
+    picture_.texts.reserve(picture_.texts.size() + wiring_.outlets.size() + wiring_.connections.size());
     for (size_t i = 0; i < wiring_.connections.size(); ++i) {
       Connection& it = wiring_.connections[i];
       const std::span<Point> route = drawing.routes[i];

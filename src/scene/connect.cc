@@ -34,7 +34,9 @@ std::string shape_label(const ir::Type* type) {
                      printable(type->origin->layout));
 }
 
-std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels) {
+using ShapeLabels = std::unordered_map<const ir::Type*, std::string>;
+
+std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels, ShapeLabels& known) {
   if (wire.note != kNone) return outline.wire_notes[wire.note];
   if (labels == EdgeLabels::None || wire.is_control()) return {};
   const Part& source = outline.parts[wire.from];
@@ -46,7 +48,9 @@ std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels
         printable(elide(wire.value->name.empty() && source.op != nullptr ? source.op->name : wire.value->name,
                         kMaxLabelLength));
   }
-  const std::string shape = labels != EdgeLabels::Name ? shape_label(wire.type) : "";
+  const auto [found, is_new] = known.try_emplace(wire.type);
+  if (is_new && labels != EdgeLabels::Name) found->second = shape_label(wire.type);
+  const std::string& shape = found->second;
   if (is_input && parse_int(name)) name = '"' + name + '"';
   if (name.empty() || shape.empty()) return name + shape;
   return name + (name.size() + shape.size() > 28 ? "\n" : ": ") + shape;
@@ -60,7 +64,8 @@ class Connector {
         shape_of_(shape_of),
         part_of_(part_of),
         labels_(labels),
-        has_later_operand_(part_of.size()) {}
+        has_later_operand_(part_of.size()),
+        first_outlets_(outline.parts.size(), kNone) {}
 
   Connections run() {
     const std::vector<const Wire*> wires = wires_in_sight();
@@ -72,7 +77,8 @@ class Connector {
       }
       if (!wire->is_control() && place_of(*wire) > 0) has_later_operand_[shape_of_[wire->to]] = true;
     }
-    outlets_.reserve(wires.size());
+    out_.connections.reserve(wires.size());
+    out_.outlets.reserve(std::min(wires.size(), part_of_.size()));
     const size_t most_parallel = wires.size() > 3 * part_of_.size() ? 1 : kMaxParallelLines;
     for (const Wire* wire : wires) {
       Bundle* bundle = touches_closed_frame(*wire) ? &bundles_[pair_key(*wire)] : nullptr;
@@ -133,16 +139,23 @@ class Connector {
     return wires;
   }
 
+  /// kNone until it is made. Most are an op's first result, which needs no hashing.
+  uint32_t& outlet_of(const Wire& wire) {
+    if (wire.port == 0 && style_key(wire) == 0) return first_outlets_[wire.from];
+    return outlets_.try_emplace(value_key(wire), kNone).first->second;
+  }
+
   void add_line(const Wire& wire) {
     const uint32_t from = shape_of_[wire.from];
     const uint32_t to = shape_of_[wire.to];
-    const auto [found, is_new] = outlets_.try_emplace(value_key(wire), out_.outlets.size());
-    if (is_new) {
+    uint32_t& outlet = outlet_of(wire);
+    if (outlet == kNone) {
+      outlet = out_.outlets.size();
       out_.outlets.push_back(
-          {from, kNone, has_room_for_labels(from) ? label_of(outline_, wire, labels_) : "", &wire});
+          {from, kNone, has_room_for_labels(from) ? label_of(outline_, wire, labels_, shape_labels_) : "",
+           &wire});
     }
-    Connection connection{{.from = from, .to = to, .style = style_of(wire), .mark = wire.mark},
-                          found->second};
+    Connection connection{{.from = from, .to = to, .style = style_of(wire), .mark = wire.mark}, outlet};
     std::tie(connection.line.value, connection.line.is_earlier) = outline_.id_of(wire.value);
     if (!is_inside_closed(wire.to)) {
       const Part& user = outline_.parts[wire.to];
@@ -189,6 +202,8 @@ class Connector {
   const std::vector<uint32_t>& part_of_;
   EdgeLabels labels_;
   std::vector<bool> has_later_operand_;  // By shape: whether a line fills a slot after the first.
+  std::vector<uint32_t> first_outlets_;  // By part.
+  ShapeLabels shape_labels_;
   std::unordered_map<uint64_t, Bundle> bundles_;
   std::unordered_map<uint64_t, uint32_t> outlets_;
   Connections out_;

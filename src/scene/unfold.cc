@@ -274,6 +274,8 @@ class Wirer {
 
 Outline unfold(const ir::Module& module, ir::FunctionId function) {
   Outline outline;
+  outline.parts.reserve(module.ops().size() + module.values().size());
+  outline.wires.reserve(2 * module.ops().size());
   Instances instances(module, function, outline);
   Wirer(module, instances, outline).run(function ? module[module[function].body] : module.main());
   if (const size_t unused = instances.unreached_functions(); unused > 0 && !function) {
