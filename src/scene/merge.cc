@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "scene/merge.h"
 #include "scene/siblings.h"
@@ -15,7 +13,22 @@ namespace {
 
 constexpr size_t kMaxChangeLines = 5;
 
-uint64_t wire_key(const Wire& wire) { return mix(mix(wire.from, wire.to), wire.is_control() ? 1 : 0); }
+/// Which parts are wired to which, by data or by control.
+class WireSet {
+ public:
+  WireSet(const std::vector<Wire>& wires, size_t parts)
+      : into_(parts, [&](auto add) {
+          for (const Wire& wire : wires) add(wire.to, key_of(wire));
+        }) {
+    for (size_t part = 0; part < parts; ++part) std::ranges::sort(into_[part]);
+  }
+  bool contains(const Wire& wire) const { return std::ranges::binary_search(into_[wire.to], key_of(wire)); }
+
+ private:
+  static uint64_t key_of(const Wire& wire) { return uint64_t{wire.from} * 2 + (wire.is_control() ? 1 : 0); }
+
+  Buckets<uint64_t> into_;
+};
 
 std::vector<std::string> change_lines(const diff::Change& change) {
   std::vector<std::string> lines;
@@ -149,20 +162,18 @@ class Merger {
   }
 
   void merge_wires() {
-    std::unordered_set<uint64_t> earlier;
-    std::unordered_set<uint64_t> later;
     for (Wire& wire : old_.wires) {
       wire.from = place_[wire.from];
       wire.to = place_[wire.to];
-      earlier.insert(wire_key(wire));
     }
+    const WireSet earlier(old_.wires, merged_.parts.size());
+    const WireSet later(merged_.wires, merged_.parts.size());
     for (Wire& wire : merged_.wires) {
-      later.insert(wire_key(wire));
-      if (!earlier.contains(wire_key(wire)) && !merged_.parts[wire.from].is_folded) wire.mark = Mark::Added;
+      if (!earlier.contains(wire) && !merged_.parts[wire.from].is_folded) wire.mark = Mark::Added;
     }
     for (Wire wire : old_.wires) {
       const bool is_row = merged_.parts[wire.from].is_folded;
-      if (later.contains(wire_key(wire)) || (is_row && merged_.parts[wire.to].module != &before_)) continue;
+      if (later.contains(wire) || (is_row && merged_.parts[wire.to].module != &before_)) continue;
       if (!is_row) wire.mark = Mark::Removed;
       merged_.wires.push_back(wire);
     }
