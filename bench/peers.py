@@ -70,10 +70,9 @@ def dot(bench: Bench) -> Iterator[Figure]:
             continue
         if done.returncode != 0:
             sys.exit(f"{what}: {done.stdout}{done.stderr}")
-        ours = json.loads(done.stdout)
-        theirs = ours["dot"]
+        ours, theirs = json.loads(done.stdout).values()
         yield from race(what, "dot", 1000 * theirs["seconds"], cost.ms, 1000 if boxes >= 1800 else 1)
-        areas.append(ours["area"] / theirs["area"])
+        areas.append(ours["width"] * ours["height"] / (theirs["width"] * theirs["height"]))
         crossings.append((ours["crossings"] + 1) / (theirs["crossings"] + 1))
         yield Figure("  area", areas[-1], "of dot's")
         yield Figure(

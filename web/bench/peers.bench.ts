@@ -67,13 +67,17 @@ async function firstPicture(browser, { words, hash = "", isDrawn }, path) {
   );
   await context.addCookies([{ name: "consent", value: "1", domain: "127.0.0.1", path: "/" }]); // Netron waits for it.
   const page = await context.newPage();
+  // Netron forbids `eval`, so the page watches itself.
+  await page.addInitScript(`(function watch() {
+    requestAnimationFrame((${isDrawn})() ? () => console.log("drawn") : watch);
+  })()`);
   const [program, ...rest] = words(path, await freePort());
   const start = performance.now();
   const child = spawn(program, rest, { stdio: ["ignore", "pipe", "ignore"] });
   try {
+    const drawn = page.waitForEvent("console", { predicate: (it) => it.text() === "drawn", timeout: PATIENCE });
     await page.goto((await addressFrom(child)) + hash, { waitUntil: "commit" });
-    await page.waitForFunction(isDrawn, null, { timeout: PATIENCE });
-    await page.evaluate(() => new Promise(requestAnimationFrame));
+    await drawn;
     return performance.now() - start;
   } catch (error) {
     if (error.name !== "TimeoutError") throw error;
