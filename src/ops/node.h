@@ -72,6 +72,8 @@ class Node {
     if (index < results_.size()) results_[index] = std::move(fact);
   }
   void give_each(std::vector<Fact> facts);
+  /// What was given for the first result, which the op must have.
+  const Fact& given() const { return results_.front(); }
 
   Work work;
 

@@ -20,6 +20,21 @@ void unless_shaped(Node& n) {
   if (n.declared_result() == nullptr) Infer(n);
 }
 
+/// The same for an op that moves elements. Only its rule knows where the receptive field goes, so that much is
+/// taken from it, if it arrives at GE's shape.
+template <Rule Infer>
+void moving(Node& n) {
+  const ir::Type* declared = n.declared_result();
+  try {
+    Infer(n);
+  } catch (const Misfit&) {
+    if (declared == nullptr) throw;
+  }
+  if (declared == nullptr) return;
+  const auto is_same = [](Size ours, const ir::Dim& theirs) { return ours == theirs.size; };
+  n.give({.field = std::ranges::equal(n.given().dims, declared->dims, is_same) ? n.given().field : Field()});
+}
+
 /// The origin layout of an operand. The attribute "data_format" is only a fallback, since it can be stale.
 /// A convolution has its layouts before it has its shapes.
 std::string layout_name(const Node& n, size_t slot, std::string_view otherwise) {
@@ -207,16 +222,16 @@ ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
       {unless_shaped<reduce_rule>,
        "ReduceSum ReduceSumD ReduceMean ReduceMeanD ReduceMax ReduceMaxD ReduceMin ReduceMinD ReduceProd "
        "ReduceProdD"},
-      {unless_shaped<concat_rule>, "Concat ConcatD ConcatV2 ConcatV2D"},
+      {moving<concat_rule>, "Concat ConcatD ConcatV2 ConcatV2D"},
       {unless_shaped<pack_rule>, "Pack"},
       {unless_shaped<gather_rule>, "Gather GatherV2 GatherV2D"},
-      {unless_shaped<reshape_rule>, "Reshape"},
-      {unless_shaped<flatten_rule>, "Flatten"},
-      {unless_shaped<squeeze_rule>, "Squeeze"},
-      {unless_shaped<unsqueeze_rule>, "Unsqueeze ExpandDims"},
-      {unless_shaped<transpose_rule>, "Transpose TransposeD"},
-      {unless_shaped<pad_rule>, "Pad PadD PadV2 MirrorPad"},
-      {unless_shaped<resize_rule>, "ResizeBilinearV2 ResizeNearestNeighborV2"},
+      {moving<reshape_rule>, "Reshape"},
+      {moving<flatten_rule>, "Flatten"},
+      {moving<squeeze_rule>, "Squeeze"},
+      {moving<unsqueeze_rule>, "Unsqueeze ExpandDims"},
+      {moving<transpose_rule>, "Transpose TransposeD"},
+      {moving<pad_rule>, "Pad PadD PadV2 MirrorPad"},
+      {moving<resize_rule>, "ResizeBilinearV2 ResizeNearestNeighborV2"},
       {[](Node& n) { n.give(shape_of(n[0], n.text("dtype", "int32"))); }, "Shape"},
   };
   const bool keeps_shape =
