@@ -24,6 +24,7 @@ class TrackSet {
 
   void assign() {
     std::vector<Span*> order;
+    order.reserve(spans_.size());
     for (auto& [key, span] : spans_) order.push_back(&span);
     std::ranges::stable_sort(order, {}, &Span::low);
     std::priority_queue<std::pair<int32_t, int32_t>, std::vector<std::pair<int32_t, int32_t>>, std::greater<>>

@@ -50,6 +50,7 @@ Declared::Declared(const ir::Module& module, const Options& options, Inference& 
 void Declared::bind(const Binding& binding) {
   const std::vector<ir::ValueId> inputs = ir::summarize(module_).inputs;
   std::vector<std::string> names;
+  names.reserve(inputs.size());
   for (ir::ValueId id : inputs) names.push_back(module_[id].name.string());
   const size_t place =
       binding.name.empty() && names.size() == 1 ? 0 : std::ranges::find(names, binding.name) - names.begin();
@@ -196,6 +197,7 @@ const ir::Type* Declared::common_type(const ir::Type* a, const ir::Type* b) {
   std::vector<const ir::Type*> elements;
   std::vector<ir::Dim> dims;
   if (a->kind != b->kind || a->elements.size() != b->elements.size() || a->dtype != b->dtype) return nullptr;
+  elements.reserve(a->elements.size());
   for (size_t i = 0; i < a->elements.size(); ++i)
     elements.push_back(common_type(a->elements[i], b->elements[i]));
   common.ranked = a->ranked && b->ranked && a->dims.size() == b->dims.size();

@@ -75,7 +75,10 @@ async function firstPicture(browser, { words, hash = "", isDrawn }, path) {
   const start = performance.now();
   const child = spawn(program, rest, { stdio: ["ignore", "pipe", "ignore"] });
   try {
-    const drawn = page.waitForEvent("console", { predicate: (it) => it.text() === "drawn", timeout: PATIENCE });
+    const drawn = page.waitForEvent("console", {
+      predicate: (it) => it.text() === "drawn",
+      timeout: PATIENCE,
+    });
     await page.goto((await addressFrom(child)) + hash, { waitUntil: "commit" });
     await drawn;
     return performance.now() - start;

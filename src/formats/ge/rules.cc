@@ -20,8 +20,8 @@ void unless_shaped(Node& n) {
   if (n.declared_result() == nullptr) Infer(n);
 }
 
-/// The same for an op that moves elements. Only its rule knows where the receptive field goes, so that much is
-/// taken from it, if it arrives at GE's shape.
+/// The same for an op that moves elements. Only its rule knows where the receptive field goes, so that much
+/// is taken from it, if it arrives at GE's shape.
 template <Rule Infer>
 void moving(Node& n) {
   const ir::Type* declared = n.declared_result();

@@ -19,11 +19,12 @@ std::string pooling(std::string_view name, std::string_view input, std::string_v
 
 /// The receptive field of two 3×3 poolings with a concat between them, whose shape GE gives.
 std::string field_across_concat(int axis) {
-  const ir::Module module = from_proto(
-      op_def("x", "Data", result("1, 2, 8, 8")) + pooling("a", "x", "1, 2, 8, 8") +
-      op_def("both", "ConcatD",
-             "input: ['a:0', 'x:0'] " + attr_def("concat_dim", fmt::format("i: {}", axis)) + result("1, 4, 8, 8")) +
-      pooling("b", "both", "1, 4, 8, 8"));
+  const ir::Module module =
+      from_proto(op_def("x", "Data", result("1, 2, 8, 8")) + pooling("a", "x", "1, 2, 8, 8") +
+                 op_def("both", "ConcatD",
+                        "input: ['a:0', 'x:0'] " + attr_def("concat_dim", fmt::format("i: {}", axis)) +
+                            result("1, 4, 8, 8")) +
+                 pooling("b", "both", "1, 4, 8, 8"));
   const ops::Inference inference = ops::infer(module);
   EXPECT_THAT(inference.misfits, testing::IsEmpty());
   return inference.costs.back().field.size_text();

@@ -56,6 +56,7 @@ StoredAxes fractal_nz_axes(std::span<const int64_t> stored, std::span<const int6
       tile[0] != blocks_for(width, tile[3]) || tile[1] != blocks_for(height, tile[2]))
     return std::nullopt;
   std::vector<StoredAxis> axes;
+  axes.reserve(batch.size() + 2);
   for (size_t i = 0; i < batch.size(); ++i)
     axes.push_back(
         {static_cast<size_t>(batch[i]), count_of_dims(batch.subspan(i + 1)) * count_of_dims(stored.last(4))});

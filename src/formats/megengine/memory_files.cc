@@ -111,6 +111,7 @@ class Rectangle {
 /// Eager mode has times and real addresses. Each moment at which a tensor is made becomes a step.
 void add_eager_tensors(const std::vector<Rectangle>& tensors, ir::MemoryPlan& plan) {
   std::vector<int64_t> moments;
+  moments.reserve(tensors.size());
   for (const Rectangle& it : tensors) moments.push_back(it.amount("produced"));
   std::ranges::sort(moments);
   moments.erase(std::ranges::unique(moments).begin(), moments.end());
