@@ -58,7 +58,7 @@ async function addressFrom(child) {
   throw new Error("the viewer ended without an address");
 }
 
-/** Infinity if it is not there within the patience. */
+/** How long it took, and if no picture came of it, how it ended. Then the time is a lower bound. */
 async function firstPicture(browser, { words, hash = "", isDrawn }, path) {
   const context = await browser.newContext();
   await context.route(
@@ -67,6 +67,10 @@ async function firstPicture(browser, { words, hash = "", isDrawn }, path) {
   );
   await context.addCookies([{ name: "consent", value: "1", domain: "127.0.0.1", path: "/" }]); // Netron waits for it.
   const page = await context.newPage();
+  let hasCrashed = false;
+  page.on("crash", () => {
+    hasCrashed = true;
+  });
   // Netron forbids `eval`, so the page watches itself.
   await page.addInitScript(`(function watch() {
     requestAnimationFrame((${isDrawn})() ? () => console.log("drawn") : watch);
@@ -81,10 +85,10 @@ async function firstPicture(browser, { words, hash = "", isDrawn }, path) {
     });
     await page.goto((await addressFrom(child)) + hash, { waitUntil: "commit" });
     await drawn;
-    return performance.now() - start;
+    return { ms: performance.now() - start, failure: "" };
   } catch (error) {
-    if (error.name !== "TimeoutError") throw error;
-    return Number.POSITIVE_INFINITY;
+    if (error.name !== "TimeoutError" && !hasCrashed) throw error;
+    return { ms: performance.now() - start, failure: hasCrashed ? ", tab crashed" : ", stopped" };
   } finally {
     child.kill("SIGKILL");
     await context.close();
@@ -106,13 +110,13 @@ for (const layers of [4, 35, 135]) {
     const times = {};
     for (const [name, viewer] of Object.entries(VIEWERS)) {
       const runs = [await firstPicture(browser, viewer, path)];
-      while (runs.length < 3 && runs[0] < 30_000) runs.push(await firstPicture(browser, viewer, path));
-      const median = runs.toSorted((a, b) => a - b)[runs.length >> 1];
-      times[name] = Math.min(median, PATIENCE);
+      while (runs.length < 3 && runs[0].ms < 30_000) runs.push(await firstPicture(browser, viewer, path));
+      const median = runs.toSorted((a, b) => a.ms - b.ms)[runs.length >> 1];
+      if (name.startsWith("irscope")) expect(runs.filter((it) => it.failure)).toEqual([]);
+      times[name] = median.ms;
       const ratio = (times[name] / times.irscope).toFixed(1);
-      const bound = median > PATIENCE ? ", stopped" : "";
       console.log(
-        `${ops} ops: ${name}${bound}`.padEnd(40),
+        `${ops} ops: ${name}${median.failure}`.padEnd(40),
         times[name].toFixed(0).padStart(7),
         `ms, ${ratio}× ours`,
       );
