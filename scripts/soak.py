@@ -71,6 +71,8 @@ def soak(program: str, folder: Path, seconds: int) -> bool:
                 while time.monotonic() < end:
                     time.sleep(1)
                     random.choice(sorted(folder.iterdir())).touch()
+                    if server.poll() is not None:
+                        sys.exit(f"the server ended with status {server.returncode}")
                     sizes.append(resident_mb(server.pid))
                 answers = sum(it.result() for it in clients)
         finally:

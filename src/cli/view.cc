@@ -82,11 +82,13 @@ int run_view(const Request& request, Console& console) {
   for (int ending : {SIGINT, SIGTERM}) sigaddset(&endings, ending);
   ::pthread_sigmask(SIG_BLOCK, &endings, nullptr);  // Before any thread starts, so that they all come here.
 
+  // Copied now, since a request may replace the workspace as soon as the server runs.
+  const std::vector<std::string> notes = opened->current()->series().notes();
   const ServeRequest& serve = request.serve;
   const server::Server server(opened, request.settings, serve.host, serve.port);
   console.out << server.address() << "\n";
   console.out.finish();
-  for (const std::string& note : opened->current()->series().notes()) console.note(note);
+  for (const std::string& note : notes) console.note(note);
   const bool is_loopback = serve.host.starts_with("127.") || ir::is_among(serve.host, "localhost ::1");
   if (!is_loopback)
     console.warn("other machines can connect, and nothing is encrypted; an SSH tunnel is safer");
