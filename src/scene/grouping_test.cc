@@ -57,6 +57,17 @@ TEST(Scopes, OneThatIsLeftAndEnteredAgainIsCutInTwo) {
                           "a (2 of 2)/Exp", "a (2 of 2)/Tanh"));
 }
 
+TEST(Scopes, ANameThatOnlyStartsLikeItsScopeStaysWhole) {
+  const ir::Module module = read_text(R"hlo(HloModule m
+ENTRY e {
+  x = f32[2] parameter(0)
+  tangent = f32[2] tanh(x), metadata={op_name="t/tanh"}
+  total = f32[2] add(tangent, x), metadata={op_name="t/add"}
+  ROOT last = f32[2] negate(total), metadata={op_name="u/neg"}
+})hlo");
+  EXPECT_THAT(shapes_of(draw_graph(module, {})), testing::IsSupersetOf({"t/tanh|tangent", "t/add|total"}));
+}
+
 TEST(Expand, ASmallGraphOpensWholeAndALargeOneFolded) {
   EXPECT_EQ(shapes_in(chain_of(layers(10, true))).size(), 1 + 10 * 5);
   const Graph large = chain_of(layers(60, true));
