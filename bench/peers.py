@@ -31,7 +31,7 @@ message Model { repeated Graph graph = 7; }
 """
 
 
-def race(what: str, peer: str, theirs: float, ours: float, target: float | None) -> Iterator[Figure]:
+def race(what: str, peer: str, theirs: float, ours: float, target: float) -> Iterator[Figure]:
     yield Figure(f"{what}: {peer}", theirs, "ms")
     yield Figure("  irscope", ours, "ms")
     yield Figure("", theirs / ours, "× faster", target)
@@ -71,7 +71,7 @@ def dot(bench: Bench) -> Iterator[Figure]:
         if done.returncode != 0:
             sys.exit(f"{what}: {done.stdout}{done.stderr}")
         ours, theirs = json.loads(done.stdout).values()
-        yield from race(what, "dot", 1000 * theirs["seconds"], cost.ms, 1000 if boxes >= 1800 else None)
+        yield from race(what, "dot", 1000 * theirs["seconds"], cost.ms, 1000 if boxes >= 1800 else 1)
         areas.append(ours["width"] * ours["height"] / (theirs["width"] * theirs["height"]))
         crossings.append((ours["crossings"] + 1) / (theirs["crossings"] + 1))
         yield Figure("  area", areas[-1], "of dot's")
