@@ -9,12 +9,14 @@ environment() {
   shift 2
   [ "$(cat "$folder/$name/installed.txt" 2>/dev/null)" != "$*" ] || return 0
   echo "installing into $folder/$name: $*" >&2
-  if command -v "$python" >/dev/null; then
+  rm -rf "${folder:?}/$name"
+  # pyenv's shim is on the path even for a version that is not selected, so only running it tells.
+  if "$python" -c '' 2>/dev/null; then
     "$python" -m venv "$folder/$name"
   elif command -v micromamba >/dev/null; then
     micromamba create --yes --quiet --prefix "$folder/$name" --channel conda-forge "python=${python#python}" pip
   else
-    echo "$name needs $python, or micromamba to get it" >&2
+    echo "$name needs a $python that runs, or micromamba to get it" >&2
     exit 2
   fi
   "$folder/$name/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
