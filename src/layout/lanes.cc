@@ -13,6 +13,7 @@ constexpr int32_t kLanePadding = 12;
 constexpr int32_t kLaneGap = 14;
 constexpr int32_t kLaneTrackGap = 6;
 constexpr int32_t kLanePortGap = 12;
+constexpr int32_t kLaneSidePortGap = 8;
 
 /// Gives intervals that overlap different tracks. Those of one key are one line, and share a track.
 class TrackSet {
@@ -76,6 +77,7 @@ class LaneDrawer {
     drawing_.headings.resize(graph_.nodes.size());
     drawing_.labels.resize(graph_.sources.size());
     entries_.resize(graph_.edges.size());
+    is_from_side_.resize(graph_.edges.size());
     assign_rows();
     for (const Edge& edge : graph_.edges) {
       if (!is_adjacent(edge))
@@ -96,6 +98,9 @@ class LaneDrawer {
   uint32_t from(const Edge& edge) const { return graph_.sources[edge.source].node; }
   uint32_t lane_of(const Edge& edge) const { return graph_.nodes[edge.to].parent; }
   bool is_adjacent(const Edge& edge) const { return rows_[edge.to] == rows_[from(edge)] + 1; }
+  bool is_straight(const Edge& edge) const {
+    return graph_.nodes[from(edge)].parent == lane_of(edge) && outlets_[from(edge)][0] == edge.source;
+  }
   int32_t exit_x(const Edge& edge) const { return drawing_.labels[edge.source].x - 5; }
   int32_t gutter_x(const Edge& edge) const {
     return gutter_x_[lane_of(edge)] + gutters_[lane_of(edge)].offset(edge.source);
@@ -139,11 +144,16 @@ class LaneDrawer {
     int32_t x = 0;
     for (uint32_t lane = 0; lane < graph_.nodes.size(); ++lane) {
       if (graph_.nodes[lane].parent != kNone) continue;
-      int32_t width = graph_.nodes[lane].size.w;
-      for (uint32_t box : members_[lane]) width = std::max(width, place_ports(box, x + kLanePadding));
-      for (uint32_t box : members_[lane])
-        drawing_.nodes[box] = {x + kLanePadding, 0, width, graph_.nodes[box].size.h};
       gutters_[lane].assign();
+      int32_t usual = graph_.nodes[lane].size.w;
+      for (uint32_t box : members_[lane]) usual = std::max(usual, graph_.nodes[box].size.w);
+      int32_t width = usual;
+      for (uint32_t box : members_[lane]) {
+        drawing_.nodes[box] = {x + kLanePadding, 0, usual, graph_.nodes[box].size.h};
+        place_inlets(box);
+        place_outlets(box);
+        width = std::max(width, drawing_.nodes[box].w);
+      }
       gutter_x_[lane] = x + kLanePadding + width + kLanePadding;
       drawing_.nodes[lane] = {x, 0, width + 2 * kLanePadding + gutters_[lane].width(), 0};
       drawing_.headings[lane] = {x + kLanePadding, 0};
@@ -152,26 +162,51 @@ class LaneDrawer {
     drawing_.size.w = std::max(x - kLaneGap, 0);
   }
 
-  /// Returns the width that the box needs.
-  int32_t place_ports(uint32_t box, int32_t left) {
-    int32_t x = left + 2 * kLanePortGap;
-    for (uint32_t edge : inlets_[box]) entries_[edge] = std::exchange(x, x + kLanePortGap);
-    const int32_t for_inlets = x;
-    x = left + 2 * kLanePortGap;
+  /// Where the top has no room for all, those that come down the gutter enter by the side. The box then grows
+  /// down, which costs one row, rather than across, which would cost the whole lane.
+  void place_inlets(uint32_t box) {
+    Rect& rect = drawing_.nodes[box];
+    const bool is_crowded = std::cmp_greater((inlets_[box].size() + 2) * kLanePortGap, rect.w);
+    std::vector<uint32_t> from_side;
+    const int32_t first = rect.x + 2 * kLanePortGap;
+    int32_t x = first;
+    for (uint32_t index : inlets_[box]) {
+      const Edge& edge = graph_.edges[index];
+      is_from_side_[index] = is_crowded && !is_adjacent(edge);
+      if (is_from_side_[index]) {
+        from_side.push_back(index);
+        continue;
+      }
+      // The first inlet is right below the first outlet of the row above, whose line may still be there.
+      if (x == first && is_adjacent(edge) && !is_straight(edge)) x += kLanePortGap;
+      entries_[index] = std::exchange(x, x + kLanePortGap);
+    }
+    // The nearest track turns in first, so that they do not cross.
+    std::ranges::stable_sort(from_side, {}, [&](uint32_t index) { return gutter_x(graph_.edges[index]); });
+    int32_t y = kLaneSidePortGap;
+    for (uint32_t index : from_side) entries_[index] = std::exchange(y, y + kLaneSidePortGap);
+    rect.w = std::max(rect.w, x - rect.x);
+    rect.h = std::max(rect.h, y);
+  }
+
+  void place_outlets(uint32_t box) {
+    Rect& rect = drawing_.nodes[box];
+    int32_t x = rect.x + 2 * kLanePortGap;
     for (uint32_t source : outlets_[box]) {
       const Size label = graph_.sources[source].label;
       drawing_.labels[source] = {x + 5, 0, label.w, label.h};
       x += (label.w + 2 * kLanePortGap - 1) / kLanePortGap * kLanePortGap +
            (source == outlets_[box][0] ? kLanePortGap / 2 : 0);
     }
-    return std::max({graph_.nodes[box].size.w, for_inlets - left, x - left});
+    rect.w = std::max(rect.w, x - rect.x);
   }
 
   void reserve_channels(uint32_t index) {
     const Edge& edge = graph_.edges[index];
     const int32_t next = is_adjacent(edge) ? entries_[index] : gutter_x(edge);
     if (next != exit_x(edge)) channels_[rows_[from(edge)] + 1][0].need(edge.source, exit_x(edge), next);
-    if (!is_adjacent(edge)) channels_[rows_[edge.to]][1].need(index, next, entries_[index]);
+    if (!is_adjacent(edge) && !is_from_side_[index])
+      channels_[rows_[edge.to]][1].need(index, next, entries_[index]);
   }
 
   void place_down() {
@@ -180,7 +215,7 @@ class LaneDrawer {
     int32_t y = 0;
     for (uint32_t i = 0; i < graph_.nodes.size(); ++i) {
       int32_t& height = rows_[i] < 0 ? y : heights[rows_[i]];
-      height = std::max(height, graph_.nodes[i].size.h);
+      height = std::max(height, rows_[i] < 0 ? graph_.nodes[i].size.h : drawing_.nodes[i].h);
     }
     for (const Source& source : graph_.sources)
       label_heights[rows_[source.node] + 1] = std::max(label_heights[rows_[source.node] + 1], source.label.h);
@@ -207,6 +242,11 @@ class LaneDrawer {
       const int32_t y = channel_y_[below] + channels_[below][0].offset(edge.source);
       points.insert(points.end(), {{exit_x(edge), y}, {next, y}});
     }
+    if (is_from_side_[index]) {
+      const Rect& box = drawing_.nodes[edge.to];
+      points.insert(points.end(), {{next, box.y + entries_[index]}, {box.right(), box.y + entries_[index]}});
+      return points;
+    }
     if (!is_adjacent(edge)) {
       const auto& above = channels_[rows_[edge.to]];
       const int32_t y = channel_y_[rows_[edge.to]] + above[0].width() + above[1].offset(index);
@@ -223,7 +263,8 @@ class LaneDrawer {
   Buckets<> members_;
   Buckets<> outlets_;
   Buckets<> inlets_;
-  std::vector<int32_t> entries_;  // By edge: where it enters its box.
+  std::vector<int32_t> entries_;  // By edge: the x where it enters its box, or how far down the side.
+  std::vector<bool> is_from_side_;
   std::vector<std::array<TrackSet, 2>>
       channels_;  // Above each row: for lines that leave, and for those that arrive.
   std::vector<int32_t> channel_y_;

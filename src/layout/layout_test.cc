@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "layout/lanes.h"
+
 namespace irscope::layout {
 namespace {
 
@@ -24,7 +26,8 @@ Rect between(Point a, Point b) {
 /// Says what is wrong with a drawing; "" if nothing.
 class Inspector {
  public:
-  explicit Inspector(const Graph& graph) : graph_(graph), drawing_(Plan(graph).draw()) {}
+  explicit Inspector(const Graph& graph, bool has_lanes = false)
+      : graph_(graph), has_lanes_(has_lanes), drawing_(has_lanes ? draw_lanes(graph) : Plan(graph).draw()) {}
 
   std::string fault() {
     for (uint32_t node = 0; node < graph_.nodes.size(); ++node) check_node(node);
@@ -77,7 +80,7 @@ class Inspector {
         note(label.w > 0 && overlap(stroke, label), "a line crosses a label");
       for (uint32_t node = 0; node < graph_.nodes.size(); ++node) {
         const Node& it = graph_.nodes[node];
-        const bool may_enter = it.is_frame && (holds(node, from) || holds(node, edge.to));
+        const bool may_enter = it.is_frame && (has_lanes_ || holds(node, from) || holds(node, edge.to));
         note(!may_enter && overlap(stroke, drawing_.nodes[node]), "a line runs through a node");
         const Point heading = drawing_.headings[node];
         note(it.is_frame && overlap(stroke, {heading.x, heading.y, it.size.w, it.size.h}),
@@ -87,6 +90,7 @@ class Inspector {
   }
 
   const Graph& graph_;
+  bool has_lanes_;  // A line may cross the lanes between its ends.
   Drawing drawing_;
   std::vector<std::pair<Rect, uint32_t>> strokes_;
   std::string fault_;
@@ -164,6 +168,41 @@ TEST(Layout, OnlyACrowdOfLongEdgesIsOverlong) {
   };
   EXPECT_EQ(there_and_back(60), 0);
   EXPECT_EQ(there_and_back(200), 200 - 12 - 64);  // All but the short ones and the 64 that fit.
+}
+
+/// Boxes of 120 by 24 with one source each, dealt out to the lanes in turn.
+Graph laned_graph(uint32_t lanes, uint32_t boxes) {
+  Graph graph;
+  graph.nodes.resize(lanes, {kNone, {40, 20}, true});
+  for (uint32_t i = 0; i < boxes; ++i) {
+    graph.nodes.push_back({i % lanes, {120, 24}});
+    graph.sources.push_back({lanes + i, {50, 11}});
+  }
+  return graph;
+}
+
+TEST(Lanes, RandomGraphsHaveNoFault) {
+  for (uint32_t seed = 0; seed < 300; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+    const uint32_t lanes = 1 + below(4);
+    const uint32_t boxes = 1 + below(16);
+    Graph graph = laned_graph(lanes, boxes);
+    for (uint32_t count = below(3); count > 0; --count)
+      graph.sources.push_back({lanes + below(boxes), {30, 11}});
+    const uint32_t busy = below(boxes);
+    for (uint32_t count = below(3 * boxes); count > 0; --count)
+      graph.edges.push_back({below(graph.sources.size()), lanes + (below(3) == 0 ? busy : below(boxes))});
+    ASSERT_EQ(Inspector(graph, true).fault(), "") << "seed " << seed;
+  }
+}
+
+TEST(Lanes, OneBusyBoxDoesNotWidenTheOthers) {
+  Graph graph = laned_graph(1, 60);
+  for (uint32_t source = 0; source < 59; ++source) graph.edges.push_back({source, 60});
+  EXPECT_EQ(Inspector(graph, true).fault(), "");
+  const Drawing drawing = draw_lanes(graph);
+  for (uint32_t box = 1; box <= 60; ++box) EXPECT_EQ(drawing.nodes[box].w, 120) << box;
 }
 
 }  // namespace

@@ -95,6 +95,12 @@ class Painter {
     canvas_.rectangle(rect, kBoxRadius, kNoColour, pen);
   }
 
+  /// The way that a line points at its end: with the flow, unless it comes in from the right.
+  Spot arrival(std::span<const scene::Point> route) const {
+    if (picture_.direction == layout::Direction::Right) return {1, 0};
+    return route.size() > 1 && route[route.size() - 2].x > route.back().x ? Spot{-1, 0} : Spot{0, 1};
+  }
+
   void paint_line(size_t index) {
     const Line& line = picture_.lines[index];
     Pen pen = {theme_.colour(line), line.style == Line::Style::Bundle ? 2.5
@@ -105,7 +111,7 @@ class Painter {
     round_corners(picture_.routes[index], path_);
 
     const Spot tip = path_.back().to;
-    const Spot along = picture_.direction == layout::Direction::Down ? Spot{0, 1} : Spot{1, 0};
+    const Spot along = arrival(picture_.routes[index]);
     const double length = 5 + pen.width;
     const double half = 2 + pen.width;
     const Spot base = {tip.x - along.x * length, tip.y - along.y * length};

@@ -150,8 +150,8 @@ export class Painter {
     pen.fillStyle = pen.strokeStyle;
     pen.lineWidth = width * pixel;
     pen.setLineDash(line.mark === Mark.removed ? [2, 1.5] : line.style === LineStyle.control ? [4, 3] : []);
-    const [dx, dy] = this.picture.sideways ? [1, 0] : [0, 1];
-    const [tipX, tipY] = line.points.subarray(-2);
+    const [cornerX, , tipX, tipY] = line.points.subarray(-4);
+    const [dx, dy] = this.picture.sideways ? [1, 0] : cornerX > tipX ? [-1, 0] : [0, 1];
     this.route(line.points);
     pen.lineTo(tipX - 3 * dx, tipY - 3 * dy);
     pen.stroke();
