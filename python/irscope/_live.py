@@ -16,9 +16,9 @@ def _save_onnx(model: Any, folder: Path) -> Path:
 def _save_tvm(module: Any, folder: Path) -> Path:
     functions = module.functions.values() if hasattr(module, "functions") else [module]
     is_relay = any(type(it).__module__.startswith("tvm.relay") for it in functions)
-    (folder / "module.txt").write_text(
-        module.astext(show_meta_data=True) if is_relay else module.script(), "utf-8"
-    )
+    # Only the metadata has the constants' shapes and contents.
+    text = module.astext(show_meta_data=True) if is_relay else module.script(show_meta=True)
+    (folder / "module.txt").write_text(text, "utf-8")
     return folder / "module.txt"
 
 
