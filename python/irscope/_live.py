@@ -3,14 +3,19 @@
 No framework is imported unless it made the object.
 """
 
+import copy
 import sys
 from pathlib import Path
 from typing import Any
 
 
 def _save_onnx(model: Any, folder: Path) -> Path:
-    (folder / "model.onnx").write_bytes(model.SerializeToString())
-    return folder / "model.onnx"
+    path = folder / "model.onnx"
+    try:
+        path.write_bytes(model.SerializeToString())
+    except (ValueError, sys.modules["google.protobuf.message"].EncodeError):  # It is over 2 GB.
+        sys.modules["onnx"].save(copy.deepcopy(model), str(path), save_as_external_data=True)
+    return path
 
 
 def _save_tvm(module: Any, folder: Path) -> Path:

@@ -118,6 +118,74 @@ def test_vs_names_the_planted_fault_and_replay_the_one_behind_it():
     assert "Root: gate" in irscope_does("run", "net.onnx", "--vs", "faulty.onnx", "-O1", status=1).stdout
 
 
+GELU = """
+<ir_version: 8, opset_import: ["": 17]>
+gelu (float[4,8] x) => (float[4,8] y) <float root = {1.4142135}, float one = {1}, float half = {0.5}> {
+  [first] a = MatMul(x, w)
+  [div] b = Div(a, root)
+  [erf] c = %s(b)
+  [add] d = Add(c, one)
+  [mul] e = Mul(a, d)
+  [halve] f = Mul(e, half)
+  [second] g = MatMul(f, w)
+  [abs] h = Abs(g)
+  [sin] y = Sin(h)
+}
+"""
+
+
+def test_vs_blames_the_op_as_written_where_the_two_models_fuse_differently():
+    """One run makes a Gelu of five ops; the other folds the last of them into the product after it."""
+    for name in ("Erf", "Tanh"):
+        model = onnx.parser.parse_model(GELU % name)
+        weight = numpy.random.RandomState(1).randn(8, 8).astype("float32")
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weight, "w"))
+        onnx.save(model, name + ".onnx")
+    words = ["run", "Erf.onnx", "--vs", "Tanh.onnx", "--replay"]
+    found = irscope_says(*words, status=1)["vs"]
+    assert [op["name"] for op in found["roots"] + found["replayed"]] == ["erf", "erf"]
+    assert not found["replayed"][0]["doubtful"]
+    fused = irscope_says(*words, "-O3", status=1)["vs"]["replayed"]
+    assert [(op["type"], op["doubtful"]) for op in fused] == [("MatMul", True)]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_external_weights_stay_outside_the_graph_that_is_dumped(level):
+    """Or a model of over 2 GB could not be dumped."""
+    for name, model in (("good", net()), ("bad", net(("squash", "Sin")))):
+        weight = numpy.random.RandomState(2).randn(4, 5000).astype("float32")
+        model.graph.initializer[1].CopyFrom(onnx.numpy_helper.from_array(weight, "v"))
+        model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = 5000
+        onnx.save(model, name + ".onnx", save_as_external_data=True, location=name + ".bin")
+    words = ["run", "good.onnx", level, "--vs", "bad.onnx", "--replay", "--dump-tensors", "t"]
+    assert [op["name"] for op in irscope_says(*words, status=1)["vs"]["replayed"]] == ["squash"]
+    assert Path("t.graph.onnx").stat().st_size < 20_000 < Path("t.graph.onnx.data").stat().st_size
+
+
+def test_a_case_takes_the_external_file_of_a_constant():
+    model = net()
+    model.graph.node.insert(
+        0, onnx.helper.make_node("Constant", [], ["v"], value=model.graph.initializer.pop())
+    )
+    onnx.save(
+        model,
+        "c.onnx",
+        save_as_external_data=True,
+        all_tensors_to_one_file=False,
+        size_threshold=0,
+        convert_attribute=True,
+    )
+    irscope_does("pack", "c.onnx", "-d", "#rand(0,1)", "-o", "c.case")
+    assert {"model/v", "model/w"} <= set(zipfile.ZipFile("c.case").namelist())
+
+
+def test_names_every_shape_that_is_left_to_give():
+    text = '<ir_version: 8, opset_import: ["": 17]> g '
+    text += "(float[n,s,2] a, float[3,s,2] b, float[n] c) => (float[3,s,2] y)"
+    onnx.save(onnx.parser.parse_model(text + "{ y = Sum(a, b, c) }"), "open.onnx")
+    assert "--input-desc 'a:1,…,2;b:3,…,2'\n" in irscope_does("run", "open.onnx", status=2).stderr
+
+
 def test_vs_finds_nothing_between_sound_levels():
     found = irscope_says("run", "net.onnx", "-O0", "--vs", "O3", "--replay")["vs"]
     assert (found["ok"], found["roots"], found["replayed"]) == (True, [], [])

@@ -5,6 +5,7 @@ The grammar is that of MegEngine's -d; nothing is evaluated.
 
 import argparse
 import re
+import shlex
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -139,9 +140,21 @@ class Feeder:
             dims[0] = self.args.batchsize or (dims[0] if isinstance(dims[0], int) else 1)
         if dims is None or not all(isinstance(dim, int) for dim in dims):
             raise Error(
-                f"the input '{name}' has the open shape {declared}; give it with --input-desc '{name}:1,…'"
+                f"the input '{name}' has the open shape {declared}; give it with --input-desc "
+                + shlex.quote(self.open_shapes())
             )
         return dims
+
+    def open_shapes(self) -> str:
+        """An --input-desc to fill in, for each input that is open past its first dim."""
+        parts = []
+        for name, it in self.inputs.items():
+            dims = [str(dim) if isinstance(dim, int) else "…" for dim in it["shape"] or []]
+            if it["shape"] is None or "…" in dims[1:]:
+                parts.append(
+                    f"{name}:" + ",".join(["1" if dims[:1] in ([], ["…"]) else dims[0], *(dims[1:] or "…")])
+                )
+        return ";".join(parts)
 
     def random(self, name: str, source: str) -> Array:
         found = RANDOM.fullmatch(source)

@@ -1,8 +1,10 @@
 """`irscope run --vs`: a second run on the same inputs, and the first op at which the two part."""
 
 import argparse
+import contextlib
 import re
 import statistics
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,17 @@ def rename_outputs(folder: Path, names: list[str], wanted: list[str], target: Pa
     arrays.save(tensors, target)
 
 
+def reading_guessed_pairs(tensors: list[dict[str, Any]]) -> set[str]:
+    """Those made from a tensor that differs and, unlike most, was paired with one of another name.
+
+    Two optimisers may have cut the graph at different places there, and then the two are not the same value.
+    """
+    paired = [it for it in tensors if it["expected"] and it["actual"]]
+    renamed = [it for it in paired if it["expected"]["name"] != it["actual"]["name"]]
+    guessed = {it["name"] for it in renamed if not it["ok"] and 2 * len(renamed) < len(paired)}
+    return {it["name"] for it in tensors if any(tensors[place]["name"] in guessed for place in it["inputs"])}
+
+
 def replayed_faults(
     first: Runtime, scratch: Path, graph: str, inner: dict[str, Any], maxerr: float
 ) -> list[dict[str, Any]]:
@@ -57,7 +70,7 @@ def replayed_faults(
         for it in inner["tensors"]
         if it["verdict"] != "other shape" and it["expected"] and it["actual"]
     }
-    first.ask(
+    uncut = first.ask(
         "replay",
         inputs=scratch / "inputs",
         other=scratch / "second",
@@ -81,8 +94,11 @@ def replayed_faults(
         and found[name]["expected"]
         and (not found[name]["ok"] or float(found[name]["error"]) > maxerr)
     ]
+    doubtful = reading_guessed_pairs(inner["tensors"]) | set(uncut)
     return [
-        {**ops[it["name"]], "tensor": it["name"], "error": it["error"]} for it in wrong if ops[it["name"]]
+        {**ops[it["name"]], "tensor": it["name"], "error": it["error"], "doubtful": it["name"] in doubtful}
+        for it in wrong
+        if ops[it["name"]]
     ]
 
 
@@ -120,8 +136,46 @@ def look_inside(
                 "themselves:"
             )
             for it in report["replayed"]:
-                say(f"  {it['name'] or it['tensor']} ({it['type']}), error {float(it['error']):.3g}")
+                doubt = ", or just before it: the runs do not share its operands" if it["doubtful"] else ""
+                say(f"  {it['name'] or it['tensor']} ({it['type']}), error {float(it['error']):.3g}{doubt}")
     return report
+
+
+def compare_outputs(expected: Path, actual: Path, maxerr: float) -> tuple[bool, list[dict[str, Any]]]:
+    ends = ask_native("compare", expected, actual, f"--max-err={maxerr}")
+    # The element test passes any error in an output that is small.
+    return ends["ok"] and all(float(it["error"]) <= maxerr for it in ends["tensors"]), ends["tensors"]
+
+
+@dataclass
+class Side:
+    runtime: Runtime
+    model: Path
+    settings: dict[str, Any]
+    inputs: Path
+
+    def run_plain(self, outputs: Path) -> list[str]:
+        """Leaves the model loaded at level 0, and returns the names of its outputs."""
+        self.runtime.load(self.model, self.settings | {"level": 0})
+        ran = self.runtime.ask("run", inputs=self.inputs, outputs=outputs, warm_up=0, count=1)
+        return list(ran["outputs"])
+
+
+def turn_off_optimisers(first: Side, second: Side, scratch: Path, maxerr: float) -> None:
+    """If the runs still differ without them. The fault is then found at an op as it was written, rather than
+    in a fused one that the other run may not have.
+    """
+    with contextlib.suppress(Error):  # Some models run only once they are optimised.
+        names = first.run_plain(scratch / "plain")
+        others = second.run_plain(scratch / "their-plain")
+        rename_outputs(scratch / "their-plain", others, names, scratch / "other-plain")
+        if not compare_outputs(scratch / "plain", scratch / "other-plain", maxerr)[0]:
+            remark(
+                "note", "they differ at -O0 too, so the ops are compared there; name a level to prevent that"
+            )
+            return
+    for side in (first, second):
+        side.runtime.load(side.model, side.settings)
 
 
 def run_versus(
@@ -137,18 +191,19 @@ def run_versus(
             "run", inputs=inputs, outputs=scratch / "theirs", warm_up=args.warm_up, count=args.iter
         )
         rename_outputs(scratch / "theirs", ran["outputs"], outputs, scratch / "other-outputs")
-        ends = ask_native("compare", scratch / "outputs", scratch / "other-outputs", f"--max-err={maxerr}")
+        agree, ends = compare_outputs(scratch / "outputs", scratch / "other-outputs", maxerr)
         median = statistics.median(ran["seconds"])
-        report = {"runtime": name, "version": second.version, "median_s": median, "outputs": ends["tensors"]}
+        report = {"runtime": name, "version": second.version, "median_s": median, "outputs": ends}
         if not args.json:
             say(f"\nvs {args.vs}: {name} {second.version}, median {time_text(median)}")
-            for it in ends["tensors"]:
+            for it in ends:
                 say(
                     f"output {it['name']}: {it['verdict']}"
                     + ("" if it["error"] is None else f", error {float(it['error']):.3g}")
                 )
-        # The element test passes any error in an output that is small.
-        agree = ends["ok"] and all(float(it["error"]) <= maxerr for it in ends["tensors"])
+        if not agree and args.opt_level is None and settings["level"] is None:
+            mine = Side(first, args.model, settings_of(args), scratch / "inputs")
+            turn_off_optimisers(mine, Side(second, model, settings, inputs), scratch, maxerr)
         report |= (
             {"roots": []}
             if agree and not args.replay

@@ -45,12 +45,15 @@ def session_of(model: str | bytes, settings: Settings, **attributes: Any) -> Any
     return onnxruntime.InferenceSession(model, options, providers=providers_for(settings))
 
 
-def all_values(model: Any, feed: Tensors, settings: Settings) -> Tensors:
-    """Runs the model as it stands."""
+def all_values(model: Any, folder: Path, feed: Tensors, settings: Settings) -> Tensors:
+    """Runs the model as it stands. The folder has its external weights."""
     from .onnx_edits import expose_all
 
     names = expose_all(model)
-    session = session_of(model.SerializeToString(), Settings(settings.device, settings.threads, 0))
+    with tempfile.NamedTemporaryFile(suffix=".onnx", dir=folder) as file:
+        file.write(model.SerializeToString())
+        file.flush()
+        session = session_of(file.name, Settings(settings.device, settings.threads, 0))
     return dict(zip(names, session.run(names, {it.name: feed[it.name] for it in session.get_inputs()})))
 
 
@@ -96,27 +99,29 @@ class Model:
         """An output is never fused away, so the graph is optimised first, and only then are its values
         exposed.
         """
-        import onnx
+        from .onnx_edits import copy_model, weights_file, without_weights
 
         graph = graph.with_name(graph.name + ".onnx")
-        model = onnx.load(str(self.path))
-        if self.settings.level != 0:
-            session_of(model.SerializeToString(), self.settings, optimized_model_filepath=str(graph))
-            model = onnx.load(str(graph))
-        onnx.save(model, str(graph))
-        arrays.save({**feed, **all_values(model, feed, self.settings)}, folder)
+        if self.settings.level == 0:
+            copy_model(self.path, graph)
+        else:
+            saving = {"optimized_model_filepath": str(graph)}
+            if self.files():
+                saving["session.optimized_model_external_initializers_file_name"] = weights_file(graph).name
+            session_of(str(self.path), self.settings, **saving)
+        values = all_values(without_weights(graph), graph.parent, feed, self.settings)
+        arrays.save({**feed, **values}, folder)
         return graph
 
 
-def replay(graph: Path, feed: Tensors, given: Tensors) -> Tensors:
-    """What each op gives when its operands are the given ones."""
-    import onnx
+def replay(graph: Path, feed: Tensors, given: Tensors) -> tuple[Tensors, list[str]]:
+    """What each op gives when its operands are the given ones, and the results for which some are not."""
+    from .onnx_edits import cut_at, made_from_others, without_weights
 
-    from .onnx_edits import cut_at
-
-    model = onnx.load(str(graph))
-    values = all_values(model, {**feed, **cut_at(model, given)}, Settings())
-    return {name: values[name] for name in given if name in values}
+    model = without_weights(graph)
+    uncut = made_from_others(model, given)
+    values = all_values(model, graph.parent, {**feed, **cut_at(model, given)}, Settings())
+    return {name: values[name] for name in given if name in values}, uncut
 
 
 def operator(name: str, text: str, inputs: Tensors, settings: Settings) -> Operator:

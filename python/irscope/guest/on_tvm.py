@@ -262,10 +262,10 @@ class Model:
 
     def dump_onnx(self, feed: Tensors, folder: Path, graph: Path) -> Path:
         """Under ONNX's own names, so that another runtime's dump can be compared with it."""
-        from .onnx_edits import expose_all
+        from .onnx_edits import copy_model, expose_all
 
         model = importlib.import_module("onnx").load(str(self.path))
-        graph.write_bytes(model.SerializeToString())
+        copy_model(self.path, graph)
         names = expose_all(model)
         arrays.save({**feed, **dict(zip(names, self.results_of(from_onnx(model, feed), feed)))}, folder)
         return graph

@@ -3,18 +3,52 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterator
 
 import onnx
+import onnx.external_data_helper
 import onnx.parser
 
 from .runtime import Tensors, described
 
 
+def tensors_in(body: Any) -> Iterator[Any]:
+    """Of a graph or a function, at any depth."""
+    yield from getattr(body, "initializer", [])
+    for node in body.node:
+        for attribute in node.attribute:
+            yield from (attribute.t, *attribute.tensors)
+            for graph in (attribute.g, *attribute.graphs):
+                yield from tensors_in(graph)
+
+
+def without_weights(path: Path) -> Any:
+    """Those in other files stay there: a model in one piece cannot pass 2 GB."""
+    return onnx.load(str(path), load_external_data=False)
+
+
 def external_files(path: Path) -> list[Path]:
-    model = onnx.load(str(path), load_external_data=False)
-    entries = [entry for tensor in model.graph.initializer for entry in tensor.external_data]
+    model = without_weights(path)
+    tensors = [it for body in (model.graph, *model.functions) for it in tensors_in(body)]
+    entries = [entry for tensor in tensors for entry in tensor.external_data]
     return [path.parent / name for name in sorted({it.value for it in entries if it.key == "location"})]
+
+
+def weights_file(model: Path) -> Path:
+    """Where the weights of a model that we write go, cleared of an earlier one's."""
+    path = model.with_name(model.name + ".data")
+    path.unlink(missing_ok=True)
+    return path
+
+
+def copy_model(source: Path, target: Path) -> None:
+    model = onnx.load(str(source))
+    if external_files(source):
+        location = weights_file(target).name
+        onnx.external_data_helper.convert_model_to_external_data(
+            model, location=location, convert_attribute=True
+        )
+    onnx.save(model, str(target))
 
 
 def blocked_values(graph: Any) -> set[str]:
@@ -55,6 +89,13 @@ def cut_at(model: Any, given: Tensors) -> Tensors:
         dtype = onnx.helper.np_dtype_to_tensor_dtype(given[name].dtype)
         model.graph.input.append(onnx.helper.make_tensor_value_info(new, dtype, given[name].shape))
     return {new: given[name] for name, new in names.items()}
+
+
+def made_from_others(model: Any, given: Tensors) -> list[str]:
+    """The values whose op has an operand that is not given, and is no input or constant either."""
+    nodes = [node for node in model.graph.node if node.op_type != "Constant"]
+    others = {name for node in nodes for name in node.output if name and name not in given}
+    return [name for node in nodes if not others.isdisjoint(node.input) for name in node.output]
 
 
 def one_operator(text: str, inputs: Tensors) -> Any:

@@ -62,10 +62,12 @@ class Worker:
         Path(folder).mkdir(parents=True, exist_ok=True)
         return str(self.runtime.dump(self.feed(inputs), Path(folder), Path(graph)))
 
-    def replay(self, inputs: str, other: str, pairs: dict[str, str], graph: str, folder: str) -> None:
+    def replay(self, inputs: str, other: str, pairs: dict[str, str], graph: str, folder: str) -> list[str]:
         theirs = self.feed(other)
         given = {mine: theirs[name] for mine, name in pairs.items()}
-        self.arrays.save(self.adapter.replay(Path(graph), self.feed(inputs), given), Path(folder))
+        results, uncut = self.adapter.replay(Path(graph), self.feed(inputs), given)
+        self.arrays.save(results, Path(folder))
+        return list(uncut)
 
     def unpack(self, path: str, folder: str) -> Any:
         return self.adapter.unpack(Path(path), Path(folder))
