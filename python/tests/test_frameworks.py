@@ -52,6 +52,11 @@ def test_runs_packs_and_finds_a_planted_fault(environment, suffix, root):
     assert irscope_says("run", "good" + suffix, *python, "-O0", "--vs", "O2")["vs"]["ok"]
 
 
+def test_paddles_open_batch_is_one():
+    subprocess.run(script("paddle", "save"), check=True)
+    assert irscope_says("run", "open.json", "--python", python_of("paddle"))["outputs"][0]["dims"] == [1, 5]
+
+
 def test_checks_megengines_own_packed_models():
     python = ["--python", python_of("megengine")]
     for version in ("v1", "v2"):

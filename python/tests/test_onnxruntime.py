@@ -55,6 +55,7 @@ class Bomb:
         (["--data", "#rand(open,1)"], "is not of the form"),
         (["--data", "z:#rand(0,1)"], "names no input"),
         (["--data", "#rand(0,1,3)"], "has the shape"),
+        (["--batchsize", str(10**13)], "out of memory"),
         (["--option", "colour=3"], "has no 'colour'"),
         (["--device", "abacus"], "there is no device"),
         (["--python", "/no/python"], "cannot start"),
@@ -184,6 +185,15 @@ def test_names_every_shape_that_is_left_to_give():
     text += "(float[n,s,2] a, float[3,s,2] b, float[n] c) => (float[3,s,2] y)"
     onnx.save(onnx.parser.parse_model(text + "{ y = Sum(a, b, c) }"), "open.onnx")
     assert "--input-desc 'a:1,…,2;b:3,…,2'\n" in irscope_does("run", "open.onnx", status=2).stderr
+
+
+def test_vs_does_not_call_a_small_output_ok_for_being_small():
+    for name, scale in (("a", "0.00001"), ("b", "0.00002")):
+        text = '<ir_version: 8, opset_import: ["": 17]> g (float[4] x) => (float[4] y)'
+        onnx.save(
+            onnx.parser.parse_model(f"{text} <float k = {{{scale}}}> {{ y = Mul(x, k) }}"), name + ".onnx"
+        )
+    assert "output y: differs, error 1\n" in irscope_does("run", "a.onnx", "--vs", "b.onnx", status=1).stdout
 
 
 def test_vs_finds_nothing_between_sound_levels():

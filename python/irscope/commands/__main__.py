@@ -1,6 +1,7 @@
 import argparse
 import importlib
 import sys
+import traceback
 from typing import NoReturn
 
 from ..errors import Error
@@ -31,6 +32,10 @@ def main(name: str, *words: str) -> int:
         remark("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         return 130
+    except MemoryError as error:
+        remark("error", f"out of memory: {error}")
+    except Exception:  # Python's own status would be 1, which says that the results differ.
+        remark("error", f"a fault in irscope itself:\n{traceback.format_exc().rstrip()}")
     return 2
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Error
+from ..guest.runtime import described
 from .console import ask_native
 
 BOOT = Path(__file__).parent.parent / "guest/boot"
@@ -161,7 +162,7 @@ class Runtime:
         if shapeless := [it for it in loaded["inputs"] if it["shape"] is None]:
             shapes = {it["name"]: it["shape"] for it in ask_native("info", model)["inputs"]}
             for it in shapeless:
-                it["shape"] = shapes.get(it["name"])
+                it |= described(it["name"], it["dtype"], shapes.get(it["name"]))
         return loaded
 
     def __enter__(self) -> "Runtime":

@@ -144,7 +144,10 @@ def look_inside(
 def compare_outputs(expected: Path, actual: Path, maxerr: float) -> tuple[bool, list[dict[str, Any]]]:
     ends = ask_native("compare", expected, actual, f"--max-err={maxerr}")
     # The element test passes any error in an output that is small.
-    return ends["ok"] and all(float(it["error"]) <= maxerr for it in ends["tensors"]), ends["tensors"]
+    small = [it for it in ends["tensors"] if it["ok"] and not float(it["error"]) <= maxerr]
+    for it in small:
+        it |= {"ok": False, "verdict": "differs"}
+    return ends["ok"] and not small, ends["tensors"]
 
 
 @dataclass

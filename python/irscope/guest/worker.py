@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .runtime import Runtime, Tensors
 
 BENCH_SECONDS = 0.1
+BENCH_ROUNDS = 3  # In the first, threads are still starting, and the other runtime's may still spin.
 
 
 def times_of(run: Callable[[], object], count: int) -> list[float]:
@@ -24,6 +25,12 @@ def times_of(run: Callable[[], object], count: int) -> list[float]:
         run()
         times.append(time.perf_counter() - start)
     return times
+
+
+def median_time(run: Callable[[], object]) -> float:
+    once = min(times_of(run, 3))
+    times = sorted(times_of(run, max(5, min(2000, int(BENCH_SECONDS / max(once, 1e-7))))))
+    return times[len(times) // 2]
 
 
 class Worker:
@@ -78,10 +85,9 @@ class Worker:
         from .runtime import Settings
 
         run, result = self.adapter.operator(name, text, self.feed(inputs), Settings(**settings))
-        once = min(times_of(run, 3))
-        times = sorted(times_of(run, max(5, min(2000, int(BENCH_SECONDS / max(once, 1e-7))))))
+        seconds = min(median_time(run) for _ in range(BENCH_ROUNDS))
         self.arrays.save({"y": result()}, Path(outputs))
-        return times[len(times) // 2]
+        return seconds
 
 
 def serve(name: str, descriptor: str) -> None:

@@ -20,6 +20,7 @@ def compile_it():
 if sys.argv[1] == "save":
     for name, gate in (("good", paddle.nn.Sigmoid()), ("bad", paddle.nn.Tanh())):
         paddle.jit.save(model(gate), name, [paddle.static.InputSpec([2, 3, 8, 8], name="x")])
+    paddle.jit.save(model(paddle.nn.Sigmoid()), "open", [paddle.static.InputSpec([None, 3, 8, 8], name="x")])
 elif sys.argv[1] == "train":
     model(paddle.nn.Sigmoid())(paddle.ones([2, 3, 8, 8])).sum().backward()
     print("trained")
