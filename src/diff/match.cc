@@ -70,6 +70,7 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
     if (fit_of(nameless).score > fit.score + kNameCredit) mapping = std::move(nameless);
   }
   find_twins(mapping);
+  match_spelled(mapping);
   match_rewrites(mapping);
   match_absorbed(mapping);
   return mapping;

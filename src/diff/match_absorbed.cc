@@ -88,7 +88,33 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
   return count;
 }
 
+/// Whether an attribute has the type, without its dialect, as its value.
+bool spells(const ir::Op& op, std::string_view type) {
+  const std::string word = lower(type.substr(type.rfind('.') + 1));
+  return std::ranges::any_of(op.attrs, [&](const ir::Attr& attr) {
+    const std::string value = lower(attr.as_str().view());
+    return !value.empty() && (value == word || value + '_' == word);  // The latter works in place.
+  });
+}
+
 }  // namespace
+
+void match_spelled(Mapping& mapping) {
+  for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
+    for (Side side : {0, 1}) {
+      const Match& match = mapping.matches()[index];
+      if (!match.is_pair()) continue;
+      const Graph& graph = mapping.graph(side);
+      const ir::Op* here = graph[match.nodes[side][0]].op;
+      const ir::Op* there = mapping.graph(1 - side)[match.nodes[1 - side][0]].op;
+      if (here == nullptr || there == nullptr) continue;
+      const std::vector<uint32_t> tail = free_tail(mapping, side, match.nodes[side][0]);
+      if (tail.empty() || graph[tail[0]].is_thin) continue;
+      const std::string_view type = graph[tail[0]].op->type.view();
+      if (spells(*there, type) && !spells(*here, type)) mapping.join(index, side, tail[0], Reason::Absorbed);
+    }
+  }
+}
 
 void match_absorbed(Mapping& mapping) {
   for (uint32_t index = 0; index < mapping.matches().size(); ++index) {

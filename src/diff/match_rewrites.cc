@@ -93,6 +93,17 @@ class RewriteFinder {
     }
   }
 
+  /// Where a pass has put arithmetic between a weight and its user, that user; kNone if there is no one.
+  uint32_t past_static_ops(Side side, uint32_t node) const {
+    for (size_t step = 0; step < kMaxFeeders && is_loose(side, node); ++step) {
+      if (!is_static_[side][node]) return node;
+      const std::span<const Edge> users = mapping_.graph(side).users(node);
+      if (users.size() != 1 || users[0].is_control()) break;
+      node = users[0].node;
+    }
+    return kNone;
+  }
+
   /// The one free user of a weight on each side; or of anything, if neither has a user to be known by.
   void seed_by_producer(const Match& match) {
     if (!match.is_pair() || mapping_.graph(0)[match.nodes[0][0]].is_literal) return;
@@ -103,6 +114,11 @@ class RewriteFinder {
         if (only[side] != kNone) return;
         only[side] = edge.node;
       }
+      if (only[side] == kNone) return;
+    }
+    if (is_static_[0][only[0]] != is_static_[1][only[1]]) {
+      const Side side = is_static_[0][only[0]] ? 0 : 1;
+      only[side] = past_static_ops(side, only[side]);
       if (only[side] == kNone) return;
     }
     const bool is_weight = mapping_.graph(0)[match.nodes[0][0]].is_stored &&

@@ -28,6 +28,10 @@ void match_structure(Mapping& mapping);
 /// Finds the free ops that repeat a matched op's computation, as those that CSE removes do.
 void find_twins(Mapping& mapping);
 
+/// Adds to a matched op the free op after it whose type it now has in an attribute, as in
+/// `activation="relu"`.
+void match_spelled(Mapping& mapping);
+
 /// Groups what is left by its matched boundary, into rewrites of many ops to many.
 void match_rewrites(Mapping& mapping);
 

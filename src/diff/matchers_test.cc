@@ -100,6 +100,45 @@ TEST(Match, AProductWithNewWeightsTookInTheScalingAfterIt) {
               ElementsAre("1× BatchNormalization removed"));
 }
 
+TEST(Match, AnOpThatNowSpellsItsUsersTypeTookItIn) {
+  const std::string before =
+      R"(fn (%x, %v, %w) { %0 = conv(%x, %v, act=""); %1 = nn.relu(%0); %2 = conv(%1, %w, act=""); nn.relu(%2) })";
+  const auto after = [](const char* act) {
+    return fmt::format(R"(fn (%x, %v, %w) {{ %0 = conv(%x, %v, act="{0}"); conv(%0, %w, act="{0}") }})", act);
+  };
+  EXPECT_THAT(compare_texts(before, after("Relu")).patterns(), testing::Contains("2× conv + nn.relu → conv"));
+  EXPECT_THAT(compare_texts(before, after("tanh")).patterns(),
+              testing::Not(testing::Contains(testing::StartsWith("2×"))));
+}
+
+TEST(Match, AProductIsNotTakenForTheOpThatNowScalesItsWeight) {
+  const auto net = [](bool is_fused) {
+    Net made;
+    const int x = made.add("Tanh", {made.add("Input")});
+    const int weight = made.add("Weight", {}, 1);
+    const int scale = made.add("Weight", {}, 2);
+    made.outputs = {made.add(
+        "Exp", {is_fused ? made.add("FusedConv", {x, made.add("Mul", {weight, made.add("Sqrt", {scale})})})
+                         : made.add("BatchNormalization", {made.add("Conv", {x, weight}), scale})})};
+    return made;
+  };
+  EXPECT_THAT(Compared(net(false).read(), net(true).read(1)).patterns(),
+              ElementsAre("1× Conv + BatchNormalization → Sqrt + Mul + FusedConv"));
+}
+
+TEST(Match, AnOpThatOnlyChangedItsDialectIsToldByIt) {
+  const auto program = [](const char* dialect) {
+    return fmt::format(R"({{
+    (%0) = "pd_op.data" () {{name:"x"}} : () -> tensor<2xf32>
+    (%1) = "{}.relu" (%0) {{}} : (tensor<2xf32>) -> tensor<2xf32>
+    (%2) = "pd_op.exp" (%1) {{}} : (tensor<2xf32>) -> tensor<2xf32>
+}})",
+                       dialect);
+  };
+  EXPECT_THAT(compare_texts(program("pd_op"), program("onednn_op")).patterns(),
+              ElementsAre("1× pd_op.relu → onednn_op.relu"));
+}
+
 TEST(Match, AnOpThatGainsItsUsersOperandTookItIn) {
   EXPECT_THAT(compare_texts("fn (%x) { %0 = sqrt(%x); %1 = divide(1f, %0); %2 = multiply(%x, %1); tanh(%2) }",
                             "fn (%x) { %0 = sqrt(%x); %1 = divide(%x, %0); tanh(%1) }")

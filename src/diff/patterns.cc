@@ -32,18 +32,20 @@ std::string some_words(const std::map<std::string, size_t>& counts, std::string_
   return join(words, separator);
 }
 
-std::string title_in(const Graph& graph, ir::OpId op) {
-  return std::string(graph.module().dialect().title_of(*graph[op.index].op));
+std::string title_in(const Graph& graph, ir::OpId op, bool in_full = false) {
+  const ir::Op& it = *graph[op.index].op;
+  return std::string(in_full ? it.type.view() : graph.module().dialect().title_of(it));
 }
 
-std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored) {
+std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored,
+                       bool in_full = false) {
   // Stray casts and identities would make each instance of one fusion a pattern of its own.
   const auto is_solid = [&](ir::OpId op) { return !graph[op.index].is_stored && !graph[op.index].is_thin; };
   const bool with_thin = with_stored || std::ranges::count_if(ops, is_solid) < 3;
   std::vector<std::string> titles;
   for (ir::OpId op : ops) {
     if (is_solid(op) || (graph[op.index].is_stored ? with_stored : with_thin))
-      titles.push_back(title_in(graph, op));
+      titles.push_back(title_in(graph, op, in_full));
   }
   if (titles.size() <= kMaxSpelledOut) return join(titles, " + ");
   std::map<std::string, size_t> counts;
@@ -86,6 +88,14 @@ class Summariser {
     ++pattern.count;
   }
 
+  /// With the types in full if their titles alone would show no change.
+  std::string rewrite_text(const Change& change, bool with_stored) const {
+    const bool in_full =
+        sum_of_ops(before_, change.before, with_stored) == sum_of_ops(after_, change.after, with_stored);
+    return sum_of_ops(before_, change.before, with_stored, in_full) + " → " +
+           sum_of_ops(after_, change.after, with_stored, in_full);
+  }
+
   void add_change(uint32_t index) {
     const Change& change = diff_.changes[index];
     if (change.kind == Kind::Same || change.kind == Kind::Changed) {
@@ -98,7 +108,7 @@ class Summariser {
     const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
     const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
-      count(found_[{Rank::Rewrite, old_ops + " → " + new_ops}], index);
+      count(found_[{Rank::Rewrite, rewrite_text(change, with_stored)}], index);
       for (const Detail& detail : change.details) {
         if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand)
           add_detail(index, detail);  // New weights are no surprise.
@@ -125,7 +135,7 @@ class Summariser {
         moves_[move_key(change)].push_back(index);
         return;
       case Aspect::Type:
-        count(found_[{Rank::Rewrite, title_in(before_, change.before[0]) + " → " + title}], index);
+        count(found_[{Rank::Rewrite, rewrite_text(change, true)}], index);
         return;
       case Aspect::Attribute:
         if (change.details[0].aspect == Aspect::Type && (detail.before.empty() || detail.after.empty()))
