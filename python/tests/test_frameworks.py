@@ -57,6 +57,19 @@ def test_paddles_open_batch_is_one():
     assert irscope_says("run", "open.json", "--python", python_of("paddle"))["outputs"][0]["dims"] == [1, 5]
 
 
+def test_finds_a_fault_behind_megengines_batch_norm():
+    subprocess.run(script("megengine", "save"), check=True)
+    for other in ("normed-bad.mge", "bad.mge"):
+        words = ["run", "normed.mge", "--python", python_of("megengine"), "--vs", other]
+        assert [op["type"] for op in irscope_says(*words, status=1)["vs"]["roots"]] == ["Elemwise"]
+
+
+def test_the_second_runtime_is_looked_for_beside_irscope_too():
+    words = ["bench", "--runtime", "megengine", "--python", python_of("megengine"), "--filter", "^relu$"]
+    assert len(irscope_says(*words, "--vs", "onnxruntime")["rows"]) == 2
+    assert "give --vs-python" in irscope_does(*words, "--vs", "paddle", status=2).stderr
+
+
 def test_checks_megengines_own_packed_models():
     python = ["--python", python_of("megengine")]
     for version in ("v1", "v2"):

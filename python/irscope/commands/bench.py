@@ -18,14 +18,16 @@ from ..errors import Error
 from ..guest import arrays
 from .console import ask_native, remark, say, time_text
 from .operators import Operator, Shape, all_operators
-from .runtimes import Runtime, add_runtime_arguments, runtime_named, settings_of
+from .runtimes import Runtime, add_runtime_arguments, runtime_named, second_runtime, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vs", type=runtime_named, default="torch", help="the runtime to compare with (default: %(default)s)"
     )
-    parser.add_argument("--vs-python", metavar="PATH", help="the interpreter for that (default: --python)")
+    parser.add_argument(
+        "--vs-python", metavar="PATH", help="the interpreter for that (default: --python, or else this one)"
+    )
     parser.add_argument(
         "--filter", default="", metavar="REGEX", help="only the operators whose names it is found in"
     )
@@ -105,7 +107,7 @@ def main(args: argparse.Namespace) -> int:
         )
     with (
         Runtime(args.runtime or "onnxruntime", args.python, args.verbose) as first,
-        Runtime(args.vs, args.vs_python or args.python, args.verbose) as second,
+        second_runtime(args.vs, args) as second,
     ):
         remark(
             "note",

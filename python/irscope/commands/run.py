@@ -58,7 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--vs", metavar="OTHER", help="a second model, runtime or level (O0 to O3), on the same inputs"
     )
-    parser.add_argument("--vs-python", metavar="PATH", help="the interpreter for that (default: --python)")
+    parser.add_argument(
+        "--vs-python", metavar="PATH", help="the interpreter for that (default: --python, or else this one)"
+    )
     parser.add_argument(
         "--replay", action="store_true", help="ONNX: rerun each op on the second run's own inputs"
     )

@@ -1,6 +1,7 @@
 """Starts an adapter in a child process, and talks to it."""
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
@@ -120,11 +121,15 @@ def settings_of(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+class NotInstalled(Error):
+    pass
+
+
 class Runtime:
     """What the runtime prints goes to standard error."""
 
-    def __init__(self, name: str, python: str, is_verbose: bool = False) -> None:
-        self.name, self.python, self.is_verbose = name, python, is_verbose
+    def __init__(self, name: str, python: str, is_verbose: bool = False, flag: str = "--python") -> None:
+        self.name, self.python, self.is_verbose, self.flag = name, python, is_verbose, flag
         replies, child_end = os.pipe()
         self.replies = os.fdopen(replies)
         try:
@@ -133,10 +138,14 @@ class Runtime:
                 words, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=[child_end], text=True
             )
         except OSError as error:
-            raise Error(f"--python: cannot start {python}: {error.strerror}") from error
+            raise Error(f"{flag}: cannot start {python}: {error.strerror}") from error
         finally:
             os.close(child_end)
-        self.version: str = self.ask("version")
+        try:
+            self.version: str = self.ask("version")
+        except Error:
+            self.__exit__()
+            raise
 
     def ask(self, action: str, **arguments: object) -> Any:
         assert self.child.stdin is not None
@@ -148,9 +157,9 @@ class Runtime:
         except (BrokenPipeError, ValueError) as error:
             raise Error(f"{self.name} died in `{action}`, with exit status {self.child.wait()}") from error
         if "missing" in reply:
-            raise Error(
+            raise NotInstalled(
                 f"{self.python} cannot run {self.name} ({reply['missing']}); run `pip install "
-                f"{PACKAGES[self.name]}`, or give --python an interpreter that has it"
+                f"{PACKAGES[self.name]}`, or give {self.flag} an interpreter that has it"
             )
         if "error" in reply:
             raise Error(f"{self.name}: {reply['traceback'] if self.is_verbose else reply['error'][-1500:]}")
@@ -172,3 +181,11 @@ class Runtime:
         self.child.kill()  # Every answer has been had, and some runtimes are slow to end.
         self.child.wait()
         self.replies.close()
+
+
+def second_runtime(name: str, args: argparse.Namespace) -> Runtime:
+    """Without --vs-python, it is looked for where the first one is, and then where irscope is."""
+    if not args.vs_python and args.python != sys.executable:
+        with contextlib.suppress(NotInstalled):
+            return Runtime(name, args.python, args.verbose)
+    return Runtime(name, args.vs_python or sys.executable, args.verbose, "--vs-python")

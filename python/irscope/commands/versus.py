@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import re
+import shutil
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 from ..errors import Error
 from ..guest import arrays
 from .console import ask_native, native, remark, say, time_text
-from .runtimes import Runtime, runtime_for, runtime_named, settings_of
+from .runtimes import Runtime, runtime_for, runtime_named, second_runtime, settings_of
 
 
 def other_side(first: Runtime, args: argparse.Namespace) -> tuple[Path, str, dict[str, Any]]:
@@ -102,13 +103,23 @@ def replayed_faults(
     ]
 
 
+def dump_both(action: str, first: Runtime, second: Runtime, inputs: Path, scratch: Path) -> list[str]:
+    """Into the folders "first" and "second". Returns the graphs that ran."""
+    graphs = []
+    for name, runtime, feed in (("first", first, scratch / "inputs"), ("second", second, inputs)):
+        shutil.rmtree(scratch / name, ignore_errors=True)
+        graphs.append(
+            runtime.ask(action, inputs=feed, folder=scratch / name, graph=scratch / f"{name}-graph")
+        )
+    return graphs
+
+
 def look_inside(
     first: Runtime, second: Runtime, inputs: Path, scratch: Path, args: argparse.Namespace, maxerr: float
 ) -> dict[str, Any]:
-    graphs = [
-        first.ask("dump", inputs=scratch / "inputs", folder=scratch / "first", graph=scratch / "first-graph"),
-        second.ask("dump", inputs=inputs, folder=scratch / "second", graph=scratch / "second-graph"),
-    ]
+    graphs = dump_both("dump", first, second, inputs, scratch)
+    if first.name == second.name == "megengine" and Path(graphs[0]).suffix != Path(graphs[1]).suffix:
+        graphs = dump_both("dump_exposed", first, second, inputs, scratch)
     if len({ask_native("info", it)["format"] for it in graphs}) > 1:
         remark("note", "the two graphs are of different frameworks, so only their outputs are compared")
         return {"roots": []}
@@ -188,7 +199,7 @@ def run_versus(
         raise Error("--replay needs the first run to be on onnxruntime")
     model, name, settings = other_side(first, args)
     maxerr = 1e-3 if args.maxerr is None else args.maxerr
-    with Runtime(name, args.vs_python or args.python, args.verbose) as second:
+    with second_runtime(name, args) as second:
         inputs = same_inputs(second.load(model, settings)["inputs"], scratch, input_names)
         ran = second.ask(
             "run", inputs=inputs, outputs=scratch / "theirs", warm_up=args.warm_up, count=args.iter

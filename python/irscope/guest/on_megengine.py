@@ -36,6 +36,28 @@ def saved(outputs: list[Any]) -> bytes:
     return bytes(G.dump_graph(outputs, keep_var_name=2, keep_opr_name=True)[0])
 
 
+def variables_of(content: bytes) -> list[Any]:
+    """Those that are computed from an input, and are either used or empty."""
+    outputs = G.load_graph(io.BytesIO(content)).output_vars_list
+    operators = comp_graph_tools.get_oprs_seq(outputs, prune_immtensor=False)
+    used = {it.id for it in outputs} | {it.id for operator in operators for it in operator.inputs}
+    fed = {it.id for it in comp_graph_tools.get_dep_vars(outputs, "Host2DeviceCopy")}
+    variables = []
+    for operator in operators:
+        if any(it.id in fed for it in operator.inputs):
+            fed.update(it.id for it in operator.outputs)
+            variables += [it for it in operator.outputs if it.id in used or is_empty(it)]
+    return variables
+
+
+def is_empty(variable: Any) -> bool:
+    return 0 in (variable.shape or ())
+
+
+def outputs_of(network: Any) -> Tensors:
+    return {name: network.get_io_tensor(name).to_numpy() for name in network.get_all_output_name()}
+
+
 @contextlib.contextmanager
 def inside(folder: Path) -> Iterator[None]:
     before = os.getcwd()
@@ -65,7 +87,7 @@ class Model:
             self.content = saved(optimised)
         self.network = self.load()
 
-    def load(self) -> Any:
+    def load(self, content: bytes | None = None) -> Any:
         settings, options = self.settings, lite.LiteOptions()
         if settings.level is not None:
             options.graph_opt_level = settings.level
@@ -82,7 +104,7 @@ class Model:
         if settings.threads > 1:
             network.threads_number = settings.threads
         with tempfile.NamedTemporaryFile() as file:
-            file.write(self.content)
+            file.write(content or self.content)
             file.flush()
             network.load(file.name)
         strategy = lite.LiteAlgoSelectStrategy
@@ -132,9 +154,7 @@ class Model:
             function.wait()
 
     def outputs(self) -> Tensors:
-        return {
-            name: self.network.get_io_tensor(name).to_numpy() for name in self.network.get_all_output_name()
-        }
+        return outputs_of(self.network)
 
     def profile(self, feed: Tensors, path: Path, count: int, dump: Path | None = None) -> None:
         network = self.load()
@@ -146,9 +166,30 @@ class Model:
             run()
 
     def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """MegEngine's own dump. A profile holds the graph, with the same ids."""
+        """MegEngine's own dump. A profile holds the graph, with the same ids.
+
+        That dump fails on an empty tensor, which every BatchNorm has among its results.
+        """
+        if any(map(is_empty, variables_of(self.content))):
+            return self.dump_exposed(feed, folder, graph)
         graph = graph.with_name(graph.name + ".json")
         self.profile(feed, graph, 1, folder)
+        return graph
+
+    def dump_exposed(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        """Makes an output of every variable, which prevents fusion."""
+        variables = [it for it in variables_of(self.content) if not is_empty(it)]
+        taken = set(feed)
+        for variable in variables:
+            name = variable.name[:100]
+            variable.name = name if name not in taken else f"{name}[{variable.id}]"
+            taken.add(variable.name)
+        content = saved(variables)
+        network = self.load(content)
+        self.runner(network, feed)()
+        arrays.save({**feed, **outputs_of(network)}, folder)
+        graph = graph.with_name(graph.name + ".mge")
+        graph.write_bytes(content)
         return graph
 
 

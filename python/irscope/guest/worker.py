@@ -69,6 +69,11 @@ class Worker:
         Path(folder).mkdir(parents=True, exist_ok=True)
         return str(self.runtime.dump(self.feed(inputs), Path(folder), Path(graph)))
 
+    def dump_exposed(self, inputs: str, folder: str, graph: str) -> str:
+        """MegEngine's other kind of dump."""
+        runtime: Any = self.runtime
+        return str(runtime.dump_exposed(self.feed(inputs), Path(folder), Path(graph)))
+
     def replay(self, inputs: str, other: str, pairs: dict[str, str], graph: str, folder: str) -> list[str]:
         theirs = self.feed(other)
         given = {mine: theirs[name] for mine, name in pairs.items()}

@@ -13,8 +13,15 @@ def model(gate):
     return lambda x: F.matmul(gate(F.conv2d(x, w)).reshape(2, 144), v)
 
 
+def normed(gate):
+    """With a BatchNorm that changes nothing."""
+    zero, one = (megengine.tensor(numpy.full((1, 4, 1, 1), it, "float32")) for it in (0, 1))
+    return lambda x: gate(F.batch_norm(x, zero, one, one, zero, eps=0.0))
+
+
 if sys.argv[1] == "save":
-    for name, gate in (("good", F.sigmoid), ("bad", F.tanh)):
+    gates = {"good": F.sigmoid, "bad": F.tanh, "normed": normed(F.sigmoid), "normed-bad": normed(F.tanh)}
+    for name, gate in gates.items():
         traced = megengine.jit.trace(model(gate), capture_as_const=True)
         traced(x)
         traced.dump(name + ".mge", arg_names=["x"], output_names=["y"], optimize_for_inference=False)
