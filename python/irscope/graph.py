@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 from . import _live
 from ._call import Shapes, encoded, flags
@@ -63,9 +63,15 @@ class Compilation:
         """The one that a command takes if none is named."""
         return self.stages[self._core.last()]
 
-    def __getitem__(self, stage: int | str) -> Stage:
+    @overload
+    def __getitem__(self, stage: SupportsIndex | str) -> Stage: ...
+
+    @overload
+    def __getitem__(self, stage: slice) -> list[Stage]: ...
+
+    def __getitem__(self, stage: SupportsIndex | str | slice) -> Stage | list[Stage]:
         """By index, or by the number or the name in its file's name."""
-        return self.stages[stage if isinstance(stage, int) else self._core.find(stage)]
+        return self.stages[self._core.find(stage) if isinstance(stage, str) else stage]
 
     def __len__(self) -> int:
         return len(self.stages)

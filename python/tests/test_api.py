@@ -133,3 +133,9 @@ def test_draw_takes_visutvms_flags():
     )
     assert "1×3×32×32" in Path("one.svg").read_text()
     assert "moved into" in Path("two.svg").read_text()
+
+
+def test_stages_are_indexed_like_a_list():
+    compilation = irscope.open(PASSES)
+    assert compilation[numpy.int64(2)].name == "EliminateCommonSubexpr"
+    assert [stage.index for stage in compilation[1:3]] == [1, 2]
