@@ -84,7 +84,16 @@ class Differ {
     for (uint32_t node : match.nodes[1]) change.after.emplace_back(node);
     if (match.has_both_sides())
       change.details = match.is_pair() ? comparer_.op_details(index) : comparer_.rewrite_details(index);
+    if (match.is_pair() && match.reason == Reason::Kernel) keep_what_a_kernel_shows(index, change.details);
     add(std::move(change));
+  }
+
+  /// A kernel has its scalars built in and its operands in other slots, so only its data can be compared.
+  void keep_what_a_kernel_shows(uint32_t index, std::vector<Detail>& details) {
+    std::erase_if(details, [](const Detail& it) {
+      return it.aspect == Aspect::Operand || it.aspect == Aspect::Region;
+    });
+    std::ranges::move(comparer_.rewrite_details(index), std::back_inserter(details));
   }
 
   Mapping mapping_;
@@ -123,6 +132,7 @@ std::string_view name_of(Aspect aspect) {
 std::string_view name_of(Reason reason) {
   constexpr std::array kNames = {"",
                                  "the origins that the compiler wrote",
+                                 "the kernel's name, which spells them",
                                  "name",
                                  "the weight's contents",
                                  "structure",

@@ -65,6 +65,11 @@ class Graph {
   bool is_ordered(uint32_t node) const { return place_[node] < ordered_; }
   uint32_t place(uint32_t node) const { return place_[node]; }
 
+  /// Whether the node is an op at the top of a function that is stored once for all of its calls.
+  bool is_in_function(uint32_t node) const {
+    return nodes_[node].op != nullptr && module_[module_[nodes_[node].op->block].region].function;
+  }
+
   /// Worked out on first use, since stages that match by name need none.
   const Features& features() const;
 

@@ -12,6 +12,7 @@ namespace irscope::diff {
 enum class Reason : uint8_t {
   None,
   Origin,
+  Kernel,
   Name,
   Weight,
   Structure,

@@ -56,6 +56,7 @@ bool is_isomorphism(const Mapping& mapping) {
 Mapping match_in_order(const Graph& a, const Graph& b) {
   Mapping mapping(a, b);
   match_origins(mapping);
+  match_kernels(mapping);
   match_binding_names(mapping);
   Mapping nameless = mapping;
   match_names(mapping);

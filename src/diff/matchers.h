@@ -9,6 +9,9 @@ namespace irscope::diff {
 /// Ops that the compiler says it made from others.
 void match_origins(Mapping& mapping);
 
+/// A kernel, and the ops that its name spells.
+void match_kernels(Mapping& mapping);
+
 /// Nodes of one type with a name that is unique on both sides.
 void match_names(Mapping& mapping);
 

@@ -34,12 +34,21 @@ std::string some_words(const std::map<std::string, size_t>& counts, std::string_
 
 std::string title_in(const Graph& graph, ir::OpId op, bool in_full = false) {
   const ir::Op& it = *graph[op.index].op;
-  return std::string(in_full ? it.type.view() : graph.module().dialect().title_of(it));
+  if (in_full) return it.type.string();
+  // A kernel of one op is better known by its name, less the counter, than as one more call.
+  const ir::Dialect& dialect = graph.module().dialect();
+  const std::string_view kernel = dialect.kernel_of(graph.module(), it);
+  const std::string_view word = kernel.substr(0, kernel.find_last_not_of("0123456789") + 1);
+  const bool is_single = !word.empty() && kernel == it.name.view() && !dialect.is_list_of_ops(kernel);
+  return std::string(is_single ? word : dialect.title_of(it));
 }
 
-std::string sum_of_ops(const Graph& graph, const std::vector<ir::OpId>& ops, bool with_stored,
+std::string sum_of_ops(const Graph& graph, std::vector<ir::OpId> ops, bool with_stored,
                        bool in_full = false) {
   // Stray casts and identities would make each instance of one fusion a pattern of its own.
+  // So would the body of a shared function, which goes with one of its calls.
+  const auto is_body = [&](ir::OpId op) { return graph.is_in_function(op.index); };
+  if (!std::ranges::all_of(ops, is_body)) std::erase_if(ops, is_body);
   const auto is_solid = [&](ir::OpId op) { return !graph[op.index].is_stored && !graph[op.index].is_thin; };
   const bool with_thin = with_stored || std::ranges::count_if(ops, is_solid) < 3;
   std::vector<std::string> titles;
@@ -90,6 +99,12 @@ class Summariser {
 
   /// With the types in full if their titles alone would show no change.
   std::string rewrite_text(const Change& change, bool with_stored) const {
+    if (change.reason == Reason::Kernel && change.before.size() + change.after.size() == 2) {
+      const auto title = [](const Graph& graph, ir::OpId op) {
+        return graph.module().dialect().title_of(graph.module()[op]);
+      };
+      return fmt::format("{} → {}", title(before_, change.before[0]), title(after_, change.after[0]));
+    }
     const bool in_full =
         sum_of_ops(before_, change.before, with_stored) == sum_of_ops(after_, change.after, with_stored);
     return sum_of_ops(before_, change.before, with_stored, in_full) + " → " +

@@ -18,6 +18,9 @@ std::optional<std::array<uint32_t, 2>> heads_of(const Mapping& mapping, const Ma
     if (std::ranges::count_if(match.nodes[side], is_product) != 1) return std::nullopt;
     heads[side] = *std::ranges::find_if(match.nodes[side], is_product);
   }
+  // One that went into a shared function takes that function's arguments, which stand for no one value.
+  if (mapping.graph(0).is_in_function(heads[0]) != mapping.graph(1).is_in_function(heads[1]))
+    return std::nullopt;
   return heads;
 }
 

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -69,6 +70,10 @@ class Dialect {
   virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
   /// Whether the op's region runs as one kernel, so that the values in it take no memory.
   virtual bool is_kernel(const Op& /*op*/) const { return false; }
+  /// The name of the kernel that the op runs, if that kernel's ops are not in a region of the op; or nothing.
+  virtual std::string_view kernel_of(const Module& /*module*/, const Op& /*op*/) const { return {}; }
+  /// An op's type or a kernel's name in a form in which a kernel's is those of its ops, one after another.
+  virtual std::string spelling(std::string_view /*name*/) const { return {}; }
   /// Whether even the smallest constant is stored among the weights.
   virtual bool stores_constants() const { return false; }
   /// Where the compiler has put the graph's tensors; empty if it has not, or does not say.

@@ -192,6 +192,9 @@ class Merger {
     }
     for (auto& [key, members] : rewrites) {
       if (members.parts.size() < 2) continue;
+      const bool is_one_sided =
+          merged_.parts[members.parts.front()].module == merged_.parts[members.parts.back()].module;
+      if (is_one_sided && key.first->reason == diff::Reason::Kernel) continue;  // The kernel frames its body.
       enclose(
           merged_, members, Part::Kind::Rewrite,
           std::string(key.first->reason == diff::Reason::Folded ? "folded" : diff::name_of(key.first->kind)));

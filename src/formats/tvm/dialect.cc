@@ -154,6 +154,12 @@ class RelayDialect final : public ir::Dialect {
   bool is_kernel(const ir::Op& op) const override {
     return runs_kernel(op.type) || ir::find_attr(op.attrs, "Primitive") != nullptr;
   }
+  std::string_view kernel_of(const ir::Module& module, const ir::Op& op) const override {
+    const bool names_one =
+        op.type == "call_lowered" && op.regions.empty() && !op.operands.empty() && op.operands[0].value;
+    return names_one ? module[op.operands[0].value].name.view() : "";
+  }
+  std::string spelling(std::string_view name) const override { return kernel_spelling(name); }
   OpKind kind(std::string_view type) const override {
     if (type.starts_with("dyn.")) type.remove_prefix(4);
     OpKind kind = relay_kinds()[type];

@@ -1,5 +1,7 @@
 #include "formats/tvm/kernels.h"
 
+#include "base/text.h"
+
 namespace irscope::formats::tvm {
 namespace {
 
@@ -13,6 +15,18 @@ size_t tensor_count(const ir::Type* type) {
 }
 
 }  // namespace
+
+std::string kernel_spelling(std::string_view name) {
+  std::string letters;
+  for (std::string_view part : split(name, '.')) {
+    for (std::string_view token : split(part, '_')) {
+      std::string word = lower(token);
+      std::erase_if(word, [](char c) { return c < 'a' || c > 'z'; });
+      if (!ir::is_among(word, "tvmgen default fused relax tir nn image vision")) letters += word;
+    }
+  }
+  return letters;
+}
 
 bool runs_kernel(std::string_view op_type) {
   return op_type == "call_lowered" || op_type.ends_with(".invoke_tvm_op") ||

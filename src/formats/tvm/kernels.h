@@ -12,6 +12,10 @@ namespace irscope::formats::tvm {
 
 bool runs_kernel(std::string_view op_type);
 
+/// The letters of a name, without counters and the words that only say where it belongs:
+/// `fused_nn_conv2d_add_1` gives "convdadd".
+std::string kernel_spelling(std::string_view name);
+
 /// The operands of the tuple that fills `slot`; the slot itself if something else fills it.
 std::span<const ir::Operand> tuple_elements(ir::Builder& builder, const ir::Operand& slot);
 

@@ -1,6 +1,7 @@
 #include "formats/tvm/relax_dialect.h"
 
 #include "formats/tvm/dialect.h"
+#include "formats/tvm/kernels.h"
 #include "formats/tvm/rules.h"
 #include "ir/module.h"
 
@@ -47,6 +48,25 @@ class RelaxDialect final : public ir::Dialect {
   bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
   bool runs_regions(const ir::Op& op) const override { return op.type != "$closure"; }
   bool is_kernel(const ir::Op& op) const override { return relay_dialect().is_kernel(op); }
+
+  std::string_view kernel_of(const ir::Module& module, const ir::Op& op) const override {
+    if (op.callee && op.type == "$call") {
+      const std::string_view name = module[op.callee].name;
+      return is_list_of_ops(name) ? name : "";
+    }
+    const std::string_view type = without_prefix(op.type);
+    return type == "call_tir" || type == "call_kernel" ? op.name.view() : "";
+  }
+
+  /// `LegalizeOps` names a kernel after the function that computes it, which is mostly the op's name too.
+  std::string spelling(std::string_view name) const override {
+    static const ir::WordTable<std::string_view> kRenamed{{"cast", "relax.astype"},
+                                                          {"transpose", "relax.permute_dims"},
+                                                          {"concatenate", "relax.concat"},
+                                                          {"reshape", "relax.flatten"}};
+    return kernel_spelling(kRenamed[name].empty() ? name : kRenamed[name]);
+  }
+
   ir::OpKind kind(std::string_view type) const override {
     const ir::OpKind own = relax_kinds()[without_prefix(type)];
     return own != ir::OpKind::Unknown ? own : relay_dialect().kind(without_prefix(type));
@@ -65,8 +85,8 @@ class RelaxDialect final : public ir::Dialect {
   }
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
-    // The types are on the results too.
-    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private")) {
+    // The types are on the results too, and `name` is a result's counter.
+    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private name")) {
       return ir::AttrRole::Bookkeeping;
     }
     if (ir::is_among(attr.name(), "Composite Codegen")) return ir::AttrRole::Meaning;
