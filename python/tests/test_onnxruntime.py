@@ -135,13 +135,29 @@ gelu (float[4,8] x) => (float[4,8] y) <float root = {1.4142135}, float one = {1}
 """
 
 
+def save_gelus(text):
+    for name in ("Erf", "Tanh"):
+        model = onnx.parser.parse_model(text % name)
+        dice = numpy.random.RandomState(1)
+        for key, shape in (("w", (8, 8)), ("bias", (8,))):
+            if f"{key})" in text:
+                weight = dice.randn(*shape).astype("float32")
+                model.graph.initializer.append(onnx.numpy_helper.from_array(weight, key))
+        onnx.save(model, name + ".onnx")
+
+
+def test_replay_doubts_an_op_whose_operand_was_paired_under_another_name():
+    """The fused result is paired with the other run's last product, which is not yet halved."""
+    text = GELU.replace("a = MatMul(x, w)", "p = MatMul(x, w) [shift] a = Add(p, bias)")
+    save_gelus(text.replace("[4,8]", "[n,s,8]"))
+    words = ["run", "Erf.onnx", "--vs", "Tanh.onnx", "--replay", "-O3", "--input-desc", "x:1,4,8"]
+    found = irscope_says(*words, status=1)["vs"]["replayed"]
+    assert [(op["type"], op["doubtful"]) for op in found] == [("BiasGelu", False), ("MatMul", True)]
+
+
 def test_vs_blames_the_op_as_written_where_the_two_models_fuse_differently():
     """One run makes a Gelu of five ops; the other folds the last of them into the product after it."""
-    for name in ("Erf", "Tanh"):
-        model = onnx.parser.parse_model(GELU % name)
-        weight = numpy.random.RandomState(1).randn(8, 8).astype("float32")
-        model.graph.initializer.append(onnx.numpy_helper.from_array(weight, "w"))
-        onnx.save(model, name + ".onnx")
+    save_gelus(GELU)
     words = ["run", "Erf.onnx", "--vs", "Tanh.onnx", "--replay"]
     found = irscope_says(*words, status=1)["vs"]
     assert [op["name"] for op in found["roots"] + found["replayed"]] == ["erf", "erf"]

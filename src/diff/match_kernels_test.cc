@@ -75,6 +75,13 @@ TEST(Kernels, AKernelOnAnotherOperandIsReported) {
   EXPECT_THAT(it.details(), testing::Contains("operand: input x → input y"));
 }
 
+TEST(Kernels, AnOpsOwnNameAttributeIsNoCounter) {
+  EXPECT_THAT(compare_texts(relax(function("main", "x", R"(lv = tap x name="a")")),
+                            relax(function("main", "x", R"(lv1 = tap x name="b")")))
+                  .details(),
+              ElementsAre(R"(name: "a" → "b")"));
+}
+
 TEST(Kernels, ALoweredCallTakesTheOpsOfItsFusedFunction) {
   const Compared it = compare_texts(
       "def @main(%x) { %1 = fn (%p, Primitive=1) { %0 = exp(%p); nn.relu(%0) }; %2 = %1(%x);"

@@ -105,10 +105,11 @@ class Summariser {
       };
       return fmt::format("{} → {}", title(before_, change.before[0]), title(after_, change.after[0]));
     }
-    const bool in_full =
-        sum_of_ops(before_, change.before, with_stored) == sum_of_ops(after_, change.after, with_stored);
-    return sum_of_ops(before_, change.before, with_stored, in_full) + " → " +
-           sum_of_ops(after_, change.after, with_stored, in_full);
+    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
+    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
+    if (old_ops != new_ops) return old_ops + " → " + new_ops;
+    return sum_of_ops(before_, change.before, with_stored, /*in_full=*/true) + " → " +
+           sum_of_ops(after_, change.after, with_stored, /*in_full=*/true);
   }
 
   void add_change(uint32_t index) {
@@ -120,15 +121,17 @@ class Summariser {
     const bool has_old = has_computation(before_, change.before);
     const bool has_new = has_computation(after_, change.after);
     const bool with_stored = change.reason == Reason::Folded ? false : !has_old || !has_new;
-    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
-    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
       count(found_[{Rank::Rewrite, rewrite_text(change, with_stored)}], index);
       for (const Detail& detail : change.details) {
         if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand)
           add_detail(index, detail);  // New weights are no surprise.
       }
-    } else if (change.reason == Reason::Folded) {
+      return;
+    }
+    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
+    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
+    if (change.reason == Reason::Folded) {
       count(found_[{Rank::Rewrite, has_old ? old_ops + " → a constant" : "a constant → " + new_ops}], index);
     } else {
       const std::string text = fmt::format("{}{} {}{}", old_ops, new_ops, name_of(change.kind),

@@ -149,11 +149,10 @@ class Feeder:
         """An --input-desc to fill in, for each input that is open past its first dim."""
         parts = []
         for name, it in self.inputs.items():
-            dims = [str(dim) if isinstance(dim, int) else "…" for dim in it["shape"] or []]
-            if it["shape"] is None or "…" in dims[1:]:
-                parts.append(
-                    f"{name}:" + ",".join(["1" if dims[:1] in ([], ["…"]) else dims[0], *(dims[1:] or "…")])
-                )
+            shape = [None, None] if it["shape"] is None else it["shape"]
+            dims = [str(dim) if isinstance(dim, int) else "…" if i else "1" for i, dim in enumerate(shape)]
+            if "…" in dims:
+                parts.append(f"{name}:{','.join(dims)}")
         return ";".join(parts)
 
     def random(self, name: str, source: str) -> Array:

@@ -15,6 +15,21 @@ from .console import ask_native, native, remark, say, time_text
 from .runtimes import Runtime, runtime_for, runtime_named, second_runtime, settings_of
 
 
+@dataclass
+class Side:
+    runtime: Runtime
+    model: Path
+    settings: dict[str, Any]
+    inputs: Path
+    can_expose: bool = False
+
+    def run_plain(self, outputs: Path) -> list[str]:
+        """Leaves the model loaded at level 0, and returns the names of its outputs."""
+        self.runtime.load(self.model, self.settings | {"level": 0})
+        ran = self.runtime.ask("run", inputs=self.inputs, outputs=outputs, warm_up=0, count=1)
+        return list(ran["outputs"])
+
+
 def other_side(first: Runtime, args: argparse.Namespace) -> tuple[Path, str, dict[str, Any]]:
     """The model, the runtime and the settings that --vs means."""
     settings = settings_of(args)
@@ -103,23 +118,23 @@ def replayed_faults(
     ]
 
 
-def dump_both(action: str, first: Runtime, second: Runtime, inputs: Path, scratch: Path) -> list[str]:
+def dump_both(action: str, first: Side, second: Side, scratch: Path) -> list[str]:
     """Into the folders "first" and "second". Returns the graphs that ran."""
     graphs = []
-    for name, runtime, feed in (("first", first, scratch / "inputs"), ("second", second, inputs)):
-        shutil.rmtree(scratch / name, ignore_errors=True)
-        graphs.append(
-            runtime.ask(action, inputs=feed, folder=scratch / name, graph=scratch / f"{name}-graph")
-        )
+    for name, side in (("first", first), ("second", second)):
+        folder, graph = scratch / name, scratch / f"{name}-graph"
+        shutil.rmtree(folder, ignore_errors=True)
+        graphs.append(side.runtime.ask(action, inputs=side.inputs, folder=folder, graph=graph))
     return graphs
 
 
 def look_inside(
-    first: Runtime, second: Runtime, inputs: Path, scratch: Path, args: argparse.Namespace, maxerr: float
+    first: Side, second: Side, scratch: Path, args: argparse.Namespace, maxerr: float
 ) -> dict[str, Any]:
-    graphs = dump_both("dump", first, second, inputs, scratch)
-    if first.name == second.name == "megengine" and Path(graphs[0]).suffix != Path(graphs[1]).suffix:
-        graphs = dump_both("dump_exposed", first, second, inputs, scratch)
+    graphs = dump_both("dump", first, second, scratch)
+    is_mixed = first.runtime.name == second.runtime.name and Path(graphs[0]).suffix != Path(graphs[1]).suffix
+    if is_mixed and second.can_expose:
+        graphs = dump_both("dump_exposed", first, second, scratch)
     if len({ask_native("info", it)["format"] for it in graphs}) > 1:
         remark("note", "the two graphs are of different frameworks, so only their outputs are compared")
         return {"roots": []}
@@ -140,7 +155,7 @@ def look_inside(
         say()
         print(native(*words)[1], end="", flush=True)
     if args.replay:
-        report["replayed"] = replayed_faults(first, scratch, graphs[0], inner, maxerr)
+        report["replayed"] = replayed_faults(first.runtime, scratch, graphs[0], inner, maxerr)
         if not args.json:
             say(
                 f"\nReplayed on the second run's own inputs, {len(report['replayed'])} went wrong by "
@@ -159,20 +174,6 @@ def compare_outputs(expected: Path, actual: Path, maxerr: float) -> tuple[bool, 
     for it in small:
         it |= {"ok": False, "verdict": "differs"}
     return ends["ok"] and not small, ends["tensors"]
-
-
-@dataclass
-class Side:
-    runtime: Runtime
-    model: Path
-    settings: dict[str, Any]
-    inputs: Path
-
-    def run_plain(self, outputs: Path) -> list[str]:
-        """Leaves the model loaded at level 0, and returns the names of its outputs."""
-        self.runtime.load(self.model, self.settings | {"level": 0})
-        ran = self.runtime.ask("run", inputs=self.inputs, outputs=outputs, warm_up=0, count=1)
-        return list(ran["outputs"])
 
 
 def turn_off_optimisers(first: Side, second: Side, scratch: Path, maxerr: float) -> None:
@@ -200,7 +201,8 @@ def run_versus(
     model, name, settings = other_side(first, args)
     maxerr = 1e-3 if args.maxerr is None else args.maxerr
     with second_runtime(name, args) as second:
-        inputs = same_inputs(second.load(model, settings)["inputs"], scratch, input_names)
+        loaded = second.load(model, settings)
+        inputs = same_inputs(loaded["inputs"], scratch, input_names)
         ran = second.ask(
             "run", inputs=inputs, outputs=scratch / "theirs", warm_up=args.warm_up, count=args.iter
         )
@@ -215,13 +217,12 @@ def run_versus(
                     f"output {it['name']}: {it['verdict']}"
                     + ("" if it["error"] is None else f", error {float(it['error']):.3g}")
                 )
-        if not agree and args.opt_level is None and settings["level"] is None:
-            mine = Side(first, args.model, settings_of(args), scratch / "inputs")
-            turn_off_optimisers(mine, Side(second, model, settings, inputs), scratch, maxerr)
+        mine = Side(first, args.model, settings_of(args), scratch / "inputs")
+        theirs = Side(second, model, settings, inputs, loaded["can_expose"])
+        if not agree and settings["level"] is None:  # Neither -O nor --vs names a level.
+            turn_off_optimisers(mine, theirs, scratch, maxerr)
         report |= (
-            {"roots": []}
-            if agree and not args.replay
-            else look_inside(first, second, inputs, scratch, args, maxerr)
+            {"roots": []} if agree and not args.replay else look_inside(mine, theirs, scratch, args, maxerr)
         )
     if not agree and report.pop("inner_ok", False):
         remark(

@@ -48,7 +48,11 @@ class Worker:
         if not hasattr(self.adapter, "Model"):
             raise ValueError("this runtime only takes part in `irscope bench`")
         self.runtime = self.adapter.Model(Path(model), Settings(**settings))
-        return {"inputs": self.runtime.inputs(), "files": [str(it) for it in self.runtime.files()]}
+        return {
+            "inputs": self.runtime.inputs(),
+            "files": [str(it) for it in self.runtime.files()],
+            "can_expose": hasattr(self.runtime, "dump_exposed"),
+        }
 
     def feed(self, folder: str) -> Tensors:
         tensors: Tensors = self.arrays.load(Path(folder))
@@ -70,7 +74,7 @@ class Worker:
         return str(self.runtime.dump(self.feed(inputs), Path(folder), Path(graph)))
 
     def dump_exposed(self, inputs: str, folder: str, graph: str) -> str:
-        """MegEngine's other kind of dump."""
+        """For an adapter whose `dump` takes one of two forms: the form that every model can have."""
         runtime: Any = self.runtime
         return str(runtime.dump_exposed(self.feed(inputs), Path(folder), Path(graph)))
 

@@ -85,8 +85,10 @@ class RelaxDialect final : public ir::Dialect {
   }
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
-    // The types are on the results too, and `name` is a result's counter.
-    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private name")) {
+    // A result keeps its counter under this key. An op's own attribute of that name does mean something.
+    if (attr.name() == "name" && ir::find_attr(op.attrs, "name") != &attr) return ir::AttrRole::Bookkeeping;
+    // The types are on the results too.
+    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private")) {
       return ir::AttrRole::Bookkeeping;
     }
     if (ir::is_among(attr.name(), "Composite Codegen")) return ir::AttrRole::Meaning;
