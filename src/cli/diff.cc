@@ -62,10 +62,6 @@ int run_diff(const Request& request, Console& console) {
   warn_about(before.module, console);
   warn_about(after.module, console);
   const diff::Diff changes = diff::compare(*graphs[0], *graphs[1], request.settings.diff);
-  if (changes.unseen_weights > 0) {
-    console.note(fmt::format("the files lack the contents of {}, so only their types were compared",
-                             counted(changes.unseen_weights, "weight operand")));
-  }
   report_diff(before, after, changes, request, console);
   if (draws) {
     scene::Options options = picture_options(request.picture);
@@ -81,8 +77,7 @@ int run_diff(const Request& request, Console& console) {
                  {&after.module, &before.module, &changes, request.settings.shapes}, request.picture,
                  console);
   }
-  // What could not be read may differ, so "no changes" would be a guess.
-  if (changes.is_empty() && (before.module.is_partial() || after.module.is_partial())) return 2;
+  if (changes.verdict() == diff::Verdict::CannotTell) return 2;
   return changes.is_empty() || request.only_draws ? 0 : 1;
 }
 

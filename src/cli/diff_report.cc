@@ -23,13 +23,13 @@ class DiffReport {
         diff_(diff),
         request_(request),
         console_(console),
-        is_told_(diff.changes.size()) {}
+        mentions_(diff.changes.size()) {}
 
   void write_json() {
     JsonWriter json(console_.out);
     json.begin_object().field("before", before_.title).field("after", after_.title);
-    json.field("partial", before_.module.is_partial() || after_.module.is_partial())
-        .field("unseen_weights", diff_.unseen_weights);
+    json.field("verdict", diff::name_of(diff_.verdict()));
+    json.field("partial", diff_.is_partial).field("unseen_weights", diff_.unseen_weights);
     json.key("summary").begin_array();
     for (const diff::Pattern& pattern : diff_.patterns)
       json.begin_object().field("count", pattern.count).field("pattern", pattern.text).end_object();
@@ -40,23 +40,25 @@ class DiffReport {
                           refs_of(after_.module, change.after), change.reason, change.details,
                           json.begin_object());
       if (change.twin) write_op(twin_of(change)[0], json.key("twin"));
+      series::write_recipe_fields(after_.module, change, json);
       json.end_object();
     });
     json.end_array().end_object();
   }
 
   void write_table() {
-    table::Table table = {{"kind", "before", "after", "matched by", "details"}};
+    table::Table table = {{"kind", "before", "after", "matched by", "details", "made of"}};
     for (const diff::Detail& detail : diff_.boundary)
-      table.rows.push_back({"changed", "", "", "", detail.text()});
+      table.rows.push_back({"changed", "", "", "", detail.text(), ""});
     each_listed([&](const diff::Change& change) {
       std::vector<std::string> details(change.details.size());
       std::ranges::transform(change.details, details.begin(), &diff::Detail::text);
       table.rows.push_back({std::string(diff::name_of(change.kind)),
                             ops_text(refs_of(before_.module, change.before)),
                             ops_text(refs_of(after_.module, change.after)),
-                            std::string(diff::name_of(change.reason)), join(details, "; ")});
+                            std::string(diff::name_of(change.reason)), join(details, "; "), join(change.recipe(true), "; ")});
     });
+    if (diff_.verdict() != diff::Verdict::Same && !verdict_text().empty()) console_.note(verdict_text());
     print_table(std::move(table), request_.style, console_);
   }
 
@@ -68,9 +70,12 @@ class DiffReport {
     out << printable(fmt::format("{} → {}: {} → {}", before_.title, after_.title, with_commas(ops(before_)),
                                  counted(ops(after_), "op")))
         << "\n\n";
-    if (diff_.is_empty()) out << "No changes.\n";
     for (const diff::Pattern& pattern : diff_.patterns)
-      out << "  " << tinted(console_, kind_of(pattern), pattern.line()) << "\n";
+      out << (pattern.is_variant ? "    " : "  ") << tinted(console_, kind_of(pattern), pattern.line()) << "\n";
+    if (std::string verdict = verdict_text(); !verdict.empty()) {
+      verdict[0] = static_cast<char>(std::toupper(verdict[0]));
+      out << (diff_.is_empty() ? "" : "\n") << verdict << ".\n";
+    }
     if (!request_.picture.output.empty() && !request_.all) return;
     for (const diff::Pattern& pattern : diff_.patterns) {
       is_sweep_ |= pattern.is_sweep && pattern.count > kSweepOps && !request_.all;
@@ -86,6 +91,10 @@ class DiffReport {
   }
 
  private:
+  enum class Mention : uint8_t { None, Counted, Shown };
+
+  std::string verdict_text() const { return diff::verdict_text(diff_.verdict(), diff_.unseen_weights); }
+
   diff::Kind kind_of(const diff::Pattern& pattern) const {
     return pattern.changes.empty() ? diff::Kind::Changed : diff_.changes[pattern.changes[0]].kind;
   }
@@ -102,23 +111,36 @@ class DiffReport {
         if (change.kind != diff::Kind::Same || request_.all) visit(change);
         continue;
       }
-      for (ir::OpId op : change.before) visit({change.kind, {op}, {}, change.reason});
-      for (ir::OpId op : change.after) visit({change.kind, {}, {op}, change.reason});
+      const std::vector<ir::OpId>& ops = change.after.empty() ? change.before : change.after;
+      for (size_t i = 0; i < ops.size(); ++i) {
+        diff::Change part = {.kind = change.kind, .reason = change.reason};
+        (change.after.empty() ? part.before : part.after).push_back(ops[i]);
+        const bool is_last = i + 1 == ops.size();
+        for (size_t k = i; k < change.made_of.size() && (k == i || is_last); ++k) part.made_of.push_back(change.made_of[k]);
+        if (is_last) part.replacements = change.replacements;
+        visit(part);
+      }
     }
   }
 
-  /// Each change is told once, in full, under the first pattern that it is in.
+  /// Each change is told once, in full, under the first pattern that it is in. One that is unlike the rest is told
+  /// under its variant if it was not among the examples.
   void write_examples(const diff::Pattern& pattern) {
     std::vector<uint32_t> untold = pattern.changes;
-    std::erase_if(untold, [&](uint32_t index) { return bool{is_told_[index]}; });
-    if (untold.empty()) return;
+    const Mention enough = pattern.is_variant ? Mention::Shown : Mention::Counted;
+    std::erase_if(untold, [&](uint32_t index) { return mentions_[index] >= enough; });
+    const size_t count = untold.size() + pattern.boundary.size();
+    if (count == 0) return;
     console_.out << "\n" << tinted(console_, kind_of(pattern), pattern.line()) << "\n";
-    const size_t shown = request_.all ? untold.size() : std::min(untold.size(), request_.limit);
-    for (uint32_t index : untold) is_told_[index] = true;
-    for (size_t i = 0; i < shown; ++i) write_change(diff_.changes[untold[i]]);
-    if (shown < untold.size())
-      console_.out << "  and " << with_commas(std::ssize(untold) - static_cast<int64_t>(shown))
-                   << " more; --limit or --all lists them\n";
+    const size_t shown = request_.all ? count : std::min(count, request_.limit);
+    for (size_t i = 0; i < untold.size(); ++i) {
+      mentions_[untold[i]] = i < shown ? Mention::Shown : Mention::Counted;
+      if (i < shown) write_change(diff_.changes[untold[i]]);
+    }
+    for (size_t i = 0; i < std::min(shown, pattern.boundary.size()); ++i)
+      console_.out << "  " << printable(diff_.boundary[pattern.boundary[i]].text()) << "\n";
+    if (shown < count)
+      console_.out << "  and " << with_commas(static_cast<int64_t>(count - shown)) << " more; --limit or --all lists them\n";
   }
 
   /// Without the constants, unless that leaves nothing.
@@ -141,6 +163,7 @@ class DiffReport {
       if (detail.aspect != diff::Aspect::Annotation || !is_sweep_)
         console_.out << "      " << printable(detail.text()) << "\n";
     }
+    for (const std::string& recipe : change.recipe(request_.all)) console_.out << "      " << printable(recipe) << "\n";
   }
 
   const DiffSide& before_;
@@ -148,7 +171,7 @@ class DiffReport {
   const diff::Diff& diff_;
   const Request& request_;
   Console& console_;
-  std::vector<bool> is_told_;
+  std::vector<Mention> mentions_;  // By change.
   bool is_sweep_ = false;
 };
 

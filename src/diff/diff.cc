@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "diff/details.h"
+#include "diff/checker/checker.h"
 #include "diff/matchers.h"
 #include "diff/patterns.h"
 
@@ -20,91 +20,111 @@ Kind kind_of(const Change& change) {
   return after == 1 ? Kind::Fused : before == 1 ? Kind::Split : Kind::Rewritten;
 }
 
-class Differ {
- public:
-  Differ(const Graph& before, const Graph& after, const Options& options)
-      : mapping_(match(before, after)), comparer_(mapping_, options) {}
-
-  Diff run() {
-    // In the order of the later graph, with what it lacks at the end.
-    std::vector<bool> is_done(mapping_.matches().size());
-    for (Side side : {1, 0}) {
-      for (uint32_t node = 0; node < mapping_.graph(side).size(); ++node) {
-        const uint32_t index = mapping_.match_of(side, node);
-        if (index == kNone) {
-          add_free(side, node);
-        } else if (!is_done[index]) {
-          is_done[index] = true;
-          add_match(index);
+/// One for each match of ops and for each free op: in the order of the later graph, with what it lacks at the end.
+std::vector<Change> changes_of(const Mapping& mapping) {
+  std::vector<Change> changes;
+  changes.reserve(mapping.matches().size());
+  std::vector<bool> is_listed(mapping.matches().size());
+  for (Side side : {1, 0}) {
+    for (uint32_t node = 0; node < mapping.graph(side).size(); ++node) {
+      const uint32_t index = mapping.match_of(side, node);
+      if (mapping.graph(side)[node].kind != Node::Kind::Op || (index != kNone && is_listed[index])) continue;
+      Change& change = changes.emplace_back();
+      if (index == kNone) {
+        (side == 0 ? change.before : change.after).emplace_back(node);
+        if (const uint32_t twin = mapping.identity(side, node); twin != kNone) {
+          const uint32_t other = mapping.matches()[twin].nodes[1 - side].back();
+          if (mapping.graph(1 - side)[other].op != nullptr) change.twin = ir::OpId(other);
         }
+        continue;
       }
-    }
-    std::ranges::move(comparer_.model_details(), std::back_inserter(diff_.boundary));
-    diff_.unseen_weights = comparer_.unseen_weights();
-    diff_.patterns = patterns_of(diff_, mapping_.graph(0), mapping_.graph(1));
-    return std::move(diff_);
-  }
-
- private:
-  void add(Change change) {
-    change.kind = kind_of(change);
-    const bool is_plain_syntax =
-        change.kind == Kind::Same && mapping_.graph(0)[change.before[0].index].op->is_syntax;
-    if (!is_plain_syntax) diff_.changes.push_back(std::move(change));
-  }
-
-  void add_free(Side side, uint32_t node) {
-    const Graph& graph = mapping_.graph(side);
-    const Node& it = graph[node];
-    if (it.kind == Node::Kind::Op) {
-      Change change;
-      (side == 0 ? change.before : change.after).emplace_back(node);
-      if (const uint32_t twin = mapping_.identity(side, node); twin != kNone)
-        change.twin = ir::OpId(mapping_.matches()[twin].nodes[1 - side].back());
-      add(std::move(change));
-    } else if (it.kind == Node::Kind::Output ||
-               (it.kind == Node::Kind::Leaf && it.value->role == ir::ValueRole::Input)) {
-      Detail detail = {Aspect::Operand, it.kind == Node::Kind::Output ? "graph output" : "graph input"};
-      (side == 0 ? detail.before : detail.after) = graph.describe(node);
-      diff_.boundary.push_back(std::move(detail));
+      is_listed[index] = true;
+      const Match& match = mapping.matches()[index];
+      change.reason = match.reason;
+      for (uint32_t op : match.nodes[0]) change.before.emplace_back(op);
+      for (uint32_t op : match.nodes[1]) change.after.emplace_back(op);
     }
   }
+  return changes;
+}
 
-  void add_match(uint32_t index) {
-    const Match& match = mapping_.matches()[index];
-    if (match.is_pair() && mapping_.graph(0)[match.nodes[0][0]].op == nullptr) {
-      const Node& before = mapping_.graph(0)[match.nodes[0][0]];
-      if (before.kind == Node::Kind::Leaf)
-        diff_.leaves.emplace_back(before.value, mapping_.graph(1)[match.nodes[1][0]].value);
-      std::ranges::move(comparer_.boundary_details(index), std::back_inserter(diff_.boundary));
-      return;
+std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves_of(const Mapping& mapping) {
+  std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves;
+  for (const Match& match : mapping.matches()) {
+    if (!match.is_pair() || mapping.graph(0)[match.nodes[0][0]].kind != Node::Kind::Leaf) continue;
+    leaves.emplace_back(mapping.graph(0)[match.nodes[0][0]].value, mapping.graph(1)[match.nodes[1][0]].value);
+  }
+  return leaves;
+}
+
+std::string line_of(const NewOp& op, bool in_full) {
+  const auto texts = [&](const std::vector<Trait>& traits, std::string_view sign, std::vector<std::string>& all) {
+    for (const Trait& it : traits) {
+      if (in_full || !it.is_minor) all.push_back(it.key.empty() ? it.value : it.key + std::string(sign) + it.value);
     }
-    Change change{.reason = match.reason};
-    for (uint32_t node : match.nodes[0]) change.before.emplace_back(node);
-    for (uint32_t node : match.nodes[1]) change.after.emplace_back(node);
-    if (match.has_both_sides())
-      change.details = match.is_pair() ? comparer_.op_details(index) : comparer_.rewrite_details(index);
-    if (match.is_pair() && match.reason == Reason::Kernel) keep_what_a_kernel_shows(index, change.details);
-    add(std::move(change));
-  }
-
-  /// A kernel has its scalars built in and its operands in other slots, so only its data can be compared.
-  void keep_what_a_kernel_shows(uint32_t index, std::vector<Detail>& details) {
-    std::erase_if(details, [](const Detail& it) {
-      return it.aspect == Aspect::Operand || it.aspect == Aspect::Region;
-    });
-    std::ranges::move(comparer_.rewrite_details(index), std::back_inserter(details));
-  }
-
-  Mapping mapping_;
-  Comparer comparer_;
-  Diff diff_;
-};
+  };
+  std::vector<std::string> arguments;
+  std::vector<std::string> results;
+  texts(op.operands, "=", arguments);
+  texts(op.attributes, "=", arguments);
+  texts(op.results, "=", results);
+  std::vector<std::string> parts = {
+      fmt::format("{}({}){}{}", op.title, join(arguments, ", "), results.empty() ? "" : " → ", join(results, ", "))};
+  texts(op.context, " ", parts);
+  return join(parts, "; ");
+}
 
 }  // namespace
 
 Diff compare(const Graph& before, const Graph& after, const Options& options) {
-  return Differ(before, after, options).run();
+  const Mapping mapping = match(before, after);
+  Diff diff = {.changes = changes_of(mapping),
+               .leaves = leaves_of(mapping),
+               .is_partial = before.module().is_partial() || after.module().is_partial()};
+  check(mapping, options, diff);
+  for (Change& change : diff.changes) change.kind = kind_of(change);
+  std::erase_if(diff.changes, [&](const Change& change) {
+    return change.kind == Kind::Same && before.module()[change.before[0]].is_syntax;
+  });
+  diff.patterns = patterns_of(diff, before, after);
+  return diff;
+}
+
+std::vector<std::string> Change::recipe(bool in_full) const {
+  constexpr size_t kMostLines = 8;
+  constexpr size_t kMostUsers = 3;
+  std::vector<std::string> lines;
+  for (const NewOp& op : made_of) {
+    if (in_full || !op.is_minor) lines.push_back(line_of(op, in_full));
+  }
+  for (const Replacement& it : replacements) {
+    if (it.is_minor && !in_full) continue;
+    std::vector<std::string> users = it.users;
+    if (!in_full && users.size() > kMostUsers) {
+      users.resize(kMostUsers - 1);
+      users.push_back(fmt::format("{} more", it.users.size() - users.size()));
+    }
+    lines.push_back(fmt::format("{} takes the place of {} in {}", it.after, it.before, join(users, ", ")));
+  }
+  if (!in_full && lines.size() > kMostLines) {
+    lines[kMostLines - 1] = fmt::format("and {} more", lines.size() - kMostLines + 1);
+    lines.resize(kMostLines);
+  }
+  return lines;
+}
+
+Verdict Diff::verdict() const {
+  if (!is_empty()) return Verdict::Different;
+  return is_partial ? Verdict::CannotTell : unseen_weights > 0 ? Verdict::SameStructure : Verdict::Same;
+}
+
+std::string verdict_text(Verdict verdict, size_t unseen_weights) {
+  std::vector<std::string> parts;
+  if (verdict == Verdict::Same) parts.emplace_back("no changes");
+  if (verdict == Verdict::SameStructure) parts.emplace_back("no changes in structure");
+  if (verdict == Verdict::CannotTell) parts.emplace_back("cannot tell: no changes in the part that could be read");
+  if (unseen_weights > 0) parts.push_back(counted(unseen_weights, "weight") + " not compared");
+  return join(parts, "; ");
 }
 
 std::string Detail::text() const {
@@ -125,8 +145,13 @@ std::string_view name_of(Kind kind) {
 
 std::string_view name_of(Aspect aspect) {
   constexpr std::array kNames = {"type",    "attribute", "annotation", "dtype", "shape",  "layout", "weight",
-                                 "operand", "control",   "stream",     "place", "region", "name"};
+                                 "operand", "control",   "stream",     "place", "region", "name", "callee", "count", "order", "folding"};
   return kNames[static_cast<size_t>(aspect)];
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array kNames = {"same", "same structure", "different", "cannot tell"};
+  return kNames[static_cast<size_t>(verdict)];
 }
 
 std::string_view name_of(Reason reason) {

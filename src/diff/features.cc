@@ -11,6 +11,15 @@ namespace {
 
 using Hashes = std::vector<uint64_t>;
 
+/// An op's colour takes in the bodies that it runs, down to this depth.
+constexpr int kBodyRounds = 2;
+
+uint64_t shape_hash(const ir::Type& type) {
+  uint64_t hash = type.dtype.hash();
+  for (const ir::Dim& dim : ir::logical(&type)->dims) hash = mix(hash, dim.size);
+  return hash;
+}
+
 class FeatureFinder {
  public:
   explicit FeatureFinder(const Graph& graph) : graph_(graph), features_(graph.size()) {}
@@ -33,6 +42,8 @@ class FeatureFinder {
     store(all_the_way(labels, false), &Feature::from_outputs);
     Hashes colours = column(&Feature::exact);
     for (int pass = 0; pass < 4; ++pass) colours = all_the_way(colours, pass % 2 == 0);
+    for (int depth = 0; depth < kBodyRounds && add_bodies(colours); ++depth)
+      colours = all_the_way(all_the_way(colours, true), false);
     store(colours, &Feature::colour);
     return std::move(features_);
   }
@@ -48,6 +59,30 @@ class FeatureFinder {
     for (size_t i = 0; i < hashes.size(); ++i) features_[i].*field = hashes[i];
   }
 
+  /// Mixes into each op what its regions and its callee hold. Returns whether there was any such op.
+  bool add_bodies(Hashes& colours) const {
+    const ir::Module& module = graph_.module();
+    if (module.regions().size() == 1) return false;
+    Hashes bodies(module.regions().size());
+    for (uint32_t node : graph_.order()) {
+      if (graph_[node].op != nullptr) bodies[graph_.body_of(node).index] += colours[node];
+    }
+    for (const ir::Block& block : module.blocks()) {
+      for (size_t slot = 0; slot < block.yields.size(); ++slot) {
+        const ir::Value* value = block.yields[slot] ? &module[block.yields[slot]] : nullptr;
+        if (value != nullptr) bodies[block.region.index] += mix(mix(slot, value->index), value->op ? colours[value->op.index] : 0);
+      }
+    }
+    bool has_body = false;
+    for (uint32_t node : graph_.order()) {
+      for (ir::RegionId body : graph_.bodies_run_by(node)) {
+        colours[node] = mix(colours[node], bodies[body.index]);
+        has_body = true;
+      }
+    }
+    return has_body;
+  }
+
   ir::AttrRole role_of(const ir::Op& op, const ir::Attr& attr) {
     const auto [found, is_new] = roles_.try_emplace(op.type.hash() ^ (attr.name().hash() * 3));
     if (is_new) found->second = graph_.module().dialect().role(op, attr);
@@ -58,7 +93,7 @@ class FeatureFinder {
     const Node& it = graph_[node];
     Feature& feature = features_[node];
     feature.meaning = it.type;
-    feature.exact = it.value != nullptr && it.value->type != nullptr ? it.value->type->hash : 0;
+    const ir::Type* type = it.value != nullptr ? it.value->type : nullptr;
     if (it.kind == Node::Kind::Output) feature.exact = graph_.inputs(node)[0].slot;
     if (it.kind == Node::Kind::Leaf && !it.is_stored) feature.exact += it.value->index;
     if (it.op != nullptr) describe_op(*it.op, feature);
@@ -66,18 +101,24 @@ class FeatureFinder {
       feature.contents = contents_hash(it.value->data);
       feature.meaning = it.is_literal ? feature.contents : 1;
     }
-    feature.exact = mix(mix(feature.exact, feature.contents), mix(feature.meaning, it.type));
+    feature.own = mix(mix(feature.exact, feature.contents), mix(feature.meaning, it.type));
+    feature.own = mix(feature.own, type == nullptr ? 0 : graph_.module().dialect().omits_layouts() ? shape_hash(*type) : type->hash);
+    const ir::Region* region = it.op != nullptr ? &graph_.module()[graph_.module()[it.op->block].region] : nullptr;
+    const bool has_part = region != nullptr && region->owner && graph_.module()[region->owner].kind != ir::OpKind::Call;
+    feature.exact = mix(mix(feature.own, type != nullptr ? type->hash : 0), has_part ? region->name.hash() : 0);
   }
 
   void describe_op(const ir::Op& op, Feature& feature) {
     for (const ir::Attr& attr : op.attrs) {
       const ir::AttrRole role = role_of(op, attr);
-      if (role == ir::AttrRole::Bookkeeping || graph_.module().dialect().is_default(op, attr)) continue;
+      if (role >= ir::AttrRole::Optional || graph_.module().dialect().is_default(op, attr)) continue;
       (role == ir::AttrRole::Meaning ? feature.meaning : feature.exact) +=
           mix(attr.name().hash(), hash_of(attr));
     }
-    const ir::Region& region = graph_.module()[graph_.module()[op.block].region];
-    feature.exact = mix(mix(feature.exact, op.stream.value_or(0)), region.owner ? region.name.hash() : 0);
+    if (graph_.module().dialect().has_keywords()) {
+      for (const ir::Operand& operand : op.operands) feature.exact += operand.port.hash();
+    }
+    feature.exact = mix(feature.exact, op.stream.value_or(0));
   }
 
   void add_operands(uint32_t node) {

@@ -1,10 +1,7 @@
 #include "diff/graph.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "base/text.h"
 #include "ir/dataflow.h"
 
 namespace irscope::diff {
@@ -54,10 +51,28 @@ Node node_of_leaf(const ir::Module& module, const ir::Value& value) {
 
 }  // namespace
 
-Graph::Graph(const ir::Module& module) : module_(module) {
+Graph::Graph(const ir::Module& module) : module_(module), hazards_(ir::hazards_of(module)) {
   for (const ir::Op& op : module.ops()) nodes_.push_back(node_of_op(module, op));
+  find_bodies();
   add_edges();
   sort();
+}
+
+void Graph::find_bodies() {
+  for (ir::RegionId region(0); region.index < module_.regions().size(); ++region.index) {
+    ir::RegionId body = region;
+    while (module_[body].owner && nodes_[module_[body].owner.index].kind == Node::Kind::Packaging)
+      body = module_[module_[module_[body].owner].block].region;
+    bodies_.push_back(body);
+    const ir::OpId owner = module_[body].owner;
+    is_detached_.push_back(owner ? !module_.dialect().runs_regions(module_[owner]) : body.index != 0);
+  }
+}
+
+std::span<const ir::RegionId> Graph::bodies_run_by(uint32_t node) const {
+  const ir::Op* op = nodes_[node].op;
+  if (op == nullptr) return {};
+  return op->callee ? std::span(&module_[op->callee].body, 1) : op->regions;
 }
 
 void Graph::add_edges() {
@@ -72,9 +87,7 @@ void Graph::add_edges() {
     return leaves[id.index];
   };
   for (ir::ValueId argument : module_[module_.main().blocks[0]].arguments) {
-    if (module_[argument].role != ir::ValueRole::Input) continue;
-    const uint32_t node = node_for(argument);
-    nodes_[node].rank = input_count_++;
+    if (module_[argument].role == ir::ValueRole::Input) node_for(argument);
   }
 
   std::vector<std::pair<uint32_t, Edge>> edges;  // With their users.
@@ -98,7 +111,6 @@ void Graph::add_edges() {
     edges.push_back({size(), {producer, 0, supply.port, position++}});
     nodes_.push_back(
         {Node::Kind::Output, nullptr, &module_[supply.value], module_[supply.value].name, OutputNode});
-    nodes_.back().rank = supply.slot;
   }
 
   inputs_ = Buckets<Edge>(size(), [&](auto add) {
@@ -132,22 +144,6 @@ void Graph::sort() {
 const Features& Graph::features() const {
   std::call_once(has_features_, [&] { features_ = features_of(*this); });
   return features_;
-}
-
-std::string Graph::describe(uint32_t node) const {
-  const Node& it = nodes_[node];
-  if (it.op != nullptr) {
-    const std::string_view title = module_.dialect().title_of(*it.op);
-    return it.op->name.empty() ? fmt::format("{} id:{}", title, node)
-                               : fmt::format("{} ({})", it.op->name.view(), title);
-  }
-  if (it.is_literal) return "constant " + ir::elements_text(*it.value->data, 40);
-  const char* role = it.is_stored ? "weight" : it.type == InputLeaf ? "input" : "value";
-  if (it.kind == Node::Kind::Output) {  // Its value may be what a branch yields, under a name of its own.
-    const Str name = module_[module_[module_.main().blocks[0]].yields[it.rank]].name;
-    return name.empty() ? fmt::format("output {}", it.rank) : "output " + name.string();
-  }
-  return std::string(trim(fmt::format("{} {}", role, it.value->name.view())));
 }
 
 }  // namespace irscope::diff

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "diff/features.h"
-#include "ir/module.h"
+#include "ir/hazards.h"
 
 namespace irscope::diff {
 
@@ -27,8 +27,13 @@ struct Node {
   bool is_literal = false;           ///< Stored, and so plain that compilers copy and merge it freely.
   bool is_thin = false;              ///< An identity or a conversion, which passes add and remove freely.
   bool is_commutative = false;
-  uint32_t rank = 0;  ///< Among the graph's inputs, or its outputs.
 
+  /// A weight whose contents the file lacks.
+  bool is_unseen() const {
+    const ir::Tensor* data = is_stored ? value->data : nullptr;
+    return is_stored && value->role == ir::ValueRole::Weight &&
+           (data == nullptr || (data->elements.empty() && data->bytes.empty() && data->digest.empty()));
+  }
   bool is_product() const {
     return op != nullptr && (op->kind == ir::OpKind::MatMul || op->kind == ir::OpKind::Convolution);
   }
@@ -53,7 +58,6 @@ class Graph {
 
   const ir::Module& module() const { return module_; }
   uint32_t size() const { return nodes_.size(); }
-  uint32_t input_count() const { return input_count_; }
   const Node& operator[](uint32_t node) const { return nodes_[node]; }
   /// By position, control edges last.
   std::span<const Edge> inputs(uint32_t node) const { return inputs_[node]; }
@@ -70,24 +74,34 @@ class Graph {
     return nodes_[node].op != nullptr && module_[module_[nodes_[node].op->block].region].function;
   }
 
+  /// The region that holds an op, looking out through wrappers.
+  ir::RegionId body_of(uint32_t node) const { return bodies_[module_[nodes_[node].op->block].region.index]; }
+  /// Whether the node is an op in a body that no edge leads into: a shared function, or a body of scalars.
+  bool is_detached(uint32_t node) const { return nodes_[node].op != nullptr && is_detached_[body_of(node).index]; }
+  /// An op's regions, or its callee's body.
+  std::span<const ir::RegionId> bodies_run_by(uint32_t node) const;
+
+  const std::vector<ir::Hazard>& hazards() const { return hazards_; }
+
   /// Worked out on first use, since stages that match by name need none.
   const Features& features() const;
 
-  /// For messages: "conv1 (Conv)", "weight w", "constant [1, 2]".
-  std::string describe(uint32_t node) const;
 
  private:
+  void find_bodies();
   void add_edges();
   void sort();
 
   const ir::Module& module_;
+  std::vector<ir::Hazard> hazards_;
   std::vector<Node> nodes_;
+  std::vector<ir::RegionId> bodies_;  // By region, as is the next.
+  std::vector<bool> is_detached_;
   Buckets<Edge> inputs_;
   Buckets<Edge> users_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> place_;
   size_t ordered_ = 0;
-  uint32_t input_count_ = 0;
   mutable std::once_flag has_features_;
   mutable Features features_;
 };

@@ -57,6 +57,35 @@ bool has_better_user(const Mapping& mapping, Side side, uint32_t node, const Fea
   });
 }
 
+/// The op that owns the node's body; kNone in the main graph or a function.
+uint32_t owner_of(const Graph& graph, uint32_t node) {
+  return graph[node].op != nullptr ? graph.module()[graph.body_of(node)].owner.index : kNone;
+}
+
+/// Whether the two lie in the bodies of ops that are matched with others.
+bool have_other_owners(const Mapping& mapping, uint32_t a, uint32_t b) {
+  const uint32_t x = owner_of(mapping.graph(0), a);
+  const uint32_t y = owner_of(mapping.graph(1), b);
+  return x != kNone && y != kNone && !mapping.is_free(0, x) && !mapping.is_free(1, y) &&
+         mapping.match_of(0, x) != mapping.match_of(1, y);
+}
+
+/// Whether the first matched op in a body of `a` went into a body of `b`; nothing if there is no such op.
+std::optional<bool> share_a_body(const Mapping& mapping, uint32_t a, uint32_t b) {
+  const ir::Module& module = mapping.graph(0).module();
+  const ir::Op* op = mapping.graph(0)[a].op;
+  for (ir::RegionId region : op != nullptr ? op->regions : std::span<const ir::RegionId>()) {
+    if (module[region].blocks.empty()) continue;
+    const std::span<const ir::OpId> ops = module[module[region].blocks[0]].ops;
+    for (ir::OpId inner : ops.last(std::min(ops.size(), kMaxWeighed))) {
+      const uint32_t match = mapping.match_of(0, inner.index);
+      if (match == kNone || !mapping.matches()[match].is_pair() || mapping.graph(0)[inner.index].is_stored) continue;
+      return owner_of(mapping.graph(1), mapping.matches()[match].nodes[1][0]) == b;
+    }
+  }
+  return std::nullopt;
+}
+
 int depth_alike(const std::array<uint64_t, Feature::kRadii>& a,
                 const std::array<uint64_t, Feature::kRadii>& b) {
   return std::ranges::mismatch(a, b).in1 - a.begin();
@@ -95,6 +124,9 @@ Likeness likeness_of(const Mapping& mapping, uint32_t a, uint32_t b) {
   if (shared_users == 0 && users[0].count > 0 && users[1].count > 0 &&
       std::max(users[0].count, users[1].count) < kMaxWeighed)
     ++likeness.conflicts;
+  if (have_other_owners(mapping, a, b)) ++likeness.conflicts;
+  if (const std::optional<bool> is_shared = share_a_body(mapping, a, b))
+    ++(*is_shared ? likeness.agreements : likeness.conflicts);
   return likeness;
 }
 

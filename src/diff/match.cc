@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/hash.h"
 #include "diff/matchers.h"
@@ -51,6 +52,28 @@ bool is_isomorphism(const Mapping& mapping) {
   });
 }
 
+/// Whether the mapping takes weights that only their names tell apart for each other, as a for b and b for a. An
+/// exporter that numbers its weights may shift their names, but that closes no such cycle.
+bool exchanges_weights(const Mapping& mapping) {
+  std::unordered_map<Str, Str> renamed;
+  for (const Match& match : mapping.matches()) {
+    if (!match.is_pair()) continue;
+    const Node& a = mapping.graph(0)[match.nodes[0][0]];
+    const Node& b = mapping.graph(1)[match.nodes[1][0]];
+    if (a.is_unseen() && !a.name.empty() && !b.name.empty() && a.name != b.name) renamed[a.name] = b.name;
+  }
+  while (!renamed.empty()) {
+    const Str first = renamed.begin()->first;
+    Str name = first;
+    for (auto next = renamed.find(name); next != renamed.end(); next = renamed.find(name)) {
+      name = next->second;
+      renamed.erase(next);
+    }
+    if (name == first) return true;
+  }
+  return false;
+}
+
 /// Names are usually the surest evidence, but an exporter that numbers its ops gives one op's name to another
 /// when any is added. So if pairs made by name disagree, a mapping made without names gets its chance.
 Mapping match_in_order(const Graph& a, const Graph& b) {
@@ -68,7 +91,7 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   if (const Fit fit = has_names ? fit_of(mapping) : Fit(); fit.has_doubt) {
     match_weights(nameless);
     match_structure(nameless);
-    if (fit_of(nameless).score > fit.score + kNameCredit) mapping = std::move(nameless);
+    if (fit_of(nameless).score > fit.score + kNameCredit && !exchanges_weights(nameless)) mapping = std::move(nameless);
   }
   find_twins(mapping);
   match_spelled(mapping);

@@ -25,21 +25,16 @@ void match_names(Mapping& mapping) {
 }
 
 void match_binding_names(Mapping& mapping) {
-  const auto is_unseen = [](const Node& node) {
-    const ir::Tensor* data = node.is_stored ? node.value->data : nullptr;
-    return node.is_stored && node.value->role == ir::ValueRole::Weight &&
-           (data == nullptr || (data->elements.empty() && data->bytes.empty()));
-  };
   std::array<uint64_t, 2> unseen = {};
   for (Side side : {0, 1}) {
     for (uint32_t node : mapping.graph(side).order())
-      unseen[side] += is_unseen(mapping.graph(side)[node]) ? mapping.graph(side)[node].name.hash() : 0;
+      unseen[side] += mapping.graph(side)[node].is_unseen() ? mapping.graph(side)[node].name.hash() : 0;
   }
   pair_unique(mapping, Reason::Name, [&](const Graph& graph, uint32_t node) {
     const Node& it = graph[node];
     const bool is_input = it.kind != Node::Kind::Output && it.value != nullptr &&
                           it.value->role == ir::ValueRole::Input && graph.inputs(node).empty();
-    return !it.name.empty() && (is_input || (is_unseen(it) && unseen[0] == unseen[1]))
+    return !it.name.empty() && (is_input || (it.is_unseen() && unseen[0] == unseen[1]))
                ? mix(it.name.hash(), it.type)
                : 0;
   });

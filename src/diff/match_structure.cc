@@ -3,6 +3,7 @@
 // taken, by when it has usually been confirmed or ruled out.
 
 #include <queue>
+#include <set>
 
 #include "base/hash.h"
 #include "diff/keyed.h"
@@ -26,12 +27,25 @@ constexpr int kMaxRounds = 16;
 using Lists = std::array<std::vector<Keyed>, 2>;
 using Run = std::span<const Keyed>;
 
+/// By region.
+Buckets<> detached_nodes(const Graph& graph) {
+  return {graph.module().regions().size(), [&](auto add) {
+            for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
+              if (graph[node].kind == Node::Kind::Op && graph.is_detached(node)) add(graph.body_of(node).index, node);
+            }
+          }};
+}
+
 class StructureMatcher {
  public:
-  explicit StructureMatcher(Mapping& mapping) : mapping_(mapping) {}
+  explicit StructureMatcher(Mapping& mapping)
+      : mapping_(mapping), detached_{detached_nodes(mapping.graph(0)), detached_nodes(mapping.graph(1))} {}
 
   void run() {
     grow();
+    // A detached body is first looked at only through the op that runs it, since many such bodies are alike.
+    takes_detached_ = true;
+    if (has_free_detached_nodes(0) || has_free_detached_nodes(1)) grow();
     is_lenient_ = true;
     grow();
   }
@@ -68,6 +82,12 @@ class StructureMatcher {
                                [&](uint32_t node) { return mapping_.is_free(side, node); });
   }
 
+  bool has_free_detached_nodes(Side side) const {
+    return std::ranges::any_of(mapping_.graph(side).order(), [&](uint32_t node) {
+      return mapping_.graph(side).is_detached(node) && mapping_.is_free(side, node);
+    });
+  }
+
   struct Candidate {
     int priority;
     int penalty;
@@ -87,7 +107,9 @@ class StructureMatcher {
     const auto offer_by = [&](auto hash, bool with_ties) {
       Lists lists = free_nodes_by(mapping_, [&](Side side, uint32_t node) {
         const Node& it = mapping_.graph(side)[node];
-        const bool says_little = it.is_stored && !mapping_.graph(side).users(node).empty();
+        const bool is_inner_argument = it.op == nullptr && it.value->block && it.value->block.index != 0;
+        const bool says_little = (it.is_stored && !mapping_.graph(side).users(node).empty()) ||
+                                 (!takes_detached_ && (mapping_.graph(side).is_detached(node) || is_inner_argument));
         return says_little ? 0 : mix(it.type, hash(feature(side, node)));
       });
       each_shared_key(lists, [&](Run as, Run bs) {
@@ -100,9 +122,30 @@ class StructureMatcher {
     if (with_local) offer_by([](const Feature& f) { return mix(f.above[1], f.below[1]); }, true);
   }
 
+  /// Offers the like ops of the detached bodies that two paired ops run.
+  void offer_bodies(const Match& match) {
+    if (!match.is_pair()) return;
+    const std::array bodies = {mapping_.graph(0).bodies_run_by(match.nodes[0][0]),
+                               mapping_.graph(1).bodies_run_by(match.nodes[1][0])};
+    for (size_t i = 0; i < std::min(bodies[0].size(), bodies[1].size()); ++i) {
+      if (!offered_bodies_.emplace(bodies[0][i], bodies[1][i]).second) continue;
+      for (uint64_t Feature::* hash : {&Feature::colour, &Feature::from_inputs, &Feature::from_outputs}) {
+        Lists lists;
+        for (Side side : {0, 1}) {
+          for (uint32_t node : detached_[side][bodies[side][i].index]) {
+            if (mapping_.is_free(side, node))
+              lists[side].push_back({mix(mapping_.graph(side)[node].type, feature(side, node).*hash), node});
+          }
+        }
+        each_shared_key(lists, [&](Run as, Run bs) { offer_in_turn(as, bs, Reason::Structure); });
+      }
+    }
+  }
+
   /// Returns whether both sides have free neighbours.
   bool offer_neighbours(uint32_t index) {
     const Match& match = mapping_.matches()[index];
+    offer_bodies(match);
     bool has_gap = false;
     for (bool upwards : {true, false}) {
       if (!upwards && mapping_.graph(0)[match.nodes[0][0]].is_literal)
@@ -280,6 +323,9 @@ class StructureMatcher {
   }
 
   Mapping& mapping_;
+  std::array<Buckets<>, 2> detached_;
+  std::set<std::pair<ir::RegionId, ir::RegionId>> offered_bodies_;
+  bool takes_detached_ = false;
   bool is_lenient_ = false;  // Once nothing surer is left, a like op close by is taken on its label alone.
   std::priority_queue<Candidate> queue_;
   Frontier beside_free_;

@@ -19,6 +19,8 @@ bool is_pure(const Node& node) {
 std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint64_t> numbers(graph.size());
+  std::unordered_map<uint32_t, uint64_t> memories;  // By op: the uses of its memory that it must follow.
+  for (const ir::Hazard& hazard : graph.hazards()) memories[hazard.second.index] += mix(1, hazard.first.index);
   for (uint32_t node : graph.order()) {
     const Node& it = graph[node];
     const Feature& feature = graph.features()[node];
@@ -29,7 +31,7 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
     } else if (it.is_thin && mapping.is_free(side, node) && it.op->kind == ir::OpKind::Identity) {
       numbers[node] = numbers[graph.inputs(node)[0].node];
     } else {
-      numbers[node] = feature.meaning;
+      numbers[node] = mix(feature.own, memories.contains(node) ? memories[node] : 0);
       for (const Edge& edge : graph.inputs(node)) {
         numbers[node] += mix(mix(it.is_commutative ? 0 : edge.position, edge.port),
                              edge.is_back ? edge.node : numbers[edge.node]);

@@ -63,7 +63,35 @@ void take_identical(const Mapping& mapping, std::array<std::vector<const Edge*>,
   }
 }
 
-/// The same for operands that are both stored or both not, and have a source in common; then for those that
+/// The nodes that an operand comes from, looking through ops that only its own graph has. Each is given as its match,
+/// or if it is stored, as a hash of its contents.
+std::vector<uint64_t> sources_of(const Mapping& mapping, Side side, const Edge& edge) {
+  const Graph& graph = mapping.graph(side);
+  std::vector<uint64_t> sources;
+  std::vector<const Edge*> queue = {&edge};
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const uint32_t node = queue[i]->node;
+    const uint32_t match = mapping.identity(side, node);
+    if (match != kNone)
+      sources.push_back(mix(match, mapping.matches()[match].is_pair() ? queue[i]->port : 0));
+    if (graph[node].is_literal) sources.push_back(contents_hash(graph[node].value->data));
+    if (match != kNone && !mapping.is_free(side, node)) continue;
+
+    for (const Edge& input : graph.inputs(node)) {
+      const auto is_seen = [&](const Edge* seen) {
+        return seen->node == input.node && seen->port == input.port;
+      };
+      if (queue.size() < kMaxLookedThrough && std::ranges::none_of(queue, is_seen)) queue.push_back(&input);
+    }
+  }
+  return sources;
+}
+
+bool share_a_source(const std::vector<uint64_t>& a, const std::vector<uint64_t>& b) {
+  return std::ranges::find_first_of(a, b) != a.end();
+}
+
+/// Moves into `pairs` the operands that are both stored or both not, and have a source in common; then for those that
 /// are just both stored or both not.
 void take_related(const Mapping& mapping, std::array<std::vector<const Edge*>, 2>& edges,
                   std::vector<OperandPair>& pairs) {
@@ -101,29 +129,6 @@ std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t match
   return pairs;
 }
 
-Sources sources_of(const Mapping& mapping, Side side, const Edge& edge) {
-  const Graph& graph = mapping.graph(side);
-  Sources sources;
-  std::vector<const Edge*> queue = {&edge};
-  for (size_t i = 0; i < queue.size(); ++i) {
-    const uint32_t node = queue[i]->node;
-    const uint32_t match = mapping.identity(side, node);
-    if (match != kNone)
-      sources.keys.push_back(mix(match, mapping.matches()[match].is_pair() ? queue[i]->port : 0));
-    if (graph[node].is_literal) sources.keys.push_back(contents_hash(graph[node].value->data));
-    if (match != kNone && !mapping.is_free(side, node)) continue;
-
-    for (const Edge& input : graph.inputs(node)) {
-      sources.is_direct = false;
-      const auto is_seen = [&](const Edge* seen) {
-        return seen->node == input.node && seen->port == input.port;
-      };
-      if (queue.size() < kMaxLookedThrough && std::ranges::none_of(queue, is_seen)) queue.push_back(&input);
-    }
-  }
-  return sources;
-}
-
 uint32_t past_free_thin_ops(const Mapping& mapping, Side side, uint32_t node) {
   const Graph& graph = mapping.graph(side);
   for (int step = 0; step < kMaxThinRun && mapping.is_free(side, node) && graph[node].is_thin &&
@@ -131,10 +136,6 @@ uint32_t past_free_thin_ops(const Mapping& mapping, Side side, uint32_t node) {
        ++step)
     node = graph.inputs(node)[0].node;
   return node;
-}
-
-bool share_a_source(const Sources& a, const Sources& b) {
-  return std::ranges::find_first_of(a.keys, b.keys) != a.keys.end();
 }
 
 }  // namespace irscope::diff

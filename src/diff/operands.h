@@ -13,17 +13,6 @@ using OperandPair = std::array<const Edge*, 2>;
 /// operands that are the same on both sides find each other, and the rest pair off in order.
 std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t match);
 
-/// The nodes that an operand comes from, looking through ops that only its own graph has. Each is given as
-/// its match, or if it is stored, as a hash of its contents.
-struct Sources {
-  std::vector<uint64_t> keys;
-
-  bool is_direct = true;  ///< No op was looked through.
-};
-Sources sources_of(const Mapping& mapping, Side side, const Edge& edge);
-
-bool share_a_source(const Sources& a, const Sources& b);
-
 /// The node, or if it is a free cast or identity, what is above the run of such ops.
 uint32_t past_free_thin_ops(const Mapping& mapping, Side side, uint32_t node);
 

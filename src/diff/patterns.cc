@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "diff/variants.h"
 
 namespace irscope::diff {
 namespace {
@@ -13,9 +14,10 @@ namespace {
 /// A rewrite of more ops than this is told by its counts of each type.
 constexpr size_t kMaxSpelledOut = 8;
 constexpr size_t kMaxListed = 4;
+constexpr size_t kLongestLine = 120;
 
 /// The order of the summary.
-enum class Rank : uint8_t { Rewrite, Move, Count, Inside, Stored, Sweep };
+enum class Rank : uint8_t { Fault, Rewrite, Move, Count, Inside, Stored, Sweep };
 
 std::string some_words(const std::map<std::string, size_t>& counts, std::string_view separator,
                        bool with_counts) {
@@ -74,7 +76,7 @@ class Summariser {
   std::vector<Pattern> run() {
     for (uint32_t index = 0; index < diff_.changes.size(); ++index) add_change(index);
     for (const auto& [regions, changes] : moves_) add_move(changes);
-    for (const Detail& detail : diff_.boundary) ++found_[{Rank::Inside, detail.text()}].count;
+    add_boundary();
     if (sweep_.count > 0)
       found_[{Rank::Sweep, "annotated: " + some_words(sweep_keys_, ", ", false)}] = sweep_;
 
@@ -85,8 +87,13 @@ class Summariser {
     }
     std::ranges::stable_sort(ranked, {},
                              [](const auto& it) { return std::pair(it.first, ~it.second.count); });
-    std::vector<Pattern> patterns(ranked.size());
-    std::ranges::transform(ranked, patterns.begin(), [](auto& it) { return std::move(it.second); });
+    std::vector<Pattern> patterns;
+    for (auto& [rank, pattern] : ranked) {
+      std::vector<Pattern> variants =
+          rank == Rank::Rewrite || rank == Rank::Count ? variants_of(diff_, pattern) : std::vector<Pattern>();
+      patterns.push_back(std::move(pattern));
+      std::ranges::move(variants, std::back_inserter(patterns));
+    }
     return patterns;
   }
 
@@ -95,6 +102,32 @@ class Summariser {
     if (!pattern.changes.empty() && pattern.changes.back() == change) return;
     pattern.changes.push_back(change);
     ++pattern.count;
+  }
+
+  /// Each change to the boundary is a line, unless there are many of its sort.
+  void add_boundary() {
+    std::map<std::string, std::vector<uint32_t>> sorts;
+    for (uint32_t index = 0; index < diff_.boundary.size(); ++index) {
+      const Detail& it = diff_.boundary[index];
+      const bool is_port = it.where == "graph input" || it.where == "graph output";
+      const std::string owner = it.where.substr(0, it.where.find(' '));
+      sorts[is_port                           ? it.where + (it.after.empty() ? " removed" : " added")
+            : it.aspect == Aspect::Annotation ? owner + " annotated"
+                                              : fmt::format("{}: {} changed", owner, it.key.empty() ? name_of(it.aspect) : it.key)]
+          .push_back(index);
+    }
+    for (const auto& [sort, details] : sorts) {
+      const bool is_fault = diff_.boundary[details[0]].aspect == Aspect::Folding;
+      const Rank rank = is_fault ? Rank::Fault : sort.ends_with(" annotated") ? Rank::Sweep : Rank::Inside;
+      const auto is_long = [&](uint32_t index) { return diff_.boundary[index].text().size() > kLongestLine; };
+      if (details.size() > kMaxListed || std::ranges::any_of(details, is_long)) {
+        std::map<std::string, size_t> keys;
+        for (uint32_t index : details) ++keys[diff_.boundary[index].key];
+        found_[{rank, rank == Rank::Sweep ? sort + ": " + some_words(keys, ", ", false) : sort}] = {.count = details.size(), .boundary = details};
+        continue;
+      }
+      for (uint32_t index : details) ++found_[{rank, diff_.boundary[index].text()}].count;
+    }
   }
 
   /// With the types in full if their titles alone would show no change.
@@ -124,7 +157,7 @@ class Summariser {
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
       count(found_[{Rank::Rewrite, rewrite_text(change, with_stored)}], index);
       for (const Detail& detail : change.details) {
-        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand)
+        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding)
           add_detail(index, detail);  // New weights are no surprise.
       }
       return;
@@ -167,11 +200,22 @@ class Summariser {
       case Aspect::Layout:
       case Aspect::Stream:
       case Aspect::Place:
-        text = fmt::format("{} {} → {}", name_of(detail.aspect), detail.before, detail.after);
+        text = fmt::format("{} {} → {}", name_of(detail.aspect), detail.before.empty() ? "plain" : detail.before,
+                           detail.after.empty() ? "plain" : detail.after);
+        break;
+      case Aspect::Folding:
+        count(found_[{Rank::Fault, title + ": a folded constant is not what its ops compute"}], index);
+        return;
+      case Aspect::Order:
+        text = title + ": order among the uses of its memory changed";
         break;
       case Aspect::Operand:
       case Aspect::Weight:
+      case Aspect::Callee:
         text = fmt::format("{}: {} changed", title, name_of(detail.aspect));
+        break;
+      case Aspect::Count:
+        text = fmt::format("{}: number of {} changed", title, detail.key);
         break;
       default:
         text = detail.aspect == Aspect::Control ? "control edges changed"

@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "base/hash.h"
 #include "diff/equality.h"
 
 namespace irscope::diff {
 namespace {
-
-ir::RegionId region_around(const ir::Module& module, const ir::Op& op) { return module[op.block].region; }
-
-/// None around the main graph or a function.
-ir::RegionId outer_region(const ir::Module& module, ir::RegionId region) {
-  return module[region].owner ? region_around(module, module[module[region].owner]) : ir::RegionId();
-}
 
 using Votes = std::map<std::pair<uint32_t, uint32_t>, size_t>;
 
@@ -55,21 +49,12 @@ uint64_t purpose_of(const ir::Module& module, ir::RegionId region) {
   return hash;
 }
 
-std::string purpose_text(const ir::Module& module, ir::RegionId region) {
-  std::string text;
-  const ir::Op* owner = module[region].owner ? &module[module[region].owner] : nullptr;
-  for (const ir::Attr& attr : owner != nullptr && owner->is_syntax ? owner->attrs : ir::Attrs()) {
-    if (module.dialect().role(*owner, attr) == ir::AttrRole::Meaning)
-      text += " " + attr.name().string() + "=" + ir::attr_text(attr, 40);
-  }
-  return text;
-}
-
 }  // namespace
 
-RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
+std::vector<std::pair<ir::RegionId, ir::RegionId>> regions_that_share_ops(const Mapping& mapping) {
   const ir::Module& old_module = mapping.graph(0).module();
   const ir::Module& new_module = mapping.graph(1).module();
+  if (old_module.regions().size() == 1 || new_module.regions().size() == 1) return {};
   std::map<std::pair<ir::RegionId, ir::RegionId>, size_t> innermost;
   for (const Match& match : mapping.matches()) {
     if (!match.has_both_sides() || mapping.graph(0)[match.nodes[0][0]].op == nullptr) continue;
@@ -80,51 +65,40 @@ RegionMatcher::RegionMatcher(const Mapping& mapping) : mapping_(mapping) {
   for (const auto& [regions, count] : innermost)
     vote(old_module, regions.first, new_module, regions.second, count, votes);
   std::array<std::unordered_map<uint32_t, size_t>, 2> most;
+  std::array<std::unordered_map<uint32_t, uint32_t>, 2> favourites;
   for (const auto& [regions, count] : votes) {
     const std::array ids = {regions.first, regions.second};
     for (Side side : {0, 1}) {
       if (count <= most[side][ids[side]]) continue;
       most[side][ids[side]] = count;
-      favourites_[side][ids[side]] = ids[1 - side];
+      favourites[side][ids[side]] = ids[1 - side];
     }
   }
+  std::vector<std::pair<ir::RegionId, ir::RegionId>> pairs;
+  for (const auto& [regions, count] : votes) {
+    const ir::RegionId before(regions.first);
+    const ir::RegionId after(regions.second);
+    if (favourites[0][before.index] == after.index && favourites[1][after.index] == before.index &&
+        purpose_of(old_module, before) == purpose_of(new_module, after))
+      pairs.emplace_back(before, after);
+  }
+  return pairs;
 }
 
-bool RegionMatcher::is_same(ir::RegionId before, ir::RegionId after) const {
-  if (before.index == 0 || after.index == 0) return before == after;
-  const auto favours = [&](Side side, ir::RegionId region, ir::RegionId other) {
-    const auto found = favourites_[side].find(region.index);
-    return found != favourites_[side].end() && found->second == other.index;
-  };
-  return favours(0, before, after) && favours(1, after, before) &&
-         purpose_of(mapping_.graph(0).module(), before) == purpose_of(mapping_.graph(1).module(), after);
+ir::RegionId region_around(const ir::Module& module, const ir::Op& op) { return module[op.block].region; }
+
+ir::RegionId outer_region(const ir::Module& module, ir::RegionId region) {
+  return module[region].owner ? region_around(module, module[module[region].owner]) : ir::RegionId();
 }
 
-std::optional<std::pair<std::string, std::string>> RegionMatcher::compare(const ir::Op& before,
-                                                                          const ir::Op& after) const {
-  const ir::Module& old_module = mapping_.graph(0).module();
-  const ir::Module& new_module = mapping_.graph(1).module();
-  ir::RegionId old_region = region_around(old_module, before);
-  ir::RegionId new_region = region_around(new_module, after);
-  while (old_region && new_region && is_same(old_region, new_region)) {
-    // An op that owns the region reports its own moves.
-    const ir::OpId old_owner = old_module[old_region].owner;
-    const ir::OpId new_owner = new_module[new_region].owner;
-    if (!old_owner || mapping_.graph(0)[old_owner.index].kind == Node::Kind::Op ||
-        mapping_.graph(1)[new_owner.index].kind == Node::Kind::Op)
-      return std::nullopt;
-    old_region = outer_region(old_module, old_region);
-    new_region = outer_region(new_module, new_region);
+std::string purpose_text(const ir::Module& module, ir::RegionId region) {
+  std::string text;
+  const ir::Op* owner = module[region].owner ? &module[module[region].owner] : nullptr;
+  for (const ir::Attr& attr : owner != nullptr && owner->is_syntax ? owner->attrs : ir::Attrs()) {
+    if (module.dialect().role(*owner, attr) == ir::AttrRole::Meaning)
+      text += " " + attr.name().string() + "=" + ir::attr_text(attr, 40);
   }
-  std::pair paths(region_path(old_module, region_around(old_module, before)),
-                  region_path(new_module, region_around(new_module, after)));
-  if (paths.first == paths.second && old_region && new_region &&
-      purpose_text(old_module, old_region) != purpose_text(new_module, new_region)) {
-    paths.first += purpose_text(old_module, old_region);
-    paths.second += purpose_text(new_module, new_region);
-  }
-  if (paths.first == paths.second) paths.second = "another " + paths.second;
-  return paths;
+  return text;
 }
 
 std::string region_path(const ir::Module& module, ir::RegionId region) {

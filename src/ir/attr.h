@@ -88,6 +88,7 @@ struct Tensor {
   Attrs elements;
   std::string_view bytes;  ///< The payload in the source, as the file spells it. Readers leave it untouched.
   Str location;            ///< The file that holds the payload, if it is external.
+  Str digest;              ///< A hash of the payload, where the dump has that in its place.
   size_t offset = 0;       ///< Where its record starts in the source, if `load` needs that.
   /// Decodes the payload, on demand. Null if that cannot be done. Throws Error or ParseError.
   Payload (*load)(const Tensor& tensor, const Source& source) = nullptr;

@@ -27,6 +27,7 @@ struct Allocation;
 enum class AttrRole : uint8_t {
   Meaning,      ///< Says what the op computes. Pictures show it; diffs report it.
   Detail,       ///< A decision of the compiler, such as an engine or an offset. Only diffs report it.
+  Optional,     ///< A detail that only some dumps print. A diff reports it where both have it.
   Bookkeeping,  ///< Ids, hashes, caches and copies of facts held elsewhere. Only a strict diff reports it.
 };
 
@@ -45,6 +46,23 @@ struct StreamRole {
   std::vector<int64_t> started;    ///< The streams.
   std::optional<int64_t> logical;  ///< The stream that it had before real ones were given out.
   int64_t turn = 0;                ///< A stream runs its ops by this.
+};
+
+/// What an op does with the buffer in one of its operands.
+struct Access {
+  bool reads = true;
+  bool writes = false;
+  bool is_aliased = false;  ///< The op's results share the buffer.
+
+  static Access view() { return {.reads = false, .is_aliased = true}; }
+  static Access in_place() { return {.writes = true, .is_aliased = true}; }
+};
+
+/// What an op does to state that is in none of its operands.
+struct SideEffect {
+  std::string_view global;  ///< The name of a variable that it uses; empty if there is none.
+  Access access;            ///< To that variable.
+  bool is_fence = false;    ///< No access to any buffer may move past it, nor may another fence.
 };
 
 /// What one framework's op types and attributes mean. Each lives in formats/, as a static object.
@@ -90,6 +108,25 @@ class Dialect {
   virtual AttrRole role(const Op& op, const Attr& attr) const = 0;
   /// Whether leaving `attr` out would mean the same.
   virtual bool is_default(const Op& op, const Attr& attr) const = 0;
+  /// The role of an attribute of the model, of a function or of a region.
+  virtual AttrRole graph_role(const Attr& /*attr*/) const { return AttrRole::Detail; }
+  /// Names the definition of the op's type that the model asks for, such as "as of opset 13". Two versions
+  /// under which this op computes the same have one name.
+  virtual std::string definition_of(const Module& /*module*/, const Op& /*op*/) const { return {}; }
+  /// Whether a number in an attribute is exactly as written, so that 1 is not 1.0. Otherwise numbers go by
+  /// value, and a float64 equals the float32 that it rounds to.
+  virtual bool has_exact_numbers() const { return false; }
+  /// Whether a type without a layout leaves it open, as opposed to having the plain one.
+  virtual bool omits_layouts() const { return false; }
+  /// Whether the file names the slot of an operand, as in `clamp(x, min=y)`, as opposed to a schema naming it.
+  virtual bool has_keywords() const { return false; }
+  /// Whether callers ask for the graph's outputs by name, as opposed to by position.
+  virtual bool binds_outputs_by_name() const { return false; }
+
+  /// Whether some of the module's ops may overwrite a buffer. If not, the two below are never asked.
+  virtual bool may_write(const Module& /*module*/) const { return false; }
+  virtual Access access(const Module& /*module*/, const Op& /*op*/, uint32_t /*slot*/) const { return {}; }
+  virtual SideEffect side_effect(const Op& /*op*/) const { return {}; }
 };
 
 /// What goes with each of a dialect's op types. A group is a list of words between spaces in a string

@@ -132,6 +132,7 @@ class Module {
   std::span<const Op> ops() const { return ops_; }
   std::span<const Value> values() const { return values_; }
   std::span<const Block> blocks() const { return blocks_; }
+  std::span<const Region> regions() const { return regions_; }
   std::span<const Function> functions() const { return functions_; }
   std::span<const Flow> flows() const { return flows_; }
   OpId id(const Op& op) const { return OpId(&op - ops_.data()); }

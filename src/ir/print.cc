@@ -52,7 +52,7 @@ class Printer {
   std::string attributes(Attrs attrs, const Op* op) const {
     std::vector<std::string> parts;
     for (const Attr& attr : attrs) {
-      if (op != nullptr && module_.dialect().role(*op, attr) == AttrRole::Bookkeeping) continue;
+      if (op != nullptr && module_.dialect().role(*op, attr) >= AttrRole::Optional) continue;
       parts.push_back(attr.name().string() + "=" + attr_text(attr));
     }
     return parts.empty() ? "" : " {" + join(parts, ", ") + "}";

@@ -100,6 +100,7 @@ class Evaluator {
         }) {}
 
   void run() {
+    if (options_.keeps_elements) inference_.elements.resize(module_.values().size());
     for (ir::ValueId argument : module_[module_.main().blocks[0]].arguments) fact(argument);
     evaluate(module_.main());
     tally_.finish(module_, inference_);
@@ -123,9 +124,16 @@ class Evaluator {
   std::string set(ir::ValueId id, Fact found) {
     std::string contradiction = declared_.settle(id, found);
     declared_.record(id, found);
+    if (options_.keeps_elements) keep_elements(id, found.elements);
     facts_[id.index] = std::move(found);
     is_set_[id.index] = true;
     return contradiction;
+  }
+
+  void keep_elements(ir::ValueId id, const std::vector<Element>& elements) {
+    std::vector<Element>& kept = inference_.elements[id.index];
+    if (!is_set_[id.index]) kept = elements;
+    if (!std::ranges::equal(kept, elements, {}, &Element::real, &Element::real)) kept.clear();
   }
 
   void evaluate(const ir::Region& region) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "ir/module.h"
+#include "ops/fact.h"
 #include "ops/field.h"
 
 namespace irscope::ops {
@@ -26,6 +27,7 @@ struct Options {
   std::unordered_map<uint32_t, ir::Attrs> borrowed;
   /// If false, only the shapes of inputs, weights and constants are taken from the file.
   bool trusts_file = true;
+  bool keeps_elements = false;  ///< Whether to fill in `Inference::elements`.
 };
 
 /// Why an op's multiply-adds are not in the total.
@@ -49,6 +51,8 @@ struct Cost {
 struct Inference {
   /// By value: the declared type with whatever more was found; null if nothing is known.
   std::vector<const ir::Type*> types;
+  /// By value: the elements of a small tensor that has the same ones every time that it is made; or none.
+  std::vector<std::vector<Element>> elements;
   std::vector<Cost> costs;  ///< By op.
   /// The multiply-adds in terms of the inputs' symbols, if only those keep them from being a number.
   std::string macs_formula;

@@ -205,23 +205,26 @@ void write_change(const ir::Module& before, const ir::Module& after, const diff:
   series::write_change_fields(change.kind, series::refs_of(before, change.before),
                               series::refs_of(after, change.after), change.reason, change.details,
                               json.begin_object());
-  json.end_object();
+  json.key("recipe").strings(change.recipe(false)).end_object();
 }
 
 void write_patterns(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t most,
                     JsonWriter& json) {
   json.begin_object()
-      .field("unseen_weights", diff.unseen_weights)
-      .field("partial", before.is_partial() || after.is_partial())
+      .field("verdict", diff::verdict_text(diff.verdict(), diff.unseen_weights))
+      .field("partial", diff.is_partial)
       .key("patterns")
       .begin_array();
   for (const diff::Pattern& pattern : diff.patterns) {
     json.begin_object()
         .field("count", pattern.count)
         .field("text", pattern.text)
+        .field("is_variant", pattern.is_variant)
         .field("total", pattern.changes.size())
-        .key("changes")
+        .key("boundary")
         .begin_array();
+    for (uint32_t index : pattern.boundary) json.value(diff.boundary[index].text());
+    json.end_array().key("changes").begin_array();
     for (uint32_t index : std::span(pattern.changes).first(std::min(most, pattern.changes.size())))
       write_change(before, after, diff.changes[index], json);
     json.end_array().end_object();

@@ -36,6 +36,28 @@ void write_change_fields(diff::Kind kind, const Ops& before, const Ops& after, d
   write_details(details, json.key("details"));
 }
 
+void write_recipe_fields(const ir::Module& after, const diff::Change& change, JsonWriter& json) {
+  if (change.made_of.empty() && change.replacements.empty()) return;
+  const auto write_traits = [&](std::string_view name, const std::vector<diff::Trait>& traits) {
+    json.key(name).begin_array();
+    for (const diff::Trait& it : traits) json.begin_object().field("key", it.key).field("value", it.value).end_object();
+    json.end_array();
+  };
+  json.key("made_of").begin_array();
+  for (const diff::NewOp& it : change.made_of) {
+    write_op(refs_of(after, {it.op})[0], json.begin_object().key("op"));
+    write_traits("operands", it.operands);
+    write_traits("attributes", it.attributes);
+    write_traits("results", it.results);
+    write_traits("context", it.context);
+    json.end_object();
+  }
+  json.end_array().key("replacements").begin_array();
+  for (const diff::Replacement& it : change.replacements)
+    json.begin_object().field("before", it.before).field("after", it.after).key("users").strings(it.users).end_object();
+  json.end_array();
+}
+
 void write_stage_fields(const Series& series, size_t stage, JsonWriter& json, std::string_view key) {
   json.field(key, stage)
       .field("number", series.stages()[stage].number)
@@ -73,6 +95,8 @@ void write_row_fields(const PassRow& row, JsonWriter& json) {
       .field("removed", row.removed);
   json.field("rewritten", row.rewritten)
       .field("partial", !row.loss.empty())
+      .field("verdict", row.is_first ? std::nullopt : std::optional(diff::name_of(row.verdict)))
+      .field("unseen_weights", row.unseen_weights)
       .key("patterns")
       .strings(row.patterns);
 }

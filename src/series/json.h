@@ -15,6 +15,8 @@ Ops refs_of(const ir::Module& module, const std::vector<ir::OpId>& ops);
 void write_change_fields(diff::Kind kind, const Ops& before, const Ops& after, diff::Reason reason,
                          const std::vector<diff::Detail>& details, JsonWriter& json);
 void write_op(const OpRef& op, JsonWriter& json);
+/// "made_of" and "replacements", if the change has any.
+void write_recipe_fields(const ir::Module& after, const diff::Change& change, JsonWriter& json);
 void write_details(const std::vector<diff::Detail>& details, JsonWriter& json);
 
 /// The keys `index` (or `key`), `number` and `name`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "diff/checker/describe.h"
 #include "diff/equality.h"
 
 namespace irscope::series {
@@ -21,6 +22,7 @@ std::string form_of(const ir::Type& type) {
 }
 
 void find_disagreements(const diff::Graph& graph, Snapshot& snapshot) {
+  diff::Describer describer(graph.module());
   for (uint32_t user = 0; user < graph.module().ops().size(); ++user) {
     for (const diff::Edge& edge : graph.inputs(user)) {
       const ir::Type* wanted = edge.is_control() ? nullptr : graph[user].op->operands[edge.slot].expected;
@@ -32,8 +34,8 @@ void find_disagreements(const diff::Graph& graph, Snapshot& snapshot) {
       if (!in_layout && !differ(given->dtype, wanted->dtype)) continue;
       snapshot.disagreements.push_back(
           {edge.node, user, differ(given->dtype, wanted->dtype), in_layout,
-           fmt::format("{} gives {}, but {} wants {}", graph.describe(edge.node), form_of(*given),
-                       graph.describe(user), form_of(*wanted))});
+           fmt::format("{} gives {}, but {} wants {}", describer.op(ir::OpId(edge.node)), form_of(*given),
+                       describer.op(ir::OpId(user)), form_of(*wanted))});
     }
   }
 }
@@ -69,7 +71,7 @@ void record_changes(const Visit& visit, Snapshot& snapshot) {
     }
     for (ir::OpId op : change.before) snapshot.change_of[0][op.index] = snapshot.changes.size();
     for (ir::OpId op : change.after) snapshot.change_of[1][op.index] = snapshot.changes.size();
-    snapshot.changes.push_back(change);
+    snapshot.changes.push_back({change.kind, change.before, change.after, change.reason, change.details, change.twin});
   }
 }
 

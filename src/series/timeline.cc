@@ -79,7 +79,11 @@ PassRow row_of(const Visit& visit) {
     }
   }
   row.changed += row.added + row.removed + row.rewritten + visit.diff->boundary.size();
-  for (const diff::Pattern& pattern : visit.diff->patterns) row.patterns.push_back(pattern.line());
+  row.verdict = visit.diff->verdict();
+  row.unseen_weights = visit.diff->unseen_weights;
+  for (const diff::Pattern& pattern : visit.diff->patterns) {
+    if (!pattern.is_variant) row.patterns.push_back(pattern.line());
+  }
   return row;
 }
 

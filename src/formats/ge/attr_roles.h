@@ -8,6 +8,8 @@
 namespace irscope::formats::ge {
 
 ir::AttrRole attr_role(const ir::Op& op, const ir::Attr& attr);
+/// Of an attribute of a graph or a model.
+ir::AttrRole graph_attr_role(const ir::Attr& attr);
 bool has_default_value(const ir::Op& op, const ir::Attr& attr);
 
 /// Whether the attribute is known to be a bool, or a list of them. ge_onnx writes those as integers.

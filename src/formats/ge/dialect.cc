@@ -153,6 +153,8 @@ class GeDialect final : public ir::Dialect {
   }
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override { return attr_role(op, attr); }
+  ir::AttrRole graph_role(const ir::Attr& attr) const override { return graph_attr_role(attr); }
+  bool omits_layouts() const override { return true; }
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     return has_default_value(op, attr);
   }

@@ -62,12 +62,14 @@ void bind_external_weights(ir::Builder& b, const ModelDef& model) {
       ir::Attr* value = op.type == "Const" || op.type == "Constant" ? empty_value(op) : nullptr;
       const ir::Attr* location = value != nullptr ? ir::find_attr(op.attrs, "location") : nullptr;
       if (location == nullptr || location->as_str().empty()) continue;
-      const ir::Tensor tensor = {
-          .type = value->as_tensor()->type, .location = location->as_str(), .load = load_weight_file};
+      const ir::Tensor tensor = {.type = value->as_tensor()->type,
+                                 .bytes = onnx::external_bytes(b, location->as_str(), uses),
+                                 .location = location->as_str(),
+                                 .load = load_weight_file};
       *value = ir::Attr::tensor(b.tensor(tensor)).named(value->name());
       const ir::Attr* length = ir::find_attr(op.attrs, "length");
       uses.push_back(
-          {tensor.location, static_cast<uint64_t>(length != nullptr ? length->as_int() : 0), op.offset});
+          {tensor.location, static_cast<uint64_t>(length != nullptr ? length->as_int() : 0), op.offset, tensor.bytes});
     }
   }
   onnx::check_external_files(b, uses);

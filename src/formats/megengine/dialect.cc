@@ -80,6 +80,10 @@ class MegEngineDialect final : public ir::Dialect {
     return ir::is_among(attr.name(), kDetailAttrs) ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    return attr.name() == "output_alias" ? ir::AttrRole::Detail : ir::AttrRole::Bookkeeping;
+  }
+
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     for (const Default& row : kDefaults) {
       if (!ir::is_among(attr.name(), row.attrs)) continue;

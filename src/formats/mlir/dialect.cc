@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/mlir/kinds.h"
+#include "formats/mlir/memory.h"
 #include "formats/mlir/rules.h"
 #include "ir/module.h"
 
@@ -66,21 +67,31 @@ class MlirDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
-    if (is_among(
-            name,
-            "loc operandSegmentSizes operand_segment_sizes resultSegmentSizes linalg.memoized_indexing_maps "
-            "res_attrs sym_name"))
-      return ir::AttrRole::Bookkeeping;
+    if (is_among(name, "loc linalg.memoized_indexing_maps sym_name")) return ir::AttrRole::Bookkeeping;
+    // A call goes to its function's body, whatever that is named.
+    if (is_among(name, "callee decomposition") && (op.callee || !op.regions.empty())) return ir::AttrRole::Bookkeeping;
+    if (is_among(name, "operandSegmentSizes operand_segment_sizes resultSegmentSizes")) return ir::AttrRole::Optional;
     const bool is_detail =
         is_among(name,
                  "body indexing_maps iterator_types sym_visibility operand_layouts result_layouts "
-                 "alignment lowering_config translation_info") ||
+                 "alignment lowering_config translation_info res_attrs") ||
         (contains(name, ".") && op.kind != ir::OpKind::Unknown);
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    return is_among(attr.name(), "loc main_function") ? ir::AttrRole::Bookkeeping : ir::AttrRole::Detail;
+  }
+  bool has_exact_numbers() const override { return true; }
+
+  bool may_write(const ir::Module& module) const override { return mlir::may_write(module); }
+  ir::Access access(const ir::Module& module, const ir::Op& op, uint32_t slot) const override {
+    return access_of(module, op, slot);
+  }
+  ir::SideEffect side_effect(const ir::Op& op) const override { return side_effect_of(op); }
+
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
-    if (op.kind == ir::OpKind::Unknown && !is_hlo(op.type)) return false;
+    if (op.kind == ir::OpKind::Unknown && !is_hlo(op.type) && attr.name() != "sym_visibility") return false;
     return std::ranges::any_of(kDefaults, [&](const Default& row) {
       return is_among(attr.name(), row.attrs) && is_all(attr, row.values);
     });

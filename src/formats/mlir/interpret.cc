@@ -110,13 +110,23 @@ class Interpreter {
     return is_product ? ir::OpKind::MatMul : ir::OpKind::Reduce;
   }
 
-  /// Bodies look much alike, so this is what tells a diff whose body has changed.
+  /// Bodies look much alike, so this is what tells a diff whose body has changed. The steps are in the order of data
+  /// flow, which is the same however the file orders them.
   void summarize_body(ir::Op& op) {
-    std::vector<std::string> steps;
+    std::unordered_map<uint32_t, size_t> depths;
+    std::vector<std::pair<size_t, std::string_view>> by_depth;
     for (ir::OpId id : b_[b_[op.regions[0]].blocks[0]].ops) {
-      if (b_[id].kind != ir::OpKind::Yield && b_[id].kind != ir::OpKind::Constant)
-        steps.emplace_back(base_name(b_[id].type));
+      if (b_[id].kind == ir::OpKind::Yield || b_[id].kind == ir::OpKind::Constant) continue;
+      size_t depth = 1;
+      for (const ir::Operand& operand : b_[id].operands) {
+        if (const auto found = depths.find(b_[operand.value].op.index); found != depths.end())
+          depth = std::max(depth, found->second + 1);
+      }
+      by_depth.emplace_back(depths[id.index] = depth, base_name(b_[id].type));
     }
+    std::ranges::sort(by_depth);
+    std::vector<std::string> steps(by_depth.size());
+    std::ranges::transform(by_depth, steps.begin(), [](const auto& it) { return std::string(it.second); });
     std::vector<ir::Attr> attrs(op.attrs.begin(), op.attrs.end());
     attrs.push_back(ir::Attr::string(b_.str(join(steps, " "))).named(b_.str("body")));
     op.attrs = b_.store<ir::Attr>(attrs);

@@ -1,6 +1,7 @@
 #include "formats/onnx/dialect.h"
 
 #include "formats/onnx/defaults.h"
+#include "formats/onnx/opsets.h"
 #include "formats/onnx/rules.h"
 
 namespace irscope::formats::onnx {
@@ -97,14 +98,30 @@ class OnnxDialect final : public ir::Dialect {
            ir::is_among(op.type, "Add Mul Max Min Sum Mean And Or Xor Equal BitwiseAnd BitwiseOr BitwiseXor");
   }
 
-  ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
-    if (ir::is_among(attr.name(),
-                     "doc_string metadata_props consumed_inputs external_data name graph_name")) {
+  ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
+    // A value keeps its serial number under this key. An op's own attribute of that name does mean something.
+    if (attr.name() == "name" && ir::find_attr(op.attrs, "name") != &attr) return ir::AttrRole::Bookkeeping;
+    if (ir::is_among(attr.name(), "doc_string metadata_props consumed_inputs external_data graph_name")) {
       return ir::AttrRole::Bookkeeping;
     }
     return ir::is_among(attr.name(), "domain overload device_configurations") ? ir::AttrRole::Detail
                                                                               : ir::AttrRole::Meaning;
   }
+
+  /// The opsets count through `definition_of`.
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    if (attr.name() == "attributes") return ir::AttrRole::Meaning;
+    return ir::is_among(attr.name(),
+                        "producer producer_version domain model_version model_doc_string model_metadata_props "
+                        "doc_string metadata_props ir_version opsets graph_name")
+               ? ir::AttrRole::Bookkeeping
+               : ir::AttrRole::Detail;
+  }
+
+  std::string definition_of(const ir::Module& module, const ir::Op& op) const override {
+    return onnx::definition_of(module, op);
+  }
+  bool binds_outputs_by_name() const override { return true; }
 
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     return has_schema(op) && is_schema_default(op, attr);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/paddle/in_place.h"
 #include "formats/paddle/kinds.h"
 #include "formats/paddle/rules.h"
 #include "ir/module.h"
@@ -79,7 +80,7 @@ class PirDialect final : public ir::Dialect {
   }
 
   bool is_commutative(const ir::Op& op) const override {
-    return op.kind == ir::OpKind::Elementwise &&
+    return op.kind == ir::OpKind::Elementwise && !op.type.view().ends_with('_') &&
            is_among(base_name(op.type),
                     "add multiply maximum minimum fmax fmin equal not_equal logical_and logical_or "
                     "logical_xor bitwise_and bitwise_or bitwise_xor");
@@ -101,6 +102,20 @@ class PirDialect final : public ir::Dialect {
       default:
         return AttrRole::Meaning;
     }
+  }
+
+  /// A program's only attributes are the header of its file.
+  AttrRole graph_role(const ir::Attr& /*attr*/) const override { return AttrRole::Bookkeeping; }
+
+  bool may_write(const ir::Module& module) const override {
+    return std::ranges::any_of(module.ops(), [](const ir::Op& op) { return bool{overwritten_by(op)}; });
+  }
+  ir::Access access(const ir::Module& /*module*/, const ir::Op& op, uint32_t slot) const override {
+    if (op.operands[slot].value == overwritten_by(op)) return ir::Access::in_place();
+    const bool is_view = is_among(op.type,
+                                  "pd_op.reshape_ pd_op.squeeze_ pd_op.unsqueeze_ pd_op.flatten_ pd_op.share_data_ "
+                                  "pd_op.view_shape pd_op.view_dtype pd_op.view_slice pd_op.as_strided");
+    return slot == 0 && is_view ? ir::Access::view() : ir::Access();
   }
 
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {

@@ -7,16 +7,6 @@
 namespace irscope::formats::paddle {
 namespace {
 
-ir::ValueId overwritten_by(const ir::Op& op) {
-  if (!op.type.view().ends_with('_') && op.type != "pd_op.array_pop") return {};
-  const bool writes_second = ir::is_among(base_name(op.type), "assign_out where");
-  const bool writes_first =
-      op.kind == ir::OpKind::Index || op.kind == ir::OpKind::Elementwise || op.kind == ir::OpKind::Activation;
-  const size_t slot = writes_second ? 1 : 0;
-  return (writes_first || writes_second) && slot < op.operands.size() ? op.operands[slot].value
-                                                                      : ir::ValueId();
-}
-
 /// Whether the ops lie in different arms of one branch.
 bool are_alternatives(ir::Builder& b, ir::OpId first, ir::OpId second) {
   const auto region_of = [&](ir::OpId op) { return b[b[op].block].region; };
@@ -36,6 +26,16 @@ bool are_alternatives(ir::Builder& b, ir::OpId first, ir::OpId second) {
 }
 
 }  // namespace
+
+ir::ValueId overwritten_by(const ir::Op& op) {
+  if (!op.type.view().ends_with('_') && op.type != "pd_op.array_pop") return {};
+  const bool writes_second = ir::is_among(base_name(op.type), "assign_out where");
+  const bool writes_first =
+      op.kind == ir::OpKind::Index || op.kind == ir::OpKind::Elementwise || op.kind == ir::OpKind::Activation;
+  const size_t slot = writes_second ? 1 : 0;
+  return (writes_first || writes_second) && slot < op.operands.size() ? op.operands[slot].value
+                                                                      : ir::ValueId();
+}
 
 void order_after_writes(ir::Builder& builder) {
   std::unordered_map<uint32_t, std::vector<ir::OpId>> writers;  // By value; several if they are alternatives.

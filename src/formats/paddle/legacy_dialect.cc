@@ -100,6 +100,17 @@ class LegacyDialect final : public ir::Dialect {
     return is_detail ? ir::AttrRole::Detail : dialect().role(op, attr);
   }
 
+  /// The versions of ops count through `definition_of`.
+  ir::AttrRole graph_role(const ir::Attr& /*attr*/) const override { return ir::AttrRole::Bookkeeping; }
+
+  bool has_keywords() const override { return true; }
+
+  std::string definition_of(const ir::Module& module, const ir::Op& op) const override {
+    const ir::Attr* versions = find_attr(module.attrs(), "op_versions");
+    const ir::Attr* version = versions != nullptr ? find_attr(versions->items(), op.type) : nullptr;
+    return version != nullptr && version->as_int() > 0 ? "as of version " + attr_text(*version) : "";
+  }
+
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
     const std::string text = attr_text(attr, 16);

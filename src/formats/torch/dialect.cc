@@ -15,6 +15,14 @@ bool is_all(const ir::Attr& attr, double number) {
   return attr.kind() == ir::Attr::Kind::List ? std::ranges::all_of(attr.items(), is_it) : is_it(attr);
 }
 
+bool overwrites(const ir::Op& op, uint32_t slot) {
+  const Str port = op.operands[slot].port;
+  if (port == "out" || op.type == "triton_kernel_wrapper_mutation") return true;
+  if (port != op.operands[0].port || (slot > 0 && port.empty())) return false;  // The first may be a list.
+  const ir::Attr* in_place = ir::find_attr(op.attrs, "inplace");
+  return is_in_place(op.type) || (in_place != nullptr && in_place->as_int() != 0);
+}
+
 class FxDialect final : public ir::Dialect {
  public:
   ir::OpKind kind(std::string_view type) const override { return kind_of_type(type); }
@@ -38,7 +46,7 @@ class FxDialect final : public ir::Dialect {
   bool needs_unique_names() const override { return true; }
 
   bool is_commutative(const ir::Op& op) const override {
-    return ir::is_among(
+    return op.operands.size() == 2 && ir::is_among(
                stem_of(op.type),
                "add mul maximum minimum eq ne and or xor logical_and logical_or logical_xor bitwise_and "
                "bitwise_or bitwise_xor") &&
@@ -47,15 +55,35 @@ class FxDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     // A message quotes the names of nodes.
-    if (ir::is_among(attr.name(), "source_line strides identifier message")) return ir::AttrRole::Bookkeeping;
+    if (ir::is_among(attr.name(), "source_line identifier message")) return ir::AttrRole::Bookkeeping;
+    // The symbols in strides are numbered anew in each graph.
+    if (attr.name() == "strides" && attr.kind() == ir::Attr::Kind::Symbol)
+      return contains(attr.as_str(), "s") ? ir::AttrRole::Bookkeeping : ir::AttrRole::Optional;
     const bool is_detail = ir::is_among(
         attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 
+  bool has_exact_numbers() const override { return true; }
+  bool has_keywords() const override { return true; }
+
+  bool may_write(const ir::Module& module) const override {
+    return std::ranges::any_of(module.ops(), [](const ir::Op& op) {
+      for (uint32_t slot = 0; slot < op.operands.size(); ++slot) {
+        if (overwrites(op, slot)) return true;
+      }
+      return false;
+    });
+  }
+  ir::Access access(const ir::Module& /*module*/, const ir::Op& op, uint32_t slot) const override {
+    if (overwrites(op, slot)) return ir::Access::in_place();
+    return slot == 0 && may_be_view(op.type) ? ir::Access::view() : ir::Access();
+  }
+
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
-    if (attr.kind() == ir::Attr::Kind::None) return true;
+    // Where the parameters are not known, a None holds the place of what follows it.
+    if (attr.kind() == ir::Attr::Kind::None) return !name.starts_with("arg") || !parse_int(name.substr(3));
     if (name == "layout") return attr.as_str() == "torch.strided";
     if (name == "stride") return op.kind == ir::OpKind::Convolution && is_all(attr, 1);
     if (name == "alpha") return op.kind != ir::OpKind::Activation && is_all(attr, 1);

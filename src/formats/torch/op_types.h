@@ -15,6 +15,8 @@ std::string_view function_name(std::string_view type);
 std::string_view stem_of(std::string_view type);
 /// Whether the op overwrites its first argument.
 bool is_in_place(std::string_view type);
+/// Whether the op's results may share the memory of its first argument.
+bool may_be_view(std::string_view type);
 
 ir::OpKind kind_of_type(std::string_view type);
 

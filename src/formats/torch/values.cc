@@ -149,8 +149,8 @@ void Values::take(std::span<const Term> terms, std::string_view name, bool is_kn
   const ir::Attr whole = items.size() == 1 ? items[0] : b_.list(items);
   if (!is_only_marks(whole)) {
     draft.attrs.push_back(whole.named(port));
-  } else if (!is_known) {
-    for (size_t slot = before; slot < draft.operands.size(); ++slot) draft.operands[slot].port = {};
+  } else if (!is_known && is_operand_mark(whole) && draft.operands.size() > before) {
+    draft.operands.back().port = {};  // The elements of a list keep theirs, which says where the list ends.
   }
 }
 

@@ -201,6 +201,23 @@ class RelayDialect final : public ir::Dialect {
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    return attr.name() == "version" ? ir::AttrRole::Bookkeeping
+           : is_among(attr.name(), "Primitive Composite Compiler pattern") ? ir::AttrRole::Meaning
+                                                                   : std::max(role({}, attr), ir::AttrRole::Detail);
+  }
+
+  bool may_write(const ir::Module& module) const override {
+    return std::ranges::any_of(module.ops(), [](const ir::Op& op) {
+      return op.type == "$ref_write" || op.type.view().ends_with(".invoke_tvm_op");
+    });
+  }
+  ir::Access access(const ir::Module& /*module*/, const ir::Op& op, uint32_t slot) const override {
+    if (slot == 0 && is_among(op.type, "memory.alloc_tensor vm.reshape_tensor")) return ir::Access::view();
+    if (slot == 2 && op.type.view().ends_with(".invoke_tvm_op")) return ir::Access::in_place();
+    return {.writes = slot == 0 && is_among(op.type, "$ref_write memory.kill")};
+  }
+
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
     if (attr.kind() == ir::Attr::Kind::None) return true;

@@ -40,6 +40,10 @@ class ExecutorDialect final : public ir::Dialect {
     return is_copy ? ir::AttrRole::Bookkeeping : ir::AttrRole::Detail;
   }
 
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    return attr.name() == "weights_file" ? ir::AttrRole::Bookkeeping : ir::AttrRole::Detail;
+  }
+
   bool is_default(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     return attr.kind() == ir::Attr::Kind::String && attr.as_str().empty();
   }

@@ -15,6 +15,18 @@ bool is_serial(std::string_view name) {
   return stem.empty() || stem == "v" || (stem != name && ir::is_among(stem, kStems));
 }
 
+/// "Cons(%, %)" for "Cons(%head, %tail)".
+std::string without_variables(std::string_view pattern) {
+  std::string shape;
+  bool is_in_name = false;
+  for (const char c : pattern) {
+    is_in_name = is_in_name && c != ',' && c != ')';
+    if (!is_in_name) shape += c;
+    is_in_name = is_in_name || c == '%';
+  }
+  return shape;
+}
+
 }  // namespace
 
 void Parser::read_type_definition() {
@@ -72,7 +84,9 @@ Parser::Declaration Parser::declaration(Declarer declarer) {
     in_.take(1);
     declared.type = parse_type(in_, b_);
   }
-  if (const ir::Type* inferred = parse_notes(in_, b_).type) declared.type = inferred;
+  // The comment may say more than the declaration, which can leave parts of a type to inference.
+  const ir::Type* inferred = parse_notes(in_, b_).type;
+  if (inferred != nullptr && !ir::byte_count(declared.type)) declared.type = inferred;
   return declared;
 }
 
@@ -251,7 +265,9 @@ Term Parser::match(size_t offset) {
     const ir::BlockId block = b_.add_block(region);
     graph_.enter(block);
     const Str name = b_.str(pattern(op, block));
+    const ir::Attr shape = ir::Attr::symbol(b_.str(without_variables(name))).named(b_.str("pattern"));
     b_[region].name = name;
+    b_[region].attrs = b_.store<ir::Attr>({&shape, 1});
     in_.expect("=>");
     leave_region(op, block, in_.peek() == '{' ? braced_body() : value());
     in_.accept(",");

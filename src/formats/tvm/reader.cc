@@ -1,6 +1,7 @@
 #include "formats/tvm/reader.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/tvm/dialect.h"
 #include "formats/tvm/inputs.h"
 #include "formats/tvm/metadata.h"
@@ -92,9 +93,15 @@ class ModuleReader {
   void describe_module() {
     ir::Region& main = b_[ir::Builder::main_region()];
     main.name = b_.str(main_->name.empty() ? "main" : main_->name);
-    if (parts_[0].kind != Part::Kind::Version) return;
     std::vector<ir::Attr> attrs(main.attrs.begin(), main.attrs.end());
-    attrs.push_back(ir::Attr::string(b_.str(parts_[0].name)).named(b_.str("version")));
+    if (parts_[0].kind == Part::Kind::Version)
+      attrs.push_back(ir::Attr::string(b_.str(parts_[0].name)).named(b_.str("version")));
+    // The code of a lowered kernel is no graph, and is kept as text.
+    for (const Part& part : parts_) {
+      if (part.kind != Part::Kind::External) continue;
+      const std::string_view code = trim(text_.substr(part.begin, part.end - part.begin));
+      attrs.push_back(ir::Attr::string(b_.str(code)).named(b_.str(part.name)));
+    }
     main.attrs = b_.store<ir::Attr>(attrs);
   }
 

@@ -1,5 +1,7 @@
 #include "formats/tvm/relax_dialect.h"
 
+#include <algorithm>
+
 #include "formats/tvm/dialect.h"
 #include "formats/tvm/kernels.h"
 #include "formats/tvm/rules.h"
@@ -96,6 +98,34 @@ class RelaxDialect final : public ir::Dialect {
     const bool is_detail =
         op.type == "$call" || op.type == "$closure" || ir::is_among(attr.name(), "func tir");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
+  }
+
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    return ir::is_among(attr.name(), "Composite Codegen") ? ir::AttrRole::Meaning
+                                                          : std::max(role({}, attr), ir::AttrRole::Detail);
+  }
+
+  bool has_keywords() const override { return true; }
+
+  bool may_write(const ir::Module& module) const override {
+    return std::ranges::any_of(module.ops(), [&](const ir::Op& op) {
+      return op.kind == ir::OpKind::Effect || contains(op.type, "inplace");
+    });
+  }
+  ir::Access access(const ir::Module& module, const ir::Op& op, uint32_t slot) const override {
+    const std::string_view type = without_prefix(op.type);
+    if (slot == 0 && (type.ends_with(".alloc_tensor") || type == "memory.view")) return ir::Access::view();
+    if (contains(type, ".kill_")) return {.writes = true};
+    const ir::Attr* in_place = ir::find_attr(op.attrs, "inplace_indices");
+    const ir::OpId maker = module[op.operands[slot].value].op;
+    const bool writes = in_place != nullptr
+                            ? std::ranges::count(in_place->items(), slot, &ir::Attr::as_int) > 0
+                            : op.kind == ir::OpKind::Call && maker && module[maker].type.view().ends_with(".alloc_tensor");
+    return writes ? ir::Access::in_place() : ir::Access();
+  }
+  ir::SideEffect side_effect(const ir::Op& op) const override {
+    const bool is_opaque_call = op.kind == ir::OpKind::Effect && op.type == "relax.call_packed";
+    return {.is_fence = is_opaque_call || op.type == "relax.print"};
   }
 
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {

@@ -81,12 +81,20 @@ class HloDialect final : public ir::Dialect {
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     static const ir::WordTable<ir::AttrRole> kRoles{
         {ir::AttrRole::Detail,
-         "backend_config frontend_attributes sharding kind channel_id use_global_device_ids api_version "
+         "backend_config frontend_attributes sharding element_sharding kind channel_id use_global_device_ids api_version "
          "operand_layout_constraints output_to_operand_aliasing constrain_layout schedule statistics "
          "async_execution_thread parameter_replication indices_are_sorted unique_indices"},
         {ir::AttrRole::Bookkeeping, "op_name source metadata origin buffer tuple_tables"}};
     return kRoles[attr.name()];
   }
+
+  ir::AttrRole graph_role(const ir::Attr& attr) const override {
+    if (attr.name() == "entry_computation_layout") return ir::AttrRole::Optional;
+    return ir::is_among(attr.name(), "replica_count num_partitions input_output_alias buffer_donor")
+               ? ir::AttrRole::Meaning
+               : ir::AttrRole::Detail;
+  }
+  bool omits_layouts() const override { return true; }
 
   bool is_default(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     if (attr.kind() == ir::Attr::Kind::List) return attr.items().empty();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -18,7 +20,7 @@ std::string cut_formula(std::string text) {
 
 }  // namespace
 
-std::string Formulas::head_of(const Instruction& it, size_t depth) {
+std::string Formulas::head_of(const Computation& body, const Instruction& it, size_t depth) {
   std::vector<std::string> notes;
   for (const Setting& setting : it.settings) {
     if (!ir::is_among(setting.name, "backend_config sharding frontend_attributes origin kind"))
@@ -26,11 +28,16 @@ std::string Formulas::head_of(const Instruction& it, size_t depth) {
   }
   for (const Callee& callee : it.callees)
     notes.push_back(callee.computation == kNone ? "?" : of(callee.computation, depth + 1));
-  if (it.opcode.ends_with("convert")) notes.push_back(it.type->dtype.string());
+  // A type is spelled out unless it is a truth value, or a scalar like one that the computation takes.
+  const auto has_its_dtype = [&](const Instruction* parameter) { return parameter->type->dtype == it.type->dtype; };
+  const bool is_usual = it.type->dtype == "bool" || it.type->dtype.empty() ||
+                        std::ranges::any_of(body.parameters, has_its_dtype);
+  if (it.opcode.ends_with("convert") || !is_usual) notes.push_back(it.type->dtype.string());
+  if (!it.type->dims.empty()) notes.push_back(ir::shape_text(it.type));
   return notes.empty() ? std::string(it.opcode) : fmt::format("{}[{}]", it.opcode, join(notes, " "));
 }
 
-std::string Formulas::term_of(const Instruction& it, const Terms& terms, size_t depth) {
+std::string Formulas::term_of(const Computation& body, const Instruction& it, const Terms& terms, size_t depth) {
   if (it.opcode == "parameter") return fmt::format("p{}", it.literal);
   if (it.opcode == "constant") return std::string(it.literal);
   std::vector<std::string> operands;
@@ -38,7 +45,7 @@ std::string Formulas::term_of(const Instruction& it, const Terms& terms, size_t 
     const auto found = terms.find(name);
     operands.push_back(found == terms.end() ? "?" : found->second);
   }
-  return fmt::format("{}({})", head_of(it, depth), join(operands, ", "));
+  return fmt::format("{}({})", head_of(body, it, depth), join(operands, ", "));
 }
 
 const std::string& Formulas::of(uint32_t computation, size_t depth) {
@@ -47,7 +54,7 @@ const std::string& Formulas::of(uint32_t computation, size_t depth) {
   const Computation& body = program_.computations[computation];
   if (body.instructions.empty() || depth > kMaxNesting / 10) return lines_[computation];
   Terms terms;
-  for (const Instruction& it : body.instructions) terms[it.name] = cut_formula(term_of(it, terms, depth));
+  for (const Instruction& it : body.instructions) terms[it.name] = cut_formula(term_of(body, it, terms, depth));
   const Instruction& root = body.instructions[body.root];
   const std::string& line = terms[root.name];
   const bool is_plain = line == fmt::format("{}(p0, p1)", root.opcode);

@@ -17,8 +17,8 @@ class Formulas {
  private:
   using Terms = std::unordered_map<std::string_view, std::string>;
 
-  std::string head_of(const Instruction& it, size_t depth);
-  std::string term_of(const Instruction& it, const Terms& terms, size_t depth);
+  std::string head_of(const Computation& body, const Instruction& it, size_t depth);
+  std::string term_of(const Computation& body, const Instruction& it, const Terms& terms, size_t depth);
 
   const Program& program_;
   std::vector<std::string> lines_;

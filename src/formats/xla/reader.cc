@@ -101,10 +101,22 @@ class Reader {
       Definition definition = it.opcode == "parameter" ? site.names[it.name] : read_instruction(it, site);
       if (!b_[site.block].ops.empty()) definition.latest = b_[site.block].ops.back();
       site.names[it.name] = definition;
-      if (&it == &computation.instructions[computation.root])
-        b_[site.block].yields.assign(definition.leaves.begin(), definition.leaves.end());
+      const bool is_root = &it == &computation.instructions[computation.root];
+      if (is_root) b_[site.block].yields.assign(definition.leaves.begin(), definition.leaves.end());
+      if (is_root && it.opcode == "tuple") keep_sharding(it, "result_sharding", b_[b_[site.block].region].attrs);
+      if (it.opcode == "get-tuple-element" && !definition.leaves.empty())
+        keep_sharding(it, "element_sharding", b_[definition.leaves[0]].attrs);
     }
     if (is_scheduled_) all_names_.merge(site.names);
+  }
+
+  /// A tuple or its element is no op, so its sharding goes with what it stands for.
+  void keep_sharding(const Instruction& it, std::string_view name, ir::Attrs& attrs) {
+    const std::string_view sharding = find_setting(it.settings, "sharding");
+    if (sharding.empty() || ir::find_attr(attrs, name) != nullptr) return;
+    std::vector<ir::Attr> all(attrs.begin(), attrs.end());
+    all.push_back(attributes_of(b_, std::array{Setting{name, sharding}})[0]);
+    attrs = b_.store<ir::Attr>(all);
   }
 
   void read_parameters(const Computation& computation, Site& site) {

@@ -1,0 +1,14 @@
+#pragma once
+
+// What MLIR's ops do to memory. Dialects without number have loads and stores, so these go by the words in an op's
+// name and by the types of its operands.
+
+#include "ir/module.h"
+
+namespace irscope::formats::mlir {
+
+ir::Access access_of(const ir::Module& module, const ir::Op& op, uint32_t slot);
+ir::SideEffect side_effect_of(const ir::Op& op);
+bool may_write(const ir::Module& module);
+
+}  // namespace irscope::formats::mlir
