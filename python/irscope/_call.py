@@ -41,7 +41,8 @@ def call(command: str, operands: Sequence[str], options: Mapping[str, object]) -
     for line in err.split("\n")[:-1]:
         _, kind, text = line.split(": ", 2)
         remarks[kind].append(text)
-    if status == 2:
+    # A comparison that cannot tell has an answer all the same, which says so.
+    if status == 2 and (remarks["error"] or command != "compare" or not out):
         raise Error("; ".join(remarks["error"] or remarks["warning"]))
     for text in remarks["warning"]:
         warnings.warn(text, InputWarning, stacklevel=4)

@@ -38,7 +38,7 @@ def diff(before: Source, after: Source | None = None, **options: object) -> Diff
     """What changed between two graphs, or from the stage before to this one."""
     stages = [stage_of(it) for it in (before, after) if it is not None]
     answer = ask("diff", [it.address for it in stages], reading(stages[0]) | options)
-    changes = [Change(*_change_fields(it)) for it in answer["changes"]]
+    changes = [Change(*_change_fields(it), made_of=it.get("made_of", [])) for it in answer["changes"]]
     rows = [
         {"kind": it.kind}
         | {
@@ -47,7 +47,7 @@ def diff(before: Source, after: Source | None = None, **options: object) -> Diff
         }
         for it in changes
     ]
-    return Diff(answer, rows, changes, {it["pattern"]: it["count"] for it in answer["summary"]})
+    return Diff(answer, rows, changes, {it["pattern"]: it["count"] for it in answer["summary"]}, answer["verdict"])
 
 
 def passes(source: Source, **options: object) -> Result:
@@ -138,9 +138,11 @@ def compare(
     ]
     for tensor, fields in zip(tensors, found, strict=True):
         tensor.dependencies = [tensors[place] for place in fields["inputs"]]
+        tensor.span = [*map(OpRef.of, fields["span"])]
         for dependency in tensor.dependencies:
             dependency.consumers.append(tensor)
         if fields["spoiled_by"] is not None:
             tensors[fields["spoiled_by"]].spoiled.append(tensor)
     rows = [_flat(it) | {key: _real(it[key]) for key in ("error", "max_abs", "max_rel")} for it in found]
-    return Comparison(answer, rows, answer["ok"], tensors, [it for it in tensors if it.verdict == "root"])
+    roots = [tensor for tensor in tensors if tensor.verdict in ("root", "first seen")]
+    return Comparison(answer, rows, answer["ok"], tensors, roots, answer["verdict"])

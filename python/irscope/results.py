@@ -40,6 +40,8 @@ class Change:
     before: list[OpRef]
     after: list[OpRef]
     details: list[Row]
+    made_of: list[Row] = field(default_factory=list, kw_only=True, repr=False)
+    """For a rewrite: each new op, with its operands, attributes and results."""
 
 
 @dataclass
@@ -53,6 +55,8 @@ class Diff(Result):
     changes: list[Change] = field(repr=False)
     summary: dict[str, int]
     """How often each pattern of change occurs."""
+    verdict: str
+    """"same", "same structure" if some weights could not be compared, "different" or "cannot tell"."""
 
 
 @dataclass
@@ -87,6 +91,8 @@ class Tensor:
     consumers: list[Tensor] = field(default_factory=list, repr=False)
     spoiled: list[Tensor] = field(default_factory=list, repr=False)
     """Its children in the tree of a root."""
+    span: list[OpRef] = field(default_factory=list, repr=False)
+    """For a root: the ops since the last compared tensors, any of which may be at fault."""
 
 
 @dataclass
@@ -94,7 +100,9 @@ class Comparison(Result):
     ok: bool
     tensors: list[Tensor] = field(repr=False)
     roots: list[Tensor]
-    """The tensors that differ although their inputs agree."""
+    """The tensors that differ although the compared ones before them agree."""
+    verdict: str
+    """"same", "different", or "cannot tell" if something could not be read."""
 
     def __getitem__(self, name: str) -> Tensor:
         for tensor in self.tensors:

@@ -242,6 +242,7 @@ class Compilation {
   }
 
   nb::tuple serve() {
+    if (!serving_guard_) serving_guard_ = std::make_unique<TruncationGuard>();
     server_ = unlocked([&] {
       return std::make_unique<server::Server>(watcher_, request_.settings, request_.serve.host,
                                               request_.serve.port);
@@ -254,6 +255,8 @@ class Compilation {
   }
 
  private:
+  /// The server's threads read files outside any call, and those that compare stages outlast it.
+  std::unique_ptr<TruncationGuard> serving_guard_;
   cli::Request request_;
   std::shared_ptr<workspace::Watcher> watcher_;
   std::shared_ptr<workspace::Workspace> workspace_;
@@ -281,20 +284,20 @@ NB_MODULE(_core, module) {  // NOLINT
   using irscope::python::Graph;
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(irscope::python::translate_error);
-  irscope::survive_truncation();
-  module.def("run", irscope::python::run);
+  const nanobind::call_guard<irscope::TruncationGuard> guard;
+  module.def("run", irscope::python::run, guard);
   nanobind::class_<Graph>(module, "Graph")
-      .def("facts", &Graph::facts)
-      .def("op", &Graph::op)
-      .def("value", &Graph::value)
-      .def("contents", &Graph::contents);
+      .def("facts", &Graph::facts, guard)
+      .def("op", &Graph::op, guard)
+      .def("value", &Graph::value, guard)
+      .def("contents", &Graph::contents, guard);
   nanobind::class_<Compilation>(module, "Compilation")
-      .def(nanobind::init<const irscope::python::Words&>())
-      .def("stages", &Compilation::stages)
+      .def(nanobind::init<const irscope::python::Words&>(), guard)
+      .def("stages", &Compilation::stages, guard)
       .def("notes", &Compilation::notes)
       .def("last", &Compilation::last)
-      .def("find", &Compilation::find)
-      .def("read", &Compilation::read)
-      .def("serve", &Compilation::serve)
+      .def("find", &Compilation::find, guard)
+      .def("read", &Compilation::read, guard)
+      .def("serve", &Compilation::serve, guard)
       .def("stop", &Compilation::stop);
 }

@@ -49,6 +49,8 @@ class StreamFinder {
     places_[op.index] = stream.size();
     stream.push_back(op);
     const Role& role = roles_[op.index];
+    if (*module_[op].stream >= 0) queues_[*module_[op].stream].push_back(op);
+    for (int64_t attached : std::set(role.attached.begin(), role.attached.end())) queues_[attached].push_back(op);
     if (role.kind == Role::Kind::Send || role.kind == Role::Kind::Recv)
       signals_[{role.is_notification, role.event}][role.kind == Role::Kind::Send ? 0 : 1].push_back(op);
     for (int64_t started : role.started)
@@ -90,7 +92,7 @@ class StreamFinder {
   /// By op: those that it waits for, on its own stream, by an event, or to be started.
   Buckets<> waits() const {
     return {module_.ops().size(), [&](auto add) {
-              for (const auto& [id, ops] : found_.ops) {
+              for (const auto& [id, ops] : queues_) {
                 for (size_t i = 1; i < ops.size(); ++i) add(ops[i].index, ops[i - 1].index);
               }
               for (const Event& event : found_.events) {
@@ -146,6 +148,7 @@ class StreamFinder {
   const ir::Module& module_;
   std::vector<Role> roles_;
   std::vector<uint32_t> places_;  // By op: in its stream.
+  std::map<int64_t, std::vector<ir::OpId>> queues_;  // By stream: its own ops, and those that it is attached to.
   std::map<std::pair<bool, int64_t>, std::array<std::vector<ir::OpId>, 2>> signals_;
   bool has_logical_ = false;
   Streams found_;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <filesystem>
@@ -15,6 +16,8 @@
 
 namespace irscope {
 namespace {
+
+std::atomic<const char*> unfinished_path = nullptr;
 
 [[noreturn]] void fail_to_write(const std::string& name) {
   throw Error(fmt::format("{}: cannot write it: {}", name, std::generic_category().message(errno)));
@@ -39,16 +42,34 @@ Output Output::file(const std::string& path) {
     if (descriptor < 0) fail_to_write(path);
     return Output(descriptor, path);
   }
-  const std::string temporary = fmt::format("{}.{}.part", target, ::gettid());
-  const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) fail_to_write(path);
-  if (exists) ::fchmod(descriptor, status.st_mode & 0777);
-  return Output(descriptor, target, temporary);
+  return Output(target, exists ? std::optional(status.st_mode & 0777) : std::nullopt);
+}
+
+Output::Output(std::string target, std::optional<unsigned> permissions)
+    : name_(std::move(target)), temporary_(fmt::format("{}.{}.part", name_, ::gettid())) {
+  unfinished_path = temporary_.c_str();
+  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    forget_temporary();
+    fail_to_write(name_);
+  }
+  if (permissions) ::fchmod(descriptor_, *permissions);
 }
 
 Output::~Output() {
   if (descriptor_ > 2) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  forget_temporary();
+}
+
+void Output::forget_temporary() {
+  const char* own = temporary_.c_str();
+  unfinished_path.compare_exchange_strong(own, nullptr);
+  temporary_.clear();
+}
+
+void Output::remove_unfinished() {
+  if (const char* path = unfinished_path.exchange(nullptr)) ::unlink(path);
 }
 
 Output& Output::operator<<(double number) {
@@ -75,7 +96,7 @@ void Output::finish() {
   flush();
   if (descriptor_ > 2 && ::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(name_);
   if (!temporary_.empty() && ::rename(temporary_.c_str(), name_.c_str()) != 0) fail_to_write(name_);
-  temporary_.clear();
+  forget_temporary();
 }
 
 }  // namespace irscope

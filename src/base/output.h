@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,12 +38,19 @@ class Output {
 
   void finish();
   const std::string& text() const { return buffer_; }
+  /// For a file, its path.
+  const std::string& name() const { return name_; }
+
+  /// Removes what has been written of the latest file, unless that is finished. A signal handler may call it.
+  static void remove_unfinished();
 
  private:
   static constexpr size_t kFlushSize = size_t{1} << 16;
 
-  Output(int descriptor, std::string name, std::string temporary = {})
-      : descriptor_(descriptor), name_(std::move(name)), temporary_(std::move(temporary)) {}
+  Output(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+  /// Writes a new file beside `target`, with the permissions of the one that it is to replace.
+  Output(std::string target, std::optional<unsigned> permissions);
+  void forget_temporary();
   void flush();
 
   int descriptor_ = -1;

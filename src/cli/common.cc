@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/companions.h"
 #include "codec/truncation.h"
 #include "ir/summary.h"
 #include "render/plot.h"
@@ -35,6 +36,9 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 series::Series open_series(const std::vector<std::string>& paths, const Request& request, Console& console) {
   series::Series series = series::Series::open(paths, request.open);
+  for (const series::Stage& stage : series.stages()) {
+    if (!request.picture.output.empty()) protect_inputs(request.picture.output, {stage.path});
+  }
   for (const std::string& note : series.notes()) console.note(note);
   return series;
 }
@@ -122,6 +126,7 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
 
 void commit(Output& file) {
   check_truncation();
+  protect_inputs(file.name(), all_companions());
   file.finish();
 }
 
@@ -138,10 +143,11 @@ void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
   json.field("id", id.index).field("name", module[id].name).field("type", module[id].type);
 }
 
-std::string results_text(const ir::Module& module, const ir::Op& op) {
+std::string results_text(const ir::Module& module, const ir::Op& op, std::span<const ir::Type* const> inferred) {
   std::vector<std::string> types;
   for (ir::ValueId id : op.results) {
-    if (module[id].type != nullptr) types.push_back(ir::type_text(module[id].type));
+    const ir::Type* type = inferred.empty() ? module[id].type : inferred[id.index];
+    if (type != nullptr) types.push_back(ir::type_text(type));
   }
   return elide(join(types, ", "), 80);
 }

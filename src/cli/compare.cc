@@ -20,17 +20,17 @@ int run_compare(const Request& request, Console& console) {
       request.settings.tolerance, request.stops);
   report_comparison(*runs, module, request, console);
   console.out.finish();
-  std::vector<std::string> troubles;
+  std::vector<std::string> errors;
   for (const ir::TensorDump& dump : runs->dumps) warn_of_each(dump.warnings, console);
-  for (const measure::ComparedTensor& it : runs->comparison.tensors) {
-    if (!it.trouble.empty()) troubles.push_back(it.trouble);
+  for (const measure::ComparedTensor& tensor : runs->comparison.tensors) {
+    if (!tensor.error_message.empty()) errors.push_back(tensor.error_message);
   }
-  warn_of_each(troubles, console);
+  warn_of_each(errors, console);
   for (const std::string& note : runs->comparison.notes) console.note(note);
   if (!request.picture.output.empty())
     save_plot(measure::comparison_table(runs->comparison, module), request);
-  // What could not be read may differ, so "all agree" would be a guess.
-  return runs->has_difference() ? 1 : runs->is_partial() || !troubles.empty() ? 2 : 0;
+  const diff::Verdict verdict = runs->verdict();
+  return verdict == diff::Verdict::Same ? 0 : verdict == diff::Verdict::Different ? 1 : 2;
 }
 
 }  // namespace irscope::cli

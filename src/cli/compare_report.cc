@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "base/text.h"
 
@@ -14,6 +15,7 @@ namespace {
 using measure::ComparedTensor;
 
 constexpr size_t kSpoiledShown = 8;
+constexpr size_t kSpanShown = 12;
 constexpr size_t kRootsShown = 10;
 constexpr size_t kTensorsShown = 12;
 constexpr size_t kGrowthWidth = 72;
@@ -24,6 +26,7 @@ class ComparisonReport {
   ComparisonReport(const workspace::ComparedRuns& runs, const ir::Module* module, bool lists_all)
       : runs_(runs),
         tensors_(runs.comparison.tensors),
+        verdict_(runs.verdict()),
         module_(module),
         lists_all_(lists_all),
         spoiled_(tensors_.size(), [&](auto add) {
@@ -39,19 +42,26 @@ class ComparisonReport {
   void write(Output& out) const {
     JsonWriter json(out);
     json.begin_object()
-        .field("ok", !runs_.has_difference())
+        .field("ok", verdict_ == diff::Verdict::Same)
+        .field("verdict", diff::name_of(verdict_))
         .field("partial", runs_.is_partial())
         .key("roots")
         .begin_array();
-    std::vector<ir::OpId> listed;
+    std::set<ir::OpId> listed;
     for (uint32_t root : roots_) {
-      const ir::OpId op = op_of(tensors_[root]);
-      if (op ? std::ranges::count(listed, op) > 0 : module_ != nullptr) continue;
-      listed.push_back(op);
-      write_op(tensors_[root], json.begin_object())
-          .field("tensor", root)
-          .field("spoiled", tree_of(root).size())
-          .end_object();
+      const ComparedTensor& tensor = tensors_[root];
+      const auto finish = [&] {
+        json.field("tensor", root).field("spoiled", tree_of(root).size()).field("certain", tensor.is_certain()).end_object();
+      };
+      if (module_ == nullptr) {
+        write_op(tensor, json.begin_object());
+        finish();
+      }
+      for (ir::OpId op : tensor.span.empty() ? std::vector{op_of(tensor)} : tensor.span) {
+        if (!op || !listed.insert(op).second) continue;
+        write_op_fields(*module_, op, json.begin_object());
+        finish();
+      }
     }
     json.end_array().key("differing_inputs").begin_array();
     for (uint32_t root : roots_) {
@@ -70,11 +80,13 @@ class ComparisonReport {
     for (const auto& [verdict, count] : counts)
       parts.push_back(fmt::format("{} {}", with_commas(static_cast<int64_t>(count)), verdict));
     console.out << counted(tensors_.size(), "tensor") << ": " << join(parts, ", ") << ".\n";
+    if (verdict_ == diff::Verdict::CannotTell)
+      console.out << "Cannot tell whether the runs agree: some of their tensors could not be read.\n";
     for (uint32_t root :
          std::span(roots_).first(lists_all_ ? roots_.size() : std::min(roots_.size(), kRootsShown)))
       print_root(root, console.out);
     if (!roots_.empty()) console.out << "\nA second fault downstream of a root may be hidden by it.\n";
-    if (runs_.has_difference() && tensors_.size() > 2) print_growth(console.out);
+    if (verdict_ == diff::Verdict::Different && tensors_.size() > 2) print_growth(console.out);
     print_tensors(console);
   }
 
@@ -107,6 +119,7 @@ class ComparisonReport {
     const measure::Difference& found = it.difference;
     json.begin_object()
         .field("name", it.tensor().name)
+        .field("value_name", it.tensor().value_name)
         .field("ok", it.status == ComparedTensor::Status::Agrees)
         .field("verdict", measure::verdict_of(it));
     for (size_t side : {0, 1}) {
@@ -125,11 +138,17 @@ class ComparisonReport {
                                               : json.key("op").null();
     const bool has_figures = it.status <= ComparedTensor::Status::Differs;
     for (const auto& [key, number] :
-         {std::pair("error", found.error), {"max_abs", found.max_abs}, {"max_rel", found.max_rel}})
+         {std::pair("error", found.error), {"max_abs", found.max_abs}, {"max_rel", found.max_rel}, {"tolerance", found.limit}})
       has_figures ? json.key(key).exact(number) : json.key(key).null();
     found.cosine ? json.key("cosine").exact(*found.cosine) : json.key("cosine").null();
     write_pair(it, found.first, json.field("failures", found.failures).key("first"));
     write_pair(it, found.worst, json.key("worst"));
+    json.key("span").begin_array();
+    for (ir::OpId op : it.span) {
+      write_op_fields(*module_, op, json.begin_object());
+      json.end_object();
+    }
+    json.end_array().key("unchecked_inputs").strings(it.unchecked_inputs);
     json.key("inputs")
         .numbers(it.inputs)
         .field("spoiled_by", it.spoiler == kNone ? std::nullopt : std::optional(it.spoiler))
@@ -155,7 +174,7 @@ class ComparisonReport {
     const ir::OpId op = op_of(it);
     const std::string name = op ? (*module_)[op].name.string() : it.tensor().op_name;
     const std::string type = op ? (*module_)[op].type.string() : it.tensor().op_type;
-    const std::string whole = name.empty() ? it.tensor().name : op ? name : it.tensor().name + " " + name;
+    const std::string whole = name.empty() ? measure::label_of(it) : op ? name : it.tensor().name + " " + name;
     return printable(elide(whole, 100) + (type.empty() ? "" : " (" + type + ")"));
   }
 
@@ -166,14 +185,30 @@ class ComparisonReport {
     if (std::isinf(found.error)) return "something that is not finite first shows here";
     const double before = measure::error_of_inputs(runs_.comparison, it);
     if (it.inputs.empty()) return fmt::format("error {:.3g}", found.error);
-    return fmt::format("error {:.3g}, where its inputs have {:.3g}: {}", found.error, before,
+    return fmt::format("error {:.3g}, where {} have {:.3g}: {}", found.error,
+                       it.is_certain() ? "its inputs" : "the last tensors compared before it", before,
                        found.error > 10 * before ? "a sudden break" : "drift that has passed the tolerance");
+  }
+
+  void print_span(const ComparedTensor& root, Output& out) const {
+    if (root.span.size() > 1) {
+      out << "  The fault is in one of these " << counted(root.span.size(), "op") << ", between which nothing was compared:\n";
+      const size_t shown = lists_all_ ? root.span.size() : std::min(root.span.size(), kSpanShown);
+      for (ir::OpId id : std::span(root.span).first(shown)) {
+        const ir::Op& op = (*module_)[id];
+        const std::string name = op.name.empty() ? fmt::format("#{}", id.index) : elide(op.name.view(), 100);
+        out << "    " << printable(fmt::format("{} ({})", name, op.type.view())) << "\n";
+      }
+      if (shown < root.span.size()) out << "    and " << root.span.size() - shown << " more; --all lists them\n";
+    }
+    if (!root.unchecked_inputs.empty())
+      out << "  The cause may also be an input that was not compared: " << printable(elide(join(root.unchecked_inputs, ", "), 200)) << "\n";
   }
 
   void print_root(uint32_t root, Output& out) const {
     const ComparedTensor& it = tensors_[root];
     out << "\n"
-        << (it.is_given ? "The cause is an input that differs: " : "Root: ") << title_of(it) << "\n  "
+        << (it.is_given ? "The cause is an input that differs: " : it.is_certain() ? "Root: " : "First seen at: ") << title_of(it) << "\n  "
         << account_of(it) << "\n";
     for (const auto& [word, pair] :
          {std::pair("first", it.difference.first), {"worst", it.difference.worst}}) {
@@ -181,6 +216,7 @@ class ComparisonReport {
         out << fmt::format("  {} at {}: expected {:.7g}, got {:.7g}\n", word,
                            measure::index_text(it, pair->index), pair->expected, pair->actual);
     }
+    print_span(it, out);
     const std::vector<std::pair<uint32_t, size_t>> tree = tree_of(root);
     if (tree.empty()) return;
     out << "  It spoiled " << counted(tree.size(), "tensor") << ":\n";
@@ -228,6 +264,7 @@ class ComparisonReport {
 
   const workspace::ComparedRuns& runs_;
   const std::vector<ComparedTensor>& tensors_;
+  diff::Verdict verdict_;
   const ir::Module* module_;
   bool lists_all_;
   Buckets<> spoiled_;

@@ -122,17 +122,20 @@ void Flags::add_diff_rules(CLI::App& command) {
 }
 
 void Flags::add_tolerance(CLI::App& command) {
-  measure::Tolerance& it = request_.settings.tolerance;
-  command.add_option("-e,--max-err", it.max_err, "The most that |a-b| / max(|a|, |b|, 1) may be")
-      ->check(CLI::NonNegativeNumber)
-      ->capture_default_str()
-      ->group("Tolerance");
-  command.add_option("--atol", it.atol, "Test |a-b| <= atol + rtol * |expected| in its place")
-      ->check(CLI::NonNegativeNumber)
-      ->group("Tolerance");
-  command.add_option("--rtol", it.rtol, "Likewise; the one that is not given is 0")
-      ->check(CLI::NonNegativeNumber)
-      ->group("Tolerance");
+  measure::Tolerance& tolerance = request_.settings.tolerance;
+  // A range would let a NaN through, and no difference is ever over that.
+  const auto check_number = [](const std::string& text) {
+    double number = 0;
+    return CLI::detail::lexical_cast(text, number) && number >= 0 ? "" : "'" + text + "' is no number from 0 up";
+  };
+  const auto add = [&](const char* name, std::optional<double>& value, const char* help) {
+    command.add_option(name, value, help)->check(check_number)->group("Tolerance");
+  };
+  add("--tolerance", tolerance.base,
+      "The limit for each element and for a tensor's relative error (default: 0.001, and more for narrow floats)");
+  add("-e,--max-err", tolerance.max_err, "Test only that |a-b| / max(|a|, |b|, 1) is at most this");
+  add("--atol", tolerance.atol, "Test only that |a-b| <= atol + rtol * |expected|");
+  add("--rtol", tolerance.rtol, "Likewise; the one that is not given is 0");
 }
 
 void Flags::add_overlays(CLI::App& command) {

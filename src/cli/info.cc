@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "analysis/input_uses.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "codec/companions.h"
 #include "formats/registry.h"
 #include "ir/dataflow.h"
 #include "ir/order.h"
@@ -91,8 +93,32 @@ table::Table count_table(const ir::Summary& summary) {
   return table;
 }
 
+std::vector<analysis::InputUse> uses_of_inputs(const ir::Module& module, const ir::Summary& summary, const Request& request) {
+  return analysis::input_uses(module, ops::infer(module, {.shapes = request.settings.shapes, .keeps_elements = true}), summary.inputs);
+}
+
+void write_input_uses(const ir::Module& module, const ir::Summary& summary, const Request& request, JsonWriter& json) {
+  const std::vector<analysis::InputUse> uses = uses_of_inputs(module, summary, request);
+  json.begin_array();
+  for (size_t i = 0; i < uses.size(); ++i) {
+    json.begin_object().field("name", module[summary.inputs[i]].name).field("index_count", uses[i].index_count);
+    json.field("converted", uses[i].is_converted).end_object();
+  }
+  json.end_array();
+}
+
+table::Table input_use_table(const ir::Module& module, const ir::Summary& summary, const Request& request) {
+  const std::vector<analysis::InputUse> uses = uses_of_inputs(module, summary, request);
+  table::Table table = {{"input", "indices below", "converted"}};
+  for (size_t i = 0; i < uses.size(); ++i) {
+    table.rows.push_back({module[summary.inputs[i]].name.string(), uses[i].index_count ? table::Cell(*uses[i].index_count) : table::Cell(),
+                          std::string(uses[i].is_converted ? "yes" : "no")});
+  }
+  return table;
+}
+
 void write_info(const series::Series& series, size_t stage, const ir::Module& module,
-                const ir::Summary& summary, bool lists_ops, Output& out) {
+                const ir::Summary& summary, const Request& request, Output& out) {
   JsonWriter json(out);
   json.begin_object()
       .field("format", module.format())
@@ -106,7 +132,9 @@ void write_info(const series::Series& series, size_t stage, const ir::Module& mo
       .field("partial", module.is_partial());
   write_values(module, named_inputs(module, summary), json.key("inputs"));
   write_values(module, summary.outputs, json.key("outputs"));
-  if (lists_ops) write_sequence(module, json.key("sequence"));
+  json.key("files").strings(companions_of(module.source().path()));
+  if (request.lists_input_uses) write_input_uses(module, summary, request, json.key("input_uses"));
+  if (request.lists_ops) write_sequence(module, json.key("sequence"));
   json.key("op_counts").begin_object();
   for (const auto& [type, count] : summary.op_counts) json.field(type, count);
   json.end_object().key("graphs").begin_array();
@@ -156,11 +184,11 @@ int run_info(const Request& request, Console& console) {
   const ir::Module module = series.read(stage);
   const ir::Summary summary = ir::summarize(module);
   if (request.style == Style::Json) {
-    write_info(series, stage, module, summary, request.lists_ops, console.out);
+    write_info(series, stage, module, summary, request, console.out);
   } else {
     if (request.style == Style::Text) print_overview(series, stage, module, summary, console);
     print_table(
-        request.lists_ops ? sequence_table(module, request.style == Style::Text) : count_table(summary),
+        request.lists_input_uses ? input_use_table(module, summary, request) : request.lists_ops ? sequence_table(module, request.style == Style::Text) : count_table(summary),
         request.style, console);
   }
   console.out.finish();

@@ -12,6 +12,22 @@
 #include "cli/heap.h"
 #include "codec/truncation.h"
 
+namespace {
+
+/// A signal that the caller has switched off, as `nohup` does, stays so.
+void clean_up_when_stopped() {
+  const auto stop = [](int number) {
+    irscope::Output::remove_unfinished();
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  };
+  for (int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    if (std::signal(number, stop) == SIG_IGN) std::signal(number, SIG_IGN);
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
   irscope::Output out = irscope::Output::standard();
   irscope::Output err = irscope::Output::standard_error();
@@ -22,7 +38,8 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   irscope::cli::hand_over_if_python(arguments);
   irscope::cli::prepare_heap();
-  irscope::survive_truncation();
+  const irscope::TruncationGuard guard;
+  clean_up_when_stopped();
   // A closed pipe and a limit on file size become errors of `write`. Unlike SIG_IGN, a handler is not
   // inherited.
   for (int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int /*number*/) {});

@@ -83,6 +83,7 @@ struct Request {
   bool with_stats = false;
   bool all = false;
   bool lists_ops = false;
+  bool lists_input_uses = false;
   size_t limit = 5;
   size_t context = 1;
 };

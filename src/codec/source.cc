@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/companions.h"
 #include "codec/truncation.h"
 
 namespace irscope {
@@ -122,6 +123,7 @@ std::shared_ptr<const Source> Source::sibling(std::string_view name) const {
     return nullptr;
   const std::string path = folder().append(name);
   if (archive_) return in_archive(archive_, path);
+  if (is_on_disk_) note_companion(path_, path);
   std::error_code ignored;
   return is_on_disk_ && std::filesystem::is_regular_file(path, ignored)
              ? of_descriptor(OpenFile(path).descriptor, path)

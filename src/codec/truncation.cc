@@ -9,14 +9,24 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/error.h"
 
 namespace irscope {
 namespace {
 
-/// The handler may take no lock, so it leaves just the address.
-std::atomic<const char*> cut_address = nullptr;
+/// Where a mapping lies, for the signal handler, which may take no lock. Ranges are reused and never freed.
+struct MappedRange {
+  std::atomic<const char*> begin = nullptr;
+  std::atomic<const char*> end = nullptr;  ///< Null while it is not in use.
+  std::atomic<bool> has_faulted = false;
+  MappedRange* next = nullptr;
+};
+
+std::atomic<MappedRange*> first_range = nullptr;
+struct sigaction outer_action = {};
+const auto kPageSize = static_cast<uintptr_t>(::sysconf(_SC_PAGESIZE));
 
 thread_local size_t first_serial = 0;
 
@@ -25,13 +35,14 @@ struct Mapping {
   size_t size = 0;
   ino_t inode = 0;
   size_t serial = 0;
-  bool has_faulted = false;
+  MappedRange* range = nullptr;  ///< Null once it is unmapped.
+  bool was_cut = false;
 
   /// A cut within the last page that is read raises no signal, and one that was filled again leaves no trace
   /// in the size.
   bool is_cut() const {
     struct stat now = {};
-    return has_faulted ||
+    return was_cut || (range != nullptr && range->has_faulted) ||
            (::stat(path.c_str(), &now) == 0 && now.st_ino == inode && std::cmp_less(now.st_size, size));
   }
   void check() const {
@@ -45,6 +56,8 @@ struct Mappings {
   std::map<const char*, Mapping> live;  ///< By first byte.
   Mapping last_cut;                     ///< Of those that are gone.
   size_t count = 0;
+  std::vector<MappedRange*> spare_ranges;
+  size_t guards = 0;
 
   Mapping* around(const char* address) {
     const auto after = live.upper_bound(address);
@@ -53,11 +66,13 @@ struct Mappings {
     return address < start + mapping.size ? &mapping : nullptr;
   }
 
-  /// Also finds whose the handler's address is, while that mapping is still there.
-  std::unique_lock<std::mutex> lock() {
-    std::unique_lock held(mutex);
-    if (Mapping* mapping = around(cut_address.exchange(nullptr))) mapping->has_faulted = true;
-    return held;
+  std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex); }
+
+  MappedRange* take_range() {
+    if (spare_ranges.empty()) return first_range = new MappedRange{.next = first_range};
+    MappedRange* range = spare_ranges.back();
+    spare_ranges.pop_back();
+    return range;
   }
 };
 
@@ -66,20 +81,43 @@ Mappings& mappings() {
   return *kAll;
 }
 
+/// Puts zeros in the place of the page, if it is one of ours.
+bool fill_page(char* address) {
+  for (MappedRange* range = first_range; range != nullptr; range = range->next) {
+    if (address >= range->end || address < range->begin) continue;
+    range->has_faulted = true;
+    char* page = address - reinterpret_cast<uintptr_t>(address) % kPageSize;
+    return ::mmap(page, kPageSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+  }
+  return false;
+}
+
+void handle_bus_error(int number, siginfo_t* info, void* /*context*/) {
+  if (info->si_code == BUS_ADRERR && fill_page(static_cast<char*>(info->si_addr))) return;
+  // A fault happens again on return, and then goes where it would have gone without us. A signal that was sent
+  // does not.
+  ::sigaction(number, &outer_action, nullptr);
+  if (info->si_code <= 0) ::raise(number);
+}
+
 }  // namespace
 
-void survive_truncation() {
-  static const auto kPageSize = static_cast<uintptr_t>(::sysconf(_SC_PAGESIZE));
+TruncationGuard::TruncationGuard() {
+  const auto lock = mappings().lock();
+  if (mappings().guards++ > 0) return;
   struct sigaction action = {};
   action.sa_flags = SA_SIGINFO;
-  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
-    char* page = static_cast<char*>(info->si_addr) - reinterpret_cast<uintptr_t>(info->si_addr) % kPageSize;
-    cut_address = page;
-    if (info->si_code != BUS_ADRERR ||
-        ::mmap(page, kPageSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
-      ::signal(SIGBUS, SIG_DFL);
-  };
-  ::sigaction(SIGBUS, &action, nullptr);
+  action.sa_sigaction = handle_bus_error;
+  ::sigaction(SIGBUS, &action, &outer_action);
+}
+
+TruncationGuard::~TruncationGuard() {
+  const auto lock = mappings().lock();
+  if (--mappings().guards > 0) return;
+  struct sigaction replaced = {};
+  ::sigaction(SIGBUS, &outer_action, &replaced);
+  // The host may have set a handler of its own in the meantime.
+  if (replaced.sa_sigaction != handle_bus_error) ::sigaction(SIGBUS, &replaced, nullptr);
 }
 
 void check_truncation(std::string_view bytes) {
@@ -102,14 +140,20 @@ void start_reading() {
 
 void note_mapping(std::string_view bytes, const std::string& path, const struct stat& status) {
   const auto lock = mappings().lock();
-  mappings().live[bytes.data()] = {path, bytes.size(), status.st_ino, ++mappings().count};
+  MappedRange* range = mappings().take_range();
+  range->has_faulted = false;
+  range->begin = bytes.begin();
+  range->end = bytes.end();
+  mappings().live[bytes.data()] = {path, bytes.size(), status.st_ino, ++mappings().count, range};
 }
 
 void forget_mapping(std::string_view bytes) {
   const auto lock = mappings().lock();
   Mapping mapping = std::move(mappings().live.extract(bytes.data()).mapped());
-  mapping.has_faulted = mapping.is_cut();
-  if (mapping.has_faulted && mapping.serial > mappings().last_cut.serial)
+  mapping.was_cut = mapping.is_cut();
+  mapping.range->end = nullptr;
+  mappings().spare_ranges.push_back(std::exchange(mapping.range, nullptr));
+  if (mapping.was_cut && mapping.serial > mappings().last_cut.serial)
     mappings().last_cut = std::move(mapping);
 }
 

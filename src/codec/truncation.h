@@ -9,9 +9,16 @@
 
 namespace irscope {
 
-/// From now on, what is cut off a mapped file reads as zeros, where it would kill the process. Whoever hands
-/// out a result must then check it, in one of the two ways below.
-void survive_truncation();
+/// While one of these lives, what is cut off a file that a Source has mapped reads as zeros, where it would kill
+/// the process. Whoever hands out a result must then check it, in one of the two ways below. A fault in any
+/// other memory goes to whatever handled SIGBUS before, and that is put back when the last guard ends.
+class TruncationGuard {
+ public:
+  TruncationGuard();
+  TruncationGuard(const TruncationGuard&) = delete;
+  TruncationGuard& operator=(const TruncationGuard&) = delete;
+  ~TruncationGuard();
+};
 
 /// Throws Error if these bytes lie in a mapped file that has been cut short.
 void check_truncation(std::string_view bytes);

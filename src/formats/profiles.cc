@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/companions.h"
 #include "codec/unpack.h"
 #include "formats/ge/profile.h"
 #include "formats/input.h"
@@ -98,6 +99,7 @@ bool is_profile(const Source& source) { return profile_format_of(source) != null
 
 ir::Profile read_profile(const std::string& path) {
   const auto [source, format] = open_profile(path);
+  note_companion(path, source->path());
   ir::Profile profile = read_profile_as(*format, *source);
   // A framework's trace with none of its operators still has spans that the user set.
   if (profile.timings.empty() && format->is_trace && format != &trace::kPlainTrace)
@@ -111,7 +113,11 @@ ir::Profile read_profile(const std::string& path) {
 std::vector<std::string> write_merged_trace(const std::vector<std::string>& paths, Output& out) {
   std::vector<trace::MergeInput> inputs;
   inputs.reserve(paths.size());
-  for (const std::string& path : paths) inputs.push_back(open_profile(path));
+  for (const std::string& path : paths) {
+    const auto [source, format] = open_profile(path);
+    note_companion(path, source->path());
+    inputs.emplace_back(source, format);
+  }
   return trace::merge(inputs, out);
 }
 

@@ -21,6 +21,7 @@
 #include "formats/onnx/tensor_dump.h"
 #include "formats/tensor_files.h"
 #include "formats/tvm/tensor_dump.h"
+#include "ir/dialect.h"
 
 namespace irscope::formats {
 namespace {
@@ -36,20 +37,37 @@ constexpr std::array kTensorFormats = {
 
 std::string_view base_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+/// Raw numbers, a framework's own container or a text of numbers, as opposed to a log, a graph or a picture.
+bool may_hold_numbers(std::string_view name, std::string_view bytes) {
+  constexpr std::string_view kOtherExtensions =
+      "onnx om mge pdmodel mlirbc png jpg jpeg gif pdf svg html log md json so o pyc db";
+  constexpr size_t kLookedAt = 4096;
+  const size_t dot = name.rfind('.');
+  if (dot == 0 || (dot != std::string_view::npos && ir::is_among(name.substr(dot + 1), kOtherExtensions)))
+    return false;
+  const std::string_view start = bytes.substr(0, kLookedAt);
+  const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1b') || c >= 0xF8; };
+  const auto digits = std::ranges::count_if(start, [](char c) { return c >= '0' && c <= '9'; });
+  const bool is_numeric = digits > 0 && start.find_first_not_of("0123456789+-.,;eE[]() \t\r\nnaifNI") == std::string_view::npos;
+  return is_numeric || std::ranges::any_of(start, is_control) || name.ends_with(".bin") || name.ends_with(".raw");
+}
+
 /// For a file that no format takes. `fault` is why it could not be opened, if that is the reason.
-void note_unread(const FoundFile& found, const std::string& fault, TensorListing& listing) {
+void note_unread(const FoundFile& found, std::string_view bytes, const std::string& fault, TensorListing& listing) {
   const std::string_view name = without_compression_suffix(base_name_of(found.name));
   const auto* format =
       std::ranges::find_if(kTensorFormats, [&](const auto* one) { return one->is_named(name); });
   const bool is_meant = format != kTensorFormats.end() && !name.starts_with('.');
   if (!fault.empty()) {
     listing.warnings.push_back(printable(fault));
-    listing.is_partial |= is_meant;
+    listing.is_partial |= is_meant || may_hold_numbers(name, "0");
   } else if (is_meant) {
     listing.lose(found.place,
                  fmt::format("it is named like a file of the format {}, but is empty, damaged or "
                              "something else",
                              (*format)->name));
+  } else if (may_hold_numbers(name, bytes)) {
+    listing.unknown_files.push_back({.name = found.name, .place = found.place, .load = load_stretch(found.open, found.place, 0, bytes.size())});
   } else {
     listing.passed_over.push_back(found.place);
   }
@@ -71,6 +89,7 @@ bool list_tensors(const TensorFile& file, size_t folder, TensorListing& listing)
   }
   auto entry = listing.entries.rbegin();
   for (size_t i = first; i < listing.entries.size(); ++i, ++entry) {
+    if (*format == &arrays::kNpy) ge::read_array_name(file.base_name(), *entry);
     entry->folder = folder;
     entry->format = format - kTensorFormats.begin();
   }
@@ -96,12 +115,12 @@ void list_found(FoundFile found, size_t folder, bool keeps, TensorListing& listi
       if (keeps) found.open = [source] { return source; };
     }
     if (!list_tensors({found.name, found.place, *source, found.open}, folder, listing)) {
-      note_unread(found, "", listing);
+      note_unread(found, source->bytes(), "", listing);
     } else if (!damage.empty()) {
       listing.lose(found.place, damage);
     }
   } catch (const Error& error) {
-    note_unread(found, error.what(), listing);
+    note_unread(found, "", error.what(), listing);
   }
 }
 
@@ -192,7 +211,7 @@ ir::TensorDump read_tensor_dump(const std::string& path) {
   });
   number_repeats(listing);
 
-  ir::TensorDump dump{.is_partial = listing.is_partial, .warnings = std::move(listing.warnings)};
+  ir::TensorDump dump{.unknown_files = std::move(listing.unknown_files), .is_partial = listing.is_partial, .warnings = std::move(listing.warnings)};
   dump.tensors.reserve(listing.entries.size());
   std::vector<std::string> formats;
   for (TensorListing::Entry& entry : listing.entries) {

@@ -25,6 +25,7 @@ class Builder {
   Region& operator[](RegionId id) { return module_.regions_[id.index]; }
   Function& operator[](FunctionId id) { return module_.functions_[id.index]; }
   size_t op_count() const { return module_.ops_.size(); }
+  size_t value_count() const { return module_.values_.size(); }
   const Source& source() const { return module_.source(); }
 
   static RegionId main_region() { return RegionId(0); }

@@ -44,6 +44,7 @@ struct StreamRole {
   int64_t event = 0;
   bool is_notification = false;    ///< These are numbered apart from events.
   std::vector<int64_t> started;    ///< The streams.
+  std::vector<int64_t> attached;   ///< The streams beside its own on which it runs tasks.
   std::optional<int64_t> logical;  ///< The stream that it had before real ones were given out.
   int64_t turn = 0;                ///< A stream runs its ops by this.
 };

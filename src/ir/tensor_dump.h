@@ -37,6 +37,8 @@ struct DumpedTensor {
 struct TensorDump {
   std::string format;                 ///< "npz", "mge-iodump"; several between commas for a mixed folder.
   std::vector<DumpedTensor> tensors;  ///< In the order that they were made, as far as the dump shows.
+  /// Files of no known format that may hold numbers all the same. `load` gives all their bytes.
+  std::vector<DumpedTensor> unknown_files;
   bool is_partial = false;            ///< Whether something that is a tensor could not be read.
   std::vector<std::string> warnings;  ///< Each starts with its place.
 };

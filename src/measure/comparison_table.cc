@@ -13,6 +13,7 @@ constexpr double kLeastExponent = -9;
 constexpr double kMostExponent = 2;
 
 std::string dims_text(const ir::DumpedTensor& tensor) {
+  if (tensor.dtype.empty()) return "";
   return tensor.dims.empty() ? "scalar" : fmt::format("{}", fmt::join(tensor.dims, "×"));
 }
 
@@ -52,10 +53,15 @@ table::Plot growth_plot(const Comparison& comparison) {
 std::string_view verdict_of(const ComparedTensor& tensor) {
   constexpr std::array kByStatus = {"ok",         "differs",       "other shape",
                                     "unreadable", "only expected", "only actual"};
-  if (tensor.is_root) return "root";
+  if (tensor.is_root) return tensor.span.size() > 1 ? "first seen" : "root";
   return tensor.spoiler != kNone && tensor.status <= ComparedTensor::Status::Differs
              ? "spoiled"
              : kByStatus[static_cast<size_t>(tensor.status)];
+}
+
+std::string label_of(const ComparedTensor& tensor) {
+  const ir::DumpedTensor& dumped = tensor.tensor();
+  return dumped.id && !dumped.value_name.empty() && dumped.value_name != dumped.name ? dumped.name + " " + dumped.value_name : dumped.name;
 }
 
 double error_of_inputs(const Comparison& comparison, const ComparedTensor& tensor) {
@@ -91,7 +97,7 @@ table::Table comparison_table(const Comparison& comparison, const ir::Module* mo
     const auto figure = [](bool is_known, double number) {
       return is_known ? table::Cell(table::Figure{number}) : table::Cell();
     };
-    table.rows.push_back({it.tensor().name, op ? (*module)[op].type.string() : it.tensor().op_type,
+    table.rows.push_back({label_of(it), op ? (*module)[op].type.string() : it.tensor().op_type,
                           std::string(verdict_of(it)), figure(it.is_compared(), found.error),
                           figure(!it.inputs.empty(), error_of_inputs(comparison, it)),
                           has_figures ? table::Cell(static_cast<int64_t>(found.failures)) : table::Cell(),
@@ -100,7 +106,9 @@ table::Table comparison_table(const Comparison& comparison, const ir::Module* mo
                           pair_text(it, found.worst), counts_text(found.nans), counts_text(found.infinities),
                           both_text(it, [](const ir::DumpedTensor& side) { return side.dtype; }),
                           both_text(it, dims_text)});
-    table.ops.push_back(op ? std::vector{op.index} : std::vector<uint32_t>());
+    std::vector<uint32_t>& ops = table.ops.emplace_back();
+    for (ir::OpId member : it.span) ops.push_back(member.index);
+    if (op && ops.empty()) ops.push_back(op.index);
   }
   return table;
 }

@@ -21,6 +21,36 @@ namespace {
 constexpr size_t kBlock = 2048;
 constexpr size_t kBlocksPerJob = 1024;
 constexpr double kMaskValue = 1e30;
+/// Models also mask with -1e9, which is no sign of a mask unless the other side has clamped it.
+constexpr double kSmallMaskValue = 1e9;
+constexpr double kLargestHalf = 65504;
+/// Converters to float16 clamp to this, or to the largest number.
+constexpr double kConverterClamp = 1e4;
+/// Where zeros are expected there is no relative error. This part of the limit passes as noise, so that by
+/// default it is float32's rounding of numbers near 1.
+constexpr double kNoiseNearZero = 1e-4;
+/// Underflow is no excuse once it has taken this much of a tensor.
+constexpr double kMostUnderflow = 0.5;
+
+/// A score is added to a mask before the softmax, and moves it a little.
+bool is_near(double size, double mask) { return std::abs(size - mask) <= mask / 100; }
+
+/// Whether one is a mask, and the other is what a narrower float made of it.
+bool is_narrowed_mask(double a, double b) {
+  const double larger = std::max(std::abs(a), std::abs(b));
+  if (larger < kSmallMaskValue || std::isnan(a) || std::isnan(b) || (a < 0) != (b < 0)) return false;
+  const double smaller = std::min(std::abs(a), std::abs(b));
+  if (a > 0) return std::isfinite(larger) && larger >= kMaskValue && is_near(smaller, kLargestHalf);
+  return is_near(smaller, kLargestHalf) || (larger >= kMaskValue && is_near(smaller, kConverterClamp)) ||
+         (std::isinf(larger) && std::isfinite(smaller) && smaller >= kSmallMaskValue);
+}
+
+bool is_mask_on_both_sides(double a, double b) {
+  const double smaller = std::min(std::abs(a), std::abs(b));
+  return smaller > kLargestHalf / 2 && (a < 0) == (b < 0) &&
+         (smaller > kMaskValue || (is_near(-a, kLargestHalf) && is_near(-b, kLargestHalf)) ||
+          (a == b && a == -kSmallMaskValue));
+}
 
 using Lanes [[gnu::vector_size(32)]] = float;
 using LaneCounts [[gnu::vector_size(32)]] = int32_t;
@@ -42,10 +72,10 @@ struct Test {
 };
 
 template <class Real>
-Test<Real> test_of(const Tolerance& tolerance, bool is_exact) {
+Test<Real> test_of(const Tolerance& tolerance, double limit, bool is_exact) {
   const auto narrow = [](double x) { return static_cast<Real>(std::min(x, 1e30)); };
   if (is_exact || (!tolerance.atol && !tolerance.rtol))
-    return {.limit = is_exact ? 0 : narrow(tolerance.max_err)};
+    return {.limit = is_exact ? 0 : narrow(tolerance.max_err.value_or(limit))};
   return {std::max(narrow(tolerance.atol.value_or(0)), std::numeric_limits<Real>::denorm_min()),
           narrow(tolerance.rtol.value_or(0)), 0, 1};
 }
@@ -115,8 +145,10 @@ class Scan {
       : sides_{expected, actual},
         is_exact_(is_whole(*expected.coding) || is_whole(*actual.coding)),
         is_single_(expected.coding->dtype == "float32" && actual.coding == expected.coding),
-        single_(test_of<float>(tolerance, false)),
-        double_(test_of<double>(tolerance, is_exact_)) {}
+        passes_masks_(!tolerance.has_element_test()),
+        found_{.limit = tolerance.limit_for(*expected.coding, *actual.coding)},
+        single_(test_of<float>(tolerance, found_.limit, false)),
+        double_(test_of<double>(tolerance, found_.limit, is_exact_)) {}
 
   void run(size_t begin, size_t end) {
     for (; begin < end; begin += kBlock) {
@@ -129,9 +161,10 @@ class Scan {
   void append(const Scan& later) {
     const Difference& more = later.found_;
     found_.failures += more.failures;
+    found_.mask_failures += more.mask_failures;
     if (!found_.first) found_.first = more.first;
-    if (later.worst_score_ > worst_score_) found_.worst = more.worst;
-    worst_score_ = std::max(worst_score_, later.worst_score_);
+    if (more.worst_score > found_.worst_score) found_.worst = more.worst;
+    found_.worst_score = std::max(found_.worst_score, more.worst_score);
     found_.max_abs = std::max(found_.max_abs, more.max_abs);
     found_.max_rel = std::max(found_.max_rel, more.max_rel);
     for (size_t side : {0, 1}) {
@@ -143,7 +176,7 @@ class Scan {
     has_broken_ |= later.has_broken_;
   }
 
-  Difference finish() {
+  Difference finish(size_t count) {
     if (sums_.expected > 0 && sums_.actual > 0 && !has_broken_)
       found_.cosine =
           std::clamp(static_cast<double>(sums_.product / std::sqrt(sums_.expected) / std::sqrt(sums_.actual)),
@@ -152,16 +185,26 @@ class Scan {
         has_broken_
             ? INFINITY
             : static_cast<double>(std::sqrt(sums_.difference / (sums_.expected > 0 ? sums_.expected : 1)));
+    found_.is_over_limit = is_over_limit(count);
     return found_;
   }
 
  private:
+  bool is_over_limit(size_t count) const {
+    if (has_broken_) return true;
+    if (sums_.expected == 0) return std::sqrt(sums_.difference / std::max<size_t>(count, 1)) > found_.limit * kNoiseNearZero;
+    const double underflow = std::max(underflow_error(*sides_[0].coding), underflow_error(*sides_[1].coding));
+    const long double allowed = found_.limit * std::sqrt(sums_.expected) + std::sqrt(count) * underflow;
+    return found_.error > found_.limit && (found_.error >= kMostUnderflow || std::sqrt(sums_.difference) > allowed);
+  }
+
   bool add_quickly(size_t begin) {
     const Block block =
         scan_block(&sides_[0].bytes[begin * sizeof(float)], &sides_[1].bytes[begin * sizeof(float)], single_);
     const auto is_middling = [](float size) { return size == 0 || (size > 1e-15F && size < 1e17F); };
-    const bool has_news = block.max_score > worst_score_ || (block.failures > 0 && !found_.first);
-    if (has_news || !is_middling(block.largest) || !is_middling(block.max_abs) || std::isnan(block.sums[3]))
+    const bool has_news = block.max_score > found_.worst_score || (block.failures > 0 && !found_.first);
+    const bool may_hold_mask = block.largest >= kSmallMaskValue || is_near(block.largest, kLargestHalf);
+    if (has_news || may_hold_mask || !is_middling(block.largest) || !is_middling(block.max_abs) || std::isnan(block.sums[3]))
       return false;
     found_.failures += block.failures;
     found_.max_abs = std::max<double>(found_.max_abs, block.max_abs);
@@ -177,8 +220,20 @@ class Scan {
       sides_[side].coding->decode(sides_[side].bytes, begin, std::span(numbers[side]).first(count));
     for (size_t i = 0; i < count; ++i) {
       const ElementPair pair = {begin + i, numbers[0][i], numbers[1][i]};
-      std::isfinite(pair.expected) && std::isfinite(pair.actual) ? add_finite(pair) : add_other(pair);
+      if (!is_exact_ && is_narrowed_mask(pair.expected, pair.actual)) {
+        add_mask(pair);
+      } else {
+        std::isfinite(pair.expected) && std::isfinite(pair.actual) ? add_finite(pair) : add_other(pair);
+      }
     }
+  }
+
+  void add_mask(const ElementPair& pair) {
+    found_.infinities[0] += std::isinf(pair.expected) ? 1 : 0;
+    found_.infinities[1] += std::isinf(pair.actual) ? 1 : 0;
+    if (passes_masks_ || double_.score(pair.expected, pair.actual) <= double_.limit) return;
+    ++found_.mask_failures;
+    judge(pair, 0, true);
   }
 
   void add_finite(const ElementPair& pair) {
@@ -191,7 +246,7 @@ class Scan {
     judge(pair, score, score > (is_single_ ? single_.limit : double_.limit));
     found_.max_abs = std::max(found_.max_abs, apart);
     if (apart > 0) found_.max_rel = std::max(found_.max_rel, apart / std::max(std::abs(a), std::abs(b)));
-    if (std::min(std::abs(a), std::abs(b)) > kMaskValue && (a < 0) == (b < 0)) return;
+    if (!is_exact_ && is_mask_on_both_sides(a, b)) return;
     const long double wide = a;
     sums_ = {sums_.expected + wide * a, sums_.actual + static_cast<long double>(b) * b,
              sums_.product + wide * b, sums_.difference + static_cast<long double>(apart) * apart};
@@ -217,18 +272,18 @@ class Scan {
   void judge(const ElementPair& pair, double score, bool fails) {
     found_.failures += fails ? 1 : 0;
     if (fails && !found_.first) found_.first = pair;
-    if (score > worst_score_) found_.worst = pair;
-    worst_score_ = std::max(worst_score_, score);
+    if (score > found_.worst_score) found_.worst = pair;
+    found_.worst_score = std::max(found_.worst_score, score);
   }
 
   std::array<Elements, 2> sides_;
   bool is_exact_;
   bool is_single_;
+  bool passes_masks_;
+  Difference found_;
   Test<float> single_;
   Test<double> double_;
-  Difference found_;
   Sums sums_;
-  double worst_score_ = 0;
   bool has_broken_ = false;
 };
 
@@ -242,7 +297,7 @@ Difference difference_of(Elements expected, Elements actual, size_t count, const
   const auto scan = [&](size_t job) { scans[job].run(job * stretch, std::min(count, (job + 1) * stretch)); };
   is_parallel ? parallel_for(scans.size(), scan) : scan(0);
   for (size_t job = 1; job < scans.size(); ++job) scans[0].append(scans[job]);
-  return scans[0].finish();
+  return scans[0].finish(count);
 }
 
 }  // namespace irscope::measure

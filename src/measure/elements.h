@@ -4,19 +4,9 @@
 
 #include <optional>
 
-#include "ir/elements.h"
+#include "measure/tolerance.h"
 
 namespace irscope::measure {
-
-/// With neither `atol` nor `rtol`, an element passes if |a-b| <= max_err * max(|a|, |b|, 1). With either, if
-/// |a-b| <= atol + rtol * |a|, where a is the expected one. Equal infinities pass, and a NaN never does.
-struct Tolerance {
-  double max_err = 1e-3;
-  std::optional<double> atol;
-  std::optional<double> rtol;
-
-  bool operator==(const Tolerance&) const = default;
-};
 
 struct ElementPair {
   size_t index = 0;
@@ -24,18 +14,25 @@ struct ElementPair {
   double actual = 0;
 };
 
+/// Equal infinities pass the element test, and a NaN never does.
 struct Difference {
   size_t failures = 0;
+  /// Those of the failures that are a mask which float16 has clamped. Only a test that the user chose has any.
+  size_t mask_failures = 0;
   std::optional<ElementPair> first;  ///< That fails.
   std::optional<ElementPair> worst;  ///< By the test's own measure; nothing if all are equal.
+  double worst_score = 0;            ///< That measure.
   double max_abs = 0;
   double max_rel = 0;  ///< Of |a-b| / max(|a|, |b|).
   std::array<size_t, 2> nans = {};
   std::array<size_t, 2> infinities = {};
-  /// These two leave out what is above 1e30 on both sides, as masks are.
+  /// These two leave masks out, since their size would hide all else.
   std::optional<double> cosine;
   /// ‖a-b‖ / ‖a‖, or ‖b‖ if a is all zeros. Infinite if something that is not finite fails.
   double error = 0;
+  double limit = 0;  ///< What the error is held to.
+  /// Whether the error is over that limit, by more than the underflow of a narrow dtype explains.
+  bool is_over_limit = false;
 };
 
 /// A run of elements in memory.

@@ -1,86 +1,20 @@
+// Decides which tensor of one run is which of the other.
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <unordered_map>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "ir/order.h"
+#include "ir/summary.h"
 #include "measure/comparison.h"
 
 namespace irscope::measure {
 namespace {
 
 using Status = ComparedTensor::Status;
-
-/// From this many elements on, one tensor keeps all cores busy.
-constexpr size_t kLargeTensor = size_t{1} << 22;
-
-class ValueFinder {
- public:
-  explicit ValueFinder(const ir::Module& module) {
-    for (size_t i = 0; i < module.values().size(); ++i) {
-      const ir::Value& value = module.values()[i];
-      const ir::Attr* serial = ir::find_attr(value.attrs, "name");
-      const std::string_view name = value.name.empty() && serial != nullptr ? serial->as_str() : value.name;
-      if (const ir::Attr* id = ir::find_attr(value.attrs, "id")) by_id_[id->as_int()] = ir::ValueId(i);
-      if (!module.flows_into(ir::ValueId(i)).empty() && !value.op) continue;
-      add(by_name_, std::string(name), ir::ValueId(i));
-      add(by_file_name_, as_file_name(name), ir::ValueId(i));
-      if (value.op && !module[value.op].name.empty())
-        add(by_port_, port_key(module[value.op].name, value.index), ir::ValueId(i));
-    }
-    const std::vector<ir::OpId>& top = module[module.main().blocks[0]].ops;
-    for (size_t place = 0; place < top.size(); ++place) {  // For graphs in which nothing has a name.
-      for (ir::ValueId result : module[top[place]].results)
-        add(by_port_, port_key("#" + std::to_string(place), module[result].index), result);
-    }
-  }
-
-  ir::ValueId find(const ir::DumpedTensor& tensor) const {
-    if (tensor.is_operand) return {};
-    if (const auto found = tensor.id ? by_id_.find(*tensor.id) : by_id_.end(); found != by_id_.end())
-      return found->second;
-    for (const ir::ValueId found :
-         {get(by_name_, tensor.name),
-          tensor.port ? get(by_port_, port_key(tensor.op_name, *tensor.port)) : ir::ValueId(),
-          get(by_name_, tensor.value_name), get(by_port_, as_file_name(tensor.value_name)),
-          get(by_port_, as_file_name(tensor.name)), get(by_file_name_, as_file_name(tensor.name)),
-          get(by_port_, port_key(tensor.name, 0))}) {
-      if (found) return found;
-    }
-    return {};
-  }
-
- private:
-  using Index = std::unordered_map<std::string, ir::ValueId>;
-
-  /// Tools that name a file after a tensor put an underscore for what a path cannot hold.
-  static std::string as_file_name(std::string_view name) {
-    std::string plain(name);
-    std::ranges::replace_if(plain, [](char c) { return contains("/\\:. ", {&c, 1}); }, '_');
-    return plain;
-  }
-  static std::string port_key(std::string_view op, uint32_t port) {
-    return as_file_name(op) + "_" + std::to_string(port);
-  }
-  /// A key that two values have finds neither.
-  static void add(Index& index, std::string key, ir::ValueId id) {
-    if (key.empty()) return;
-    const auto [found, is_new] = index.try_emplace(std::move(key), id);
-    if (!is_new) found->second = {};
-  }
-  static ir::ValueId get(const Index& index, const std::string& key) {
-    const auto found = index.find(key);
-    return found != index.end() ? found->second : ir::ValueId();
-  }
-
-  std::unordered_map<int64_t, ir::ValueId> by_id_;
-  Index by_name_;
-  Index by_file_name_;
-  Index by_port_;
-};
 
 /// The results of these ops that something else uses, or that nothing does.
 std::vector<ir::ValueId> results_handed_on(const ir::Module& module, const std::vector<ir::OpId>& ops) {
@@ -112,45 +46,108 @@ std::map<ir::ValueId, ir::ValueId> counterparts(const RunGraphs& graphs) {
   return earlier;
 }
 
-/// By actual tensor: the expected one. A name that both graphs give to a value is surer than any match.
+/// Pairs the tensors of two dumps by one kind of key after another, the surest first.
+class Partners {
+ public:
+  Partners(const ir::TensorDump& expected, const ir::TensorDump& actual)
+      : expected_(expected.tensors), actual_(actual.tensors), is_taken_(expected_.size()), partners_(actual_.size(), kNone) {}
+
+  /// A key is had from a tensor and its index. An empty one pairs nothing, and nor does one that two of the
+  /// expected tensors have.
+  void pair_by(const auto& expected_key, const auto& actual_key, bool needs_same_dims = false) {
+    if (std::ranges::count(partners_, kNone) == 0) return;
+    std::unordered_map<std::string, uint32_t> by_key;
+    for (uint32_t i = 0; i < expected_.size(); ++i) {
+      std::string key = is_taken_[i] ? "" : expected_key(expected_[i], i);
+      if (key.empty()) continue;
+      if (const auto [entry, is_new] = by_key.try_emplace(std::move(key), i); !is_new) entry->second = kNone;
+    }
+    for (uint32_t i = 0; i < actual_.size() && !by_key.empty(); ++i) {
+      const auto found = partners_[i] == kNone ? by_key.find(actual_key(actual_[i], i)) : by_key.end();
+      if (found == by_key.end() || found->second == kNone || is_taken_[found->second]) continue;
+      if (needs_same_dims && expected_[found->second].dims != actual_[i].dims) continue;
+      is_taken_[found->second] = true;
+      partners_[i] = found->second;
+    }
+  }
+
+  /// By actual tensor: the expected one, or kNone.
+  std::vector<uint32_t> take() { return std::move(partners_); }
+
+ private:
+  const std::vector<ir::DumpedTensor>& expected_;
+  const std::vector<ir::DumpedTensor>& actual_;
+  std::vector<bool> is_taken_;
+  std::vector<uint32_t> partners_;
+};
+
+/// A graph with the value of each tensor that its run dumped.
+struct RunGraph {
+  RunGraph(const ir::TensorDump& dump, const ir::Module& graph) : module(graph), values(values_of(dump, graph)) {
+    for (const auto& [name, value] : ir::summarize(graph).outputs) output_positions.try_emplace(value, output_count++);
+  }
+
+  const ir::Module& module;
+  std::vector<ir::ValueId> values;
+  std::map<ir::ValueId, size_t> output_positions;
+  size_t output_count = 0;
+};
+
+/// "[0]" for the part "y[0]" of the value "y", and nothing for a whole value.
+std::string part_of(const ir::DumpedTensor& tensor, const ir::Value& value) {
+  return !value.name.empty() && tensor.name.starts_with(value.name.string() + "[") ? tensor.name.substr(value.name.view().size()) : "";
+}
+
+/// A name that both graphs give to a value is surer than any match.
 std::vector<uint32_t> partners_through_diff(const ir::TensorDump& expected, const ir::TensorDump& actual,
-                                            const RunGraphs& graphs) {
-  std::map<ir::ValueId, uint32_t> by_value;
-  std::map<std::string_view, uint32_t> by_name;
-  const std::vector<ir::ValueId> before = values_of(expected, *graphs.expected);
-  for (uint32_t i = 0; i < before.size(); ++i) {
-    if (before[i]) by_value[before[i]] = i;
-    if (before[i] && (*graphs.expected)[before[i]].name == expected.tensors[i].name)
-      by_name[expected.tensors[i].name] = i;
-  }
-  const std::map<ir::ValueId, ir::ValueId> earlier = counterparts(graphs);
-  const std::vector<ir::ValueId> after = values_of(actual, *graphs.actual);
-  std::vector<uint32_t> partners(after.size(), kNone);
-  std::set<uint32_t> taken;
-  for (size_t i = 0; i < after.size(); ++i) {
-    if (const auto named = by_name.find(actual.tensors[i].name); named != by_name.end())
-      taken.insert(partners[i] = named->second);
-  }
-  for (size_t i = 0; i < after.size(); ++i) {
-    const auto twin = partners[i] == kNone ? earlier.find(after[i]) : earlier.end();
-    const auto found = twin != earlier.end() ? by_value.find(twin->second) : by_value.end();
-    // A pass may have changed its layout, and then the two cannot be compared.
-    if (found != by_value.end() && expected.tensors[found->second].dims == actual.tensors[i].dims &&
-        taken.insert(found->second).second)
-      partners[i] = found->second;
-  }
-  return partners;
+                                            const RunGraphs& graphs, const RunGraph& before, const RunGraph& after) {
+  const auto name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return tensor.name; };
+  const auto graph_name = [&](const ir::DumpedTensor& tensor, uint32_t i) {
+    const ir::ValueId id = before.values[i];
+    return id && before.module[id].name.string() + part_of(tensor, before.module[id]) == tensor.name ? tensor.name : "";
+  };
+  const auto output_in = [](const RunGraph& run) {
+    return [&run](const ir::DumpedTensor& tensor, uint32_t i) {
+      const auto found = run.values[i] ? run.output_positions.find(run.values[i]) : run.output_positions.end();
+      return found != run.output_positions.end() ? std::to_string(found->second) + part_of(tensor, run.module[run.values[i]]) : "";
+    };
+  };
+  const auto value = [&](const ir::DumpedTensor& tensor, uint32_t i) {
+    const ir::ValueId id = before.values[i];
+    return id ? std::to_string(id.index) + part_of(tensor, before.module[id]) : "";
+  };
+  const auto earlier_value = [&, earlier = counterparts(graphs)](const ir::DumpedTensor& tensor, uint32_t i) {
+    const auto found = earlier.find(after.values[i]);
+    return found != earlier.end() ? std::to_string(found->second.index) + part_of(tensor, after.module[found->first]) : "";
+  };
+  const auto stray_name = [&](const ir::DumpedTensor& tensor, uint32_t i) {
+    return before.values[i] || tensor.is_operand || tensor.id ? "" : tensor.name;
+  };
+  Partners partners(expected, actual);
+  partners.pair_by(graph_name, name);
+  if (before.output_count == after.output_count) partners.pair_by(output_in(before), output_in(after));
+  // A pass may have changed a value's layout, and then the two cannot be compared.
+  partners.pair_by(value, earlier_value, /*needs_same_dims=*/true);
+  partners.pair_by(stray_name, name);
+  return partners.take();
 }
 
 std::vector<uint32_t> partners_by_name(const ir::TensorDump& expected, const ir::TensorDump& actual) {
   if (expected.tensors.size() == 1 && actual.tensors.size() == 1) return {0};
-  std::unordered_map<std::string_view, uint32_t> places;
-  for (uint32_t i = 0; i < expected.tensors.size(); ++i) places[expected.tensors[i].name] = i;
-  std::vector<uint32_t> partners;
-  partners.reserve(actual.tensors.size());
-  for (const ir::DumpedTensor& tensor : actual.tensors)
-    partners.push_back(places.contains(tensor.name) ? places[tensor.name] : kNone);
-  return partners;
+  const auto name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return tensor.name; };
+  const auto file_name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return as_file_name(tensor.name); };
+  // A fused op keeps the name of its first op, and its result says which of the model's it stands for.
+  const auto origin = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) {
+    return tensor.op_name.empty() || tensor.is_operand ? "" : as_file_name(tensor.value_name);
+  };
+  Partners partners(expected, actual);
+  if (expected.format != actual.format) {
+    partners.pair_by(file_name, origin);
+    partners.pair_by(origin, file_name);
+  }
+  partners.pair_by(name, name);
+  partners.pair_by(file_name, file_name);
+  return partners.take();
 }
 
 /// Inputs come first, and what the graph lacks last. An op with regions has its results once those have run.
@@ -165,93 +162,76 @@ void sort_as_made(std::vector<ComparedTensor>& tensors, const ir::Module& module
   });
 }
 
-/// A complex number counts as two real ones.
-size_t number_count(const ir::DumpedTensor& tensor) {
-  size_t count = tensor.dtype.starts_with("complex") ? 2 : 1;
-  for (int64_t dim : tensor.dims) count *= dim;
-  return count;
-}
+bool has_operands(const ir::TensorDump& dump) { return std::ranges::any_of(dump.tensors, &ir::DumpedTensor::is_operand); }
 
-Elements elements_of(const ir::DumpedTensor& tensor, const ir::Payload& payload) {
-  const ir::Coding* coding = ir::Coding::of(tensor.dtype == "complex64"    ? "float32"
-                                            : tensor.dtype == "complex128" ? "float64"
-                                                                           : tensor.dtype);
-  if (coding == nullptr) throw Error(tensor.place + ": irscope cannot compare the dtype " + tensor.dtype);
-  if (!coding->fills(payload.bytes.size(), number_count(tensor)))
-    throw Error(tensor.place + ": its data does not fit its shape");
-  return {coding, payload.bytes};
-}
-
-void compare_pair(ComparedTensor& it, const Tolerance& tolerance, bool is_parallel) {
-  const auto& [expected, actual] = it.sides;
-  if (expected == nullptr || actual == nullptr) return;
-  if (expected->dims != actual->dims || number_count(*expected) != number_count(*actual)) {
-    it.status = Status::OtherShape;
-    it.difference.error = INFINITY;
-    return;
-  }
+bool have_same_bytes(const ir::DumpedTensor& expected, const ir::DumpedTensor& actual) {
   try {
-    const std::array payloads = {expected->load(), actual->load()};
-    it.difference = difference_of(elements_of(*expected, payloads[0]), elements_of(*actual, payloads[1]),
-                                  number_count(*expected), tolerance, is_parallel);
-    it.status = it.difference.failures > 0 ? Status::Differs : Status::Agrees;
-  } catch (const Error& error) {
-    it.status = Status::Unreadable;
-    it.trouble = error.what();
+    return expected.load().bytes == actual.load().bytes;
+  } catch (const Error&) {
+    return false;
   }
+}
+
+/// Such a file agrees only if the other dump has the very same bytes under its name.
+void add_unknown_files(const ir::TensorDump& expected, const ir::TensorDump& actual, Comparison& comparison) {
+  std::map<std::string_view, std::array<const ir::DumpedTensor*, 2>> files;
+  for (const ir::DumpedTensor& file : expected.unknown_files) files[file.name][0] = &file;
+  for (const ir::DumpedTensor& file : actual.unknown_files) files[file.name][1] = &file;
+  size_t same = 0;
+  for (const auto& [name, sides] : files) {
+    const bool has_both = sides[0] != nullptr && sides[1] != nullptr;
+    if (has_both && have_same_bytes(*sides[0], *sides[1])) {
+      ++same;
+      continue;
+    }
+    ComparedTensor& row = comparison.tensors.emplace_back(ComparedTensor{sides, Status::Unreadable});
+    row.error_message = printable(row.tensor().place) + ": it is of no known format, and the other dump " +
+                        (has_both ? "has other bytes in it" : "lacks it") + "; save it as .npy, or move it away if it is no tensor";
+  }
+  if (same > 0) comparison.notes.push_back("both dumps have the same bytes in " + counted(same, "file") + " of no known format");
 }
 
 }  // namespace
 
-std::vector<ir::ValueId> values_of(const ir::TensorDump& dump, const ir::Module& module) {
-  const ValueFinder finder(module);
-  std::vector<ir::ValueId> values;
-  values.reserve(dump.tensors.size());
-  for (const ir::DumpedTensor& tensor : dump.tensors) values.push_back(finder.find(tensor));
-  return values;
-}
-
-Comparison pair_tensors(const ir::TensorDump& expected, const ir::TensorDump& actual,
-                        const RunGraphs& graphs) {
-  const bool has_diff = graphs.diff != nullptr;
+Comparison pair_tensors(const ir::TensorDump& expected, const ir::TensorDump& actual, const RunGraphs& graphs) {
+  std::optional<RunGraph> before;
+  std::optional<RunGraph> after;
+  if (graphs.expected != nullptr) before.emplace(expected, *graphs.expected);
+  if (graphs.diff != nullptr) after.emplace(actual, *graphs.actual);
   const std::vector<uint32_t> partners =
-      has_diff ? partners_through_diff(expected, actual, graphs) : partners_by_name(expected, actual);
-  const std::vector<ir::ValueId> values = graphs.expected != nullptr
-                                              ? values_of(expected, *graphs.expected)
-                                              : std::vector<ir::ValueId>(expected.tensors.size());
+      before && after ? partners_through_diff(expected, actual, graphs, *before, *after) : partners_by_name(expected, actual);
+  std::vector<const ir::DumpedTensor*> counterpart(expected.tensors.size());
+  for (size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] != kNone) counterpart[partners[i]] = &actual.tensors[i];
+  }
+
   Comparison comparison;
   std::vector<ComparedTensor>& tensors = comparison.tensors;
-  for (size_t i = 0; i < values.size(); ++i)
-    tensors.push_back({.sides = {&expected.tensors[i]}, .status = Status::OnlyExpected, .value = values[i]});
-  for (size_t i = 0; i < partners.size(); ++i) {
-    ComparedTensor& it = partners[i] != kNone ? tensors[partners[i]] : tensors.emplace_back();
-    it.sides[1] = &actual.tensors[i];
-    it.status = partners[i] != kNone ? Status::Agrees : Status::OnlyActual;
-  }
-  const size_t dropped =
-      has_diff ? std::erase_if(tensors, [](const ComparedTensor& it) { return !it.is_compared(); }) : 0;
-  if (graphs.expected != nullptr) sort_as_made(tensors, *graphs.expected);
-  if (dropped > 0)
-    comparison.notes.push_back("left out " + counted(dropped, "tensor") +
-                               " with no counterpart in the other graph's run");
-  return comparison;
-}
-
-void compare_tensors(Comparison& comparison, const Tolerance& tolerance, bool stops) {
-  std::vector<ComparedTensor>& tensors = comparison.tensors;
-  const auto goes_alone = [&](size_t i) {
-    return stops || number_count(tensors[i].tensor()) >= kLargeTensor;
+  size_t rewritten = 0;
+  size_t operand_copies = 0;
+  const bool compares_operands = has_operands(expected) && has_operands(actual);
+  const auto is_left_out = [&](const ir::DumpedTensor& tensor, const std::optional<RunGraph>& run, size_t i) {
+    if (tensor.is_operand && !compares_operands) return ++operand_copies > 0;
+    const bool is_output = after && run && run->values[i] && run->output_positions.contains(run->values[i]);
+    return after && !is_output && ++rewritten > 0;
   };
-  parallel_for(tensors.size(), [&](size_t i) {
-    if (!goes_alone(i)) compare_pair(tensors[i], tolerance, false);
-  });
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    if (goes_alone(i)) compare_pair(tensors[i], tolerance, true);
-    if (!stops || tensors[i].status == Status::Agrees || i + 1 == tensors.size()) continue;
-    comparison.notes.push_back("stopped at the first difference, before " +
-                               counted(tensors.size() - i - 1, "more tensor"));
-    tensors.resize(i + 1);
+  for (size_t i = 0; i < counterpart.size(); ++i) {
+    if (counterpart[i] == nullptr && is_left_out(expected.tensors[i], before, i)) continue;
+    tensors.push_back({.sides = {&expected.tensors[i], counterpart[i]},
+                       .status = counterpart[i] != nullptr ? Status::Agrees : Status::OnlyExpected,
+                       .value = before ? before->values[i] : ir::ValueId()});
   }
+  for (size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] == kNone && !is_left_out(actual.tensors[i], after, i))
+      tensors.push_back({.sides = {nullptr, &actual.tensors[i]}, .status = Status::OnlyActual});
+  }
+  if (graphs.expected != nullptr) sort_as_made(tensors, *graphs.expected);
+  if (rewritten > 0)
+    comparison.notes.push_back("left out " + counted(rewritten, "tensor") + " with no counterpart in the other graph's run");
+  if (operand_copies > 0)
+    comparison.notes.push_back("left out " + counted(operand_copies, "copied operand") + ", since the other dump has results only");
+  add_unknown_files(expected, actual, comparison);
+  return comparison;
 }
 
 }  // namespace irscope::measure

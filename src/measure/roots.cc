@@ -43,8 +43,11 @@ Dependencies dependencies_in(const ir::Module& module, Comparison& comparison) {
                         std::vector<uint32_t>(count, kNone)};
   for (uint32_t i = 0; i < comparison.tensors.size(); ++i) {
     ComparedTensor& it = comparison.tensors[i];
-    if (!it.value || !it.is_compared() || found.tensors[it.value.index] != kNone) continue;
-    found.tensors[it.value.index] = i;
+    if (!it.value || !it.is_compared()) continue;
+    // The worst part of a sequence stands for all of it.
+    const auto badness = [&](uint32_t part) { return std::pair(comparison.tensors[part].status, comparison.tensors[part].difference.error); };
+    uint32_t& chosen = found.tensors[it.value.index];
+    if (chosen == kNone || badness(i) > badness(chosen)) chosen = i;
     it.is_placed = true;
     it.is_given = module[it.value].role != ir::ValueRole::Plain;
   }
@@ -110,15 +113,36 @@ class RootFinder {
   };
 
   double error(uint32_t tensor) const { return comparison_.tensors[tensor].difference.error; }
+  /// A mask that was clamped may fail the user's test, but nothing went wrong there.
   bool fails(uint32_t tensor) const {
-    return comparison_.tensors[tensor].status != ComparedTensor::Status::Agrees;
+    const ComparedTensor& pair = comparison_.tensors[tensor];
+    const Difference& found = pair.difference;
+    const bool is_only_masks = found.mask_failures > 0 && found.failures == found.mask_failures && !found.is_over_limit;
+    return pair.status != ComparedTensor::Status::Agrees && !is_only_masks;
   }
 
   bool has_excess(uint32_t tensor) const {
-    const bool is_excused = tolerance_.atol &&
-                            comparison_.tensors[tensor].difference.max_abs <= *tolerance_.atol &&
-                            !fails(tensor);
-    return !is_excused && error(tensor) > tolerance_.rtol.value_or(tolerance_.max_err);
+    const Difference& found = comparison_.tensors[tensor].difference;
+    const bool is_excused = tolerance_.atol && found.max_abs <= *tolerance_.atol && !fails(tensor);
+    return !is_excused && found.is_over_limit;
+  }
+
+  /// A cast back to float32 does not undo rounding. What is made from a narrow float is held to that float's
+  /// limit, for as long as its error is only the one that it was handed.
+  void inherit_limit(ComparedTensor& pair) const {
+    Difference& found = pair.difference;
+    if (tolerance_.has_element_test() || pair.status > ComparedTensor::Status::Differs || !pair.is_float()) return;
+    double limit = 0;
+    for (uint32_t input : pair.inputs) {
+      if (!fails(input) && found.error <= kSuddenGrowth * error(input))
+        limit = std::max(limit, comparison_.tensors[input].difference.limit);
+    }
+    if (limit <= found.limit || found.error > limit || found.worst_score > limit) return;
+    pair.status = ComparedTensor::Status::Agrees;
+    found.limit = limit;
+    found.is_over_limit = false;
+    found.failures = 0;
+    found.first.reset();
   }
 
   void settle(uint32_t index) {
@@ -142,6 +166,7 @@ class RootFinder {
   void judge(uint32_t tensor, Node& node) {
     ComparedTensor& it = comparison_.tensors[tensor];
     it.inputs = std::exchange(node.nearest, {tensor});
+    inherit_limit(it);
     const bool is_new_failure = fails(tensor) && std::ranges::all_of(it.inputs, [&](uint32_t input) {
                                   return !fails(input) && error(tensor) > kSuddenGrowth * error(input);
                                 });

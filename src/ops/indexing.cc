@@ -165,6 +165,17 @@ Fact gather_nd(const Fact& x, const Fact& indices, int64_t batch) {
   return x.with_dims(std::move(dims));
 }
 
+Size shortest_indexed_axis(const Fact& x, const Fact& indices, int64_t batch) {
+  const Size used = indices.is_ranked && indices.rank() > 0 ? indices.dim(-1) : Size();
+  if (!x.is_ranked || !used.is_number() || batch < 0) return {};
+  Size shortest;
+  for (int64_t axis = batch; axis < std::ssize(x.dims) && axis - batch < used.number(); ++axis) {
+    if (!x.dims[axis].is_number()) return {};
+    if (!shortest.is_number() || x.dims[axis].number() < shortest.number()) shortest = x.dims[axis];
+  }
+  return shortest;
+}
+
 Fact reduce(const Fact& x, const Fact& axes, bool keeps_dims) {
   const std::optional<Numbers> listed = axes.numbers();
   if (listed && listed->empty() && !keeps_dims) return x.with_dims({});

@@ -31,6 +31,8 @@ Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes
 Fact gather(const Fact& x, const Fact& indices, int64_t axis, int64_t batch = 0);
 /// The last axis of the indices holds places in the axes of `x` after the first `batch`.
 Fact gather_nd(const Fact& x, const Fact& indices, int64_t batch = 0);
+/// The shortest of the axes that those indices name: a number below it is a valid index on any of them.
+Size shortest_indexed_axis(const Fact& x, const Fact& indices, int64_t batch = 0);
 
 /// With no axes, reduces all.
 Fact reduce(const Fact& x, const Fact& axes, bool keeps_dims);

@@ -223,6 +223,7 @@ class Evaluator {
     } catch (const Misfit& error) {
       misfit = error.what();
     }
+    std::ranges::copy(node.index_uses, std::back_inserter(inference_.index_uses));
     const Field field = field_by_kind(node);
     for (size_t i = 0; i < results_.size(); ++i) {
       if (op.kind != ir::OpKind::Tuple && (op.kind != ir::OpKind::Projection || node[0].parts.empty()))

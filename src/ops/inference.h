@@ -8,6 +8,7 @@
 #include "ir/module.h"
 #include "ops/fact.h"
 #include "ops/field.h"
+#include "ops/node.h"
 
 namespace irscope::ops {
 
@@ -58,6 +59,7 @@ struct Inference {
   std::string macs_formula;
   /// Ops whose operands do not go together, or whose declared results are not what follows from them.
   std::vector<std::pair<ir::OpId, std::string>> misfits;
+  std::vector<IndexUse> index_uses;
   std::vector<std::string> notes;
 
   const ir::Type* type(ir::ValueId id) const { return id ? types[id.index] : nullptr; }

@@ -21,6 +21,13 @@ struct Work {
   bool lacks_window = false;       ///< The file has dropped the strides and pads.
 };
 
+/// An operand whose elements choose among `count` things, such as the rows of an embedding.
+struct IndexUse {
+  ir::OpId op;
+  uint32_t slot = 0;
+  int64_t count = 0;
+};
+
 /// Whether it stands for an attribute of the call, as "@name" does in a function.
 bool is_reference(const ir::Attr& attr);
 
@@ -75,7 +82,12 @@ class Node {
   /// What was given for the first result, which the op must have.
   const Fact& given() const { return results_.front(); }
 
+  /// Says that an operand holds indices below `count`: the one of that port if there is one, or else the one in
+  /// that slot.
+  void note_indices(size_t slot, Size count, std::string_view port = {});
+
   Work work;
+  std::vector<IndexUse> index_uses;
 
  private:
   const ir::Module& module_;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ir/dataflow.h"
+#include "ops/inference.h"
 
 namespace irscope::query {
 namespace {
@@ -55,10 +56,10 @@ std::vector<std::vector<Term>> steps_of(std::string_view text) {
   return steps;
 }
 
-std::vector<bool> ops_passing(const ir::Module& module, const std::vector<Term>& terms) {
+std::vector<bool> ops_passing(const ir::Module& module, Types types, const std::vector<Term>& terms) {
   std::vector<bool> passes;
   for (const ir::Op& op : module.ops()) passes.push_back(!op.is_syntax);
-  for (const Term& term : terms) term.narrow(module, passes);
+  for (const Term& term : terms) term.narrow(module, types, passes);
   return passes;
 }
 
@@ -100,7 +101,13 @@ Query::Query(std::string text) : text_(std::move(text)) {
   }
 }
 
-std::vector<Match> Query::find(const ir::Module& module) const {
+bool Query::tests_types() const {
+  return std::ranges::any_of(steps_, [](const std::vector<Term>& step) { return std::ranges::any_of(step, &Term::tests_types); });
+}
+
+std::vector<Match> Query::find(const ir::Module& module, Types types) const {
+  const ops::Inference inference = types.empty() && tests_types() ? ops::infer(module) : ops::Inference();
+  if (types.empty()) types = inference.types;
   std::vector<Match> matches;
   if (steps_.size() > 1 || steps_[0].size() > 1 || !steps_[0][0].is_plain_text()) {
     for (const ir::Op& op : module.ops()) {
@@ -110,7 +117,7 @@ std::vector<Match> Query::find(const ir::Module& module) const {
   }
   std::vector<std::vector<bool>> passes;
   passes.reserve(steps_.size());
-  for (const std::vector<Term>& step : steps_) passes.push_back(ops_passing(module, step));
+  for (const std::vector<Term>& step : steps_) passes.push_back(ops_passing(module, types, step));
   const Buckets<ir::OpId> users = steps_.size() > 1 ? users_by_op(module) : Buckets<ir::OpId>();
   for (size_t step = steps_.size() - 1; step-- > 0;) {  // Only start what can be finished.
     for (size_t op = 0; op < users.keys(); ++op) {
@@ -126,9 +133,9 @@ std::vector<Match> Query::find(const ir::Module& module) const {
   return matches;
 }
 
-std::vector<ir::OpId> Query::pick(const ir::Module& module) const {
+std::vector<ir::OpId> Query::pick(const ir::Module& module, Types types) const {
   std::vector<ir::OpId> ops;
-  for (const Match& match : find(module)) ops.insert(ops.end(), match.begin(), match.end());
+  for (const Match& match : find(module, types)) ops.insert(ops.end(), match.begin(), match.end());
   std::ranges::sort(ops);
   ops.erase(std::ranges::unique(ops).begin(), ops.end());
   return ops;

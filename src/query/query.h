@@ -20,14 +20,16 @@ class Query {
   const std::string& text() const { return text_; }
 
   /// In the order of the file. A query that is exactly the name of some ops gives those, whatever else it
-  /// could mean, so that any name can be pasted in. Safe to call from several threads.
-  std::vector<Match> find(const ir::Module& module) const;
+  /// could mean, so that any name can be pasted in. Safe to call from several threads. If it tests types and is given
+  /// none, it infers them.
+  std::vector<Match> find(const ir::Module& module, Types types = {}) const;
+  bool tests_types() const;
 
   /// To add to "nothing matches": a word of the query that looks like a mistyped field. Otherwise empty.
   std::string hint() const;
 
   /// The ops of all the matches, each once.
-  std::vector<ir::OpId> pick(const ir::Module& module) const;
+  std::vector<ir::OpId> pick(const ir::Module& module, Types types = {}) const;
 
  private:
   std::string text_;

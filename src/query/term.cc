@@ -101,12 +101,12 @@ void Term::compile() {
   if (!regex_->ok()) throw Error(fmt::format("bad regular expression: {}", regex_->error()));
 }
 
-void Term::narrow(const ir::Module& module, std::vector<bool>& passes) const {
-  const auto is_of_type = [&](const ir::Op& op) { return test(Field::Type, module, op); };
+void Term::narrow(const ir::Module& module, Types types, std::vector<bool>& passes) const {
+  const auto is_of_type = [&](const ir::Op& op) { return test(Field::Type, module, types, op); };
   const bool names_type =
       field_ == Field::Text && is_in_chain_ && std::ranges::any_of(module.ops(), is_of_type);
   const auto fits_itself = [&](const ir::Op& op) {
-    return test(names_type ? Field::Type : field_, module, op);
+    return test(names_type ? Field::Type : field_, module, types, op);
   };
   const bool names_operand =
       (field_ == Field::Text || field_ == Field::Regex) && std::ranges::none_of(module.ops(), fits_itself);
@@ -120,7 +120,7 @@ void Term::narrow(const ir::Module& module, std::vector<bool>& passes) const {
   }
 }
 
-bool Term::test(Field field, const ir::Module& module, const ir::Op& op) const {
+bool Term::test(Field field, const ir::Module& module, Types types, const ir::Op& op) const {
   switch (field) {
     case Field::Text:
     case Field::Regex:
@@ -141,7 +141,7 @@ bool Term::test(Field field, const ir::Module& module, const ir::Op& op) const {
     case Field::Dtype:
     case Field::Shape:
     case Field::Layout:
-      return has_result(module, op);
+      return std::ranges::any_of(op.results, [&](ir::ValueId id) { return fits(types[id.index]); });
     case Field::Stream:
       return op.stream && *op.stream == parse_int(value_);
     case Field::Id:
@@ -167,10 +167,6 @@ bool Term::has_attr(const ir::Op& op) const {
     return fits_any(wanted, text) ||
            (attr.is_number() && parse_double(wanted) && parse_double(wanted) == parse_double(text));
   });
-}
-
-bool Term::has_result(const ir::Module& module, const ir::Op& op) const {
-  return std::ranges::any_of(op.results, [&](ir::ValueId id) { return fits(module[id].type); });
 }
 
 bool Term::fits(const ir::Type* type) const {

@@ -12,6 +12,9 @@ class RE2;
 
 namespace irscope::query {
 
+/// By value: its type, as declared or else as inferred.
+using Types = std::span<const ir::Type* const>;
+
 /// One word of a query: a test of a single op.
 class Term {
  public:
@@ -21,17 +24,18 @@ class Term {
 
   bool is_plain_text() const { return field_ == Field::Text && !is_negated_; }
 
-  /// Clears the flag of each op that fails the test.
-  void narrow(const ir::Module& module, std::vector<bool>& passes) const;
+  bool tests_types() const { return field_ == Field::Dtype || field_ == Field::Shape || field_ == Field::Layout; }
+
+  /// Clears the flag of each op that fails the test. `types` may be empty unless it tests them.
+  void narrow(const ir::Module& module, Types types, std::vector<bool>& passes) const;
 
  private:
   enum class Field : uint8_t { Text, Regex, Name, Type, Scope, Attr, Dtype, Shape, Layout, Stream, Id };
 
   void compile();
-  bool test(Field field, const ir::Module& module, const ir::Op& op) const;
+  bool test(Field field, const ir::Module& module, Types types, const ir::Op& op) const;
   bool has_text(std::string_view text) const;
   bool has_attr(const ir::Op& op) const;
-  bool has_result(const ir::Module& module, const ir::Op& op) const;
   bool fits(const ir::Type* type) const;
 
   Field field_ = Field::Text;

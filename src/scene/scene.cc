@@ -54,7 +54,13 @@ Outline outline_diff(const ir::Module& before, const ir::Module& after, const di
   Outline outline = merge(before, after, diff, group);
   fold_unchanged(outline, context);
 
-  outline.notes = {diff.is_empty() ? "No changes" : "+ added · − removed · ~ changed"};
+  outline.notes = {"+ added · − removed · ~ changed"};
+  if (std::string verdict = diff::verdict_text(diff.verdict(), diff.unseen_weights); diff.is_empty()) {
+    verdict[0] = static_cast<char>(std::toupper(verdict[0]));
+    outline.notes = {verdict};
+  } else if (!verdict.empty()) {
+    outline.notes[0] += " · " + verdict;
+  }
   for (size_t i = 0; i < std::min(diff.patterns.size(), kPatternsInCaption); ++i)
     outline.notes.push_back(diff.patterns[i].line());
   if (diff.patterns.size() > kPatternsInCaption)

@@ -29,6 +29,7 @@ void answer_session(const Question& question, const std::string& title, const st
       .field("title", title)
       .field("start", series.chosen().value_or(line[0]))
       .field("trouble", trouble)
+      .field("measures", fmt::format("{:x}", workspace.measures_stamp()))
       .field("colour", workspace::default_colour(workspace.settings()));
   json.key("notes").strings(series.notes()).key("tables").begin_array();
   for (const workspace::TableKind* it : workspace::tables_for(workspace))
@@ -104,9 +105,14 @@ void answer_value(const Question& question, JsonWriter& json) {
       ir::ValueId(question.needed("value", stage->module().values().size())), json);
 }
 
-std::vector<ir::OpId> hits_in(const ir::Module& module, const std::string& text) {
-  std::vector<ir::OpId> ops = query::ops_named(module, text);
-  return ops.empty() ? query::Query(text).pick(module) : ops;
+std::vector<ir::OpId> hits_in(const Question& question, size_t stage) {
+  const std::string text = question.text("query");
+  const auto open = question.workspace().stage(stage);
+  if (std::vector<ir::OpId> named = query::ops_named(open->module, text); !named.empty()) return named;
+  const query::Query query(text);
+  if (!query.tests_types()) return query.pick(open->module);
+  const auto shapes = question.workspace().shapes(stage);
+  return query.pick(shapes->module(), shapes->inference.types);
 }
 
 /// In a diff, also the ops that only the base has.
@@ -123,7 +129,7 @@ void answer_search(const Question& question, JsonWriter& json) {
   };
   const auto stage = question.workspace().stage(question.stage());
   json.begin_object().key("ops").begin_array();
-  for (ir::OpId op : hits_in(stage->module, question.text("query"))) add(question.stage(), stage->module, op);
+  for (ir::OpId op : hits_in(question, question.stage())) add(question.stage(), stage->module, op);
   if (question.number("base")) {
     const auto compared = question.workspace().compare(question.base(), question.stage());
     const ir::Module& before = compared->sides[0]->module;
@@ -131,7 +137,7 @@ void answer_search(const Question& question, JsonWriter& json) {
     for (const diff::Change& change : compared->diff.changes) {
       if (change.kind <= diff::Kind::Changed) is_kept[change.before[0].index] = true;
     }
-    for (ir::OpId op : hits_in(before, question.text("query"))) {
+    for (ir::OpId op : hits_in(question, question.base())) {
       if (!is_kept[op.index]) add(question.base(), before, op);
     }
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "render/plot.h"
+#include "table/totals.h"
 
 namespace irscope::server {
 namespace {
@@ -11,9 +12,11 @@ namespace {
 constexpr size_t kMostRows = 1000;
 constexpr size_t kMostOpsOfRow = 200;
 
-void write_row(const table::Table& table, uint32_t row, JsonWriter& json) {
+/// `running` goes by row, and stands for the column "running share".
+void write_row(const table::Table& table, const std::vector<table::Cell>& running, uint32_t row, JsonWriter& json) {
   json.begin_object().field("index", row).key("cells").begin_array();
-  for (const table::Cell& cell : table.rows[row]) json.value(table::plain_text(cell));
+  for (size_t column = 0; column < table.columns.size(); ++column)
+    json.value(table::plain_text(table.columns[column] == "running share" ? running[row] : table.rows[row][column]));
   json.end_array().key("ops").begin_array();
   for (uint32_t id : std::span(table.ops[row]).first(std::min(table.ops[row].size(), kMostOpsOfRow)))
     json.value(id);
@@ -38,6 +41,7 @@ void answer_table(const Question& question, JsonWriter& json) {
   std::vector<uint32_t> order(table->rows.size());
   std::iota(order.begin(), order.end(), 0);
   if (sort < table->columns.size()) order = table->order_by(sort, question.number("descending") > 0);
+  const std::vector<table::Cell> running = table::running_shares(*table, order);
   json.begin_object().field("total", order.size()).field("has_plot", table->plot.has_value());
   json.key("notes").strings(table->notes).key("columns").begin_array();
   for (size_t i = 0; i < table->columns.size(); ++i)
@@ -49,12 +53,12 @@ void answer_table(const Question& question, JsonWriter& json) {
       wanted < order.size() && (table->ops[wanted].empty() || op == kNone || is_about_op(wanted));
   const auto found = holds ? std::ranges::find(order, wanted) : std::ranges::find_if(order, is_about_op);
   json.end_array().field("found", found != order.end() ? found - order.begin() : -1).key("current");
-  found != order.end() ? write_row(*table, *found, json) : void(json.null());
+  found != order.end() ? write_row(*table, running, *found, json) : void(json.null());
   json.key("rows").begin_array();
   const size_t first = question.number("first").value_or(0);
   for (size_t i = first;
        i < std::min(order.size(), first + question.number("count", kMostRows + 1).value_or(100)); ++i)
-    write_row(*table, order[i], json);
+    write_row(*table, running, order[i], json);
   json.end_array().end_object();
 }
 

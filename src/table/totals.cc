@@ -59,6 +59,17 @@ void add_shares(Table& table, std::string_view column, double total) {
   }
 }
 
+std::vector<Cell> running_shares(const Table& table, std::span<const uint32_t> order) {
+  if (table.column("running share") >= table.columns.size()) return {};
+  const size_t column = table.column("share");
+  std::vector<Cell> cells(table.rows.size());
+  double so_far = 0;
+  for (uint32_t row : order) {
+    if (const std::optional<double> share = number_in(table.rows[row][column])) cells[row] = Figure{so_far += *share, Unit::Share};
+  }
+  return cells;
+}
+
 void keep_largest(Table& table, std::string_view column, size_t count) {
   std::vector<uint32_t> order = table.order_by(table.column(column), true);
   if (count > 0 && count < order.size()) order.resize(count);

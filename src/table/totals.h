@@ -13,6 +13,9 @@ double sum_of(const Table& table, std::string_view column);
 /// far.
 void add_shares(Table& table, std::string_view column, double total);
 
+/// By row: its "running share" when the rows are shown in that order. Empty if the table has no such column.
+std::vector<Cell> running_shares(const Table& table, std::span<const uint32_t> order);
+
 /// Sorts by the column, the largest first, and keeps that many rows; all if `count` is 0.
 void keep_largest(Table& table, std::string_view column, size_t count);
 

@@ -61,6 +61,7 @@ void add_reported(const formats::ReportedMismatch& record, const ir::DumpedTenso
       {&tensor, &actual}, is_shape ? ComparedTensor::Status::OtherShape : ComparedTensor::Status::Differs});
   it.difference.error =
       record.kind == formats::ReportedMismatch::Kind::NotEqual ? record.error.value_or(INFINITY) : INFINITY;
+  it.difference.is_over_limit = true;
   if (record.kind != formats::ReportedMismatch::Kind::NotEqual || record.index.size() != tensor.dims.size())
     return;
   size_t index = 0;
@@ -175,11 +176,17 @@ std::vector<ProfileRow> charged_to(Workspace& workspace, const std::vector<Profi
   return charged;
 }
 
-bool ComparedRuns::has_difference() const {
-  return std::ranges::any_of(comparison.tensors, [](const ComparedTensor& it) {
-    return it.is_root ||
-           (it.status != ComparedTensor::Status::Agrees && it.status != ComparedTensor::Status::Unreadable);
-  });
+diff::Verdict ComparedRuns::verdict() const {
+  using enum ComparedTensor::Status;
+  bool has_unread = is_partial();
+  for (const ComparedTensor& tensor : comparison.tensors) {
+    // A tensor that seems to be missing may be the one that could not be read.
+    const bool may_be_unread = tensor.status == Unreadable || (tensor.status == OnlyExpected && dumps[1].is_partial) ||
+                               (tensor.status == OnlyActual && dumps[0].is_partial);
+    if (tensor.is_root || (tensor.status != Agrees && !may_be_unread)) return diff::Verdict::Different;
+    has_unread |= may_be_unread;
+  }
+  return has_unread ? diff::Verdict::CannotTell : diff::Verdict::Same;
 }
 
 std::unique_ptr<ComparedRuns> compare_runs(const std::vector<std::string>& paths,
@@ -201,6 +208,7 @@ std::unique_ptr<ComparedRuns> compare_runs(const std::vector<std::string>& paths
   }
   measure::compare_tensors(runs->comparison, tolerance, stops);
   measure::find_roots(runs->comparison, graphs.expected, tolerance);
+  measure::find_spans(runs->comparison, graphs.expected);
   return runs;
 }
 

@@ -32,8 +32,9 @@ struct ComparedRuns {
   std::array<ir::TensorDump, 2> dumps;
   measure::Comparison comparison;
 
-  /// Whether a tensor fails the test, is on one side only, or is a root.
-  bool has_difference() const;
+  /// They are different if a tensor fails the test, is on one side only, or is a root. Short of that, what
+  /// could not be read may differ, so they are the same only if all was read.
+  diff::Verdict verdict() const;
   bool is_partial() const { return dumps[0].is_partial || dumps[1].is_partial; }
 };
 

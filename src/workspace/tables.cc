@@ -62,6 +62,8 @@ table::Table of_runs(Workspace& workspace, size_t stage) {
   for (const ir::TensorDump& dump : runs->dumps) {
     if (dump.is_partial && !dump.warnings.empty()) table.notes.push_back(dump.warnings[0]);
   }
+  if (runs->verdict() == diff::Verdict::CannotTell)
+    table.notes.emplace_back("cannot tell whether the runs agree: some of their tensors could not be read");
   return table;
 }
 

@@ -1,13 +1,11 @@
 #include "workspace/watcher.h"
 
-#include <sys/stat.h>
-
-#include <cerrno>
 #include <filesystem>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "codec/companions.h"
 
 namespace irscope::workspace {
 namespace {
@@ -21,17 +19,22 @@ std::string title_of(const std::string& first, size_t count) {
   return count > 1 ? name + " and " + counted(count - 1, "more file") : name;
 }
 
+/// Of a file, or of all files below a folder.
+uint64_t stamp_of_tree(const std::string& path) {
+  uint64_t stamp = stamp_of_file(path);
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
+       !error && entry != fs::end(entry); entry.increment(error))
+    stamp += stamp_of_file(entry->path());
+  return stamp;
+}
+
 }  // namespace
 
-uint64_t stamp_of_file(const std::string& path) {
-  struct stat status = {};
-  const bool exists = ::stat(path.c_str(), &status) == 0;
-  if (!exists && errno == ENOTDIR)
-    return stamp_of_file(path.substr(0, path.rfind('/')));  // It is in an archive.
-  if (!exists || !S_ISREG(status.st_mode)) return 0;
-  std::error_code ignored;
-  return mix(mix(hash_bytes(path), status.st_size),
-             mix(status.st_ino, fs::last_write_time(path, ignored).time_since_epoch().count()));
+uint64_t stamp_of_measures(const Settings& settings) {
+  uint64_t stamp = settings.profile.empty() ? 0 : stamp_of_tree(settings.profile) + stamp_of_companions(settings.profile);
+  for (const std::string& path : settings.runs) stamp = mix(stamp, stamp_of_tree(path));
+  return stamp;
 }
 
 Watcher::Watcher(std::vector<std::string> paths, series::OpenOptions open, Settings settings)
@@ -52,21 +55,15 @@ std::shared_ptr<Workspace> Watcher::current() const {
 }
 
 uint64_t Watcher::stamp_of_paths() const {
-  uint64_t stamp = 0;
-  for (const std::string& text : paths_) {
-    const std::string path = series::path_and_stage(text).first;
-    stamp += stamp_of_file(path);
-    std::error_code error;
-    for (fs::recursive_directory_iterator it(path, fs::directory_options::skip_permission_denied, error);
-         !error && it != fs::end(it); it.increment(error))
-      stamp += stamp_of_file(it->path());
-  }
+  uint64_t stamp = stamp_of_measures(settings_);
+  for (const std::string& text : paths_) stamp += stamp_of_tree(series::path_and_stage(text).first);
   return stamp;
 }
 
 std::string Watcher::refresh() {
   const std::lock_guard lock(refreshing_);
-  if (const uint64_t stamp = stamp_of_paths(); std::exchange(stamp_, stamp) == stamp) return trouble_;
+  const uint64_t stamp = stamp_of_paths();
+  if (std::exchange(stamp_, stamp) == stamp && !current()->has_changed_companions()) return trouble_;
   try {
     auto fresh = std::make_shared<Workspace>(series::Series::open(paths_, open_), settings_, current().get());
     const std::lock_guard swap(swapping_);

@@ -4,8 +4,8 @@
 
 namespace irscope::workspace {
 
-/// Of a file's path, size, identity and time of change.
-uint64_t stamp_of_file(const std::string& path);
+/// Of the files of the profile and of the two runs.
+uint64_t stamp_of_measures(const Settings& settings);
 
 /// Keeps a workspace in step with files that change and folders that grow. Safe to call from several threads.
 class Watcher {

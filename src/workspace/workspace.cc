@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "codec/companions.h"
 #include "formats/profiles.h"
 #include "scene/merge.h"
 #include "scene/view.h"
@@ -58,8 +59,12 @@ const diff::Graph& OpenStage::graph() const {
 }
 
 Workspace::Workspace(series::Series series, Settings settings, const Workspace* earlier)
-    : series_(std::move(series)), settings_(std::move(settings)), tracer_(series_, settings_.diff) {
-  for (const series::Stage& it : series_.stages()) stamps_.push_back(stamp_of(it));
+    : series_(std::move(series)), settings_(std::move(settings)), measures_stamp_(stamp_of_measures(settings_)), tracer_(series_, settings_.diff) {
+  for (const series::Stage& stage : series_.stages()) {
+    const auto [entry, is_new] = companion_stamps_.try_emplace(stage.path);
+    if (is_new) entry->second = stamp_of_companions(stage.path);
+    stamps_.push_back(stamp_of(stage) + entry->second);
+  }
   if (earlier == nullptr) return;
   const std::vector<size_t> line = series_.main_line();
   const auto is_same = [&](size_t now, size_t then) {
@@ -67,6 +72,10 @@ Workspace::Workspace(series::Series series, Settings settings, const Workspace* 
   };
   const std::vector<size_t> earlier_line = earlier->series().main_line();
   tracer_.inherit(earlier->tracer_, std::ranges::mismatch(line, earlier_line, is_same).in1 - line.begin());
+}
+
+bool Workspace::has_changed_companions() const {
+  return std::ranges::any_of(companion_stamps_, [](const auto& entry) { return stamp_of_companions(entry.first) != entry.second; });
 }
 
 std::shared_ptr<const OpenStage> Workspace::stage(size_t index) {

@@ -79,8 +79,12 @@ class Workspace {
   explicit Workspace(series::Series series, Settings settings = {}, const Workspace* earlier = nullptr);
 
   const series::Series& series() const { return series_; }
-  /// Changes when the stage's file does.
+  /// Changes when the stage's file does, or the file of its weights.
   uint64_t stamp(size_t stage) const { return stamps_[stage]; }
+  /// Changes when the profile or one of the two runs does.
+  uint64_t measures_stamp() const { return measures_stamp_; }
+  /// Whether a file that a stage refers to has changed since this was made.
+  bool has_changed_companions() const;
   const Settings& settings() const { return settings_; }
   Tracer& tracer() { return tracer_; }
 
@@ -107,6 +111,8 @@ class Workspace {
   series::Series series_;
   Settings settings_;
   std::vector<uint64_t> stamps_;
+  uint64_t measures_stamp_;
+  std::map<std::string, uint64_t> companion_stamps_;  // By the path of a stage.
   Memo<size_t, OpenStage> stages_{5};
   Memo<std::pair<size_t, size_t>, Comparison> comparisons_{3};
   Memo<Subject, Outlined> outlines_{6};

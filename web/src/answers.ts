@@ -31,6 +31,8 @@ export interface Stage {
   removed?: number;
   rewritten?: number;
   partial?: boolean;
+  /** The weights that neither this stage nor the one before has the contents of. */
+  unseen_weights?: number;
   patterns?: string[];
 }
 
@@ -38,6 +40,8 @@ export interface Session {
   title: string;
   start: number;
   trouble: string;
+  /** Changes when the profile or a compared run does. */
+  measures?: string;
   /** What to colour by at first, as "table:column"; may be empty. */
   colour: string;
   notes: string[];
@@ -146,12 +150,26 @@ export interface Change {
   after: OpRef[];
   matched_by: string;
   details: Detail[];
+  /** What the new ops of a rewrite are made of, a line for each. */
+  recipe?: string[];
 }
 
 export interface Changes {
-  unseen_weights: number;
+  /** In words, with what could not be compared; empty if there is nothing to add to the changes. */
+  verdict: string;
   partial: boolean;
-  patterns: { count: number; text: string; total: number; changes: Change[] }[];
+  patterns: Pattern[];
+}
+
+export interface Pattern {
+  count: number;
+  text: string;
+  /** Whether it tells some changes of the pattern before it apart from the rest. */
+  is_variant: boolean;
+  total: number;
+  /** Changes to what is no op, such as a parameter or an output. */
+  boundary: string[];
+  changes: Change[];
 }
 
 export interface HistoryEvent extends Change {

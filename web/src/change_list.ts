@@ -1,5 +1,5 @@
 import type { Change, Changes } from "./answers";
-import { button, type Child, commas, counted, div, fill, h, iconButton, Latest, span } from "./dom";
+import { button, type Child, commas, div, fill, h, iconButton, Latest, span } from "./dom";
 import { opText } from "./parts";
 import type { Viewer } from "./viewer";
 
@@ -59,14 +59,15 @@ export class ChangeList {
     });
   }
 
-  private groups({ patterns, unseen_weights, partial }: Changes): Child {
-    const listed = patterns.map(({ count, text, total, changes }) => {
+  private groups({ patterns, verdict, partial }: Changes): Child {
+    const listed = patterns.map(({ count, text, is_variant, total, boundary, changes }) => {
       const group = h(
         "details",
-        changes[0]?.kind ?? "changed",
+        `${changes[0]?.kind ?? "changed"}${is_variant ? " variant" : ""}`,
         {},
         h("summary", "", {}, span("count", `${commas(count)}×`), span("", text)),
       );
+      for (const line of boundary) group.append(div("entry", line));
       for (const change of changes) {
         const index = this.entries.length;
         const ops = change.after.length > 0 ? change.after : change.before;
@@ -80,14 +81,10 @@ export class ChangeList {
         );
       return group;
     });
+    const sentence = verdict.charAt(0).toUpperCase() + verdict.slice(1);
     return [
       partial && div("warning", "Some of a graph could not be read, so this may be incomplete."),
-      patterns.length === 0 ? div("empty", "No changes") : listed,
-      unseen_weights > 0 &&
-        div(
-          "footnote faint",
-          `The files lack the contents of ${counted(unseen_weights, "weight operand")}, so only their types were compared.`,
-        ),
+      patterns.length === 0 ? div("empty", sentence) : [listed, sentence && div("footnote faint", sentence)],
     ];
   }
 

@@ -90,6 +90,7 @@ export function detailLines(change: Change): Child {
   const annotations = change.details.filter((detail) => detail.aspect === "annotation");
   return [
     change.details.filter((detail) => detail.aspect !== "annotation").map(detailLine),
+    change.recipe?.map((line) => div("code", line)),
     annotations.length > 0 && folded(`annotations: ${annotations.length}`, annotations.map(detailLine)),
   ];
 }

@@ -40,7 +40,8 @@ function adopt(viewer: Viewer, session: Session): void {
   const { stage, base, pick, around } = viewer.state;
   const shownBase = viewer.mode === "graph" ? undefined : viewer.base;
   viewer.session = session;
-  if ([stage, shownBase, pick?.stage, around?.stage].every((index) => moved(index) === index)) {
+  const isInPlace = [stage, shownBase, pick?.stage, around?.stage].every((index) => moved(index) === index);
+  if (isInPlace && session.measures === old.measures) {
     viewer.notify();
     return;
   }

@@ -20,6 +20,17 @@ function figures(stage: Stage): Child {
   ];
 }
 
+function weightsText(count: number): string {
+  return `${counted(count, "weight")} not compared`;
+}
+
+/** Stages whose weights are in no file cannot be said to have changed nothing. */
+function dullText(run: Stage[]): string {
+  const unseen = run.reduce((most, stage) => Math.max(most, stage.unseen_weights ?? 0), 0);
+  const stages = counted(run.length, "stage");
+  return unseen > 0 ? `${stages} with no changes in structure; ${weightsText(unseen)}` : `${stages} changed nothing`;
+}
+
 export class StageList {
   private readonly list = div("rows");
   private readonly progress = span("faint");
@@ -68,7 +79,7 @@ export class StageList {
       if (end === begin || run.some((stage) => this.unfolded.has(stage.index)))
         rows.push(run.map((stage) => this.row(stage)));
       else
-        rows.push(button("gap", () => this.unfold(run), `${counted(run.length, "stage")} changed nothing`));
+        rows.push(button("gap", () => this.unfold(run), dullText(run)));
       end = begin + run.length;
     }
     return rows;
@@ -89,7 +100,7 @@ export class StageList {
     };
     const pattern = stage.error
       ? span("fault", "cannot be read")
-      : [stage.partial && span("fault", "partial "), stage.patterns?.[0]];
+      : [stage.partial && span("fault", "partial "), stage.patterns?.[0] ?? (stage.unseen_weights ? `no changes in structure; ${weightsText(stage.unseen_weights)}` : "")];
     const body = button(
       "body",
       (event) => (event.shiftKey && !isCurrent ? compare() : viewer.go({ stage: index, base: undefined })),

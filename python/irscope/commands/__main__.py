@@ -1,5 +1,6 @@
 import argparse
 import importlib
+import signal
 import sys
 import traceback
 from typing import NoReturn
@@ -13,7 +14,16 @@ class Parser(argparse.ArgumentParser):
         raise Error(f"{message}; see `{self.prog} --help`")
 
 
+def stop(number: int, frame: object) -> NoReturn:
+    """Unwinds, so that runtimes are ended and temporary files removed. A second signal does not cut that short."""
+    signal.signal(number, signal.SIG_IGN)
+    raise SystemExit(128 + number)
+
+
 def main(name: str, *words: str) -> int:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
     try:
         command = importlib.import_module(f".{name}", __package__)
         purpose, _, example = (command.__doc__ or "").partition("\n\n")
@@ -30,8 +40,6 @@ def main(name: str, *words: str) -> int:
         remark("error", str(error))
     except OSError as error:
         remark("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except KeyboardInterrupt:
-        return 130
     except MemoryError as error:
         remark("error", f"out of memory: {error}")
     except Exception:  # Python's own status would be 1, which says that the results differ.

@@ -19,6 +19,7 @@ from ..guest import arrays
 from .console import ask_native, remark, say, time_text
 from .operators import Operator, Shape, all_operators
 from .runtimes import Runtime, add_runtime_arguments, runtime_named, second_runtime, settings_of
+from .verdicts import tolerance_flags, tolerance_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--filter", default="", metavar="REGEX", help="only the operators whose names it is found in"
     )
     parser.add_argument(
-        "--maxerr", type=float, default=1e-3, help="by how much the results may differ (default: %(default)s)"
+        "--maxerr", type=tolerance_of, help="by how much the results may differ (default: 0.001)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_runtime_arguments(parser)
@@ -83,7 +84,7 @@ def measure(
             if "pip install" in str(error) or any(it.child.poll() is not None for it in runtimes):
                 raise
             return row | {"trouble": str(error).splitlines()[0]}
-        if not ask_native("compare", *outputs, f"--max-err={args.maxerr}")["ok"]:
+        if not ask_native("compare", *outputs, *tolerance_flags(args.maxerr))["ok"]:
             return row | {"trouble": "the results differ"}
     return row | {"seconds": times[0], "vs_seconds": times[1], "ratio": times[0] / times[1]}
 

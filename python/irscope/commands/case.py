@@ -12,6 +12,7 @@ from ..errors import Error
 MANIFEST = "case.json"
 FORMAT = "irscope-case"
 VERSION = 1
+DEFAULT_MAXERR = 1e-4
 MOST_BYTES = 64 << 30
 
 

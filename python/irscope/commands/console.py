@@ -29,14 +29,15 @@ def time_text(seconds: float) -> str:
 
 
 def native(*words: str | Path, quiet: bool = False) -> tuple[int, str]:
-    """Returns the exit status, which is 0 or 1, and the output."""
+    """Returns the exit status and the output. A status of 2 with an answer means that it cannot tell."""
     program = os.environ.get("IRSCOPE_PROGRAM", "irscope")
     done = subprocess.run(
         [program, *words], capture_output=True, encoding="utf-8", errors="replace", check=False
     )
-    if done.returncode not in (0, 1):
+    cannot_tell = done.returncode == 2 and done.stdout and "irscope: error: " not in done.stderr
+    if done.returncode not in (0, 1) and not cannot_tell:
         raise Error(done.stderr.strip().removeprefix("irscope: ").removeprefix("error: "))
-    if not quiet:
+    if not quiet or cannot_tell:
         sys.stderr.write(done.stderr)
     return done.returncode, done.stdout
 

@@ -15,6 +15,7 @@ import numpy
 
 from ..errors import Error
 from ..guest.arrays import Array, Tensors
+from .console import remark
 
 RANDOM = re.compile(r"#rand\(([^()]*)\)")
 
@@ -66,6 +67,11 @@ def expanded(specs: list[str]) -> list[str]:
     return [line.strip() for line in lines if line.strip()]
 
 
+def is_bundle(spec: str) -> bool:
+    """Whether it is one file with all the inputs in it."""
+    return spec.endswith((".npz", ".pkl", ".pickle")) and Path(spec).is_file()
+
+
 def read_arrays(path: str) -> Array | Tensors:
     try:
         loaded = numpy.load(path, allow_pickle=False)
@@ -107,11 +113,14 @@ class Feeder:
                 raise Error(f"'{part}' names no input; write NAME:…, with one of {', '.join(self.inputs)}")
         return parts
 
-    def feed(self, spec: str = "") -> Tensors:
-        """An input that the spec leaves out is uniform in [0, 1), cast to its dtype."""
-        stored = (
-            read_arrays(spec) if spec.endswith((".npz", ".pkl", ".pickle")) and Path(spec).is_file() else {}
-        )
+    def files(self, spec: str) -> list[Path]:
+        """Those that the spec reads."""
+        sources = [spec] if is_bundle(spec) else self.by_name(spec).values()
+        return [Path(source) for source in sources if not source.startswith("#")]
+
+    def given(self, spec: str) -> Tensors:
+        """The inputs that the spec names, in the model's order."""
+        stored = read_arrays(spec) if is_bundle(spec) else {}
         if strays := stored.keys() - self.inputs.keys():
             raise Error(
                 f"{spec}: the model has no input {', '.join(sorted(strays))}; it has {', '.join(self.inputs)}"
@@ -120,8 +129,9 @@ class Feeder:
         return {
             name: self.fitted(name, stored[name])
             if name in stored
-            else self.make(name, sources.get(name, "#rand(0,1)"))
+            else self.make(name, sources[name])
             for name in self.inputs
+            if name in stored or name in sources
         }
 
     def make(self, name: str, source: str) -> Array:
@@ -166,7 +176,10 @@ class Feeder:
                 f"'{source}' is not of the form #rand(min,max) or #rand(min,max,d0,d1,...)"
             ) from error
         shape = dims if dims and words[-1] != "..." else self.shape_of(name, dims)
-        return self.checked(name, self.dice.uniform(low, high, shape))
+        numbers = self.checked(name, self.dice.uniform(low, high, shape))
+        if low != high and numbers.size > 1 and numbers.min() == numbers.max():
+            remark("note", f"{source} gives only {numbers.min()} as {numbers.dtype}; leave '{name}' out to have it drawn within its range")
+        return numbers
 
     def image(self, name: str, path: str) -> Array:
         """In BGR order, with its channels first if dim 1 of the input is 1 or 3."""
@@ -200,10 +213,14 @@ class Feeder:
             name, array.repeat(batch // len(array) if batch else self.repeat, 0) if array.ndim > 0 else array
         )
 
-    def checked(self, name: str, array: Array) -> Array:
-        declared, dtype = self.inputs[name]["shape"], self.inputs[name]["dtype"]
-        if declared is not None and len(declared) != array.ndim:
-            raise Error(f"the input '{name}' has the shape {declared}, but is given {list(array.shape)}")
+    def dtype_of(self, name: str) -> str:
+        dtype: str = self.inputs[name]["dtype"]
         if dtype not in numpy.sctypeDict:
             raise Error(f"the input '{name}' has the dtype {dtype}, which an npy file cannot hold")
-        return numpy.asarray(array).astype(dtype, order="C")
+        return dtype
+
+    def checked(self, name: str, array: Array) -> Array:
+        declared = self.inputs[name]["shape"]
+        if declared is not None and len(declared) != array.ndim:
+            raise Error(f"the input '{name}' has the shape {declared}, but is given {list(array.shape)}")
+        return numpy.asarray(array).astype(self.dtype_of(name), order="C")

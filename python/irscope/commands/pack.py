@@ -8,11 +8,13 @@ import tempfile
 from pathlib import Path
 
 from ..errors import Error
-from ..guest import arrays
-from .case import Case, is_inside, write_case
+from .case import DEFAULT_MAXERR, Case, is_inside, write_case
 from .console import remark
+from .feeds import save_feed
+from .guard import protect_inputs
 from .inputs import Feeder, add_input_arguments, count_of, expanded
-from .runtimes import Runtime, add_engine_switches, add_runtime_arguments, runtime_for, settings_of
+from .runtimes import Runtime, add_engine_switches, add_runtime_arguments, runtime_for, settings_of, written_by_options
+from .verdicts import tolerance_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="CASE")
     parser.add_argument(
         "--maxerr",
-        type=float,
-        default=1e-4,
+        type=tolerance_of,
+        default=DEFAULT_MAXERR,
         help="the error that a later run may have (default: %(default)s)",
     )
     parser.add_argument("--no-assert", action="store_true", help="store no outputs")
@@ -31,9 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-d",
         "--data",
         action="append",
-        required=True,
+        default=[],
         metavar="NAME:SOURCE;…",
-        help="one case each: npy files, images or #rand(min,max,dims…); or @FILE with a case on each line",
+        help="one case each: npy files, images or #rand(min,max,dims…); or @FILE with a case on each line (default: one case of random inputs)",
     )
     group.add_argument("--repeat", type=count_of, default=1, metavar="N", help="repeat each row of a file")
     add_runtime_arguments(parser)
@@ -51,24 +53,28 @@ def model_members(model: Path, others: list[str]) -> dict[str, Path]:
 
 
 def main(args: argparse.Namespace) -> int:
-    specs = expanded(args.data)
+    specs = expanded(args.data) if args.data else [""]
     if not specs:
         raise Error("-d: there is no case in it")
     name = args.runtime or runtime_for(args.model)
+    protect_inputs(written_by_options(args), [args.model], [])
     with (
         tempfile.TemporaryDirectory(prefix="irscope-") as scratch,
         Runtime(name, args.python, args.verbose) as runtime,
     ):
         loaded = runtime.load(args.model, settings_of(args))
         members = model_members(args.model, loaded["files"])
-        if args.output.exists() and any(map(args.output.samefile, members.values())):
-            raise Error(f"{args.output}: this is the input; give -o another name")
         feeder = Feeder({it["name"]: it for it in loaded["inputs"]}, args, args.repeat)
+        lists = [Path(spec[1:]) for spec in args.data if spec.startswith("@")]
+        data = [path for spec in specs for path in feeder.files(spec)]
+        protect_inputs({args.output: "-o"}, [], [*members.values(), *lists, *data])
         for number, spec in enumerate(specs):
             inputs, outputs = Path(scratch, str(number), "inputs"), Path(scratch, str(number), "outputs")
-            arrays.save(feeder.feed(spec), inputs)
-            if not args.no_assert:
-                runtime.ask("run", inputs=inputs, outputs=outputs, warm_up=0, count=1)
+            save_feed(runtime, args.model, feeder, spec, inputs)
+            if args.no_assert:
+                continue
+            if unsaved := runtime.ask("run", inputs=inputs, outputs=outputs, warm_up=0, count=1)["unsaved"]:
+                raise Error(f"a case cannot hold the output {', '.join(unsaved)}; give --no-assert to store no outputs")
         members |= {
             path.relative_to(scratch).as_posix(): path for path in sorted(Path(scratch).rglob("*.npy"))
         }

@@ -18,6 +18,7 @@ from typing import BinaryIO
 from ..errors import Error
 from ..guest.passes import dump_variables
 from .console import native, remark
+from .guard import claimed
 from .runtimes import BOOT
 
 MLIR_TOOL = re.compile(r".*-opt(-\d+)?|iree-compile")
@@ -55,7 +56,8 @@ def command_of(args: argparse.Namespace) -> list[str]:
 def wait_for(child: "subprocess.Popen[bytes]") -> int:
     """Ctrl-C reaches the child by itself, and it needs the time to save."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda number, _: child.send_signal(number))
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: child.send_signal(number))
     status = child.wait()
     return status if status >= 0 else 128 - status
 
@@ -90,12 +92,14 @@ def run_mlir_tool(command: list[str], log: Path) -> int:
 def main(args: argparse.Namespace) -> int:
     command = command_of(args)
     folder: Path = args.output or Path("passes" if args.passes else "profile")
-    if args.passes and folder.exists() and any(folder.iterdir()):
-        raise Error(
-            f"{folder}: it is not empty, and two compilations in one folder would be taken for one; give "
-            "-o another"
-        )
+    if args.passes:
+        with claimed(folder, "compilation"):
+            return record(command, folder, args)
     folder.mkdir(parents=True, exist_ok=True)
+    return record(command, folder, args)
+
+
+def record(command: list[str], folder: Path, args: argparse.Namespace) -> int:
     before = set(folder.iterdir())
     paths = [str(BOOT), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = {

@@ -13,31 +13,16 @@ import numpy
 
 from ..errors import Error
 from ..guest import arrays
-from .case import Case, is_case, unpack_case
-from .console import ask_native, native, remark, say, time_text
+from .case import is_case, unpack_case
+from .check_case import run_case
+from .console import say, time_text
+from .feeds import save_feed
+from .guard import protect_inputs
 from .inputs import Feeder, add_input_arguments, count_of
-from .runtimes import (
-    Runtime,
-    add_engine_switches,
-    add_runtime_arguments,
-    runtime_for,
-    runtime_named,
-    settings_of,
-)
+from .records import Records, open_records, record_paths
+from .runtimes import Runtime, add_engine_switches, add_runtime_arguments, runtime_for, settings_of
+from .verdicts import Verdict, tolerance_of
 from .versus import run_versus
-
-# A case comes from somebody else, and some options make a runtime load a library or write a file.
-HARMLESS_OPTIONS = (
-    "enable_io",
-    "enable_hwcd",
-    "enable_nchw",
-    "enable_chwn",
-    "enable_fuse",
-    "optimize_for_inference",
-    "weight_preprocess",
-    "fast_run",
-    "reproducible",
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replay", action="store_true", help="ONNX: rerun each op on the second run's own inputs"
     )
-    parser.add_argument("--maxerr", type=float, help="the tolerance (default: a case's own, or 0.001)")
+    parser.add_argument("--maxerr", type=tolerance_of, help="the tolerance (default: a case's own, or else 0.001, and more for narrow floats)")
     parser.add_argument("--output-name", nargs="+", metavar="NAME", help="list only these outputs")
     parser.add_argument("--calc-output-rms", action="store_true", help="add each output's root mean square")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -95,19 +80,13 @@ def timing_of(seconds: list[float], feed: arrays.Tensors) -> dict[str, Any]:
     }
 
 
-def described_outputs(names: list[str], folder: Path, args: argparse.Namespace) -> list[dict[str, Any]]:
-    if strays := set(args.output_name or []) - set(names):
+def described_outputs(runtime: Runtime, args: argparse.Namespace) -> list[dict[str, Any]]:
+    outputs = {output["name"]: output for output in runtime.ask("describe_outputs", with_rms=args.calc_output_rms)}
+    if strays := set(args.output_name or []) - outputs.keys():
         raise Error(
-            f"--output-name: there is no output {', '.join(sorted(strays))}; there are {', '.join(names)}"
+            f"--output-name: there is no output {', '.join(sorted(strays))}; there are {', '.join(outputs)}"
         )
-    tensors = arrays.load(folder)
-    outputs = []
-    for name in filter(tensors.__contains__, args.output_name or names):
-        outputs.append({"name": name, "dtype": tensors[name].dtype.name, "dims": list(tensors[name].shape)})
-        if args.calc_output_rms:
-            rms = float(numpy.sqrt(numpy.mean(numpy.abs(tensors[name]).astype("float64") ** 2)))
-            outputs[-1]["rms"] = rms if numpy.isfinite(rms) else str(rms)
-    return outputs
+    return [outputs[name] for name in args.output_name or outputs]
 
 
 def print_timing(report: dict[str, Any]) -> None:
@@ -124,26 +103,12 @@ def print_timing(report: dict[str, Any]) -> None:
         )
 
 
-def write_records(runtime: Runtime, inputs: Path, args: argparse.Namespace) -> None:
-    if args.profile:
-        if args.profile.exists() and args.profile.samefile(args.model):
-            raise Error(f"{args.profile}: this is the input; give --profile another name")
-        args.profile.parent.resolve(strict=True)
-        runtime.ask("profile", inputs=inputs, path=args.profile.absolute(), count=args.iter)
-        remark("note", f"to read it: irscope profile {args.profile}")
-    if folder := args.dump_tensors:
-        if folder.exists() and any(folder.iterdir()):
-            raise Error(f"{folder}: it is not empty, and two dumps in one folder cannot be told apart")
-        stem = folder.resolve().with_name(folder.resolve().name + ".graph")
-        graph = runtime.ask("dump", inputs=inputs, folder=folder.absolute(), graph=stem)
-        remark("note", f"to compare it: irscope compare OTHER {folder} --graph {graph}")
-
-
-def run_model(args: argparse.Namespace, scratch: Path) -> int:
+def run_model(args: argparse.Namespace, scratch: Path, records: Records) -> int:
     with Runtime(args.runtime or runtime_for(args.model), args.python, args.verbose) as runtime:
         loaded = runtime.load(args.model, settings_of(args))
-        feed = Feeder({it["name"]: it for it in loaded["inputs"]}, args).feed(";".join(args.data))
-        arrays.save(feed, scratch / "inputs")
+        feeder, spec = Feeder({it["name"]: it for it in loaded["inputs"]}, args), ";".join(args.data)
+        protect_inputs(record_paths(args), [], [*map(Path, loaded["files"]), *feeder.files(spec)])
+        feed = save_feed(runtime, args.model, feeder, spec, scratch / "inputs")
         ran = runtime.ask(
             "run",
             inputs=scratch / "inputs",
@@ -152,93 +117,26 @@ def run_model(args: argparse.Namespace, scratch: Path) -> int:
             count=args.iter,
         )
         report = {"runtime": runtime.name, "version": runtime.version, **timing_of(ran["seconds"], feed)}
-        report["outputs"] = described_outputs(ran["outputs"], scratch / "outputs", args)
+        report["outputs"] = described_outputs(runtime, args)
         if not args.json:
             print_timing(report)
-        write_records(runtime, scratch / "inputs", args)
+        records.write(runtime, scratch / "inputs")
         if args.vs:
-            report["vs"] = run_versus(runtime, list(feed), ran["outputs"], scratch, args)
+            report["vs"] = run_versus(runtime, list(feed), ran, scratch, args)
     if args.json:
         print(json.dumps(report))
-    return int(not report.get("vs", {"ok": True})["ok"])
-
-
-def check_one(runtime: Runtime, folder: Path, maxerr: float, args: argparse.Namespace) -> dict[str, Any]:
-    seconds = runtime.ask("run", inputs=folder / "inputs", outputs=folder / "actual", warm_up=0, count=1)[
-        "seconds"
-    ][0]
-    if not any((folder / "outputs").rglob("*.npy")):
-        remark("warning", f"case {folder.name} has no expected outputs, so it was only run")
-        return {"ok": None, "seconds": seconds}
-    words: list[str | Path] = ["compare", folder / "outputs", folder / "actual", f"--max-err={maxerr}"]
-    found = ask_native(*words)
-    if not args.json:
-        say(f"case {folder.name}: {'ok' if found['ok'] else 'MISMATCH'}, {time_text(seconds)}")
-        if not found["ok"]:
-            print(native(*words, quiet=True)[1], end="")
-    return {"ok": found["ok"], "seconds": seconds, "tensors": found["tensors"]}
-
-
-def run_case(args: argparse.Namespace, scratch: Path, case: Case | None) -> int:
-    """Without a `case`, the file is one that MegEngine packed."""
-    if args.vs or args.data or args.input_desc or args.batchsize:
-        raise Error(
-            "a packed case has its own inputs and outputs, so it takes no --vs, --data, --input-desc or "
-            "--batchsize"
-        )
-    with Runtime(
-        args.runtime or runtime_named(case.runtime if case else "megengine"), args.python, args.verbose
-    ) as runtime:
-        case = case or Case(
-            "model.mge",
-            "megengine",
-            runtime.version,
-            **runtime.ask("unpack", path=args.model, folder=scratch),
-        )
-        stored = {key: value for key, value in case.options.items() if key.startswith(HARMLESS_OPTIONS)}
-        if others := case.options.keys() - stored.keys() - dict(args.option).keys():
-            remark(
-                "note",
-                f"it was packed with the options {', '.join(sorted(others))}; give --option to use them here",
-            )
-        level = case.opt_level if args.opt_level is None else args.opt_level
-        options = (stored if runtime.name == case.runtime else {}) | dict(args.option)
-        runtime.ask(
-            "load",
-            model=scratch / case.model,
-            settings=settings_of(args) | {"level": level, "options": options},
-        )
-        maxerr = case.maxerr if args.maxerr is None else args.maxerr
-        results = [check_one(runtime, scratch / str(number), maxerr, args) for number in range(case.cases)]
-        write_records(runtime, scratch / "0/inputs", args)
-    is_ok = all(it["ok"] is not False for it in results)
-    if args.json:
-        print(
-            json.dumps(
-                {
-                    "ok": is_ok,
-                    "runtime": runtime.name,
-                    "version": runtime.version,
-                    "maxerr": maxerr,
-                    "cases": results,
-                }
-            )
-        )
-    elif not is_ok:
-        remark(
-            "note",
-            f"it was packed with {case.runtime} {case.runtime_version}, and ran on {runtime.name} "
-            f"{runtime.version}",
-        )
-    return int(not is_ok)
+    return Verdict(report["vs"]["verdict"]).exit_status if args.vs else 0
 
 
 def main(args: argparse.Namespace) -> int:
     if args.iter == 0 or (args.replay and not args.vs):
         raise Error("--iter must be at least 1" if args.iter == 0 else "--replay needs --vs")
-    with tempfile.TemporaryDirectory(prefix="irscope-") as scratch, args.model.open("rb") as file:
-        if file.read(8) == b"mgbtest0":
-            return run_case(args, Path(scratch), None)
+    with args.model.open("rb") as file:
+        is_megengine_case = file.read(8) == b"mgbtest0"
+    protect_inputs(record_paths(args), [args.model, *([Path(args.vs)] if args.vs and Path(args.vs).is_file() else [])], [])
+    with tempfile.TemporaryDirectory(prefix="irscope-") as scratch, open_records(args) as records:
+        if is_megengine_case:
+            return run_case(args, Path(scratch), None, records)
         if is_case(args.model):
-            return run_case(args, Path(scratch), unpack_case(args.model, Path(scratch)))
-        return run_model(args, Path(scratch))
+            return run_case(args, Path(scratch), unpack_case(args.model, Path(scratch)), records)
+        return run_model(args, Path(scratch), records)

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,15 @@ def settings_of(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
+def written_by_options(args: argparse.Namespace) -> dict[Path, str]:
+    """The files that a runtime writes because an option names them."""
+    options = dict(args.option)
+    written = {Path(str(options[key])): f"--option {key}" for key in ["optimized_model_filepath"] if key in options}
+    if "static_mem_info" in options:
+        written |= dict.fromkeys(Path(str(options["static_mem_info"])).glob("*"), "--get-static-mem-info")
+    return written
+
+
 class NotInstalled(Error):
     pass
 
@@ -132,10 +142,11 @@ class Runtime:
         self.name, self.python, self.is_verbose, self.flag = name, python, is_verbose, flag
         replies, child_end = os.pipe()
         self.replies = os.fdopen(replies)
+        self.scratch = tempfile.TemporaryDirectory(prefix="irscope-")  # A child that is killed cannot clean up.
         try:
             words = [python, "-B", str(BOOT / "irscope_boot.py"), name, str(child_end)]
             self.child = subprocess.Popen(
-                words, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=[child_end], text=True
+                words, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=[child_end], text=True, env=os.environ | {"TMPDIR": self.scratch.name}
             )
         except OSError as error:
             raise Error(f"{flag}: cannot start {python}: {error.strerror}") from error
@@ -143,7 +154,7 @@ class Runtime:
             os.close(child_end)
         try:
             self.version: str = self.ask("version")
-        except Error:
+        except BaseException:
             self.__exit__()
             raise
 
@@ -166,12 +177,14 @@ class Runtime:
         return reply["result"]
 
     def load(self, model: Path, settings: dict[str, Any]) -> dict[str, Any]:
-        """Its inputs and files. A shape that the runtime keeps to itself is read from the model."""
+        """Its inputs and files. A type that the runtime keeps to itself is read from the model."""
         loaded: dict[str, Any] = self.ask("load", model=model, settings=settings)
-        if shapeless := [it for it in loaded["inputs"] if it["shape"] is None]:
-            shapes = {it["name"]: it["shape"] for it in ask_native("info", model)["inputs"]}
-            for it in shapeless:
-                it |= described(it["name"], it["dtype"], shapes.get(it["name"]))
+        if untyped := [given for given in loaded["inputs"] if given["shape"] is None or given["dtype"] is None]:
+            declared = {found["name"]: found for found in ask_native("info", model)["inputs"]}
+            for given in untyped:
+                found = declared.get(given["name"], {})
+                shape = found.get("shape") if given["shape"] is None else given["shape"]
+                given |= described(given["name"], given["dtype"] or found.get("dtype"), shape)
         return loaded
 
     def __enter__(self) -> "Runtime":
@@ -181,6 +194,7 @@ class Runtime:
         self.child.kill()  # Every answer has been had, and some runtimes are slow to end.
         self.child.wait()
         self.replies.close()
+        self.scratch.cleanup()
 
 
 def second_runtime(name: str, args: argparse.Namespace) -> Runtime:

@@ -13,6 +13,7 @@ from ..errors import Error
 from ..guest import arrays
 from .console import ask_native, native, remark, say, time_text
 from .runtimes import Runtime, runtime_for, runtime_named, second_runtime, settings_of
+from .verdicts import Verdict, compare_outputs, is_part_of, tolerance_flags, worst_of
 
 
 @dataclass
@@ -57,11 +58,19 @@ def same_inputs(wanted: list[dict[str, Any]], scratch: Path, first: list[str]) -
     return scratch / "other-inputs"
 
 
+def copy_as(path: Path, name: str, folder: Path) -> None:
+    target = folder / arrays.file_of(name)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(path, target)
+
+
 def rename_outputs(folder: Path, names: list[str], wanted: list[str], target: Path) -> None:
-    tensors = arrays.load(folder)
-    if set(names) != set(wanted) and len(names) == len(wanted):
-        tensors = {new: tensors[old] for old, new in zip(names, wanted, strict=True) if old in tensors}
-    arrays.save(tensors, target)
+    """By name, or else in order. The parts of a sequence follow it."""
+    is_by_position = set(names) != set(wanted) and len(names) == len(wanted)
+    new_names = dict(zip(names, wanted if is_by_position else names, strict=True))
+    for name, path in arrays.paths_in(folder).items():
+        whole = max((whole for whole in names if is_part_of(name, whole)), key=len)
+        copy_as(path, new_names[whole] + name[len(whole) :], target)
 
 
 def reading_guessed_pairs(tensors: list[dict[str, Any]]) -> set[str]:
@@ -76,7 +85,7 @@ def reading_guessed_pairs(tensors: list[dict[str, Any]]) -> set[str]:
 
 
 def replayed_faults(
-    first: Runtime, scratch: Path, graph: str, inner: dict[str, Any], maxerr: float
+    first: Runtime, scratch: Path, graph: str, inner: dict[str, Any], flags: list[str]
 ) -> list[dict[str, Any]]:
     """The ops whose results in the second run are not what the first model makes of their operands in that
     run.
@@ -94,22 +103,13 @@ def replayed_faults(
         graph=graph,
         folder=scratch / "replayed",
     )
-    theirs = arrays.load(scratch / "second")
-    arrays.save({mine: theirs[name] for mine, name in pairs.items()}, scratch / "renamed")
+    theirs = arrays.paths_in(scratch / "second")
+    for mine, name in pairs.items():
+        copy_as(theirs[name], mine, scratch / "renamed")
     ops = {it["name"]: it["op"] for it in inner["tensors"]}
-    found = {
-        it["name"]: it
-        for it in ask_native("compare", scratch / "replayed", scratch / "renamed", f"--max-err={maxerr}")[
-            "tensors"
-        ]
-    }
-    wrong = [
-        found[name]
-        for name in ops
-        if name in found
-        and found[name]["expected"]
-        and (not found[name]["ok"] or float(found[name]["error"]) > maxerr)
-    ]
+    replayed = ask_native("compare", scratch / "replayed", scratch / "renamed", *flags)["tensors"]
+    found = {tensor["name"]: tensor for tensor in replayed}
+    wrong = [found[name] for name in ops if name in found and found[name]["expected"] and not found[name]["ok"]]
     doubtful = reading_guessed_pairs(inner["tensors"]) | set(uncut)
     return [
         {**ops[it["name"]], "tensor": it["name"], "error": it["error"], "doubtful": it["name"] in doubtful}
@@ -129,7 +129,7 @@ def dump_both(action: str, first: Side, second: Side, scratch: Path) -> list[str
 
 
 def look_inside(
-    first: Side, second: Side, scratch: Path, args: argparse.Namespace, maxerr: float
+    first: Side, second: Side, scratch: Path, args: argparse.Namespace, flags: list[str]
 ) -> dict[str, Any]:
     graphs = dump_both("dump", first, second, scratch)
     is_mixed = first.runtime.name == second.runtime.name and Path(graphs[0]).suffix != Path(graphs[1]).suffix
@@ -142,7 +142,7 @@ def look_inside(
         "compare",
         scratch / "first",
         scratch / "second",
-        f"--max-err={maxerr}",
+        *flags,
         *(f"--graph={it}" for it in graphs),
     ]
     inner = ask_native(*words)
@@ -151,11 +151,12 @@ def look_inside(
     ):  # Otherwise they come with the text below.
         remark("note", note)
     report = {"roots": inner["roots"], "inner_ok": inner["ok"]}
+    report["inner_tolerance"] = max(tensor["tolerance"] or 0 for tensor in inner["tensors"])
     if not args.json and not inner["ok"]:
         say()
         print(native(*words)[1], end="", flush=True)
     if args.replay:
-        report["replayed"] = replayed_faults(first.runtime, scratch, graphs[0], inner, maxerr)
+        report["replayed"] = replayed_faults(first.runtime, scratch, graphs[0], inner, flags)
         if not args.json:
             say(
                 f"\nReplayed on the second run's own inputs, {len(report['replayed'])} went wrong by "
@@ -167,16 +168,7 @@ def look_inside(
     return report
 
 
-def compare_outputs(expected: Path, actual: Path, maxerr: float) -> tuple[bool, list[dict[str, Any]]]:
-    ends = ask_native("compare", expected, actual, f"--max-err={maxerr}")
-    # The element test passes any error in an output that is small.
-    small = [it for it in ends["tensors"] if it["ok"] and not float(it["error"]) <= maxerr]
-    for it in small:
-        it |= {"ok": False, "verdict": "differs"}
-    return ends["ok"] and not small, ends["tensors"]
-
-
-def turn_off_optimisers(first: Side, second: Side, scratch: Path, maxerr: float) -> None:
+def turn_off_optimisers(first: Side, second: Side, scratch: Path, flags: list[str]) -> None:
     """If the runs still differ without them. The fault is then found at an op as it was written, rather than
     in a fused one that the other run may not have.
     """
@@ -184,7 +176,7 @@ def turn_off_optimisers(first: Side, second: Side, scratch: Path, maxerr: float)
         names = first.run_plain(scratch / "plain")
         others = second.run_plain(scratch / "their-plain")
         rename_outputs(scratch / "their-plain", others, names, scratch / "other-plain")
-        if not compare_outputs(scratch / "plain", scratch / "other-plain", maxerr)[0]:
+        if compare_outputs(scratch / "plain", scratch / "other-plain", flags, [])[0] is Verdict.DIFFERENT:
             remark(
                 "note", "they differ at -O0 too, so the ops are compared there; name a level to prevent that"
             )
@@ -193,42 +185,52 @@ def turn_off_optimisers(first: Side, second: Side, scratch: Path, maxerr: float)
         side.runtime.load(side.model, side.settings)
 
 
+def print_outputs(outputs: list[dict[str, Any]]) -> None:
+    for output in outputs:
+        error = "" if output["error"] is None else f", error {float(output['error']):.3g}"
+        say(f"output {output['name']}: {output['verdict']}{error}")
+
+
 def run_versus(
-    first: Runtime, input_names: list[str], outputs: list[str], scratch: Path, args: argparse.Namespace
+    first: Runtime, input_names: list[str], first_run: dict[str, Any], scratch: Path, args: argparse.Namespace
 ) -> dict[str, Any]:
     if args.replay and first.name != "onnxruntime":
         raise Error("--replay needs the first run to be on onnxruntime")
     model, name, settings = other_side(first, args)
-    maxerr = 1e-3 if args.maxerr is None else args.maxerr
+    flags, folders = tolerance_flags(args.maxerr), (scratch / "outputs", scratch / "other-outputs")
     with second_runtime(name, args) as second:
         loaded = second.load(model, settings)
         inputs = same_inputs(loaded["inputs"], scratch, input_names)
         ran = second.ask(
             "run", inputs=inputs, outputs=scratch / "theirs", warm_up=args.warm_up, count=args.iter
         )
-        rename_outputs(scratch / "theirs", ran["outputs"], outputs, scratch / "other-outputs")
-        agree, ends = compare_outputs(scratch / "outputs", scratch / "other-outputs", maxerr)
+        rename_outputs(scratch / "theirs", ran["outputs"], first_run["outputs"], folders[1])
+        unsaved = first_run["unsaved"] + ran["unsaved"]
+        verdict, outputs = compare_outputs(*folders, flags, unsaved)
         median = statistics.median(ran["seconds"])
-        report = {"runtime": name, "version": second.version, "median_s": median, "outputs": ends}
         if not args.json:
             say(f"\nvs {args.vs}: {name} {second.version}, median {time_text(median)}")
-            for it in ends:
-                say(
-                    f"output {it['name']}: {it['verdict']}"
-                    + ("" if it["error"] is None else f", error {float(it['error']):.3g}")
-                )
+            print_outputs(outputs)
         mine = Side(first, args.model, settings_of(args), scratch / "inputs")
         theirs = Side(second, model, settings, inputs, loaded["can_expose"])
-        if not agree and settings["level"] is None:  # Neither -O nor --vs names a level.
-            turn_off_optimisers(mine, theirs, scratch, maxerr)
-        report |= (
-            {"roots": []} if agree and not args.replay else look_inside(mine, theirs, scratch, args, maxerr)
-        )
-    if not agree and report.pop("inner_ok", False):
-        remark(
-            "note",
-            "with every tensor exposed the two runs agree, so the fault is in an optimisation that "
-            "exposing them prevents",
-        )
-    report.pop("inner_ok", None)
-    return report | {"ok": agree and not report["roots"] and not report.get("replayed")}
+        differs = verdict is Verdict.DIFFERENT
+        if differs and settings["level"] is None:  # Neither -O nor --vs names a level.
+            turn_off_optimisers(mine, theirs, scratch, flags)
+        inside = look_inside(mine, theirs, scratch, args, flags) if differs or args.replay else {"roots": []}
+    agrees_inside, inner_tolerance = inside.pop("inner_ok", False), inside.pop("inner_tolerance", 0)
+    if differs and agrees_inside:
+        # A model may compute in float16 and hand out float32, which the outputs alone do not show.
+        if not flags:
+            verdict, outputs = compare_outputs(*folders, [f"--tolerance={inner_tolerance}"], unsaved)
+        if verdict is Verdict.DIFFERENT:
+            remark(
+                "note",
+                "with every tensor exposed the two runs agree, so the fault is in an optimisation that "
+                "exposing them prevents",
+            )
+        elif not args.json:
+            say(f"\nThey are computed in a narrower float, whose tolerance is {inner_tolerance:.3g}. By that:")
+            print_outputs(outputs)
+    verdict = worst_of([verdict, *[Verdict.DIFFERENT] * bool(inside["roots"] or inside.get("replayed"))])
+    report = {"runtime": name, "version": second.version, "median_s": median, "outputs": outputs}
+    return report | inside | {"ok": verdict is Verdict.SAME, "verdict": verdict.value}

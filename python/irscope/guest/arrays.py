@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any, Dict, Iterator
 from urllib.parse import quote, unquote
 
 import numpy
@@ -12,6 +12,7 @@ Array = Any
 Tensors = Dict[str, Array]
 
 LONGEST_FILE_NAME = 240
+NARROW_FLOATS = ("bfloat16", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz")
 
 
 def file_of(name: str) -> str:
@@ -26,21 +27,73 @@ def file_of(name: str) -> str:
     return ("%2E" + whole[1:] if whole.startswith(".") else whole) + ".npy"
 
 
-def save(tensors: Tensors, folder: Path) -> None:
-    """Leaves out what is no array of numbers. A float that NumPy lacks is widened."""
+def as_narrow_float(name: str, bits: Array) -> Array:
+    """An npy file has no name for such a dtype, so it is the one field of a structure that has the name."""
+    return bits.view([(name, f"u{bits.dtype.itemsize}")])
+
+
+def text_bytes(texts: Array) -> Array:
+    """One more dim holds each text in UTF-8, padded with a byte that UTF-8 never has."""
+    encoded = [text if isinstance(text, bytes) else text.encode("utf-8", "surrogatepass") for text in texts.flat]
+    width = max(map(len, encoded), default=0)
+    joined = b"".join(text.ljust(width, b"\xff") for text in encoded)
+    return numpy.array(bytearray(joined), "uint8").reshape(*texts.shape, width)
+
+
+def parts_of(name: str, value: object) -> Iterator[tuple[str, Array | None]]:
+    """The arrays of numbers that a value is made of, and None for a part that has no such form."""
+    if isinstance(value, dict):
+        keys = sorted(value)
+        yield from parts_of(f"{name}[keys]", numpy.array(keys))
+        values = [value[key] for key in keys]
+        yield from parts_of(f"{name}[values]", numpy.array(values) if all(map(numpy.isscalar, values)) else values)
+    elif value is None or isinstance(value, (list, tuple)):
+        yield f"{name}[length]", numpy.array(len(value or ()), "int64")
+        for index, item in enumerate(value or ()):
+            yield from parts_of(f"{name}[{index}]", item)
+    elif isinstance(value, (numpy.ndarray, numpy.generic, int, float, str, bytes)):
+        array = numpy.asarray(value)
+        if array.dtype.kind in "OSU":
+            is_text = all(isinstance(item, (str, bytes)) for item in array.flat)
+            yield f"{name}[utf8]", text_bytes(array) if is_text else None
+        else:
+            yield name, array
+    else:
+        yield name, None
+
+
+def storable(array: Array) -> Array:
+    if array.dtype.name in NARROW_FLOATS:
+        return as_narrow_float(array.dtype.name, array)
+    is_numpy_own = array.dtype.names or array.dtype.type.__module__ == "numpy"
+    return array if is_numpy_own else array.astype("float32")
+
+
+def save(tensors: Tensors, folder: Path) -> list[str]:
+    """Sequences, maps and texts are saved in parts. Returns the names of what could not be saved."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, tensor in tensors.items():
-        if not isinstance(tensor, (numpy.ndarray, numpy.generic)) or tensor.dtype.kind in "OSU":
-            continue
-        path = folder / file_of(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        numpy.save(
-            path, tensor if tensor.dtype.isbuiltin == 1 else tensor.astype("float32"), allow_pickle=False
-        )
+    unsaved = []
+    for whole, value in tensors.items():
+        for name, array in parts_of(whole, value):
+            if array is None:
+                unsaved.append(name)
+                continue
+            path = folder / file_of(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            numpy.save(path, storable(array), allow_pickle=False)
+    return unsaved
+
+
+def numbers_of(array: Array) -> Array:
+    """The same array in a dtype that NumPy can compute with."""
+    if array.dtype.names == ("bfloat16",):
+        return (array["bfloat16"].astype("uint32") << 16).view("float32")
+    return array if array.dtype.type.__module__ == "numpy" else array.astype("float32")
+
+
+def paths_in(folder: Path) -> dict[str, Path]:
+    return {unquote(path.relative_to(folder).as_posix()[:-4]): path for path in sorted(folder.rglob("*.npy"))}
 
 
 def load(folder: Path) -> Tensors:
-    return {
-        unquote(path.relative_to(folder).as_posix()[:-4]): numpy.load(path, allow_pickle=False)
-        for path in sorted(folder.rglob("*.npy"))
-    }
+    return {name: numpy.load(path, allow_pickle=False) for name, path in paths_in(folder).items()}

@@ -5,6 +5,7 @@ An option is an attribute of SessionOptions, or with a dot in its name, a config
 
 from __future__ import annotations
 
+import mmap
 import shutil
 import tempfile
 from pathlib import Path
@@ -18,6 +19,7 @@ from .runtime import Operator, Run, Settings, Tensors, described
 VERSION = onnxruntime.__version__
 LEVELS = ("ORT_DISABLE_ALL", "ORT_ENABLE_BASIC", "ORT_ENABLE_EXTENDED", "ORT_ENABLE_ALL")
 DTYPES = {"float": "float32", "double": "float64"}
+RANDOM_WORDS = (b"RandomNormal", b"RandomUniform", b"Multinomial", b"Bernoulli")
 
 
 def providers_for(settings: Settings) -> list[Any]:
@@ -29,6 +31,7 @@ def providers_for(settings: Settings) -> list[Any]:
 
 
 def session_of(model: str | bytes, settings: Settings, **attributes: Any) -> Any:
+    onnxruntime.set_seed(0)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = settings.threads
@@ -59,8 +62,17 @@ def all_values(model: Any, folder: Path, feed: Tensors, settings: Settings) -> T
 
 class Model:
     def __init__(self, path: Path, settings: Settings) -> None:
-        self.path, self.settings = path, settings
-        self.session = session_of(str(path), settings)
+        self.original, self.path, self.settings = path, path, settings
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            # The package onnx is needed only for a model that has one of these words in it.
+            self.may_have_files = content.find(b"location") >= 0
+            self.may_be_random = any(content.find(word) >= 0 for word in RANDOM_WORDS)
+        if self.may_be_random:
+            from .onnx_edits import with_seeds
+
+            self.scratch = tempfile.TemporaryDirectory()
+            self.path = with_seeds(path, Path(self.scratch.name))
+        self.session = session_of(str(self.path), settings)
         self.results: list[Any] = []
 
     def inputs(self) -> list[dict[str, Any]]:
@@ -71,13 +83,16 @@ class Model:
         ]
 
     def files(self) -> list[Path]:
-        if b"location" not in self.path.read_bytes():  # Then the package onnx is not needed.
+        if not self.may_have_files:
             return []
         from .onnx_edits import external_files
 
-        return external_files(self.path)
+        return external_files(self.original)
 
     def prepare(self, feed: Tensors) -> Run:
+        if self.may_be_random:  # A session keeps the state of its generators.
+            self.session = session_of(str(self.path), self.settings)
+
         def run() -> None:
             self.results = self.session.run(None, feed)
 

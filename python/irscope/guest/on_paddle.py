@@ -13,7 +13,7 @@ import paddle.inference
 import paddle.nn.functional as F
 
 from . import arrays
-from .runtime import Operator, Run, Settings, Tensors, described, operator_of
+from .runtime import Array, Operator, Run, Settings, Tensors, described, operator_of
 
 VERSION = paddle.__version__
 
@@ -40,6 +40,11 @@ def config_of(path: Path, settings: Settings) -> Any:
     return config
 
 
+def with_true_dtype(array: Array) -> Array:
+    """Paddle hands out bfloat16 as uint16, which it has no other use for."""
+    return arrays.as_narrow_float("bfloat16", array) if array.dtype == "uint16" else array
+
+
 class Model:
     def __init__(self, path: Path, settings: Settings) -> None:
         if settings.device_kind == "gpu" and not paddle.is_compiled_with_cuda():
@@ -53,13 +58,14 @@ class Model:
             if hasattr(self.predictor, "get_input_tensor_shape")
             else {}
         )
-        handles = {name: self.predictor.get_input_handle(name) for name in self.predictor.get_input_names()}
-        return [described(name, it.type().name.lower(), shapes.get(name)) for name, it in handles.items()]
+        # Until it is fed, the handle of an input with an open dim says float32, whatever the program says.
+        return [described(name, None, shapes.get(name)) for name in self.predictor.get_input_names()]
 
     def files(self) -> list[Path]:
         return [it for it in [self.path.with_suffix(".pdiparams")] if it.exists()]
 
     def prepare(self, feed: Tensors) -> Run:
+        paddle.seed(0)
         for name, tensor in feed.items():
             self.predictor.get_input_handle(name).copy_from_cpu(tensor)
 
@@ -72,7 +78,7 @@ class Model:
 
     def outputs(self) -> Tensors:
         return {
-            name: self.predictor.get_output_handle(name).copy_to_cpu()
+            name: with_true_dtype(self.predictor.get_output_handle(name).copy_to_cpu())
             for name in self.predictor.get_output_names()
         }
 
@@ -108,9 +114,9 @@ class Model:
             for op in program.global_block().ops:
                 if op.name() == "pd_op.fetch":  # It would take the place of one of ours.
                     program.global_block().remove_op(op)
-            arrays.save(
-                dict(zip(values, executor.run(program, feed=feed, fetch_list=list(values.values())))), folder
-            )
+            paddle.seed(0)
+            results = executor.run(program, feed=feed, fetch_list=list(values.values()))
+            arrays.save(dict(zip(values, map(with_true_dtype, results))), folder)
         return graph
 
 

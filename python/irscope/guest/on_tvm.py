@@ -68,6 +68,13 @@ def parameters_of(module: Any) -> list[dict[str, Any]]:
     return found
 
 
+def plain_value(value: Any) -> Any:
+    """A tuple or a shape becomes a list."""
+    if hasattr(value, "numpy"):
+        return value.numpy()
+    return [plain_value(item) for item in value] if hasattr(value, "__len__") and not isinstance(value, str) else value
+
+
 class Built:
     """A module that is ready to run."""
 
@@ -114,10 +121,8 @@ class Built:
     def outputs(self) -> list[Any]:
         if is_relay(self.module):
             return [self.executor.get_output(i).numpy() for i in range(self.executor.get_num_outputs())]
-        return [
-            it.numpy() if hasattr(it, "numpy") else None
-            for it in ([self.result] if hasattr(self.result, "numpy") else self.result)
-        ]
+        result = plain_value(self.result)
+        return result if isinstance(result, list) else [result]
 
     def debugger(self, feed: Tensors) -> Any:
         create = tvm.get_global_func("tvm.graph_executor_debug.create")

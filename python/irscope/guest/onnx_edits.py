@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import Any, Iterator
 
@@ -12,14 +13,24 @@ import onnx.parser
 from .runtime import Tensors, described
 
 
-def tensors_in(body: Any) -> Iterator[Any]:
-    """Of a graph or a function, at any depth."""
-    yield from getattr(body, "initializer", [])
+RANDOM_OPS = ("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Multinomial", "Bernoulli")
+
+
+def bodies_in(body: Any) -> Iterator[Any]:
+    """A graph or a function, and the graphs in it at any depth."""
+    yield body
     for node in body.node:
         for attribute in node.attribute:
-            yield from (attribute.t, *attribute.tensors)
             for graph in (attribute.g, *attribute.graphs):
-                yield from tensors_in(graph)
+                yield from bodies_in(graph)
+
+
+def tensors_in(outermost: Any) -> Iterator[Any]:
+    for body in bodies_in(outermost):
+        yield from getattr(body, "initializer", [])
+        for node in body.node:
+            for attribute in node.attribute:
+                yield from (attribute.t, *attribute.tensors)
 
 
 def without_weights(path: Path) -> Any:
@@ -49,6 +60,30 @@ def copy_model(source: Path, target: Path) -> None:
             model, location=location, convert_attribute=True
         )
     onnx.save(model, str(target))
+
+
+def with_seeds(source: Path, folder: Path) -> Path:
+    """A copy in which every random op has a seed, or the model itself if all have one.
+
+    The runtime's own seed for an op depends on its position in the graph, which an optimisation changes.
+    """
+    copy = folder / source.name
+    model = without_weights(source)
+    nodes = [node for top in (model.graph, *model.functions) for body in bodies_in(top) for node in body.node]
+    unseeded = [node for node in nodes if node.op_type in RANDOM_OPS and all(given.name != "seed" for given in node.attribute)]
+    if not unseeded:
+        return source
+    for number, node in enumerate(unseeded, 1):
+        # Generators with neighbouring seeds start with nearly the same number.
+        node.attribute.append(onnx.helper.make_attribute("seed", float(number * 7_654_321 % 2**24)))
+    for weights in external_files(source):
+        target = folder / weights.relative_to(source.parent)
+        if folder.resolve() not in target.resolve().parents:
+            raise ValueError(f"{source} needs {weights}, which is outside its folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(weights, target)
+    copy.write_bytes(model.SerializeToString())
+    return copy
 
 
 def blocked_values(graph: Any) -> set[str]:

@@ -8,14 +8,18 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import io
 import os
 import shlex
 import sys
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
-from . import torch_passes
+from . import digests, torch_passes
 from .imports import Watch
+
+# Over this size of a module, printing its constants after each of XLA's passes would take minutes.
+MOST_XLA_BYTES = 16 << 20
 
 
 def dump_variables(folder: Path) -> dict[str, str]:
@@ -41,7 +45,7 @@ class Capture:
             self.set_variable(name, value)
         hook_torch = functools.partial(torch_passes.hook, self)
         self.undo.callback(
-            Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle, "torch": hook_torch}).stop
+            Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle, "torch": hook_torch, "jax._src.compiler": self.hook_jax}).stop
         )
 
     def close(self) -> None:
@@ -78,8 +82,13 @@ class Capture:
         def write(when: str, module: Any, info: Any) -> None:
             kinds = {type(function).__module__.split(".")[1] for function in module.functions.values()}
             if capture.is_open and kinds & {"relay", "relax"}:
+                try:
+                    text = (digests.relay_text if "relay" in kinds else digests.relax_text)(module)
+                except Exception as error:  # The user's compilation must go on all the same.
+                    print(f"irscope: warning: cannot hash the constants after {info.name}: {error!r}", file=sys.stderr)
+                    text = str(module)
                 with log.open("a", encoding="utf-8") as out:
-                    out.write(f"{when} Running Pass: {info}\n{module}\n")
+                    out.write(f"{when} Running Pass: {info}\n{text}\n")
 
         class Writer:
             def run_before_pass(self, module: Any, info: Any) -> None:
@@ -104,6 +113,26 @@ class Capture:
         before = list(current.instruments)
         current.override_instruments([*before, writer])
         self.undo.callback(current.override_instruments, before)
+
+    def hook_jax(self, compiler: Any) -> None:
+        """XLA prints its constants only on request, in full and after every pass. They become hashes at once."""
+
+        def compile_module(original: Callable[..., Any], backend: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
+            options = next((given for given in (*args, *kwargs.values()) if hasattr(given, "env_option_overrides")), None)
+            bytecode = io.BytesIO()
+            module.operation.write_bytecode(bytecode)
+            if options is None or bytecode.tell() > MOST_XLA_BYTES:
+                return original(backend, module, *args, **kwargs)
+            before, overrides = set(self.folder.glob("module_*.txt")), list(options.env_option_overrides)
+            options.env_option_overrides = [*overrides, ("xla_dump_large_constants", True)]
+            try:
+                return original(backend, module, *args, **kwargs)
+            finally:
+                options.env_option_overrides = overrides
+                for path in set(self.folder.glob("module_*.txt")) - before:
+                    digests.shorten_hlo(path)
+
+        self.replace(compiler, "backend_compile_and_load", compile_module)
 
     def hook_paddle(self, paddle: Any) -> None:
         """Paddle prints its passes on standard output, so that is turned aside only while passes run."""

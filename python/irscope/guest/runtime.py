@@ -35,13 +35,16 @@ class Settings:
 
 class Runtime(Protocol):
     def inputs(self) -> list[dict[str, Any]]:
-        """Each has a name, a dtype and a shape, in which an open dim is None or its symbol."""
+        """Each has a name, a dtype and a shape, in which an open dim is None or its symbol.
+
+        A dtype or a shape that the runtime does not know is None.
+        """
 
     def files(self) -> list[Path]:
         """Those that the model needs beside its own."""
 
     def prepare(self, feed: Tensors) -> Run:
-        """Returns what is timed, which waits for the device."""
+        """Returns what is timed, which waits for the device. The model's random ops start over."""
 
     def outputs(self) -> Tensors:
         """Of the last run, in order."""
@@ -58,7 +61,7 @@ def described(name: str, dtype: object, shape: Any) -> dict[str, Any]:
         if shape is None
         else [it if isinstance(it, str) or (it is not None and it >= 0) else None for it in shape]
     )
-    return {"name": name, "dtype": str(dtype), "shape": dims}
+    return {"name": name, "dtype": None if dtype is None else str(dtype), "shape": dims}
 
 
 def operator_of(compute: Callable[[], Any], to_array: Callable[[Any], Array]) -> Operator:

@@ -16,6 +16,7 @@ import threading
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
+from . import digests
 from .imports import Watch
 
 Original = Callable[..., Any]
@@ -82,7 +83,7 @@ class Recorder:
         if self.progress.is_muted:
             return
         try:
-            text = text_of(module)
+            text = digests.fx_text(self.torch, module, text_of(module))
             if not if_changed or text != self.progress.last_text:
                 self.path(phase, name).write_text(text, encoding="utf-8")
             self.progress.last_text = text

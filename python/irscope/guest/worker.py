@@ -63,8 +63,19 @@ class Worker:
         times_of(run, warm_up)
         times = times_of(run, count)
         results = self.runtime.outputs()
-        self.arrays.save(results, Path(outputs))
-        return {"seconds": times, "outputs": list(results)}
+        return {"seconds": times, "outputs": list(results), "unsaved": self.arrays.save(results, Path(outputs))}
+
+    def describe_outputs(self, with_rms: bool) -> list[dict[str, Any]]:
+        """Those of the last run."""
+        from .outputs import described_output
+
+        return [described_output(name, value, with_rms) for name, value in self.runtime.outputs().items()]
+
+    def gives_nan(self, inputs: str) -> bool:
+        from .outputs import has_nan
+
+        self.runtime.prepare(self.feed(inputs))()
+        return has_nan(self.runtime.outputs())
 
     def profile(self, inputs: str, path: str, count: int) -> None:
         self.runtime.profile(self.feed(inputs), Path(path), count)

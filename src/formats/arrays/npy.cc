@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "codec/fixed.h"
 #include "formats/rearrange.h"
+#include "ir/elements.h"
 #include "ir/type.h"
 
 namespace irscope::formats::arrays {
@@ -24,6 +25,17 @@ std::string_view header_value(std::string_view header, std::string_view key) {
   const std::string_view value = at != std::string_view::npos ? trim(header.substr(at + 1)) : "";
   if (value.empty()) throw ParseError(kLengthAt, fmt::format("its header is damaged: it lacks '{}'", key));
   return value;
+}
+
+/// NumPy has no name for bfloat16 and the floats of one byte. They are saved as the one field of a structure,
+/// which has the dtype's name: `[('bfloat16', '<u2')]`.
+std::string_view narrow_float_of(std::string_view header) {
+  const std::string_view value = header_value(header, "descr");
+  if (!value.starts_with("[('")) return "";
+  const std::string_view name = value.substr(3, value.find('\'', 3) - 3);
+  const ir::Coding* coding = ir::Coding::of(name);
+  const std::string_view stored = coding == nullptr ? "" : coding->bits == 16 ? "<u2" : coding->bits == 8 ? "|u1" : "";
+  return !stored.empty() && value.starts_with(fmt::format("[('{}', '{}')]", name, stored)) ? name : "";
 }
 
 /// "<f4".
@@ -112,8 +124,9 @@ ir::DumpedTensor read_npy(std::string_view start, size_t file_size, const std::s
   if (version < 1 || version > 3)
     throw ParseError(kVersionAt, fmt::format("it is of .npy version {}, and only 1 to 3 are known", version));
   const std::string_view header = start.substr(0, header_size).substr(kLengthAt + (version == 1 ? 2 : 4));
-  const std::string_view descr = header_descr(header);
-  ir::DumpedTensor tensor{.dtype = dtype_of_descr(descr), .dims = header_dims(header), .place = place};
+  const std::string_view narrow_float = narrow_float_of(header);
+  const std::string_view descr = narrow_float.empty() ? header_descr(header) : "";
+  ir::DumpedTensor tensor{.dtype = narrow_float.empty() ? dtype_of_descr(descr) : std::string(narrow_float), .dims = header_dims(header), .place = place};
   const size_t size = tensor_size(tensor.dtype, tensor.dims, kLengthAt);
   const size_t width = ir::dtype_bytes(tensor.dtype);
   require_bytes(size, file_size - header_size, header_size);

@@ -32,6 +32,16 @@ int64_t variable_base(const ir::Module& module) {
   return base;
 }
 
+/// Early versions give an op one, and later ones a list. One that is not assigned yet is -1.
+std::vector<int64_t> attached_streams(const ir::Op& op) {
+  std::vector<int64_t> streams = {number_named(op.attrs, "_attached_stream_id").value_or(-1)};
+  for (const ir::Attr& stream : items_named(op.attrs, "_attached_stream_ids")) streams.push_back(stream.as_int());
+  for (const ir::Attr& info : items_named(op.attrs, "_attached_stream_info_list"))
+    streams.push_back(number_named(info.items(), "_attached_resource_id").value_or(-1));
+  std::erase_if(streams, [&](int64_t stream) { return stream < 0 || stream == op.stream; });
+  return streams;
+}
+
 }  // namespace
 
 std::vector<ir::Allocation> allocations_of(const ir::Module& module) {
@@ -61,6 +71,7 @@ ir::StreamRole stream_role_of(const ir::Op& op) {
   using enum ir::StreamRole::Kind;
   ir::StreamRole role = {.logical = number_named(op.attrs, "_logic_stream_id"),
                          .turn = number_named(op.attrs, "id").value_or(0)};
+  role.attached = attached_streams(op);
   if (ir::is_among(op.type, "Send Recv SendNotify RecvNotify")) {
     role.kind = op.type.view().starts_with("Send") ? Send : Recv;
     role.is_notification = op.type.view().ends_with("Notify");

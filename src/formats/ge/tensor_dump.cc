@@ -190,6 +190,27 @@ void list_op_dump(const TensorFile& file, TensorListing& listing) {
 
 }  // namespace
 
+// The reference data of a framework is "<name>.<port>.<time>.npy". A converted operator dump is its own name,
+// then ".output.<port>" or ".input.<port>", and perhaps a layout and a shape.
+void read_array_name(std::string_view file_name, TensorListing::Entry& entry) {
+  constexpr size_t kLeastTimeDigits = 13;
+  const std::vector<std::string_view> parts = split(file_name, '.');
+  const auto stamp = std::ranges::find_if(parts, [](std::string_view part) { return part.size() >= kLeastTimeDigits && parse_int(part); });
+  const auto before = static_cast<size_t>(stamp - parts.begin());
+  if (stamp == parts.end() || before < 2) return;
+  const size_t after = parts.size() - before - 1;
+  const bool is_converted = after >= 3 && (stamp[1] == "output" || stamp[1] == "input");
+  const std::optional<int64_t> port = parse_int(is_converted ? stamp[2] : stamp[-1]);
+  if (!port || *port < 0 || *port > UINT32_MAX || (!is_converted && after != 1)) return;
+  ir::DumpedTensor& tensor = entry.tensor;
+  tensor.op_name = is_converted ? parts[1] : file_name.substr(0, stamp[-1].data() - file_name.data() - 1);
+  tensor.op_type = is_converted ? parts[0] : "";
+  tensor.is_operand = is_converted && stamp[1] == "input";
+  tensor.port = *port;
+  tensor.name = fmt::format("{}:{}{}", tensor.op_name, tensor.is_operand ? "in" : "", *port);
+  entry.time = parse_int(*stamp).value_or(0);
+}
+
 const TensorFormat kTensorDump = {
     "ascend-dump", [](const TensorFile& file) { return read_dump_data(file.source.bytes()).has_value(); },
     [](std::string_view name) { return parse_op_dump_name(name).has_value(); }, list_op_dump};

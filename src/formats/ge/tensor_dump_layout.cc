@@ -111,6 +111,9 @@ StoredAxes lettered_axes(const KnownLayout& known, const DumpedLayout& layout, s
 
 /// Takes the origin format that the dump states if the shapes bear it out, and else the first that they do.
 WayBack lettered_way_back(const KnownLayout& known, const DumpedLayout& layout) {
+  // A matrix has its rows in blocks of C0 and its columns in blocks of 16, whatever its origin format.
+  if (known.kind == KnownLayout::Kind::FractalZ && layout.origin_dims.size() == 2)
+    return {lettered_axes(known, layout, "CN").value_or(std::vector<StoredAxis>())};
   WayBack way;
   std::string_view first;
   for (const KnownLayout& origin : kKnownLayouts) {

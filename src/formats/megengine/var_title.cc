@@ -30,12 +30,16 @@ void read_title_type(std::string_view text, ir::DumpedTensor& tensor) {
   }
 }
 
-/// From "ADD(a,b)[41]{Elemwise", the last brace gone.
+/// From "ADD(a,b)[41]{Elemwise", the last brace gone. An op that the user named has no number.
 void read_title_owner(std::string_view text, ir::DumpedTensor& tensor) {
-  const size_t type = text.rfind("]{");
-  if (type == std::string_view::npos) return;
-  tensor.op_type = text.substr(type + 2);
-  tensor.op_name = text.substr(0, text.rfind('[', type));
+  const size_t brace = text.rfind('{');
+  if (brace == std::string_view::npos) return;
+  tensor.op_type = text.substr(brace + 1);
+  const std::string_view name = text.substr(0, brace);
+  const size_t bracket = name.rfind('[');
+  const bool is_numbered = name.ends_with(']') && bracket != std::string_view::npos &&
+                           parse_int(name.substr(bracket + 1, name.size() - bracket - 2));
+  tensor.op_name = is_numbered ? name.substr(0, bracket) : name;
 }
 
 /// One variable stands bare, and several are numbered.

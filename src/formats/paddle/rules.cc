@@ -331,6 +331,7 @@ const RuleTable& movement_rules() {
        "arange range"},
       {[](Node& n) {
          n.give(insert_axis(n[0].like("float32"), -1, parameter(n, 1, "depth_tensor", "depth").size()));
+         n.note_indices(0, parameter(n, 1, "depth_tensor", "depth").size(), "X");
        },
        "one_hot one_hot_v2"},
       {[](Node& n) { n.give(shape_of(n[0], "int32")); }, "shape"},
@@ -377,14 +378,16 @@ const RuleTable& movement_rules() {
          n.give(axis_of(n, 2) && parameter(n, 1, "Index").rank() < 2
                     ? gather(parameter(n, 0, "X"), parameter(n, 1, "Index"), *axis_of(n, 2))
                     : Fact());
+         if (axis_of(n, 2)) n.note_indices(1, parameter(n, 0, "X").dim(*axis_of(n, 2)), "Index");
        },
        "gather"},
       {[](Node& n) {
          n.give(gather(parameter(n, 0, "X"), parameter(n, 1, "Index"), n.number("axis", n.number("dim"))));
+         n.note_indices(1, parameter(n, 0, "X").dim(n.number("axis", n.number("dim"))), "Index");
        },
        "index_select"},
-      {[](Node& n) { n.give(gather_nd(parameter(n, 0, "X"), parameter(n, 1, "Index"))); }, "gather_nd"},
-      {[](Node& n) { n.give(gather(parameter(n, 1, "W"), parameter(n, 0, "Ids").like(), 0)); },
+      {[](Node& n) { n.give(gather_nd(parameter(n, 0, "X"), parameter(n, 1, "Index"))); n.note_indices(1, shortest_indexed_axis(parameter(n, 0, "X"), parameter(n, 1, "Index")), "Index"); }, "gather_nd"},
+      {[](Node& n) { n.give(gather(parameter(n, 1, "W"), parameter(n, 0, "Ids").like(), 0)); n.note_indices(0, parameter(n, 1, "W").dim(0), "Ids"); },
        "embedding lookup_table_v2"},
       {[](Node& n) { n.give(cast(parameter(n, 1, "Index Y").like(), parameter(n, 0, "Input X").dtype)); },
        "take_along_axis index_sample reduce_as"},

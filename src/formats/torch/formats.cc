@@ -1,6 +1,7 @@
 #include "formats/torch/formats.h"
 
 #include "base/text.h"
+#include "formats/digests.h"
 #include "formats/torch/classes.h"
 #include "formats/torch/dialect.h"
 #include "formats/torch/listing.h"
@@ -45,6 +46,7 @@ ir::Module read_fx(std::shared_ptr<const Source> source, const Piece& piece, con
   ir::Builder builder("fx", fx_dialect(), std::move(source));
   for (const ParseError& loss : program.losses) builder.lose(loss.offset(), loss.what());
   lower_program(program, options, builder);
+  read_digests(builder, piece.begin, piece.end);
   return std::move(builder).finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/digests.h"
 #include "formats/tvm/dialect.h"
 #include "formats/tvm/inputs.h"
 #include "formats/tvm/metadata.h"
@@ -122,6 +123,7 @@ ir::Module read_relay(std::shared_ptr<const Source> source, const Piece& piece, 
   // The names are the model's, and mean nothing in a module that was compiled on the side.
   assign_roles(builder, builder[ir::Builder::main_block()].arguments,
                piece.label.is_aside ? std::span<const std::string>() : options.inputs);
+  read_digests(builder, piece.begin, piece.end);
   return std::move(builder).finish();
 }
 

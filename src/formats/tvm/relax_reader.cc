@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/digests.h"
 #include "formats/tvm/inputs.h"
 #include "formats/tvm/relax_dialect.h"
 #include "formats/tvm/relax_function.h"
@@ -214,6 +215,7 @@ ir::Module read_relax(std::shared_ptr<const Source> source, const Piece& piece, 
   ir::Builder builder("relax", relax_dialect(), std::move(source));
   RelaxReader(builder, piece).read();
   if (!piece.label.is_aside) assign_relax_roles(builder, options.inputs);
+  read_digests(builder, piece.begin, piece.end);
   return std::move(builder).finish();
 }
 

@@ -110,6 +110,7 @@ void take_rule(Node& n) {
   const bool has_axis = n.find("axis") != nullptr;
   n.give(gather(has_axis ? n[0] : reshape(n[0], Sizes{-1}, false), n[1], n.number("axis"),
                 n.number("batch_dims")));
+  n.note_indices(1, has_axis ? n[0].dim(n.number("axis")) : n[0].count());
 }
 
 /// Relay has the places along the first axis of the indices.
@@ -278,6 +279,7 @@ const RuleTable& shared_rules() {
       {[](Node& n) {
          n.give(
              insert_axis(cast(n[0].like(), n.text("dtype")), n.number("axis", -1), n.arg("depth", 3).size()));
+         n.note_indices(0, n.arg("depth", 3).size());
        },
        "one_hot"},
       {reshape_like_rule, "reshape_like"},

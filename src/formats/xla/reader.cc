@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/digests.h"
 #include "formats/xla/attributes.h"
 #include "formats/xla/borders.h"
 #include "formats/xla/buffers.h"
@@ -380,6 +381,7 @@ ir::Module read_hlo(std::shared_ptr<const Source> source, const Piece& piece, co
   ir::Builder builder("hlo", hlo_dialect(), std::move(source));
   const Program program = parse_program(builder, piece.begin, piece.end);
   Reader(builder, program, piece.end - piece.begin).run(options);
+  read_digests(builder, piece.begin, piece.end);
   return std::move(builder).finish();
 }
 

@@ -1,0 +1,109 @@
+"""`irscope run CASE`: runs a packed case again, and checks its outputs."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import Error
+from ..guest import arrays
+from .case import DEFAULT_MAXERR, Case
+from .console import native, remark, say, time_text
+from .records import Records
+from .runtimes import Runtime, runtime_named, settings_of
+from .verdicts import Verdict, compare_outputs, is_part_of, tolerance_flags, worst_of
+
+# A case comes from somebody else, and some options make a runtime load a library or write a file.
+HARMLESS_OPTIONS = (
+    "enable_io",
+    "enable_hwcd",
+    "enable_nchw",
+    "enable_chwn",
+    "enable_fuse",
+    "optimize_for_inference",
+    "weight_preprocess",
+    "fast_run",
+    "reproducible",
+)
+
+
+def check_one(runtime: Runtime, folder: Path, flags: list[str], args: argparse.Namespace) -> dict[str, Any]:
+    expected, actual = folder / "outputs", folder / "actual"
+    ran = runtime.ask("run", inputs=folder / "inputs", outputs=actual, warm_up=0, count=1)
+    seconds, stored = ran["seconds"][0], arrays.paths_in(expected)
+    if not stored:
+        remark("warning", f"case {folder.name} has no expected outputs, so it was only run")
+        return {"ok": None, "verdict": None, "seconds": seconds}
+    # A case may have been packed without an output that is no plain tensor.
+    in_parts = set(ran["outputs"]) - arrays.paths_in(actual).keys()
+    unstored = [name for name in sorted(in_parts) if not any(is_part_of(part, name) for part in stored)]
+    if unstored:
+        remark("note", f"case {folder.name} has no expected value for {', '.join(unstored)}; pack it again")
+    verdict, tensors = compare_outputs(expected, actual, flags, ran["unsaved"] + unstored)
+    if not args.json:
+        word = {Verdict.SAME: "ok", Verdict.DIFFERENT: "MISMATCH"}.get(verdict, verdict.value)
+        say(f"case {folder.name}: {word}, {time_text(seconds)}")
+        if verdict is Verdict.DIFFERENT and tensors:
+            print(native("compare", expected, actual, *flags, quiet=True)[1], end="")
+    return {"ok": verdict is Verdict.SAME, "verdict": verdict.value, "seconds": seconds, "tensors": tensors}
+
+
+def run_case(args: argparse.Namespace, scratch: Path, case: Case | None, records: Records) -> int:
+    """Without a `case`, the file is one that MegEngine packed."""
+    if args.vs or args.data or args.input_desc or args.batchsize:
+        raise Error(
+            "a packed case has its own inputs and outputs, so it takes no --vs, --data, --input-desc or "
+            "--batchsize"
+        )
+    with Runtime(
+        args.runtime or runtime_named(case.runtime if case else "megengine"), args.python, args.verbose
+    ) as runtime:
+        case = case or Case(
+            "model.mge",
+            "megengine",
+            runtime.version,
+            **runtime.ask("unpack", path=args.model, folder=scratch),
+        )
+        stored = {key: value for key, value in case.options.items() if key.startswith(HARMLESS_OPTIONS)}
+        if others := case.options.keys() - stored.keys() - dict(args.option).keys():
+            remark(
+                "note",
+                f"it was packed with the options {', '.join(sorted(others))}; give --option to use them here",
+            )
+        level = case.opt_level if args.opt_level is None else args.opt_level
+        options = (stored if runtime.name == case.runtime else {}) | dict(args.option)
+        runtime.ask(
+            "load",
+            model=scratch / case.model,
+            settings=settings_of(args) | {"level": level, "options": options},
+        )
+        maxerr = case.maxerr if args.maxerr is None else args.maxerr
+        # The limit that nobody chose is widened for narrow floats, as `compare` widens its own.
+        is_default = args.maxerr is None and maxerr == DEFAULT_MAXERR
+        flags = [f"--tolerance={maxerr}"] if is_default else tolerance_flags(maxerr)
+        results = [check_one(runtime, scratch / str(number), flags, args) for number in range(case.cases)]
+        records.write(runtime, scratch / "0/inputs")
+    verdicts = [Verdict(result["verdict"]) for result in results if result["verdict"]]
+    verdict = worst_of(verdicts)
+    if args.json:
+        print(
+            json.dumps(
+                {
+                    "ok": verdict is Verdict.SAME if verdicts else None,
+"verdict": verdict.value if verdicts else None,
+                    "runtime": runtime.name,
+                    "version": runtime.version,
+                    "maxerr": maxerr,
+                    "cases": results,
+                }
+            )
+        )
+    elif verdict is Verdict.DIFFERENT:
+        remark(
+            "note",
+            f"it was packed with {case.runtime} {case.runtime_version}, and ran on {runtime.name} "
+            f"{runtime.version}",
+        )
+    return verdict.exit_status
+
+

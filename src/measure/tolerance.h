@@ -1,0 +1,36 @@
+#pragma once
+
+// How far apart two tensors may be.
+
+#include <optional>
+
+#include "ir/elements.h"
+
+namespace irscope::measure {
+
+/// What the user asked for. With nothing set, a tensor must pass the element test and have a small relative
+/// error, both within a limit that suits its dtypes.
+struct Tolerance {
+  /// The limit in place of 0.001. Beside one of the others, it is the limit of the relative error alone.
+  std::optional<double> base;
+  /// An element passes if |a-b| <= max_err * max(|a|, |b|, 1).
+  std::optional<double> max_err;
+  /// With either, an element passes if |a-b| <= atol + rtol * |a|, where a is the expected one.
+  std::optional<double> atol;
+  std::optional<double> rtol;
+
+  /// Whether the user chose the element test. It then holds as given, whatever the dtypes.
+  bool has_element_test() const { return max_err || atol || rtol; }
+  /// Whether a tensor fails on its relative error too, and not only on its elements.
+  bool tests_error() const { return base || !has_element_test(); }
+  /// The relative error over which a pair of tensors with these dtypes is off.
+  double limit_for(const ir::Coding& expected, const ir::Coding& actual) const;
+
+  bool operator==(const Tolerance&) const = default;
+};
+
+/// Half the gap between zero and the next number: what rounding may do to a number however small it is. It is
+/// 0 for integers, float32 and float64.
+double underflow_error(const ir::Coding& coding);
+
+}  // namespace irscope::measure
