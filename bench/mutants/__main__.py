@@ -36,7 +36,9 @@ class Campaign:
         paths = [self.folder / "before", self.folder / "after"]
         for path, contents in zip(paths, (before, after), strict=True):
             path.write_bytes(contents)
-        done = subprocess.run([self.irscope, "diff", *paths, "--json"], capture_output=True, timeout=60, check=False)
+        done = subprocess.run(
+            [self.irscope, "diff", *paths, "--json"], capture_output=True, timeout=60, check=False
+        )
         if done.returncode not in (0, 1, 2):
             raise RuntimeError(f"irscope ended with {done.returncode}: {done.stderr.decode()}")
         found = json.loads(done.stdout or "null")
@@ -53,10 +55,16 @@ class Campaign:
             print(f"  {sign} {contents[max(start - 100, 0) : start + 60]!r}")
         if self.keep:
             self.keep.mkdir(parents=True, exist_ok=True)
-            for name, contents in (("earlier", subject.earlier), ("sound", subject.contents), ("edited", edited)):
+            for name, contents in (
+                ("earlier", subject.earlier),
+                ("sound", subject.contents),
+                ("edited", edited),
+            ):
                 (self.keep / f"{self.failures}-{name}").write_bytes(contents or b"")
 
-    def draw(self, editors: Mapping[str, Editor], subjects: list[Subject], dice: Random) -> tuple[str, Subject, bytes, Any]:
+    def draw(
+        self, editors: Mapping[str, Editor], subjects: list[Subject], dice: Random
+    ) -> tuple[str, Subject, bytes, Any]:
         """An edit that irscope can read, with its diff. Each kind of edit is as likely as it is applicable at all."""
         for _ in range(MOST_TRIES):
             name = dice.choice(sorted(editors))
@@ -72,12 +80,18 @@ class Campaign:
         agree = self.judge.agree(kind.judge, subject.contents, mutant)
         tally.update({"mutants": 1, "on a pass": subject.earlier is not None})
         tally.update({"run and unlike": agree is False, "run and alike": agree is True})
-        is_hidden = subject.earlier is not None and self.diff(subject.earlier, mutant) == self.sound_diff(subject.earlier, subject.contents)
+        is_hidden = subject.earlier is not None and self.diff(subject.earlier, mutant) == self.sound_diff(
+            subject.earlier, subject.contents
+        )
         if (not alone or is_hidden) and not agree:
             tally["missed"] += 1
-            self.fail(f"{kind.name}, {name}, missed {'on its pass' if alone else 'by itself'}", subject, mutant)
+            self.fail(
+                f"{kind.name}, {name}, missed {'on its pass' if alone else 'by itself'}", subject, mutant
+            )
 
-    def edit_harmlessly(self, kind: Format, subjects: list[Subject], dice: Random, tally: Counter[str]) -> None:
+    def edit_harmlessly(
+        self, kind: Format, subjects: list[Subject], dice: Random, tally: Counter[str]
+    ) -> None:
         name, subject, edited, found = self.draw(kind.harmless, subjects, dice)
         tally["harmless"] += 1
         if found:
@@ -89,11 +103,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("irscope")
     parser.add_argument("formats", nargs="*", metavar="FORMAT")
-    parser.add_argument("--count", type=int, default=10_000, help="of mutants; there are a tenth as many harmless edits")
+    parser.add_argument(
+        "--count", type=int, default=10_000, help="of mutants; there are a tenth as many harmless edits"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="where to save the files of each failure")
     args = parser.parse_intermixed_args()
-    shares = {it.name: 3 if it.name in LARGE else 1 for it in FORMATS if not args.formats or it.name in args.formats}
+    shares = {
+        it.name: 3 if it.name in LARGE else 1 for it in FORMATS if not args.formats or it.name in args.formats
+    }
     tallies = {}
     with tempfile.TemporaryDirectory() as scratch:
         campaign = Campaign(args.irscope, Path(scratch), args.keep)

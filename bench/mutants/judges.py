@@ -15,7 +15,9 @@ Outputs = list[bytes]
 def random_inputs(kinds: list[tuple[Any, Any]], seed: int) -> list[Any]:
     dice = numpy.random.default_rng(seed)
     return [
-        numpy.asarray(dice.integers(0, 2, shape) if numpy.dtype(dtype).kind in "biu" else dice.normal(size=shape), dtype)
+        numpy.asarray(
+            dice.integers(0, 2, shape) if numpy.dtype(dtype).kind in "biu" else dice.normal(size=shape), dtype
+        )
         for dtype, shape in kinds
     ]
 
@@ -33,7 +35,9 @@ def run_onnx(contents: bytes) -> Outputs:
     session = onnxruntime.InferenceSession(contents, options)
     inputs = session.get_inputs()
     kinds = [(it.type[7:-1].replace("float", "float32"), it.shape) for it in inputs]
-    feeds = [dict(zip((it.name for it in inputs), random_inputs(kinds, seed), strict=True)) for seed in range(4)]
+    feeds = [
+        dict(zip((it.name for it in inputs), random_inputs(kinds, seed), strict=True)) for seed in range(4)
+    ]
     return [it for feed in feeds for it in as_bytes(session.run(None, feed))]
 
 

@@ -14,7 +14,9 @@ ZERO = re.compile(r"(?<![\w.%#@^-])0\.0*(?=e\+00|f|\b)(?![.\d])")
 
 @dataclass(frozen=True)
 class Syntax:
-    meaningless: tuple[str, ...]  # What no mutator touches: comments, locations, and copies of facts that stand elsewhere.
+    meaningless: tuple[
+        str, ...
+    ]  # What no mutator touches: comments, locations, and copies of facts that stand elsewhere.
     value: str  # The name of a value.
     definition: str  # The start of a line, up to and with the sign after the names that it defines.
     header: str  # A line that opens a function, whose values are its parameters.
@@ -98,8 +100,14 @@ class LineEditors:
         lines = parse(self.syntax, contents)
         fitting = [i for i, it in enumerate(lines) if fits(it)]
         index = dice.choice(fitting) if fitting else -1
-        if index >= 0 and re.search(self.syntax.packaging, lines[index].text) and "ROOT " not in lines[index].text:
-            users = [it for it in lines[index + 1 :] if {use[0] for use in it.uses} & set(lines[index].defined)]
+        if (
+            index >= 0
+            and re.search(self.syntax.packaging, lines[index].text)
+            and "ROOT " not in lines[index].text
+        ):
+            users = [
+                it for it in lines[index + 1 :] if {use[0] for use in it.uses} & set(lines[index].defined)
+            ]
             if all(re.search(self.syntax.packaging, it.text) for it in users):
                 return lines, -1
         return lines, index
@@ -138,10 +146,14 @@ class LineEditors:
     def change_word(self, contents: bytes, dice: Random) -> bytes | None:
         words = dice.choice(self.syntax.words).split()
         pattern = r"(?<![A-Za-z_%@])(" + "|".join(map(re.escape, words)) + r")(?![\w-]|\.\d)"
-        return self.replace(pattern, lambda old, _: dice.choice([it for it in words if it != old]))(contents, dice)
+        return self.replace(pattern, lambda old, _: dice.choice([it for it in words if it != old]))(
+            contents, dice
+        )
 
     def retarget(self, contents: bytes, dice: Random) -> bytes | None:
-        lines, index = self.pick(contents, dice, lambda it: not it.is_header and re.search(self.syntax.function, it.plain))
+        lines, index = self.pick(
+            contents, dice, lambda it: not it.is_header and re.search(self.syntax.function, it.plain)
+        )
         if index < 0:
             return None
         names = {it["name"] for line in lines for it in re.finditer(self.syntax.function, line.plain)}
@@ -154,7 +166,9 @@ class LineEditors:
     def body_of(self, function: str, lines: list[Line]) -> list[str]:
         """Its lines without their names, which tells copies of one function."""
         starts = [
-            i for i, it in enumerate(lines) if it.is_header and re.search(re.escape(function) + r"(?![\w.])", it.text)
+            i
+            for i, it in enumerate(lines)
+            if it.is_header and re.search(re.escape(function) + r"(?![\w.])", it.text)
         ]
         body: list[str] = []
         for line in lines[starts[0] + 1 :] if starts else []:
@@ -166,15 +180,25 @@ class LineEditors:
 
     def rename(self, contents: bytes, dice: Random) -> bytes:
         lines = parse(self.syntax, contents)
-        fixed = {name for it in lines for name in it.defined if it.is_header or re.search(self.syntax.fixed_name, it.text)}
-        fixed |= {"%" + it for it in re.findall(r"return \(?(\w+)", contents.decode())}  # A listing drops the sign there.
+        fixed = {
+            name
+            for it in lines
+            for name in it.defined
+            if it.is_header or re.search(self.syntax.fixed_name, it.text)
+        }
+        fixed |= {
+            "%" + it for it in re.findall(r"return \(?(\w+)", contents.decode())
+        }  # A listing drops the sign there.
         names = sorted({name for it in lines for name in it.defined} - fixed)
         numbers = dice.sample(range(10_000, 100_000), len(names))
         new = {old: ("%" if old[0] == "%" else "v") + str(it) for old, it in zip(names, numbers, strict=True)}
         texts = []
         for line in lines:
             start = re.match(self.syntax.definition, line.text)
-            places = [*(re.finditer(self.syntax.value, start[0]) if start and not line.is_header else ()), *line.uses]
+            places = [
+                *(re.finditer(self.syntax.value, start[0]) if start and not line.is_header else ()),
+                *line.uses,
+            ]
             texts.append(edited([line], 0, *((it, new.get(it[0], it[0])) for it in places)))
         return b"\n".join(texts)
 
@@ -213,7 +237,9 @@ def exchange_lines(marks: str) -> Editor:
 
     def edit(contents: bytes, dice: Random) -> bytes | None:
         lines = contents.decode().split("\n")
-        numbers = [set(it[1].split()) if (it := re.search(marks + r"([\d ]+)", line)) else set() for line in lines]
+        numbers = [
+            set(it[1].split()) if (it := re.search(marks + r"([\d ]+)", line)) else set() for line in lines
+        ]
         places = [i for i in range(len(lines) - 1) if numbers[i] & numbers[i + 1]]
         if not places:
             return None

@@ -16,7 +16,11 @@ from onnx import numpy_helper
 from .subject import FIXTURES, Editor, Format, Subject, in_series
 
 COMMUTATIVE = {"Add", "Mul", "Max", "Min", "Sum", "And", "Or", "Equal"}
-KINDRED = (("Add", "Sub", "Mul", "Div"), ("Relu", "Tanh", "Sigmoid", "Neg", "Sin", "Cos"), ("Softmax", "LogSoftmax"))
+KINDRED = (
+    ("Add", "Sub", "Mul", "Div"),
+    ("Relu", "Tanh", "Sigmoid", "Neg", "Sin", "Cos"),
+    ("Softmax", "LogSoftmax"),
+)
 WORDS = {b"Relu": b"Tanh", b"constant": b"edge", b"nearest": b"linear"}
 
 
@@ -159,7 +163,9 @@ def change_output(model: onnx.ModelProto, body: Any, node: onnx.NodeProto, dice:
 def change_opset(model: onnx.ModelProto, body: Any, node: onnx.NodeProto, dice: Random) -> bool:
     """Only in a model that has an op whose meaning that changes."""
     standard = next(it for it in model.opset_import if not it.domain)
-    has_axis = any(it.op_type == "Softmax" and it.attribute and it.attribute[0].i != -1 for it in model.graph.node)
+    has_axis = any(
+        it.op_type == "Softmax" and it.attribute and it.attribute[0].i != -1 for it in model.graph.node
+    )
     standard.version = 12 if standard.version > 12 else 13
     return has_axis
 
@@ -195,7 +201,9 @@ def reorder(contents: bytes, dice: Random) -> bytes:
             if not needs & set(nodes[i].output):
                 nodes[i : i + 2] = nodes[i + 1], nodes[i]
         for node in nodes:
-            node.input[:] = dice.sample(node.input, len(node.input)) if node.op_type in COMMUTATIVE else list(node.input)
+            node.input[:] = (
+                dice.sample(node.input, len(node.input)) if node.op_type in COMMUTATIVE else list(node.input)
+            )
         copies = [onnx.NodeProto.FromString(it.SerializeToString()) for it in nodes]
         del body.node[:]
         body.node.extend(copies)

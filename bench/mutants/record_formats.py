@@ -19,7 +19,9 @@ def records_in(tree: Any) -> Iterator[dict[str, Any]]:
         yield from records_in(item)
 
 
-def json_editor(is_op: Callable[[dict[str, Any]], object], edit: Callable[[Any, list[Any], Random], object]) -> Editor:
+def json_editor(
+    is_op: Callable[[dict[str, Any]], object], edit: Callable[[Any, list[Any], Random], object]
+) -> Editor:
     """`edit` is given an op and those before it, and returns whether it did anything."""
 
     def run(contents: bytes, dice: Random) -> bytes | None:
@@ -57,7 +59,11 @@ def other_value(value: Any, dice: Random) -> Any:
         return not value
     if isinstance(value, int | float):
         return -0.0 if isinstance(value, float) and not value else value + 2
-    return {"NCHW": "NHWC", "float32": "float16", "EXPLICIT": "SAME"}.get(value, value) if isinstance(value, str) else value
+    return (
+        {"NCHW": "NHWC", "float32": "float16", "EXPLICIT": "SAME"}.get(value, value)
+        if isinstance(value, str)
+        else value
+    )
 
 
 def is_pir_op(record: dict[str, Any]) -> bool:
@@ -88,7 +94,9 @@ def pir_editor(edit: Callable[[Any, list[int], Random], object]) -> Editor:
     def run(op: Any, earlier: list[Any], dice: Random) -> bool:
         numbers = pir_meanings(earlier)
         before = [numbers.get(it["%"], it["%"]) for it in op["I"]]
-        return bool(edit(op, list(numbers), dice)) and before != [numbers.get(it["%"], it["%"]) for it in op["I"]]
+        return bool(edit(op, list(numbers), dice)) and before != [
+            numbers.get(it["%"], it["%"]) for it in op["I"]
+        ]
 
     return json_editor(is_pir_op, run)
 
@@ -112,7 +120,9 @@ def pir_reorder(contents: bytes, dice: Random) -> bytes:
         for i in (dice.randrange(len(ops) - 2) for _ in range(8 * len(ops))):
             a, b = ops[i : i + 2]
             made = {it["%"] for it in records_in(a["O"]) if "%" in it}
-            is_plain = not any("regions" in it or it["#"].endswith(("_", "fetch")) or "array" in it["#"][6:] for it in (a, b))
+            is_plain = not any(
+                "regions" in it or it["#"].endswith(("_", "fetch")) or "array" in it["#"][6:] for it in (a, b)
+            )
             if is_plain and not made & {it["%"] for it in b.get("I", ())}:
                 ops[i : i + 2] = b, a
     return json.dumps(tree).encode()
@@ -123,7 +133,10 @@ def is_executor_node(record: dict[str, Any]) -> bool:
 
 
 def other_kernel(op: Any, earlier: list[Any], dice: Random) -> bool:
-    old, op["attrs"]["func_name"] = op["attrs"]["func_name"], dice.choice([op, *earlier])["attrs"]["func_name"]
+    old, op["attrs"]["func_name"] = (
+        op["attrs"]["func_name"],
+        dice.choice([op, *earlier])["attrs"]["func_name"],
+    )
     return bool(old != op["attrs"]["func_name"])
 
 
@@ -132,7 +145,9 @@ def is_megengine_op(record: dict[str, Any]) -> bool:
 
 
 def megengine_rewire(op: Any, earlier: list[Any], dice: Random) -> bool:
-    made = [name for it in earlier if it["input"] and int(it["id"]) < int(op["id"]) for name in it["output"][:1]]
+    made = [
+        name for it in earlier if it["input"] and int(it["id"]) < int(op["id"]) for name in it["output"][:1]
+    ]
     return replace_one(op["input"], made, dice)
 
 
@@ -153,7 +168,11 @@ def text_editor(pattern: str, new: Callable[[re.Match[str], str, Random], str]) 
 def earlier_result(place: re.Match[str], text: str, dice: Random) -> str:
     """Of the same graph."""
     start = max(text.rfind("\ngraph {", 0, place.start()), 0)
-    names = re.findall(r'^ {4}name: "(.*)"\n {4}type: "(?!Const|NetOutput|Send|Recv)', text[start : place.start()], re.MULTILINE)
+    names = re.findall(
+        r'^ {4}name: "(.*)"\n {4}type: "(?!Const|NetOutput|Send|Recv)',
+        text[start : place.start()],
+        re.MULTILINE,
+    )
     return f"{dice.choice(names[:-1])}:0" if len(names) > 1 else place["it"]
 
 
@@ -177,7 +196,10 @@ GE_MUTATORS = {
         lambda it, text, dice: str(int(it["it"]) + 2),
     ),
     "type": text_editor(r'^ {4}type: "(?P<it>Relu|Tanh|Add|Less)"', lambda it, text, dice: "Sub"),
-    "dtype": text_editor(r"^ {4}output_desc \{\n(?: {6}name.*\n)? {6}dtype: (?P<it>\w+)\n {6}shape \{\n +dim", lambda it, text, dice: "DT_INT8"),
+    "dtype": text_editor(
+        r"^ {4}output_desc \{\n(?: {6}name.*\n)? {6}dtype: (?P<it>\w+)\n {6}shape \{\n +dim",
+        lambda it, text, dice: "DT_INT8",
+    ),
     "dim": text_editor(r"^ {8}dim: (?P<it>\d+)", lambda it, text, dice: str(int(it["it"]) + 1)),
     "stream": text_editor(r"^ {4}stream_id: (?P<it>\d+)", lambda it, text, dice: str(int(it["it"]) + 1)),
 }
@@ -206,7 +228,8 @@ def decoded(data: bytes) -> Message:
 
 def encoded(message: Message) -> bytes:
     return b"".join(
-        varint(number << 3 | kind) + (varint(value) if kind == 0 else (varint(len(value)) if kind == 2 else b"") + value)
+        varint(number << 3 | kind)
+        + (varint(value) if kind == 0 else (varint(len(value)) if kind == 2 else b"") + value)
         for number, kind, value in message
     )
 
@@ -238,7 +261,11 @@ def legacy_swap(op: Message, dice: Random) -> bool:
     """Exchanges what two of an op's named inputs hold."""
     kind = next(it[2] for it in op if it[0] == 3).decode()
     inputs = [it for it in op if it[0] == 1 and len(decoded(it[2])) == 2]
-    if len(inputs) < 2 or COMMUTATIVE.search(kind.replace("matmul", "")) or kind in ("while", "conditional_block", "pylayer"):
+    if (
+        len(inputs) < 2
+        or COMMUTATIVE.search(kind.replace("matmul", ""))
+        or kind in ("while", "conditional_block", "pylayer")
+    ):
         return False
     chosen = dice.sample(inputs, 2)
     parts = [decoded(it[2]) for it in chosen]
@@ -250,7 +277,9 @@ def legacy_swap(op: Message, dice: Random) -> bool:
 
 def legacy_attribute(attribute: Message, dice: Random) -> bool:
     numbers = [it for it in attribute if it[0] in (3, 6, 10, 13, 15) and it[1] == 0 and it[2] < 1 << 31]
-    if not numbers or not re.fullmatch(rb"axis|axes|strides|paddings|groups|trans_\w|shape|starts|ends|hidden_size|keep_dim", attribute[0][2]):
+    if not numbers or not re.fullmatch(
+        rb"axis|axes|strides|paddings|groups|trans_\w|shape|starts|ends|hidden_size|keep_dim", attribute[0][2]
+    ):
         return False
     dice.choice(numbers)[2] ^= 1
     return True
@@ -280,34 +309,55 @@ def mge_editor(edit: Callable[[list[int], str, Random], object]) -> Editor:
         operands = list(struct.unpack_from(f"<{number(inputs)}I", contents, inputs + 4)) if inputs else []
         if not edit(operands, contents[kind + 4 : kind + 4 + number(kind)].decode(), dice):
             return None
-        return contents[: inputs + 4] + struct.pack(f"<{len(operands)}I", *operands) + contents[inputs + 4 + 4 * len(operands) :]
+        return (
+            contents[: inputs + 4]
+            + struct.pack(f"<{len(operands)}I", *operands)
+            + contents[inputs + 4 + 4 * len(operands) :]
+        )
 
     return run
 
 
 def mge_subjects() -> list[Subject]:
     fused = in_series(files("megengine/named_v2.mge", "megengine/fused_v2.mge"))
-    return [*files("megengine/named_v2.mge", "megengine/zoo_v2.mge", "megengine/quantized_v2.mge"), *fused * 2]
+    return [
+        *files("megengine/named_v2.mge", "megengine/zoo_v2.mge", "megengine/quantized_v2.mge"),
+        *fused * 2,
+    ]
 
 
 FORMATS = [
     Format(
         "pir-json",
         lambda: files("paddle/pir/*.json"),
-        {"swap operands": pir_editor(pir_swap), "rewire": pir_editor(pir_rewire), "attribute": json_editor(is_pir_op, pir_attribute)},
+        {
+            "swap operands": pir_editor(pir_swap),
+            "rewire": pir_editor(pir_rewire),
+            "attribute": json_editor(is_pir_op, pir_attribute),
+        },
         {"rename": pir_renumber, "reorder": pir_reorder},
     ),
     Format(
         "pdmodel",
         lambda: files("paddle/legacy/*.pdmodel"),
-        {"swap operands": wire_editor((1, 4), legacy_swap), "attribute": wire_editor((1, 4, 4), legacy_attribute)},
+        {
+            "swap operands": wire_editor((1, 4), legacy_swap),
+            "attribute": wire_editor((1, 4, 4), legacy_attribute),
+        },
     ),
     Format(
         "tvm-json",
         lambda: files("tvm/relay/deploy/graph.json"),
         {
-            "swap operands": json_editor(is_executor_node, lambda op, earlier, dice: swap(op["inputs"], dice)),
-            "rewire": json_editor(is_executor_node, lambda op, earlier, dice: replace_one(op["inputs"], [at for it in earlier for at in it["inputs"]], dice)),
+            "swap operands": json_editor(
+                is_executor_node, lambda op, earlier, dice: swap(op["inputs"], dice)
+            ),
+            "rewire": json_editor(
+                is_executor_node,
+                lambda op, earlier, dice: replace_one(
+                    op["inputs"], [at for it in earlier for at in it["inputs"]], dice
+                ),
+            ),
             "callee": json_editor(is_executor_node, other_kernel),
         },
     ),
@@ -322,7 +372,10 @@ FORMATS = [
         "mge-json",
         lambda: in_series(files("megengine/graphs/*")),
         {
-            "swap operands": json_editor(is_megengine_op, lambda op, earlier, dice: op["type"] != "Elemwise" and swap(op["input"], dice)),
+            "swap operands": json_editor(
+                is_megengine_op,
+                lambda op, earlier, dice: op["type"] != "Elemwise" and swap(op["input"], dice),
+            ),
             "rewire": json_editor(is_megengine_op, megengine_rewire),
         },
     ),
@@ -330,8 +383,14 @@ FORMATS = [
         "mge",
         mge_subjects,
         {
-            "swap operands": mge_editor(lambda operands, kind, dice: not re.search("Elemwise|Dot", kind) and swap(operands, dice)),
-            "rewire": mge_editor(lambda operands, kind, dice: replace_one(operands, list(range(max(operands, default=0))), dice)),
+            "swap operands": mge_editor(
+                lambda operands, kind, dice: not re.search("Elemwise|Dot", kind) and swap(operands, dice)
+            ),
+            "rewire": mge_editor(
+                lambda operands, kind, dice: replace_one(
+                    operands, list(range(max(operands, default=0))), dice
+                )
+            ),
         },
     ),
 ]

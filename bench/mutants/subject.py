@@ -32,7 +32,11 @@ class Format:
 
 def read(path: Path) -> bytes:
     """Without the colours that a compressed log may have."""
-    return re.sub(rb"\x1b\[\d+m", b"", gzip.decompress(path.read_bytes())) if path.suffix == ".gz" else path.read_bytes()
+    return (
+        re.sub(rb"\x1b\[\d+m", b"", gzip.decompress(path.read_bytes()))
+        if path.suffix == ".gz"
+        else path.read_bytes()
+    )
 
 
 def files(*patterns: str) -> list[Subject]:
@@ -50,5 +54,9 @@ def stages_of_log(name: str, banner: str, having: str) -> list[Subject]:
     """The pieces between the banners that have this text."""
     pieces = re.split(banner, read(FIXTURES / name).decode(), flags=re.MULTILINE)
     return in_series(
-        [Subject(f"{name}, dump {i}", it.strip("\n").encode() + b"\n") for i, it in enumerate(pieces) if having in it]
+        [
+            Subject(f"{name}, dump {i}", it.strip("\n").encode() + b"\n")
+            for i, it in enumerate(pieces)
+            if having in it
+        ]
     )

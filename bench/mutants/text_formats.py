@@ -80,7 +80,10 @@ MLIR = LineEditors(
 
 RELAY = LineEditors(
     Syntax(
-        meaningless=(r"/\*.*?\*/|^#\[.*|hash=\"\w+\"|meta\[[\w.]+\]\[\d+\]|(?<=\) )-> .*(?= \{$)|metadata=\{.*\}", r"let %\w+(: .*?) ="),
+        meaningless=(
+            r"/\*.*?\*/|^#\[.*|hash=\"\w+\"|meta\[[\w.]+\]\[\d+\]|(?<=\) )-> .*(?= \{$)|metadata=\{.*\}",
+            r"let %\w+(: .*?) =",
+        ),
         value=r"%[A-Za-z_]\w*|%\d+",
         definition=r" *(?:let )?%\w+[^=\n]* = ",
         header=r"def |fn | *%\w+ = fn ",
@@ -88,13 +91,22 @@ RELAY = LineEditors(
         impure=r"\{$|let |ref",
         packaging=r"= (\(|%\w+\.\d|%\w+\()",
         function=r"(?P<name>@\w+)\(",
-        words=("add subtract multiply divide", "relu softmax", "sqrt negative exp tanh sigmoid", "True False", "float32 float16"),
+        words=(
+            "add subtract multiply divide",
+            "relu softmax",
+            "sqrt negative exp tanh sigmoid",
+            "True False",
+            "float32 float16",
+        ),
     )
 )
 
 RELAX = LineEditors(
     Syntax(
-        meaningless=(r"^ *(?:#|from |import ).*|R\.output\(.*|metadata\[.*?\]\[\d+\]|(?<=\) )-> .*:$", r"^metadata = (?:.|\n)*?\"\"\"\)"),
+        meaningless=(
+            r"^ *(?:#|from |import ).*|R\.output\(.*|metadata\[.*?\]\[\d+\]|(?<=\) )-> .*:$",
+            r"^metadata = (?:.|\n)*?\"\"\"\)",
+        ),
         value=r"(?<![\w.\"])[a-z_]\w*(?![\w(.\"=])",
         definition=r" +\w+(?::[^=\n]*(?:dtype=[^=\n]*)*)? = ",
         header=r" *def ",
@@ -156,15 +168,23 @@ GE_READABLE = LineEditors(
 
 
 def mlir_subjects() -> list[Subject]:
-    logs = [stages_of_log(f"mlir/logs/{it}.log.gz", r"^// -----// IR Dump.*", "@main") for it in ("lowering", "after")]
+    logs = [
+        stages_of_log(f"mlir/logs/{it}.log.gz", r"^// -----// IR Dump.*", "@main")
+        for it in ("lowering", "after")
+    ]
     whole = files("mlir/models/*.mlir", "mlir/opt/*.mlir", "mlir/stablehlo/*.mlir", "mutants/*.mlir")
     return [*whole, *files("mutants/*.mlir") * 3, *files("mlir/stablehlo/cnn.mlir") * 8, *logs[0], *logs[1]]
 
 
 def relay_subjects() -> list[Subject]:
     log = stages_of_log("tvm/relay/build.log.gz", r"^\w+ Running Pass: .*", "def @main(%data")
-    log = [it for it in log if b"@_tmp" not in it.contents + (it.earlier or b"")]  # A copy, made to infer a type.
-    return [*files("tvm/relay/mlp.txt.gz", "tvm/relay/lstm.txt.gz", "tvm/relay/dcgan.txt.gz", "mutants/*.relay"), *log]
+    log = [
+        it for it in log if b"@_tmp" not in it.contents + (it.earlier or b"")
+    ]  # A copy, made to infer a type.
+    return [
+        *files("tvm/relay/mlp.txt.gz", "tvm/relay/lstm.txt.gz", "tvm/relay/dcgan.txt.gz", "mutants/*.relay"),
+        *log,
+    ]
 
 
 def relax_subjects() -> list[Subject]:
@@ -174,7 +194,13 @@ def relax_subjects() -> list[Subject]:
 
 def fx_subjects() -> list[Subject]:
     decomposed = in_series(files("torch/cnn.txt", "torch/cnn-core.txt.gz"))
-    whole = files("torch/attention*.txt", "torch/cnn*.txt", "torch/control.txt", "torch/*-dynamo.txt", "mutants/*.py.txt")
+    whole = files(
+        "torch/attention*.txt",
+        "torch/cnn*.txt",
+        "torch/control.txt",
+        "torch/*-dynamo.txt",
+        "mutants/*.py.txt",
+    )
     return [*whole, *files("mutants/*.py.txt") * 2, *decomposed * 6]
 
 
@@ -203,11 +229,34 @@ def exchange_parameters(contents: bytes, dice: Random) -> bytes | None:
 EMPTY_SLOT = FX.replace(r"\b[a-z]\w*, None\b", lambda old, dice: "None, " + old.split(",")[0])
 
 FORMATS = [
-    Format("hlo", hlo_subjects, HLO.mutators() | {"sharding": SHARDINGS, "negative zero": WHOLE_ZERO, "parameter": exchange_parameters}, HLO.harmless(), "run_hlo"),
-    Format("mlir", mlir_subjects, MLIR.mutators() | {"order": exchange_lines("// in order")}, MLIR.harmless(), "run_stablehlo"),
-    Format("relay", relay_subjects, RELAY.mutators() | {"order": exchange_lines(r"/\* in order")}, RELAY.harmless()),
+    Format(
+        "hlo",
+        hlo_subjects,
+        HLO.mutators()
+        | {"sharding": SHARDINGS, "negative zero": WHOLE_ZERO, "parameter": exchange_parameters},
+        HLO.harmless(),
+        "run_hlo",
+    ),
+    Format(
+        "mlir",
+        mlir_subjects,
+        MLIR.mutators() | {"order": exchange_lines("// in order")},
+        MLIR.harmless(),
+        "run_stablehlo",
+    ),
+    Format(
+        "relay",
+        relay_subjects,
+        RELAY.mutators() | {"order": exchange_lines(r"/\* in order")},
+        RELAY.harmless(),
+    ),
     Format("relax", relax_subjects, RELAX.mutators(), RELAX.harmless()),
-    Format("fx", fx_subjects, FX.mutators() | {"order": exchange_lines("# in order"), "empty slot": EMPTY_SLOT}, FX.harmless()),
+    Format(
+        "fx",
+        fx_subjects,
+        FX.mutators() | {"order": exchange_lines("# in order"), "empty slot": EMPTY_SLOT},
+        FX.harmless(),
+    ),
     Format("pir-text", pir_subjects, PIR.mutators(), PIR.harmless()),
     Format("ge-readable", ge_readable_subjects, GE_READABLE.mutators(), GE_READABLE.harmless()),
 ]

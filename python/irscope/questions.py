@@ -47,7 +47,9 @@ def diff(before: Source, after: Source | None = None, **options: object) -> Diff
         }
         for it in changes
     ]
-    return Diff(answer, rows, changes, {it["pattern"]: it["count"] for it in answer["summary"]}, answer["verdict"])
+    return Diff(
+        answer, rows, changes, {it["pattern"]: it["count"] for it in answer["summary"]}, answer["verdict"]
+    )
 
 
 def passes(source: Source, **options: object) -> Result:

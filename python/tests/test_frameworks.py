@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy
 import onnx
 import pytest
 from conftest import ROOT, irscope_does, irscope_says, net
@@ -55,6 +56,16 @@ def test_runs_packs_and_finds_a_planted_fault(environment, suffix, root):
 def test_paddles_open_batch_is_one():
     subprocess.run(script("paddle", "save"), check=True)
     assert irscope_says("run", "open.json", "--python", python_of("paddle"))["outputs"][0]["dims"] == [1, 5]
+
+
+def test_paddle_is_fed_integers_where_the_batch_is_open():
+    subprocess.run(script("paddle", "embedding"), check=True)
+    irscope_does(
+        "run", "embedding.json", "--python", python_of("paddle"), "--batchsize", 8, "--dump-tensors", "t"
+    )
+    ids = numpy.load("t/%230%3A0.npy")
+    assert ids.dtype == "int64"
+    assert 25 < ids.max() < 50
 
 
 def test_finds_a_fault_behind_megengines_batch_norm():
@@ -149,6 +160,16 @@ def test_captures_a_whole_compilation(environment, stage):
     assert len(stages) > 8
     assert any(it["name"] == stage for it in stages)
     assert not any(it.get("partial") or it.get("error") for it in stages)
+    if environment != "paddle":
+        assert not any(it["unseen_weights"] for it in stages)
+
+
+@pytest.mark.parametrize("environment", ["relay", "relax"])
+def test_a_recorded_pass_that_transposes_a_weight_shows(environment):
+    irscope_does("record", "--passes", "--", *script(environment, "transpose"))
+    verdicts = {it["name"]: it["verdict"] for it in irscope_says("passes", "passes")["stages"]}
+    assert verdicts["FoldConstant"] == "same"
+    assert irscope_says("diff", "passes@FoldConstant", "passes@Transpose", status=1)["changes"]
 
 
 def test_captures_an_mlir_tool_and_passes_its_errors_on():

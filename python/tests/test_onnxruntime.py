@@ -32,7 +32,8 @@ def test_inputs_are_seeded_or_come_from_files():
     def rms(*flags):
         return irscope_says("run", "net.onnx", "--iter", 1, "--calc-output-rms", *flags)["outputs"][0]["rms"]
 
-    assert rms("--seed", 1) == rms("--seed", 1, "--data", "x:#rand(0,1,1,...)") != rms("--seed", 2)
+    assert rms("--seed", 1) == rms("--seed", 1) != rms("--seed", 2)
+    assert rms("--data", "#rand(0,1)") == rms("--data", "x:#rand(0,1,1,...)")
     numpy.save("zero.npy", numpy.zeros((2, 3, 8, 8)))
     numpy.savez("zero.npz", x=numpy.zeros((1, 3, 8, 8)))
     assert (

@@ -49,7 +49,8 @@ class InputFollower {
     }
     if (op.callee) {
       const std::vector<ir::BlockId>& blocks = module_[module_[op.callee].body].blocks;
-      if (!blocks.empty() && use.slot < module_[blocks[0]].arguments.size()) visit(module_[blocks[0]].arguments[use.slot], shift);
+      if (!blocks.empty() && use.slot < module_[blocks[0]].arguments.size())
+        visit(module_[blocks[0]].arguments[use.slot], shift);
       return;
     }
     const bool moves = ((op.kind == Reshape || op.kind == Convert) && use.slot == 0) || op.kind == Index ||
@@ -86,7 +87,8 @@ class InputFollower {
 
 }  // namespace
 
-std::vector<InputUse> input_uses(const ir::Module& module, const ops::Inference& inference, std::span<const ir::ValueId> inputs) {
+std::vector<InputUse> input_uses(const ir::Module& module, const ops::Inference& inference,
+                                 std::span<const ir::ValueId> inputs) {
   InputFollower follower(module, inference);
   std::vector<InputUse> uses;
   for (ir::ValueId input : inputs) uses.push_back(follower.follow(input));

@@ -14,6 +14,7 @@ struct InputUse {
 };
 
 /// For each of `inputs`. The inference must have kept its elements.
-std::vector<InputUse> input_uses(const ir::Module& module, const ops::Inference& inference, std::span<const ir::ValueId> inputs);
+std::vector<InputUse> input_uses(const ir::Module& module, const ops::Inference& inference,
+                                 std::span<const ir::ValueId> inputs);
 
 }  // namespace irscope::analysis

@@ -50,7 +50,8 @@ class StreamFinder {
     stream.push_back(op);
     const Role& role = roles_[op.index];
     if (*module_[op].stream >= 0) queues_[*module_[op].stream].push_back(op);
-    for (int64_t attached : std::set(role.attached.begin(), role.attached.end())) queues_[attached].push_back(op);
+    for (int64_t attached : std::set(role.attached.begin(), role.attached.end()))
+      queues_[attached].push_back(op);
     if (role.kind == Role::Kind::Send || role.kind == Role::Kind::Recv)
       signals_[{role.is_notification, role.event}][role.kind == Role::Kind::Send ? 0 : 1].push_back(op);
     for (int64_t started : role.started)
@@ -148,7 +149,8 @@ class StreamFinder {
   const ir::Module& module_;
   std::vector<Role> roles_;
   std::vector<uint32_t> places_;  // By op: in its stream.
-  std::map<int64_t, std::vector<ir::OpId>> queues_;  // By stream: its own ops, and those that it is attached to.
+  std::map<int64_t, std::vector<ir::OpId>>
+      queues_;  // By stream: its own ops, and those that it is attached to.
   std::map<std::pair<bool, int64_t>, std::array<std::vector<ir::OpId>, 2>> signals_;
   bool has_logical_ = false;
   Streams found_;

@@ -20,7 +20,7 @@ TEST(Diff, LeadsWithTheSummaryAndExitsLikeDiff) {
                          "ops\n\n  1× nn.relu removed as a duplicate\n"));
   const Outcome same = irscope({"diff", passes("@0"), passes("/1_RemoveUnusedFunctions.relay")});
   EXPECT_EQ(same.status, 0);
-  EXPECT_THAT(same.out, HasSubstr("No changes."));
+  EXPECT_THAT(same.out, HasSubstr("No changes in structure; 7 weights not compared."));
   const Outcome first = irscope({"diff", passes("@0")});
   EXPECT_EQ(first.status, 2);
   EXPECT_THAT(first.err, HasSubstr("there is no stage before stage 0"));
@@ -50,7 +50,8 @@ TEST(Diff, DrawsOneMergedPicture) {
 
 TEST(Passes, FoldsStagesThatChangedNothing) {
   EXPECT_THAT(irscope({"passes", passes()}).out,
-              AllOf(HasSubstr("… 1 stage changed nothing"), Not(HasSubstr("RemoveUnused"))));
+              AllOf(HasSubstr("… 1 stage "), HasSubstr("no changes in structure; 7 weights not compared"),
+                    Not(HasSubstr("RemoveUnused"))));
   EXPECT_THAT(irscope({"passes", passes(), "--all"}).out, HasSubstr("RemoveUnused"));
   EXPECT_THAT(irscope({"passes", passes(), "--json"}).out,
               HasSubstr(R"("ops": 10, "changed": 7, "added": 0, "removed": 7)"));

@@ -143,7 +143,8 @@ void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json) {
   json.field("id", id.index).field("name", module[id].name).field("type", module[id].type);
 }
 
-std::string results_text(const ir::Module& module, const ir::Op& op, std::span<const ir::Type* const> inferred) {
+std::string results_text(const ir::Module& module, const ir::Op& op,
+                         std::span<const ir::Type* const> inferred) {
   std::vector<std::string> types;
   for (ir::ValueId id : op.results) {
     const ir::Type* type = inferred.empty() ? module[id].type : inferred[id.index];

@@ -50,8 +50,10 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
 /// The keys of an op, into an object that is open.
 void write_op_fields(const ir::Module& module, ir::OpId id, JsonWriter& json);
 
-/// The types of an op's results, cut short if long. `inferred` goes by value; without it, they are as declared.
-std::string results_text(const ir::Module& module, const ir::Op& op, std::span<const ir::Type* const> inferred = {});
+/// The types of an op's results, cut short if long. `inferred` goes by value; without it, they are as
+/// declared.
+std::string results_text(const ir::Module& module, const ir::Op& op,
+                         std::span<const ir::Type* const> inferred = {});
 
 /// The options that all pictures share.
 scene::Options picture_options(const PictureRequest& request);

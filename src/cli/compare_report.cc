@@ -51,7 +51,10 @@ class ComparisonReport {
     for (uint32_t root : roots_) {
       const ComparedTensor& tensor = tensors_[root];
       const auto finish = [&] {
-        json.field("tensor", root).field("spoiled", tree_of(root).size()).field("certain", tensor.is_certain()).end_object();
+        json.field("tensor", root)
+            .field("spoiled", tree_of(root).size())
+            .field("certain", tensor.is_certain())
+            .end_object();
       };
       if (module_ == nullptr) {
         write_op(tensor, json.begin_object());
@@ -137,8 +140,10 @@ class ComparisonReport {
     op_of(it) || !it.tensor().op_name.empty() ? write_op(it, json.key("op").begin_object()).end_object()
                                               : json.key("op").null();
     const bool has_figures = it.status <= ComparedTensor::Status::Differs;
-    for (const auto& [key, number] :
-         {std::pair("error", found.error), {"max_abs", found.max_abs}, {"max_rel", found.max_rel}, {"tolerance", found.limit}})
+    for (const auto& [key, number] : {std::pair("error", found.error),
+                                      {"max_abs", found.max_abs},
+                                      {"max_rel", found.max_rel},
+                                      {"tolerance", found.limit}})
       has_figures ? json.key(key).exact(number) : json.key(key).null();
     found.cosine ? json.key("cosine").exact(*found.cosine) : json.key("cosine").null();
     write_pair(it, found.first, json.field("failures", found.failures).key("first"));
@@ -174,7 +179,9 @@ class ComparisonReport {
     const ir::OpId op = op_of(it);
     const std::string name = op ? (*module_)[op].name.string() : it.tensor().op_name;
     const std::string type = op ? (*module_)[op].type.string() : it.tensor().op_type;
-    const std::string whole = name.empty() ? measure::label_of(it) : op ? name : it.tensor().name + " " + name;
+    const std::string whole = name.empty() ? measure::label_of(it)
+                              : op         ? name
+                                           : it.tensor().name + " " + name;
     return printable(elide(whole, 100) + (type.empty() ? "" : " (" + type + ")"));
   }
 
@@ -192,24 +199,29 @@ class ComparisonReport {
 
   void print_span(const ComparedTensor& root, Output& out) const {
     if (root.span.size() > 1) {
-      out << "  The fault is in one of these " << counted(root.span.size(), "op") << ", between which nothing was compared:\n";
+      out << "  The fault is in one of these " << counted(root.span.size(), "op")
+          << ", between which nothing was compared:\n";
       const size_t shown = lists_all_ ? root.span.size() : std::min(root.span.size(), kSpanShown);
       for (ir::OpId id : std::span(root.span).first(shown)) {
         const ir::Op& op = (*module_)[id];
         const std::string name = op.name.empty() ? fmt::format("#{}", id.index) : elide(op.name.view(), 100);
         out << "    " << printable(fmt::format("{} ({})", name, op.type.view())) << "\n";
       }
-      if (shown < root.span.size()) out << "    and " << root.span.size() - shown << " more; --all lists them\n";
+      if (shown < root.span.size())
+        out << "    and " << root.span.size() - shown << " more; --all lists them\n";
     }
     if (!root.unchecked_inputs.empty())
-      out << "  The cause may also be an input that was not compared: " << printable(elide(join(root.unchecked_inputs, ", "), 200)) << "\n";
+      out << "  The cause may also be an input that was not compared: "
+          << printable(elide(join(root.unchecked_inputs, ", "), 200)) << "\n";
   }
 
   void print_root(uint32_t root, Output& out) const {
     const ComparedTensor& it = tensors_[root];
     out << "\n"
-        << (it.is_given ? "The cause is an input that differs: " : it.is_certain() ? "Root: " : "First seen at: ") << title_of(it) << "\n  "
-        << account_of(it) << "\n";
+        << (it.is_given       ? "The cause is an input that differs: "
+            : it.is_certain() ? "Root: "
+                              : "First seen at: ")
+        << title_of(it) << "\n  " << account_of(it) << "\n";
     for (const auto& [word, pair] :
          {std::pair("first", it.difference.first), {"worst", it.difference.worst}}) {
       if (pair)

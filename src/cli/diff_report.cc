@@ -53,10 +53,10 @@ class DiffReport {
     each_listed([&](const diff::Change& change) {
       std::vector<std::string> details(change.details.size());
       std::ranges::transform(change.details, details.begin(), &diff::Detail::text);
-      table.rows.push_back({std::string(diff::name_of(change.kind)),
-                            ops_text(refs_of(before_.module, change.before)),
-                            ops_text(refs_of(after_.module, change.after)),
-                            std::string(diff::name_of(change.reason)), join(details, "; "), join(change.recipe(true), "; ")});
+      table.rows.push_back(
+          {std::string(diff::name_of(change.kind)), ops_text(refs_of(before_.module, change.before)),
+           ops_text(refs_of(after_.module, change.after)), std::string(diff::name_of(change.reason)),
+           join(details, "; "), join(change.recipe(true), "; ")});
     });
     if (diff_.verdict() != diff::Verdict::Same && !verdict_text().empty()) console_.note(verdict_text());
     print_table(std::move(table), request_.style, console_);
@@ -71,7 +71,8 @@ class DiffReport {
                                  counted(ops(after_), "op")))
         << "\n\n";
     for (const diff::Pattern& pattern : diff_.patterns)
-      out << (pattern.is_variant ? "    " : "  ") << tinted(console_, kind_of(pattern), pattern.line()) << "\n";
+      out << (pattern.is_variant ? "    " : "  ") << tinted(console_, kind_of(pattern), pattern.line())
+          << "\n";
     if (std::string verdict = verdict_text(); !verdict.empty()) {
       verdict[0] = static_cast<char>(std::toupper(verdict[0]));
       out << (diff_.is_empty() ? "" : "\n") << verdict << ".\n";
@@ -116,15 +117,16 @@ class DiffReport {
         diff::Change part = {.kind = change.kind, .reason = change.reason};
         (change.after.empty() ? part.before : part.after).push_back(ops[i]);
         const bool is_last = i + 1 == ops.size();
-        for (size_t k = i; k < change.made_of.size() && (k == i || is_last); ++k) part.made_of.push_back(change.made_of[k]);
+        for (size_t k = i; k < change.made_of.size() && (k == i || is_last); ++k)
+          part.made_of.push_back(change.made_of[k]);
         if (is_last) part.replacements = change.replacements;
         visit(part);
       }
     }
   }
 
-  /// Each change is told once, in full, under the first pattern that it is in. One that is unlike the rest is told
-  /// under its variant if it was not among the examples.
+  /// Each change is told once, in full, under the first pattern that it is in. One that is unlike the rest is
+  /// told under its variant if it was not among the examples.
   void write_examples(const diff::Pattern& pattern) {
     std::vector<uint32_t> untold = pattern.changes;
     const Mention enough = pattern.is_variant ? Mention::Shown : Mention::Counted;
@@ -140,7 +142,8 @@ class DiffReport {
     for (size_t i = 0; i < std::min(shown, pattern.boundary.size()); ++i)
       console_.out << "  " << printable(diff_.boundary[pattern.boundary[i]].text()) << "\n";
     if (shown < count)
-      console_.out << "  and " << with_commas(static_cast<int64_t>(count - shown)) << " more; --limit or --all lists them\n";
+      console_.out << "  and " << with_commas(static_cast<int64_t>(count - shown))
+                   << " more; --limit or --all lists them\n";
   }
 
   /// Without the constants, unless that leaves nothing.
@@ -163,7 +166,8 @@ class DiffReport {
       if (detail.aspect != diff::Aspect::Annotation || !is_sweep_)
         console_.out << "      " << printable(detail.text()) << "\n";
     }
-    for (const std::string& recipe : change.recipe(request_.all)) console_.out << "      " << printable(recipe) << "\n";
+    for (const std::string& recipe : change.recipe(request_.all))
+      console_.out << "      " << printable(recipe) << "\n";
   }
 
   const DiffSide& before_;

@@ -31,7 +31,8 @@ int run_find(const Request& request, Console& console) {
   const series::Series series = open_series(request.paths, request, console);
   const ir::Module module = series.read(one_stage(series, request, console));
   warn_about(module, console);
-  const ops::Inference inference = query.tests_types() ? ops::infer(module, {.shapes = request.settings.shapes}) : ops::Inference();
+  const ops::Inference inference =
+      query.tests_types() ? ops::infer(module, {.shapes = request.settings.shapes}) : ops::Inference();
   if (request.style == Style::Json) {
     write_matches(module, query, inference.types, console.out);
     return 0;
@@ -44,7 +45,8 @@ int run_find(const Request& request, Console& console) {
       const std::string number = matches[i].size() > 1 ? std::to_string(i + 1) : "";
       const std::string at(trim(module.source().place(op.offset).substr(module.source().path().size() + 1)));
       table.rows.push_back({number, std::to_string(id.index), op.type.string(), op.name.string(),
-                            op.name.empty() ? op.scope.string() : "", results_text(module, op, inference.types), at});
+                            op.name.empty() ? op.scope.string() : "",
+                            results_text(module, op, inference.types), at});
     }
   }
   if (!matches.empty() || request.style != Style::Text) print_table(std::move(table), request.style, console);

@@ -126,13 +126,15 @@ void Flags::add_tolerance(CLI::App& command) {
   // A range would let a NaN through, and no difference is ever over that.
   const auto check_number = [](const std::string& text) {
     double number = 0;
-    return CLI::detail::lexical_cast(text, number) && number >= 0 ? "" : "'" + text + "' is no number from 0 up";
+    return CLI::detail::lexical_cast(text, number) && number >= 0 ? ""
+                                                                  : "'" + text + "' is no number from 0 up";
   };
   const auto add = [&](const char* name, std::optional<double>& value, const char* help) {
     command.add_option(name, value, help)->check(check_number)->group("Tolerance");
   };
   add("--tolerance", tolerance.base,
-      "The limit for each element and for a tensor's relative error (default: 0.001, and more for narrow floats)");
+      "The limit for each element and for a tensor's relative error (default: 0.001, and more for narrow "
+      "floats)");
   add("-e,--max-err", tolerance.max_err, "Test only that |a-b| / max(|a|, |b|, 1) is at most this");
   add("--atol", tolerance.atol, "Test only that |a-b| <= atol + rtol * |expected|");
   add("--rtol", tolerance.rtol, "Likewise; the one that is not given is 0");

@@ -55,7 +55,8 @@ class Grammar : Flags {
                                     "model.onnx", run_info);
     command.add_flag("--ops", request_.lists_ops,
                      "List the ops in the order that they run, in place of their counts");
-    command.add_flag("--input-uses", request_.lists_input_uses, "List the range of each input that holds indices, in place of the counts");
+    command.add_flag("--input-uses", request_.lists_input_uses,
+                     "List the range of each input that holds indices, in place of the counts");
     add_shapes(command);
     add_stage(command);
     add_styles(command);

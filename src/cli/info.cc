@@ -93,15 +93,21 @@ table::Table count_table(const ir::Summary& summary) {
   return table;
 }
 
-std::vector<analysis::InputUse> uses_of_inputs(const ir::Module& module, const ir::Summary& summary, const Request& request) {
-  return analysis::input_uses(module, ops::infer(module, {.shapes = request.settings.shapes, .keeps_elements = true}), summary.inputs);
+std::vector<analysis::InputUse> uses_of_inputs(const ir::Module& module, const ir::Summary& summary,
+                                               const Request& request) {
+  return analysis::input_uses(module,
+                              ops::infer(module, {.shapes = request.settings.shapes, .keeps_elements = true}),
+                              summary.inputs);
 }
 
-void write_input_uses(const ir::Module& module, const ir::Summary& summary, const Request& request, JsonWriter& json) {
+void write_input_uses(const ir::Module& module, const ir::Summary& summary, const Request& request,
+                      JsonWriter& json) {
   const std::vector<analysis::InputUse> uses = uses_of_inputs(module, summary, request);
   json.begin_array();
   for (size_t i = 0; i < uses.size(); ++i) {
-    json.begin_object().field("name", module[summary.inputs[i]].name).field("index_count", uses[i].index_count);
+    json.begin_object()
+        .field("name", module[summary.inputs[i]].name)
+        .field("index_count", uses[i].index_count);
     json.field("converted", uses[i].is_converted).end_object();
   }
   json.end_array();
@@ -111,7 +117,8 @@ table::Table input_use_table(const ir::Module& module, const ir::Summary& summar
   const std::vector<analysis::InputUse> uses = uses_of_inputs(module, summary, request);
   table::Table table = {{"input", "indices below", "converted"}};
   for (size_t i = 0; i < uses.size(); ++i) {
-    table.rows.push_back({module[summary.inputs[i]].name.string(), uses[i].index_count ? table::Cell(*uses[i].index_count) : table::Cell(),
+    table.rows.push_back({module[summary.inputs[i]].name.string(),
+                          uses[i].index_count ? table::Cell(*uses[i].index_count) : table::Cell(),
                           std::string(uses[i].is_converted ? "yes" : "no")});
   }
   return table;
@@ -187,9 +194,10 @@ int run_info(const Request& request, Console& console) {
     write_info(series, stage, module, summary, request, console.out);
   } else {
     if (request.style == Style::Text) print_overview(series, stage, module, summary, console);
-    print_table(
-        request.lists_input_uses ? input_use_table(module, summary, request) : request.lists_ops ? sequence_table(module, request.style == Style::Text) : count_table(summary),
-        request.style, console);
+    print_table(request.lists_input_uses ? input_use_table(module, summary, request)
+                : request.lists_ops      ? sequence_table(module, request.style == Style::Text)
+                                         : count_table(summary),
+                request.style, console);
   }
   console.out.finish();
   for (const std::string& warning : module.warnings()) console.warn(warning);

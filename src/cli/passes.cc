@@ -115,9 +115,11 @@ void print_passes(const series::Series& series, const std::vector<Row>& rows, co
       table.rows.push_back(cells_of(series, rows[i++], request));
     } else if (request.query.empty()) {
       table.rows.emplace_back(table.columns.size());
-      table.rows.back()[2] = fmt::format("… {}{}", counted(i - begin, "stage"), unseen > 0 ? "" : " changed nothing");
+      table.rows.back()[2] =
+          fmt::format("… {}{}", counted(i - begin, "stage"), unseen > 0 ? "" : " changed nothing");
       if (unseen > 0)
-        table.rows.back()[table.column("main pattern")] = diff::verdict_text(diff::Verdict::SameStructure, unseen);
+        table.rows.back()[table.column("main pattern")] =
+            diff::verdict_text(diff::Verdict::SameStructure, unseen);
     }
   }
   for (const char* name : {"parameters", "macs", "uncounted"}) {

@@ -38,7 +38,8 @@ uint64_t stamp_of_file(const std::string& path) {
 
 void note_companion(const std::string& owner, const std::string& path) {
   const std::lock_guard lock(companions().mutex);
-  if (const auto [entry, is_new] = companions().first_stamps[owner].try_emplace(path); is_new) entry->second = stamp_of_file(path);
+  if (const auto [entry, is_new] = companions().first_stamps[owner].try_emplace(path); is_new)
+    entry->second = stamp_of_file(path);
 }
 
 std::vector<std::string> companions_of(const std::string& owner) {

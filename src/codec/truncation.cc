@@ -94,8 +94,8 @@ bool fill_page(char* address) {
 
 void handle_bus_error(int number, siginfo_t* info, void* /*context*/) {
   if (info->si_code == BUS_ADRERR && fill_page(static_cast<char*>(info->si_addr))) return;
-  // A fault happens again on return, and then goes where it would have gone without us. A signal that was sent
-  // does not.
+  // A fault happens again on return, and then goes where it would have gone without us. A signal that was
+  // sent does not.
   ::sigaction(number, &outer_action, nullptr);
   if (info->si_code <= 0) ::raise(number);
 }

@@ -9,9 +9,9 @@
 
 namespace irscope {
 
-/// While one of these lives, what is cut off a file that a Source has mapped reads as zeros, where it would kill
-/// the process. Whoever hands out a result must then check it, in one of the two ways below. A fault in any
-/// other memory goes to whatever handled SIGBUS before, and that is put back when the last guard ends.
+/// While one of these lives, what is cut off a file that a Source has mapped reads as zeros, where it would
+/// kill the process. Whoever hands out a result must then check it, in one of the two ways below. A fault in
+/// any other memory goes to whatever handled SIGBUS before, and that is put back when the last guard ends.
 class TruncationGuard {
  public:
   TruncationGuard();

@@ -20,7 +20,8 @@ Kind kind_of(const Change& change) {
   return after == 1 ? Kind::Fused : before == 1 ? Kind::Split : Kind::Rewritten;
 }
 
-/// One for each match of ops and for each free op: in the order of the later graph, with what it lacks at the end.
+/// One for each match of ops and for each free op: in the order of the later graph, with what it lacks at the
+/// end.
 std::vector<Change> changes_of(const Mapping& mapping) {
   std::vector<Change> changes;
   changes.reserve(mapping.matches().size());
@@ -58,9 +59,11 @@ std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves_of(const Mappi
 }
 
 std::string line_of(const NewOp& op, bool in_full) {
-  const auto texts = [&](const std::vector<Trait>& traits, std::string_view sign, std::vector<std::string>& all) {
+  const auto texts = [&](const std::vector<Trait>& traits, std::string_view sign,
+                         std::vector<std::string>& all) {
     for (const Trait& it : traits) {
-      if (in_full || !it.is_minor) all.push_back(it.key.empty() ? it.value : it.key + std::string(sign) + it.value);
+      if (in_full || !it.is_minor)
+        all.push_back(it.key.empty() ? it.value : it.key + std::string(sign) + it.value);
     }
   };
   std::vector<std::string> arguments;
@@ -68,8 +71,8 @@ std::string line_of(const NewOp& op, bool in_full) {
   texts(op.operands, "=", arguments);
   texts(op.attributes, "=", arguments);
   texts(op.results, "=", results);
-  std::vector<std::string> parts = {
-      fmt::format("{}({}){}{}", op.title, join(arguments, ", "), results.empty() ? "" : " → ", join(results, ", "))};
+  std::vector<std::string> parts = {fmt::format("{}({}){}{}", op.title, join(arguments, ", "),
+                                                results.empty() ? "" : " → ", join(results, ", "))};
   texts(op.context, " ", parts);
   return join(parts, "; ");
 }
@@ -122,7 +125,8 @@ std::string verdict_text(Verdict verdict, size_t unseen_weights) {
   std::vector<std::string> parts;
   if (verdict == Verdict::Same) parts.emplace_back("no changes");
   if (verdict == Verdict::SameStructure) parts.emplace_back("no changes in structure");
-  if (verdict == Verdict::CannotTell) parts.emplace_back("cannot tell: no changes in the part that could be read");
+  if (verdict == Verdict::CannotTell)
+    parts.emplace_back("cannot tell: no changes in the part that could be read");
   if (unseen_weights > 0) parts.push_back(counted(unseen_weights, "weight") + " not compared");
   return join(parts, "; ");
 }
@@ -144,8 +148,9 @@ std::string_view name_of(Kind kind) {
 }
 
 std::string_view name_of(Aspect aspect) {
-  constexpr std::array kNames = {"type",    "attribute", "annotation", "dtype", "shape",  "layout", "weight",
-                                 "operand", "control",   "stream",     "place", "region", "name", "callee", "count", "order", "folding"};
+  constexpr std::array kNames = {"type",   "attribute", "annotation", "dtype",  "shape",  "layout",
+                                 "weight", "operand",   "control",    "stream", "place",  "region",
+                                 "name",   "callee",    "count",      "order",  "folding"};
   return kNames[static_cast<size_t>(aspect)];
 }
 

@@ -53,8 +53,8 @@ struct Detail {
 struct Trait {
   std::string key;
   std::string value;
-  /// Equal in two like changes if this is the same in both. It is 0 for what the old ops had too, and for what
-  /// is not expected to agree.
+  /// Equal in two like changes if this is the same in both. It is 0 for what the old ops had too, and for
+  /// what is not expected to agree.
   uint64_t gist = 0;
   bool is_wiring = false;  ///< The gist says where an operand comes from, and not what it holds.
   bool is_minor = false;   ///< A short listing leaves it out.
@@ -96,7 +96,8 @@ struct Change {
   std::vector<NewOp> made_of;
   std::vector<Replacement> replacements;
 
-  /// Those two as lines such as "Gemm(x, w, alpha=2) → float32 1×8". Unless `in_full`, without the minor parts.
+  /// Those two as lines such as "Gemm(x, w, alpha=2) → float32 1×8". Unless `in_full`, without the minor
+  /// parts.
   std::vector<std::string> recipe(bool in_full) const;
 };
 
@@ -105,9 +106,10 @@ struct Pattern {
   std::string text;  ///< "Conv2D + LeakyRelu → Conv2D", without the count.
   size_t count = 0;
   std::vector<uint32_t> changes;  ///< A change with several details is in several patterns.
-  std::vector<uint32_t> boundary;  ///< The changes to the boundary that it sums up, if it does not spell them out.
-  bool is_sweep = false;          ///< Annotations alone.
-  bool is_variant = false;        ///< It tells some changes of another pattern apart from the rest.
+  std::vector<uint32_t>
+      boundary;             ///< The changes to the boundary that it sums up, if it does not spell them out.
+  bool is_sweep = false;    ///< Annotations alone.
+  bool is_variant = false;  ///< It tells some changes of another pattern apart from the rest.
 
   std::string line() const;
 };
@@ -134,8 +136,8 @@ struct Diff {
 
 Diff compare(const Graph& before, const Graph& after, const Options& options = {});
 
-/// "no changes", "no changes in structure; 53 weights not compared". Of graphs that differ it says only what was not
-/// compared, if anything.
+/// "no changes", "no changes in structure; 53 weights not compared". Of graphs that differ it says only what
+/// was not compared, if anything.
 std::string verdict_text(Verdict verdict, size_t unseen_weights);
 
 std::string_view name_of(Kind kind);

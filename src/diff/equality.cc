@@ -77,7 +77,8 @@ bool holds_elements(const ir::Tensor& loaded, const ir::Module& module, ir::Attr
   if (elements.size() != 1 && elements.size() != count) return false;
   const bool is_narrow = is_narrow_float(loaded);
   for (size_t i = 0; i < count; ++i) {
-    if (!same_element(coding->element(payload->bytes, i), elements[i % elements.size()], is_narrow)) return false;
+    if (!same_element(coding->element(payload->bytes, i), elements[i % elements.size()], is_narrow))
+      return false;
   }
   return true;
 }
@@ -154,9 +155,12 @@ bool Equality::same_value(const Attr& before, const Attr& after) const {
   };
   if (is_text(before) && is_text(after)) return before.as_str().hash() == after.as_str().hash();
   if (before.kind() != after.kind()) return false;
-  if (before.kind() == Attr::Kind::List || before.kind() == Attr::Kind::Dict) return same_items(before, after);
+  if (before.kind() == Attr::Kind::List || before.kind() == Attr::Kind::Dict)
+    return same_items(before, after);
   if (before.kind() != Attr::Kind::Tensor) return hash_of(before) == hash_of(after);
-  const auto type_hash = [](const ir::Tensor* it) { return it != nullptr && it->type != nullptr ? it->type->hash : 0; };
+  const auto type_hash = [](const ir::Tensor* it) {
+    return it != nullptr && it->type != nullptr ? it->type->hash : 0;
+  };
   return type_hash(before.as_tensor()) == type_hash(after.as_tensor()) &&
          same_contents(before.as_tensor(), after.as_tensor()).value_or(true);
 }
@@ -170,13 +174,15 @@ bool Equality::same_items(const Attr& before, const Attr& after) const {
   // Maps are written in any order.
   std::array items = {std::vector(before.items().begin(), before.items().end()),
                       std::vector(after.items().begin(), after.items().end())};
-  for (std::vector<Attr>& it : items) std::ranges::stable_sort(it, {}, [](const Attr& a) { return a.name().hash(); });
+  for (std::vector<Attr>& it : items)
+    std::ranges::stable_sort(it, {}, [](const Attr& a) { return a.name().hash(); });
   return std::ranges::equal(items[0], items[1], is_same);
 }
 
 std::optional<bool> Equality::same_contents(const ir::Tensor* before, const ir::Tensor* after) const {
   if (!has_contents(before) || !has_contents(after)) {
-    const bool has_digests = before != nullptr && after != nullptr && !before->digest.empty() && !after->digest.empty();
+    const bool has_digests =
+        before != nullptr && after != nullptr && !before->digest.empty() && !after->digest.empty();
     return has_digests ? std::optional(before->digest == after->digest) : std::nullopt;
   }
   const ir::Attrs a = before->elements;

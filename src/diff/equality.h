@@ -1,7 +1,7 @@
 #pragma once
 
-// When two attributes, tensors or types of different modules say the same. The matchers go by hashes, which take
-// close numbers for equal. The checker goes by the comparisons, which do not.
+// When two attributes, tensors or types of different modules say the same. The matchers go by hashes, which
+// take close numbers for equal. The checker goes by the comparisons, which do not.
 
 #include "ir/module.h"
 
@@ -10,7 +10,8 @@ namespace irscope::diff {
 /// Ignores the attribute's own name. Numbers that are equal as float32 have equal hashes.
 uint64_t hash_of(const ir::Attr& attr);
 
-/// Of the elements alone; 0 if the file does not have them. A large tensor's depends on how the file spells it.
+/// Of the elements alone; 0 if the file does not have them. A large tensor's depends on how the file spells
+/// it.
 uint64_t contents_hash(const ir::Tensor* tensor);
 
 /// False only if both shapes are known and cannot be the same: an unknown dim fits any size.

@@ -70,7 +70,9 @@ class FeatureFinder {
     for (const ir::Block& block : module.blocks()) {
       for (size_t slot = 0; slot < block.yields.size(); ++slot) {
         const ir::Value* value = block.yields[slot] ? &module[block.yields[slot]] : nullptr;
-        if (value != nullptr) bodies[block.region.index] += mix(mix(slot, value->index), value->op ? colours[value->op.index] : 0);
+        if (value != nullptr)
+          bodies[block.region.index] +=
+              mix(mix(slot, value->index), value->op ? colours[value->op.index] : 0);
       }
     }
     bool has_body = false;
@@ -102,10 +104,15 @@ class FeatureFinder {
       feature.meaning = it.is_literal ? feature.contents : 1;
     }
     feature.own = mix(mix(feature.exact, feature.contents), mix(feature.meaning, it.type));
-    feature.own = mix(feature.own, type == nullptr ? 0 : graph_.module().dialect().omits_layouts() ? shape_hash(*type) : type->hash);
-    const ir::Region* region = it.op != nullptr ? &graph_.module()[graph_.module()[it.op->block].region] : nullptr;
-    const bool has_part = region != nullptr && region->owner && graph_.module()[region->owner].kind != ir::OpKind::Call;
-    feature.exact = mix(mix(feature.own, type != nullptr ? type->hash : 0), has_part ? region->name.hash() : 0);
+    feature.own = mix(feature.own, type == nullptr                             ? 0
+                                   : graph_.module().dialect().omits_layouts() ? shape_hash(*type)
+                                                                               : type->hash);
+    const ir::Region* region =
+        it.op != nullptr ? &graph_.module()[graph_.module()[it.op->block].region] : nullptr;
+    const bool has_part =
+        region != nullptr && region->owner && graph_.module()[region->owner].kind != ir::OpKind::Call;
+    feature.exact =
+        mix(mix(feature.own, type != nullptr ? type->hash : 0), has_part ? region->name.hash() : 0);
   }
 
   void describe_op(const ir::Op& op, Feature& feature) {

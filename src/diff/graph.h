@@ -77,7 +77,9 @@ class Graph {
   /// The region that holds an op, looking out through wrappers.
   ir::RegionId body_of(uint32_t node) const { return bodies_[module_[nodes_[node].op->block].region.index]; }
   /// Whether the node is an op in a body that no edge leads into: a shared function, or a body of scalars.
-  bool is_detached(uint32_t node) const { return nodes_[node].op != nullptr && is_detached_[body_of(node).index]; }
+  bool is_detached(uint32_t node) const {
+    return nodes_[node].op != nullptr && is_detached_[body_of(node).index];
+  }
   /// An op's regions, or its callee's body.
   std::span<const ir::RegionId> bodies_run_by(uint32_t node) const;
 
@@ -85,7 +87,6 @@ class Graph {
 
   /// Worked out on first use, since stages that match by name need none.
   const Features& features() const;
-
 
  private:
   void find_bodies();

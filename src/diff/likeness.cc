@@ -79,7 +79,8 @@ std::optional<bool> share_a_body(const Mapping& mapping, uint32_t a, uint32_t b)
     const std::span<const ir::OpId> ops = module[module[region].blocks[0]].ops;
     for (ir::OpId inner : ops.last(std::min(ops.size(), kMaxWeighed))) {
       const uint32_t match = mapping.match_of(0, inner.index);
-      if (match == kNone || !mapping.matches()[match].is_pair() || mapping.graph(0)[inner.index].is_stored) continue;
+      if (match == kNone || !mapping.matches()[match].is_pair() || mapping.graph(0)[inner.index].is_stored)
+        continue;
       return owner_of(mapping.graph(1), mapping.matches()[match].nodes[1][0]) == b;
     }
   }

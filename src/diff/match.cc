@@ -52,8 +52,8 @@ bool is_isomorphism(const Mapping& mapping) {
   });
 }
 
-/// Whether the mapping takes weights that only their names tell apart for each other, as a for b and b for a. An
-/// exporter that numbers its weights may shift their names, but that closes no such cycle.
+/// Whether the mapping takes weights that only their names tell apart for each other, as a for b and b for a.
+/// An exporter that numbers its weights may shift their names, but that closes no such cycle.
 bool exchanges_weights(const Mapping& mapping) {
   std::unordered_map<Str, Str> renamed;
   for (const Match& match : mapping.matches()) {
@@ -91,7 +91,8 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   if (const Fit fit = has_names ? fit_of(mapping) : Fit(); fit.has_doubt) {
     match_weights(nameless);
     match_structure(nameless);
-    if (fit_of(nameless).score > fit.score + kNameCredit && !exchanges_weights(nameless)) mapping = std::move(nameless);
+    if (fit_of(nameless).score > fit.score + kNameCredit && !exchanges_weights(nameless))
+      mapping = std::move(nameless);
   }
   find_twins(mapping);
   match_spelled(mapping);

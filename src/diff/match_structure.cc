@@ -31,7 +31,8 @@ using Run = std::span<const Keyed>;
 Buckets<> detached_nodes(const Graph& graph) {
   return {graph.module().regions().size(), [&](auto add) {
             for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
-              if (graph[node].kind == Node::Kind::Op && graph.is_detached(node)) add(graph.body_of(node).index, node);
+              if (graph[node].kind == Node::Kind::Op && graph.is_detached(node))
+                add(graph.body_of(node).index, node);
             }
           }};
 }
@@ -108,8 +109,9 @@ class StructureMatcher {
       Lists lists = free_nodes_by(mapping_, [&](Side side, uint32_t node) {
         const Node& it = mapping_.graph(side)[node];
         const bool is_inner_argument = it.op == nullptr && it.value->block && it.value->block.index != 0;
-        const bool says_little = (it.is_stored && !mapping_.graph(side).users(node).empty()) ||
-                                 (!takes_detached_ && (mapping_.graph(side).is_detached(node) || is_inner_argument));
+        const bool says_little =
+            (it.is_stored && !mapping_.graph(side).users(node).empty()) ||
+            (!takes_detached_ && (mapping_.graph(side).is_detached(node) || is_inner_argument));
         return says_little ? 0 : mix(it.type, hash(feature(side, node)));
       });
       each_shared_key(lists, [&](Run as, Run bs) {

@@ -20,7 +20,8 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint64_t> numbers(graph.size());
   std::unordered_map<uint32_t, uint64_t> memories;  // By op: the uses of its memory that it must follow.
-  for (const ir::Hazard& hazard : graph.hazards()) memories[hazard.second.index] += mix(1, hazard.first.index);
+  for (const ir::Hazard& hazard : graph.hazards())
+    memories[hazard.second.index] += mix(1, hazard.first.index);
   for (uint32_t node : graph.order()) {
     const Node& it = graph[node];
     const Feature& feature = graph.features()[node];

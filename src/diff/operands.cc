@@ -63,8 +63,8 @@ void take_identical(const Mapping& mapping, std::array<std::vector<const Edge*>,
   }
 }
 
-/// The nodes that an operand comes from, looking through ops that only its own graph has. Each is given as its match,
-/// or if it is stored, as a hash of its contents.
+/// The nodes that an operand comes from, looking through ops that only its own graph has. Each is given as
+/// its match, or if it is stored, as a hash of its contents.
 std::vector<uint64_t> sources_of(const Mapping& mapping, Side side, const Edge& edge) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint64_t> sources;
@@ -91,8 +91,8 @@ bool share_a_source(const std::vector<uint64_t>& a, const std::vector<uint64_t>&
   return std::ranges::find_first_of(a, b) != a.end();
 }
 
-/// Moves into `pairs` the operands that are both stored or both not, and have a source in common; then for those that
-/// are just both stored or both not.
+/// Moves into `pairs` the operands that are both stored or both not, and have a source in common; then for
+/// those that are just both stored or both not.
 void take_related(const Mapping& mapping, std::array<std::vector<const Edge*>, 2>& edges,
                   std::vector<OperandPair>& pairs) {
   if (edges[0].size() * edges[1].size() > kMaxUnordered || edges[0].size() + edges[1].size() <= 2) return;

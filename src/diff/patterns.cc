@@ -111,9 +111,10 @@ class Summariser {
       const Detail& it = diff_.boundary[index];
       const bool is_port = it.where == "graph input" || it.where == "graph output";
       const std::string owner = it.where.substr(0, it.where.find(' '));
-      sorts[is_port                           ? it.where + (it.after.empty() ? " removed" : " added")
-            : it.aspect == Aspect::Annotation ? owner + " annotated"
-                                              : fmt::format("{}: {} changed", owner, it.key.empty() ? name_of(it.aspect) : it.key)]
+      sorts[is_port ? it.where + (it.after.empty() ? " removed" : " added")
+            : it.aspect == Aspect::Annotation
+                ? owner + " annotated"
+                : fmt::format("{}: {} changed", owner, it.key.empty() ? name_of(it.aspect) : it.key)]
           .push_back(index);
     }
     for (const auto& [sort, details] : sorts) {
@@ -123,7 +124,8 @@ class Summariser {
       if (details.size() > kMaxListed || std::ranges::any_of(details, is_long)) {
         std::map<std::string, size_t> keys;
         for (uint32_t index : details) ++keys[diff_.boundary[index].key];
-        found_[{rank, rank == Rank::Sweep ? sort + ": " + some_words(keys, ", ", false) : sort}] = {.count = details.size(), .boundary = details};
+        found_[{rank, rank == Rank::Sweep ? sort + ": " + some_words(keys, ", ", false) : sort}] = {
+            .count = details.size(), .boundary = details};
         continue;
       }
       for (uint32_t index : details) ++found_[{rank, diff_.boundary[index].text()}].count;
@@ -157,7 +159,8 @@ class Summariser {
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
       count(found_[{Rank::Rewrite, rewrite_text(change, with_stored)}], index);
       for (const Detail& detail : change.details) {
-        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding)
+        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand ||
+            detail.aspect == Aspect::Folding)
           add_detail(index, detail);  // New weights are no surprise.
       }
       return;
@@ -200,8 +203,9 @@ class Summariser {
       case Aspect::Layout:
       case Aspect::Stream:
       case Aspect::Place:
-        text = fmt::format("{} {} → {}", name_of(detail.aspect), detail.before.empty() ? "plain" : detail.before,
-                           detail.after.empty() ? "plain" : detail.after);
+        text =
+            fmt::format("{} {} → {}", name_of(detail.aspect), detail.before.empty() ? "plain" : detail.before,
+                        detail.after.empty() ? "plain" : detail.after);
         break;
       case Aspect::Folding:
         count(found_[{Rank::Fault, title + ": a folded constant is not what its ops compute"}], index);

@@ -6,8 +6,8 @@
 
 namespace irscope::diff {
 
-/// Regions have no names to go by, so two are taken for the same if they serve the same purpose and each holds more
-/// of the other's ops than any other region does.
+/// Regions have no names to go by, so two are taken for the same if they serve the same purpose and each
+/// holds more of the other's ops than any other region does.
 std::vector<std::pair<ir::RegionId, ir::RegionId>> regions_that_share_ops(const Mapping& mapping);
 
 ir::RegionId region_around(const ir::Module& module, const ir::Op& op);

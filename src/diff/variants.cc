@@ -49,22 +49,31 @@ void add_traits(const NewOp& op, uint32_t change, Part& part) {
 std::string clause_of(const std::string& name, const Group& odd, const Group& usual, bool is_rewrite) {
   const auto value_of = [](const Group& group) -> std::string {
     if (group.example == nullptr) return "";
-    return group.example->is_wiring ? "" : group.example->summary.empty() ? group.example->value : group.example->summary;
+    return group.example->is_wiring         ? ""
+           : group.example->summary.empty() ? group.example->value
+                                            : group.example->summary;
   };
   const bool is_wiring = odd.example != nullptr && odd.example->is_wiring;
-  const std::string other = 
-      value_of(usual).empty() ? "" : fmt::format(" ({} in {})", value_of(usual), counted(usual.changes.size(), "other"));
+  const std::string other = value_of(usual).empty() ? ""
+                                                    : fmt::format(" ({} in {})", value_of(usual),
+                                                                  counted(usual.changes.size(), "other"));
   if (!value_of(odd).empty()) return fmt::format("{} is {}{}", name, value_of(odd), other);
-  return fmt::format("{} {}{}", name, is_wiring ? "comes from elsewhere" : is_rewrite ? "is as the old ops had it" : "has its default", other);
+  return fmt::format("{} {}{}", name,
+                     is_wiring    ? "comes from elsewhere"
+                     : is_rewrite ? "is as the old ops had it"
+                                  : "has its default",
+                     other);
 }
 
 class VariantFinder {
  public:
-  VariantFinder(const Diff& diff, const Pattern& pattern) : pattern_(pattern), is_rewrite_(!diff.changes[pattern.changes[0]].before.empty()) {
+  VariantFinder(const Diff& diff, const Pattern& pattern)
+      : pattern_(pattern), is_rewrite_(!diff.changes[pattern.changes[0]].before.empty()) {
     for (uint32_t index : pattern.changes) {
       const Change& change = diff.changes[index];
       for (const NewOp& op : change.made_of) {
-        if (op.position != 0 && !op.is_minor) add_traits(op, index, parts_[{op.position, op.operands.size()}]);
+        if (op.position != 0 && !op.is_minor)
+          add_traits(op, index, parts_[{op.position, op.operands.size()}]);
       }
       for (const Replacement& it : change.replacements) {
         if (it.position == 0 || it.gist == 0) continue;
@@ -76,7 +85,8 @@ class VariantFinder {
       for (auto& [name, groups] : part.traits) {
         if (!name.starts_with("operand ")) add_the_rest(part, groups);
         each_odd_group(groups, [&, &name = name, &part = part](const Group& odd, const Group& usual) {
-          clauses_[{odd.changes, std::string(part.title)}].push_back(clause_of(name, odd, usual, is_rewrite_));
+          clauses_[{odd.changes, std::string(part.title)}].push_back(
+              clause_of(name, odd, usual, is_rewrite_));
         });
       }
     }
@@ -96,11 +106,12 @@ class VariantFinder {
         clauses[kMostClauses - 1] = fmt::format("{} more", clauses.size() - kMostClauses + 1);
         clauses.resize(kMostClauses);
       }
-      variants.push_back({.text = fmt::format("of those {}, {}: {}", with_commas(static_cast<int64_t>(pattern_.count)),
-                                              key.second, join(clauses, "; ")),
-                          .count = key.first.size(),
-                          .changes = key.first,
-                          .is_variant = true});
+      variants.push_back(
+          {.text = fmt::format("of those {}, {}: {}", with_commas(static_cast<int64_t>(pattern_.count)),
+                               key.second, join(clauses, "; ")),
+           .count = key.first.size(),
+           .changes = key.first,
+           .is_variant = true});
     }
     std::ranges::stable_sort(variants, {}, [](const Pattern& it) { return std::pair(it.count, it.text); });
     variants.resize(std::min(variants.size(), kMostVariants));
@@ -129,7 +140,8 @@ class VariantFinder {
     }
     const bool has_majority = 2 * usual->changes.size() > total;
     // Nothing says that ops which were only added should agree, unless many of them do.
-    if (is_rewrite_ ? groups.size() > kMostValues && !has_majority : !has_majority || total < kManyAdded) return;
+    if (is_rewrite_ ? groups.size() > kMostValues && !has_majority : !has_majority || total < kManyAdded)
+      return;
     for (const auto& [gist, group] : groups) {
       if (&group != usual) visit(group, *usual);
     }
@@ -145,7 +157,9 @@ class VariantFinder {
 }  // namespace
 
 std::vector<Pattern> variants_of(const Diff& diff, const Pattern& pattern) {
-  return pattern.changes.size() < 2 || diff.changes[pattern.changes[0]].twin ? std::vector<Pattern>() : VariantFinder(diff, pattern).patterns();
+  return pattern.changes.size() < 2 || diff.changes[pattern.changes[0]].twin
+             ? std::vector<Pattern>()
+             : VariantFinder(diff, pattern).patterns();
 }
 
 }  // namespace irscope::diff

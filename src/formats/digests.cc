@@ -31,8 +31,11 @@ void read_digests(ir::Builder& builder, size_t begin, size_t end) {
   const auto digests = digests_in(builder.source().bytes().substr(begin, end - begin));
   for (size_t i = 0; i < builder.value_count() && !digests.empty(); ++i) {
     ir::Value& value = builder[ir::ValueId(i)];
-    const auto found = value.role == ir::ValueRole::Weight && value.data == nullptr ? digests.find(value.name.view()) : digests.end();
-    if (found != digests.end()) value.data = builder.tensor({.type = value.type, .digest = builder.str(found->second)});
+    const auto found = value.role == ir::ValueRole::Weight && value.data == nullptr
+                           ? digests.find(value.name.view())
+                           : digests.end();
+    if (found != digests.end())
+      value.data = builder.tensor({.type = value.type, .digest = builder.str(found->second)});
   }
 }
 

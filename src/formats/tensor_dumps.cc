@@ -46,14 +46,19 @@ bool may_hold_numbers(std::string_view name, std::string_view bytes) {
   if (dot == 0 || (dot != std::string_view::npos && ir::is_among(name.substr(dot + 1), kOtherExtensions)))
     return false;
   const std::string_view start = bytes.substr(0, kLookedAt);
-  const auto is_control = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' ' && c != '\x1b') || c >= 0xF8; };
+  const auto is_control = [](unsigned char c) {
+    return c < '\t' || (c > '\r' && c < ' ' && c != '\x1b') || c >= 0xF8;
+  };
   const auto digits = std::ranges::count_if(start, [](char c) { return c >= '0' && c <= '9'; });
-  const bool is_numeric = digits > 0 && start.find_first_not_of("0123456789+-.,;eE[]() \t\r\nnaifNI") == std::string_view::npos;
-  return is_numeric || std::ranges::any_of(start, is_control) || name.ends_with(".bin") || name.ends_with(".raw");
+  const bool is_numeric =
+      digits > 0 && start.find_first_not_of("0123456789+-.,;eE[]() \t\r\nnaifNI") == std::string_view::npos;
+  return is_numeric || std::ranges::any_of(start, is_control) || name.ends_with(".bin") ||
+         name.ends_with(".raw");
 }
 
 /// For a file that no format takes. `fault` is why it could not be opened, if that is the reason.
-void note_unread(const FoundFile& found, std::string_view bytes, const std::string& fault, TensorListing& listing) {
+void note_unread(const FoundFile& found, std::string_view bytes, const std::string& fault,
+                 TensorListing& listing) {
   const std::string_view name = without_compression_suffix(base_name_of(found.name));
   const auto* format =
       std::ranges::find_if(kTensorFormats, [&](const auto* one) { return one->is_named(name); });
@@ -67,7 +72,9 @@ void note_unread(const FoundFile& found, std::string_view bytes, const std::stri
                              "something else",
                              (*format)->name));
   } else if (may_hold_numbers(name, bytes)) {
-    listing.unknown_files.push_back({.name = found.name, .place = found.place, .load = load_stretch(found.open, found.place, 0, bytes.size())});
+    listing.unknown_files.push_back({.name = found.name,
+                                     .place = found.place,
+                                     .load = load_stretch(found.open, found.place, 0, bytes.size())});
   } else {
     listing.passed_over.push_back(found.place);
   }
@@ -211,7 +218,9 @@ ir::TensorDump read_tensor_dump(const std::string& path) {
   });
   number_repeats(listing);
 
-  ir::TensorDump dump{.unknown_files = std::move(listing.unknown_files), .is_partial = listing.is_partial, .warnings = std::move(listing.warnings)};
+  ir::TensorDump dump{.unknown_files = std::move(listing.unknown_files),
+                      .is_partial = listing.is_partial,
+                      .warnings = std::move(listing.warnings)};
   dump.tensors.reserve(listing.entries.size());
   std::vector<std::string> formats;
   for (TensorListing::Entry& entry : listing.entries) {

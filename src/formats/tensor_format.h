@@ -41,7 +41,7 @@ struct TensorListing {
 
   std::list<Entry> entries;  ///< There may be very many, and a list grows and sorts without a second copy.
   std::vector<std::string> warnings;
-  std::vector<std::string> passed_over;  ///< The places of files that hold no tensor.
+  std::vector<std::string> passed_over;         ///< The places of files that hold no tensor.
   std::vector<ir::DumpedTensor> unknown_files;  ///< As in the dump.
   bool is_partial = false;
 };

@@ -119,7 +119,8 @@ class Dialect {
   virtual bool has_exact_numbers() const { return false; }
   /// Whether a type without a layout leaves it open, as opposed to having the plain one.
   virtual bool omits_layouts() const { return false; }
-  /// Whether the file names the slot of an operand, as in `clamp(x, min=y)`, as opposed to a schema naming it.
+  /// Whether the file names the slot of an operand, as in `clamp(x, min=y)`, as opposed to a schema naming
+  /// it.
   virtual bool has_keywords() const { return false; }
   /// Whether callers ask for the graph's outputs by name, as opposed to by position.
   virtual bool binds_outputs_by_name() const { return false; }

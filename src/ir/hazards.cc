@@ -58,7 +58,8 @@ class HazardFinder {
     });
     const SideEffect effect = module_.dialect().side_effect(op);
     if (effect.global.empty() || !effect.access.is_aliased || op.results.empty()) return;
-    const auto first = views_.try_emplace({body_around(module_, module_.id(op)), effect.global}, op.results[0]);
+    const auto first =
+        views_.try_emplace({body_around(module_, module_.id(op)), effect.global}, op.results[0]);
     buffers_.unite(first.first->second.index, op.results[0].index);
   }
 

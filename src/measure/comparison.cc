@@ -43,8 +43,9 @@ void compare_pair(ComparedTensor& pair, const Tolerance& tolerance, bool is_para
   try {
     const std::array payloads = {expected->load(), actual->load()};
     pair.difference = difference_of(elements_of(*expected, payloads[0]), elements_of(*actual, payloads[1]),
-                                  number_count(*expected), tolerance, is_parallel);
-    const bool fails = pair.difference.failures > 0 || (tolerance.tests_error() && pair.difference.is_over_limit);
+                                    number_count(*expected), tolerance, is_parallel);
+    const bool fails =
+        pair.difference.failures > 0 || (tolerance.tests_error() && pair.difference.is_over_limit);
     pair.status = fails ? Status::Differs : Status::Agrees;
   } catch (const Error& error) {
     pair.status = Status::Unreadable;
@@ -64,7 +65,9 @@ void compare_tensors(Comparison& comparison, const Tolerance& tolerance, bool st
   });
   for (size_t i = 0; i < tensors.size(); ++i) {
     if (goes_alone(i)) compare_pair(tensors[i], tolerance, true);
-    if (!stops || tensors[i].status == Status::Agrees || tensors[i].status == Status::Unreadable || i + 1 == tensors.size()) continue;
+    if (!stops || tensors[i].status == Status::Agrees || tensors[i].status == Status::Unreadable ||
+        i + 1 == tensors.size())
+      continue;
     comparison.notes.push_back("stopped at the first difference, before " +
                                counted(tensors.size() - i - 1, "more tensor"));
     tensors.resize(i + 1);

@@ -28,7 +28,8 @@ struct ComparedTensor {
   uint32_t spoiler = kNone;  ///< The worst of its inputs that a root has spoiled, if it is off itself.
 
   // Set by `find_spans`, for a root.
-  /// The ops that lie between it and the compared tensors before it, its own first. Any of them may be at fault.
+  /// The ops that lie between it and the compared tensors before it, its own first. Any of them may be at
+  /// fault.
   std::vector<ir::OpId> span;
   /// The names of the inputs that it is made from and that were not compared. They too may be the cause.
   std::vector<std::string> unchecked_inputs;

@@ -61,7 +61,9 @@ std::string_view verdict_of(const ComparedTensor& tensor) {
 
 std::string label_of(const ComparedTensor& tensor) {
   const ir::DumpedTensor& dumped = tensor.tensor();
-  return dumped.id && !dumped.value_name.empty() && dumped.value_name != dumped.name ? dumped.name + " " + dumped.value_name : dumped.name;
+  return dumped.id && !dumped.value_name.empty() && dumped.value_name != dumped.name
+             ? dumped.name + " " + dumped.value_name
+             : dumped.name;
 }
 
 double error_of_inputs(const Comparison& comparison, const ComparedTensor& tensor) {
@@ -97,15 +99,14 @@ table::Table comparison_table(const Comparison& comparison, const ir::Module* mo
     const auto figure = [](bool is_known, double number) {
       return is_known ? table::Cell(table::Figure{number}) : table::Cell();
     };
-    table.rows.push_back({label_of(it), op ? (*module)[op].type.string() : it.tensor().op_type,
-                          std::string(verdict_of(it)), figure(it.is_compared(), found.error),
-                          figure(!it.inputs.empty(), error_of_inputs(comparison, it)),
-                          has_figures ? table::Cell(static_cast<int64_t>(found.failures)) : table::Cell(),
-                          figure(has_figures, found.max_abs), figure(has_figures, found.max_rel),
-                          table::cell_of(found.cosine, table::Unit::Fraction), pair_text(it, found.first),
-                          pair_text(it, found.worst), counts_text(found.nans), counts_text(found.infinities),
-                          both_text(it, [](const ir::DumpedTensor& side) { return side.dtype; }),
-                          both_text(it, dims_text)});
+    table.rows.push_back(
+        {label_of(it), op ? (*module)[op].type.string() : it.tensor().op_type, std::string(verdict_of(it)),
+         figure(it.is_compared(), found.error), figure(!it.inputs.empty(), error_of_inputs(comparison, it)),
+         has_figures ? table::Cell(static_cast<int64_t>(found.failures)) : table::Cell(),
+         figure(has_figures, found.max_abs), figure(has_figures, found.max_rel),
+         table::cell_of(found.cosine, table::Unit::Fraction), pair_text(it, found.first),
+         pair_text(it, found.worst), counts_text(found.nans), counts_text(found.infinities),
+         both_text(it, [](const ir::DumpedTensor& side) { return side.dtype; }), both_text(it, dims_text)});
     std::vector<uint32_t>& ops = table.ops.emplace_back();
     for (ir::OpId member : it.span) ops.push_back(member.index);
     if (op && ops.empty()) ops.push_back(op.index);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cmath>
 #include <random>
 
@@ -59,6 +60,60 @@ TEST(Elements, MasksAgreeAndNansNever) {
   EXPECT_EQ(apart({1}, {NAN}).error, INFINITY);
 }
 
+TEST(Elements, SmallNumbersAreHeldToTheirRelativeError) {
+  EXPECT_TRUE(apart({1e-5F, 2e-5F}, {-1e-5F, -2e-5F}).is_over_limit);
+  EXPECT_FALSE(apart({1e-5F, 2e-5F}, {1.0001e-5F, 2e-5F}).is_over_limit);
+  EXPECT_TRUE(apart({0, 0}, {1e-5F, 0}).is_over_limit);
+  EXPECT_FALSE(apart({0, 0}, {1e-9F, 0}).is_over_limit);
+}
+
+/// The nearest bfloat16, with ties away from zero.
+uint16_t to_bfloat16(float number) { return (std::bit_cast<uint32_t>(number) + 0x8000) >> 16; }
+
+TEST(Elements, CorrectRoundingPassesAtEveryScaleAndAFewPercentMoreDoesNot) {
+  std::mt19937 random(2);
+  std::normal_distribution<float> normal;
+  for (int power = -20; power <= 20; power += 4) {
+    std::vector<float> exact(100);
+    std::ranges::generate(exact, [&] { return normal(random) * std::pow(10.0F, static_cast<float>(power)); });
+    const auto rounded = [&](float factor, const Tolerance& tolerance) {
+      std::vector<uint16_t> narrow(exact.size());
+      std::ranges::transform(exact, narrow.begin(),
+                             [&](float number) { return to_bfloat16(number * factor); });
+      return apart("float32", exact, "bfloat16", narrow, tolerance);
+    };
+    EXPECT_EQ(rounded(1, {}).failures, 0) << power;
+    EXPECT_FALSE(rounded(1, {}).is_over_limit) << power;
+    EXPECT_TRUE(rounded(1.03F, {}).is_over_limit) << power;
+    EXPECT_GT(rounded(1, {.rtol = 1e-3}).failures, 0) << power;
+  }
+}
+
+TEST(Elements, UnderflowPassesUntilItTakesTheTensor) {
+  // The smallest float16 is 6e-8, and the pattern counts in those.
+  EXPECT_FALSE((apart<float, uint16_t>("float32", {1e-6F}, "float16", {17}).is_over_limit));
+  EXPECT_TRUE((apart<float, uint16_t>("float32", {1e-6F}, "float16", {19}).is_over_limit));
+  EXPECT_TRUE((apart<float, uint16_t>("float32", {1e-8F}, "float16", {0}).is_over_limit));
+}
+
+TEST(Elements, AMaskThatWasNarrowedAgreesAndHidesNothing) {
+  for (const auto& [wide, narrow] : {std::pair(-3.4e38F, -65504.0F),
+                                     {-1e9F, -65504},
+                                     {-3.4e38F, -INFINITY},
+                                     {-INFINITY, -65504},
+                                     {-65504, -65504}}) {
+    std::vector<float> expected(5000, wide);
+    std::vector<float> actual(5000, narrow);
+    expected[0] = actual[0] = 1e-5F;
+    EXPECT_EQ(apart(expected, actual).failures, 0) << wide;
+    EXPECT_EQ(apart(expected, actual).error, 0) << wide;
+    actual[0] = 2e-5F;
+    EXPECT_EQ(apart(expected, actual).error, 1) << wide;
+  }
+  EXPECT_EQ(apart({-3.4e38F, -1e9F, 1e9F, 3e38F}, {65504, -2e9F, 65504, INFINITY}).failures, 4);
+  EXPECT_EQ(apart({-3.4e38F}, {-65504}, {.max_err = 1e-3}).failures, 1);
+}
+
 /// The vector path for float32 gives what the plain one gives for the same numbers as float64.
 TEST(Elements, TheQuickPathAgrees) {
   std::mt19937 random(1);
@@ -106,11 +161,19 @@ ir::TensorDump dump_of(const Values& values) {
   return dump;
 }
 
-std::string verdicts(const Values& expected, const Values& actual, const RunGraphs& graphs) {
-  const std::array dumps = {dump_of(expected), dump_of(actual)};
+Comparison compared(const std::array<ir::TensorDump, 2>& dumps, const RunGraphs& graphs,
+                    const Tolerance& tolerance = {}) {
   Comparison comparison = pair_tensors(dumps[0], dumps[1], graphs);
-  compare_tensors(comparison, {}, false);
-  find_roots(comparison, graphs.expected, {});
+  compare_tensors(comparison, tolerance, false);
+  find_roots(comparison, graphs.expected, tolerance);
+  find_spans(comparison, graphs.expected);
+  return comparison;
+}
+
+std::string verdicts(const Values& expected, const Values& actual, const RunGraphs& graphs,
+                     const Tolerance& tolerance = {}) {
+  const std::array dumps = {dump_of(expected), dump_of(actual)};
+  const Comparison comparison = compared(dumps, graphs, tolerance);
   std::string text;
   for (const ComparedTensor& it : comparison.tensors) {
     if (verdict_of(it) != "ok")
@@ -129,12 +192,64 @@ TEST(Roots, AreWhereTheErrorStarts) {
     return verdicts(expected, changes, {&graph, &graph});
   };
   EXPECT_EQ(after({}), "");
-  EXPECT_EQ(after({{"a", 1.5e-5F}, {"b", 1.5F}, {"d", 2}}),
-            "a: root; b: spoiled; d: spoiled; ");  // a passes the test.
+  EXPECT_EQ(after({{"a", 1.5e-5F}, {"b", 1.5F}, {"d", 2}}), "a: root; b: spoiled; d: spoiled; ");
   EXPECT_EQ(after({{"b", 2}, {"c", NAN}, {"d", NAN}}), "b: root; c: root; d: spoiled; ");
   EXPECT_EQ(after({{"a", 2}, {"d", 2}}, "b"), "a: root; d: spoiled; ");
   EXPECT_EQ(after({{"x", 2}, {"c", 2}}), "x: root input; c: spoiled; ");
   EXPECT_EQ(after({{"a", 1.01e-5F}, {"b", 2}, {"e", 1}}), "a: root; b: root; e: only actual; ");
+}
+
+TEST(Roots, NameTheSpanWhereAnInputWasNotCompared) {
+  const ir::Module graph = diamond();
+  const std::array dumps = {dump_of({{"c", 1}, {"d", 1}}), dump_of({{"c", 1}, {"d", 2}})};
+  const Comparison comparison = compared(dumps, {&graph, &graph});
+  const ComparedTensor& sum = comparison.tensors[1];
+  std::vector<std::string> types(sum.span.size());
+  std::ranges::transform(sum.span, types.begin(), [&](ir::OpId op) { return graph[op].type.string(); });
+  EXPECT_EQ(verdict_of(sum), "first seen");
+  EXPECT_THAT(types, ElementsAre("Add", "Neg", "Abs"));
+  EXPECT_THAT(sum.unchecked_inputs, ElementsAre("x"));
+}
+
+TEST(Roots, AClampedMaskIsNoneEvenWhereItFailsTheUsersTest) {
+  const ir::Module graph = diamond();
+  const Values wide = {{"x", 1}, {"a", 1}, {"b", -3.4e38F}};
+  const Values narrow = {{"x", 1}, {"a", 1}, {"b", -65504}};
+  EXPECT_EQ(verdicts(wide, narrow, {&graph, &graph}), "");
+  EXPECT_EQ(verdicts(wide, narrow, {&graph, &graph}, {.max_err = 1e-2}), "b: differs; ");
+}
+
+TEST(Roots, RoundingIsStillRoundingOnceItIsCastBack) {
+  const ir::Module graph = diamond();
+  const auto last_verdict = [&](float widened) {
+    std::array dumps = {dump_of({{"a", 1.003F}, {"b", 1.003F}}), dump_of({{"a", 0}, {"b", widened}})};
+    dumps[1].tensors[0].dtype = "bfloat16";
+    dumps[1].tensors[0].load = [] { return ir::Payload::of(raw_bytes<uint16_t>({to_bfloat16(1.003F)})); };
+    return std::string(verdict_of(compared(dumps, {&graph, &graph}).tensors[1]));
+  };
+  EXPECT_EQ(last_verdict(1), "ok");
+  EXPECT_EQ(last_verdict(1.1F), "root");
+}
+
+TEST(Pairing, AnOutputThatOneRunLacksIsNotLeftOut) {
+  const ir::Module before = diamond();
+  const ir::Module after = diamond("renamed");
+  const diff::Diff changes = diff::compare(diff::Graph(before), diff::Graph(after));
+  EXPECT_EQ(verdicts({{"a", 1}, {"c", 1}, {"d", 1}}, {{"a", 1}}, {&before, &after, &changes}),
+            "d: only expected; ");
+}
+
+TEST(Pairing, AFusedOpsResultGoesWithTheOpThatItStandsFor) {
+  std::array dumps = {dump_of({{"net_conv:0", -1}, {"net_relu:0", 0}}),
+                      dump_of({{"net/conv:0", 0}, {"net/conv:in0", 5}})};
+  dumps[1].format = "ascend-dump";
+  dumps[1].tensors[0].op_name = "net/conv";
+  dumps[1].tensors[0].value_name = "net/relu:0";
+  dumps[1].tensors[1].is_operand = true;
+  const Comparison comparison = compared(dumps, {});
+  ASSERT_EQ(comparison.tensors.size(), 2);
+  EXPECT_EQ(verdict_of(comparison.tensors[0]), "only expected");
+  EXPECT_EQ(verdict_of(comparison.tensors[1]), "ok");
 }
 
 TEST(Roots, PairsTensorsOfTwoStagesThroughTheDiff) {

@@ -192,10 +192,12 @@ class Scan {
  private:
   bool is_over_limit(size_t count) const {
     if (has_broken_) return true;
-    if (sums_.expected == 0) return std::sqrt(sums_.difference / std::max<size_t>(count, 1)) > found_.limit * kNoiseNearZero;
+    if (sums_.expected == 0)
+      return std::sqrt(sums_.difference / std::max<size_t>(count, 1)) > found_.limit * kNoiseNearZero;
     const double underflow = std::max(underflow_error(*sides_[0].coding), underflow_error(*sides_[1].coding));
     const long double allowed = found_.limit * std::sqrt(sums_.expected) + std::sqrt(count) * underflow;
-    return found_.error > found_.limit && (found_.error >= kMostUnderflow || std::sqrt(sums_.difference) > allowed);
+    return found_.error > found_.limit &&
+           (found_.error >= kMostUnderflow || std::sqrt(sums_.difference) > allowed);
   }
 
   bool add_quickly(size_t begin) {
@@ -204,7 +206,8 @@ class Scan {
     const auto is_middling = [](float size) { return size == 0 || (size > 1e-15F && size < 1e17F); };
     const bool has_news = block.max_score > found_.worst_score || (block.failures > 0 && !found_.first);
     const bool may_hold_mask = block.largest >= kSmallMaskValue || is_near(block.largest, kLargestHalf);
-    if (has_news || may_hold_mask || !is_middling(block.largest) || !is_middling(block.max_abs) || std::isnan(block.sums[3]))
+    if (has_news || may_hold_mask || !is_middling(block.largest) || !is_middling(block.max_abs) ||
+        std::isnan(block.sums[3]))
       return false;
     found_.failures += block.failures;
     found_.max_abs = std::max<double>(found_.max_abs, block.max_abs);

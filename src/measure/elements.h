@@ -17,7 +17,8 @@ struct ElementPair {
 /// Equal infinities pass the element test, and a NaN never does.
 struct Difference {
   size_t failures = 0;
-  /// Those of the failures that are a mask which float16 has clamped. Only a test that the user chose has any.
+  /// Those of the failures that are a mask which float16 has clamped. Only a test that the user chose has
+  /// any.
   size_t mask_failures = 0;
   std::optional<ElementPair> first;  ///< That fails.
   std::optional<ElementPair> worst;  ///< By the test's own measure; nothing if all are equal.

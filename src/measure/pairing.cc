@@ -50,7 +50,10 @@ std::map<ir::ValueId, ir::ValueId> counterparts(const RunGraphs& graphs) {
 class Partners {
  public:
   Partners(const ir::TensorDump& expected, const ir::TensorDump& actual)
-      : expected_(expected.tensors), actual_(actual.tensors), is_taken_(expected_.size()), partners_(actual_.size(), kNone) {}
+      : expected_(expected.tensors),
+        actual_(actual.tensors),
+        is_taken_(expected_.size()),
+        partners_(actual_.size(), kNone) {}
 
   /// A key is had from a tensor and its index. An empty one pairs nothing, and nor does one that two of the
   /// expected tensors have.
@@ -83,8 +86,10 @@ class Partners {
 
 /// A graph with the value of each tensor that its run dumped.
 struct RunGraph {
-  RunGraph(const ir::TensorDump& dump, const ir::Module& graph) : module(graph), values(values_of(dump, graph)) {
-    for (const auto& [name, value] : ir::summarize(graph).outputs) output_positions.try_emplace(value, output_count++);
+  RunGraph(const ir::TensorDump& dump, const ir::Module& graph)
+      : module(graph), values(values_of(dump, graph)) {
+    for (const auto& [name, value] : ir::summarize(graph).outputs)
+      output_positions.try_emplace(value, output_count++);
   }
 
   const ir::Module& module;
@@ -95,21 +100,29 @@ struct RunGraph {
 
 /// "[0]" for the part "y[0]" of the value "y", and nothing for a whole value.
 std::string part_of(const ir::DumpedTensor& tensor, const ir::Value& value) {
-  return !value.name.empty() && tensor.name.starts_with(value.name.string() + "[") ? tensor.name.substr(value.name.view().size()) : "";
+  return !value.name.empty() && tensor.name.starts_with(value.name.string() + "[")
+             ? tensor.name.substr(value.name.view().size())
+             : "";
 }
 
 /// A name that both graphs give to a value is surer than any match.
 std::vector<uint32_t> partners_through_diff(const ir::TensorDump& expected, const ir::TensorDump& actual,
-                                            const RunGraphs& graphs, const RunGraph& before, const RunGraph& after) {
+                                            const RunGraphs& graphs, const RunGraph& before,
+                                            const RunGraph& after) {
   const auto name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return tensor.name; };
   const auto graph_name = [&](const ir::DumpedTensor& tensor, uint32_t i) {
     const ir::ValueId id = before.values[i];
-    return id && before.module[id].name.string() + part_of(tensor, before.module[id]) == tensor.name ? tensor.name : "";
+    return id && before.module[id].name.string() + part_of(tensor, before.module[id]) == tensor.name
+               ? tensor.name
+               : "";
   };
   const auto output_in = [](const RunGraph& run) {
     return [&run](const ir::DumpedTensor& tensor, uint32_t i) {
-      const auto found = run.values[i] ? run.output_positions.find(run.values[i]) : run.output_positions.end();
-      return found != run.output_positions.end() ? std::to_string(found->second) + part_of(tensor, run.module[run.values[i]]) : "";
+      const auto found =
+          run.values[i] ? run.output_positions.find(run.values[i]) : run.output_positions.end();
+      return found != run.output_positions.end()
+                 ? std::to_string(found->second) + part_of(tensor, run.module[run.values[i]])
+                 : "";
     };
   };
   const auto value = [&](const ir::DumpedTensor& tensor, uint32_t i) {
@@ -118,7 +131,9 @@ std::vector<uint32_t> partners_through_diff(const ir::TensorDump& expected, cons
   };
   const auto earlier_value = [&, earlier = counterparts(graphs)](const ir::DumpedTensor& tensor, uint32_t i) {
     const auto found = earlier.find(after.values[i]);
-    return found != earlier.end() ? std::to_string(found->second.index) + part_of(tensor, after.module[found->first]) : "";
+    return found != earlier.end()
+               ? std::to_string(found->second.index) + part_of(tensor, after.module[found->first])
+               : "";
   };
   const auto stray_name = [&](const ir::DumpedTensor& tensor, uint32_t i) {
     return before.values[i] || tensor.is_operand || tensor.id ? "" : tensor.name;
@@ -135,7 +150,9 @@ std::vector<uint32_t> partners_through_diff(const ir::TensorDump& expected, cons
 std::vector<uint32_t> partners_by_name(const ir::TensorDump& expected, const ir::TensorDump& actual) {
   if (expected.tensors.size() == 1 && actual.tensors.size() == 1) return {0};
   const auto name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return tensor.name; };
-  const auto file_name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) { return as_file_name(tensor.name); };
+  const auto file_name = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) {
+    return as_file_name(tensor.name);
+  };
   // A fused op keeps the name of its first op, and its result says which of the model's it stands for.
   const auto origin = [](const ir::DumpedTensor& tensor, uint32_t /*index*/) {
     return tensor.op_name.empty() || tensor.is_operand ? "" : as_file_name(tensor.value_name);
@@ -162,7 +179,9 @@ void sort_as_made(std::vector<ComparedTensor>& tensors, const ir::Module& module
   });
 }
 
-bool has_operands(const ir::TensorDump& dump) { return std::ranges::any_of(dump.tensors, &ir::DumpedTensor::is_operand); }
+bool has_operands(const ir::TensorDump& dump) {
+  return std::ranges::any_of(dump.tensors, &ir::DumpedTensor::is_operand);
+}
 
 bool have_same_bytes(const ir::DumpedTensor& expected, const ir::DumpedTensor& actual) {
   try {
@@ -186,20 +205,25 @@ void add_unknown_files(const ir::TensorDump& expected, const ir::TensorDump& act
     }
     ComparedTensor& row = comparison.tensors.emplace_back(ComparedTensor{sides, Status::Unreadable});
     row.error_message = printable(row.tensor().place) + ": it is of no known format, and the other dump " +
-                        (has_both ? "has other bytes in it" : "lacks it") + "; save it as .npy, or move it away if it is no tensor";
+                        (has_both ? "has other bytes in it" : "lacks it") +
+                        "; save it as .npy, or move it away if it is no tensor";
   }
-  if (same > 0) comparison.notes.push_back("both dumps have the same bytes in " + counted(same, "file") + " of no known format");
+  if (same > 0)
+    comparison.notes.push_back("both dumps have the same bytes in " + counted(same, "file") +
+                               " of no known format");
 }
 
 }  // namespace
 
-Comparison pair_tensors(const ir::TensorDump& expected, const ir::TensorDump& actual, const RunGraphs& graphs) {
+Comparison pair_tensors(const ir::TensorDump& expected, const ir::TensorDump& actual,
+                        const RunGraphs& graphs) {
   std::optional<RunGraph> before;
   std::optional<RunGraph> after;
   if (graphs.expected != nullptr) before.emplace(expected, *graphs.expected);
   if (graphs.diff != nullptr) after.emplace(actual, *graphs.actual);
   const std::vector<uint32_t> partners =
-      before && after ? partners_through_diff(expected, actual, graphs, *before, *after) : partners_by_name(expected, actual);
+      before && after ? partners_through_diff(expected, actual, graphs, *before, *after)
+                      : partners_by_name(expected, actual);
   std::vector<const ir::DumpedTensor*> counterpart(expected.tensors.size());
   for (size_t i = 0; i < partners.size(); ++i) {
     if (partners[i] != kNone) counterpart[partners[i]] = &actual.tensors[i];
@@ -227,9 +251,11 @@ Comparison pair_tensors(const ir::TensorDump& expected, const ir::TensorDump& ac
   }
   if (graphs.expected != nullptr) sort_as_made(tensors, *graphs.expected);
   if (rewritten > 0)
-    comparison.notes.push_back("left out " + counted(rewritten, "tensor") + " with no counterpart in the other graph's run");
+    comparison.notes.push_back("left out " + counted(rewritten, "tensor") +
+                               " with no counterpart in the other graph's run");
   if (operand_copies > 0)
-    comparison.notes.push_back("left out " + counted(operand_copies, "copied operand") + ", since the other dump has results only");
+    comparison.notes.push_back("left out " + counted(operand_copies, "copied operand") +
+                               ", since the other dump has results only");
   add_unknown_files(expected, actual, comparison);
   return comparison;
 }

@@ -45,7 +45,9 @@ Dependencies dependencies_in(const ir::Module& module, Comparison& comparison) {
     ComparedTensor& it = comparison.tensors[i];
     if (!it.value || !it.is_compared()) continue;
     // The worst part of a sequence stands for all of it.
-    const auto badness = [&](uint32_t part) { return std::pair(comparison.tensors[part].status, comparison.tensors[part].difference.error); };
+    const auto badness = [&](uint32_t part) {
+      return std::pair(comparison.tensors[part].status, comparison.tensors[part].difference.error);
+    };
     uint32_t& chosen = found.tensors[it.value.index];
     if (chosen == kNone || badness(i) > badness(chosen)) chosen = i;
     it.is_placed = true;
@@ -117,8 +119,14 @@ class RootFinder {
   bool fails(uint32_t tensor) const {
     const ComparedTensor& pair = comparison_.tensors[tensor];
     const Difference& found = pair.difference;
-    const bool is_only_masks = found.mask_failures > 0 && found.failures == found.mask_failures && !found.is_over_limit;
+    const bool is_only_masks =
+        found.mask_failures > 0 && found.failures == found.mask_failures && !found.is_over_limit;
     return pair.status != ComparedTensor::Status::Agrees && !is_only_masks;
+  }
+
+  /// It may fail on its relative error all the same.
+  bool passes_elements(uint32_t tensor) const {
+    return !fails(tensor) || !comparison_.tensors[tensor].difference.first;
   }
 
   bool has_excess(uint32_t tensor) const {
@@ -131,7 +139,8 @@ class RootFinder {
   /// limit, for as long as its error is only the one that it was handed.
   void inherit_limit(ComparedTensor& pair) const {
     Difference& found = pair.difference;
-    if (tolerance_.has_element_test() || pair.status > ComparedTensor::Status::Differs || !pair.is_float()) return;
+    if (tolerance_.has_element_test() || pair.status > ComparedTensor::Status::Differs || !pair.is_float())
+      return;
     double limit = 0;
     for (uint32_t input : pair.inputs) {
       if (!fails(input) && found.error <= kSuddenGrowth * error(input))
@@ -167,9 +176,10 @@ class RootFinder {
     ComparedTensor& it = comparison_.tensors[tensor];
     it.inputs = std::exchange(node.nearest, {tensor});
     inherit_limit(it);
-    const bool is_new_failure = fails(tensor) && std::ranges::all_of(it.inputs, [&](uint32_t input) {
-                                  return !fails(input) && error(tensor) > kSuddenGrowth * error(input);
-                                });
+    const bool is_new_failure =
+        fails(tensor) && std::ranges::all_of(it.inputs, [&](uint32_t input) {
+          return passes_elements(input) && error(tensor) > kSuddenGrowth * error(input);
+        });
     it.is_root = (has_excess(tensor) && !node.is_after_excess) || is_new_failure;
     if (!it.is_root && (fails(tensor) || has_excess(tensor))) it.spoiler = node.spoiler;
     if (it.is_root || it.spoiler != kNone) node.spoiler = tensor;

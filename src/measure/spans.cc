@@ -1,5 +1,5 @@
-// A root is the first compared tensor that is wrong. The fault may lie in any op since the last ones that were
-// right.
+// A root is the first compared tensor that is wrong. The fault may lie in any op since the last ones that
+// were right.
 
 #include <algorithm>
 #include <deque>
@@ -13,7 +13,8 @@ namespace {
 
 bool computes(const ir::Op& op) {
   using enum ir::OpKind;
-  return !op.is_syntax && op.kind != Input && op.kind != Parameter && op.kind != Constant && op.kind != Argument && op.kind != Yield;
+  return !op.is_syntax && op.kind != Input && op.kind != Parameter && op.kind != Constant &&
+         op.kind != Argument && op.kind != Yield;
 }
 
 /// Walks back from the root, the nearest ops first. An op with regions stands for all that is in them.
@@ -57,7 +58,8 @@ void find_spans(Comparison& comparison, const ir::Module* module) {
     if (module != nullptr) {
       find_span(root, *module, compared_values);
     } else if (const auto& inputs = root.tensor().inputs) {
-      std::ranges::copy_if(*inputs, std::back_inserter(root.unchecked_inputs), [&](const std::string& name) { return !compared_names.contains(name); });
+      std::ranges::copy_if(*inputs, std::back_inserter(root.unchecked_inputs),
+                           [&](const std::string& name) { return !compared_names.contains(name); });
     }
   }
 }

@@ -28,7 +28,8 @@ std::vector<Fact> Node::port(std::string_view name) const {
 }
 
 void Node::note_indices(size_t slot, Size count, std::string_view port) {
-  const auto named = std::ranges::find_if(op_.operands, [&](const ir::Operand& operand) { return !port.empty() && operand.port == port; });
+  const auto named = std::ranges::find_if(
+      op_.operands, [&](const ir::Operand& operand) { return !port.empty() && operand.port == port; });
   if (named != op_.operands.end()) slot = named - op_.operands.begin();
   if (has(slot) && count.is_number() && count.number() > 0)
     index_uses.push_back({module_.id(op_), static_cast<uint32_t>(slot), count.number()});

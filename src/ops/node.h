@@ -82,8 +82,8 @@ class Node {
   /// What was given for the first result, which the op must have.
   const Fact& given() const { return results_.front(); }
 
-  /// Says that an operand holds indices below `count`: the one of that port if there is one, or else the one in
-  /// that slot.
+  /// Says that an operand holds indices below `count`: the one of that port if there is one, or else the one
+  /// in that slot.
   void note_indices(size_t slot, Size count, std::string_view port = {});
 
   Work work;

@@ -102,7 +102,8 @@ Query::Query(std::string text) : text_(std::move(text)) {
 }
 
 bool Query::tests_types() const {
-  return std::ranges::any_of(steps_, [](const std::vector<Term>& step) { return std::ranges::any_of(step, &Term::tests_types); });
+  return std::ranges::any_of(
+      steps_, [](const std::vector<Term>& step) { return std::ranges::any_of(step, &Term::tests_types); });
 }
 
 std::vector<Match> Query::find(const ir::Module& module, Types types) const {

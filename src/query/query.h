@@ -20,8 +20,8 @@ class Query {
   const std::string& text() const { return text_; }
 
   /// In the order of the file. A query that is exactly the name of some ops gives those, whatever else it
-  /// could mean, so that any name can be pasted in. Safe to call from several threads. If it tests types and is given
-  /// none, it infers them.
+  /// could mean, so that any name can be pasted in. Safe to call from several threads. If it tests types and
+  /// is given none, it infers them.
   std::vector<Match> find(const ir::Module& module, Types types = {}) const;
   bool tests_types() const;
 

@@ -51,8 +51,9 @@ TEST(Query, Fields) {
   EXPECT_EQ(found("attr:axis"), "Softmax");
   EXPECT_EQ(found("attr:axis=1"), "");
   EXPECT_EQ(found("attr:perm=[0, 2, 1]"), "Transpose");
-  EXPECT_EQ(found("dtype:float16"), "Mul");
-  EXPECT_EQ(found("shape:1x?x8") + found("shape:[1, n, *]") + found("shape:1×n×8"), "MulMulMul");
+  EXPECT_EQ(found("dtype:float16"), "Mul Softmax Transpose");
+  EXPECT_EQ(found("shape:1x?x8") + found("shape:[1, n, *]") + found("shape:1×n×8"),
+            "Mul SoftmaxMul SoftmaxMul Softmax");
   EXPECT_EQ(found("shape:1x8"), "");
   EXPECT_EQ(found(R"(re:layers\.\d\d)") + found("/qk$/"), "SoftmaxMatMul");
   EXPECT_EQ(found("id:1"), "Mul");
@@ -75,7 +76,8 @@ TEST(Query, AnExactNameWinsWhenPicking) {
 }
 
 TEST(Query, ForgivesOrPointsOutOtherSpellings) {
-  EXPECT_EQ(found("dtype:fp16") + found("dtype:half") + found("dtype:f32"), "MulMul");
+  EXPECT_EQ(found("dtype:fp16") + found("dtype:half") + found("dtype:f32"),
+            "Mul Softmax TransposeMul Softmax Transpose");
   const ir::Module module =
       formats::read_last(Source::open(IRSCOPE_ROOT "/examples/passes/0_Imported.relay"));
   EXPECT_EQ(found("head.weight", module), "nn.dense");
@@ -91,6 +93,17 @@ TEST(Query, BadOnesSayWhy) {
   EXPECT_THAT([] { found("MatMul >"); }, fails_with("needs an op on each side"));
   EXPECT_THAT([] { found("type: Mul"); }, fails_with("'type:' needs a value"));
   EXPECT_THAT([] { found("\"abc"); }, fails_with("column 1 is not closed"));
+}
+
+TEST(Query, TestsTypesThatOnlyInferenceKnows) {
+  const ir::Module module = Model(Graph()
+                                      .input("x", tensor_type(kFloat, {2, 3}))
+                                      .node(Node("Relu", {"x"}, {"a"}))
+                                      .node(Node("Transpose", {"a"}, {"b"}))
+                                      .node(Node("Cast", {"b"}, {"c"}).integer("to", kFloat16)))
+                                .read();
+  EXPECT_EQ(found("!dtype:float32", module), "Cast");
+  EXPECT_EQ(found("shape:3x2", module), "Transpose Cast");
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ class Term {
 
   bool is_plain_text() const { return field_ == Field::Text && !is_negated_; }
 
-  bool tests_types() const { return field_ == Field::Dtype || field_ == Field::Shape || field_ == Field::Layout; }
+  bool tests_types() const {
+    return field_ == Field::Dtype || field_ == Field::Shape || field_ == Field::Layout;
+  }
 
   /// Clears the flag of each op that fails the test. `types` may be empty unless it tests them.
   void narrow(const ir::Module& module, Types types, std::vector<bool>& passes) const;

@@ -40,7 +40,8 @@ void write_recipe_fields(const ir::Module& after, const diff::Change& change, Js
   if (change.made_of.empty() && change.replacements.empty()) return;
   const auto write_traits = [&](std::string_view name, const std::vector<diff::Trait>& traits) {
     json.key(name).begin_array();
-    for (const diff::Trait& it : traits) json.begin_object().field("key", it.key).field("value", it.value).end_object();
+    for (const diff::Trait& it : traits)
+      json.begin_object().field("key", it.key).field("value", it.value).end_object();
     json.end_array();
   };
   json.key("made_of").begin_array();
@@ -54,7 +55,12 @@ void write_recipe_fields(const ir::Module& after, const diff::Change& change, Js
   }
   json.end_array().key("replacements").begin_array();
   for (const diff::Replacement& it : change.replacements)
-    json.begin_object().field("before", it.before).field("after", it.after).key("users").strings(it.users).end_object();
+    json.begin_object()
+        .field("before", it.before)
+        .field("after", it.after)
+        .key("users")
+        .strings(it.users)
+        .end_object();
   json.end_array();
 }
 

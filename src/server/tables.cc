@@ -13,10 +13,12 @@ constexpr size_t kMostRows = 1000;
 constexpr size_t kMostOpsOfRow = 200;
 
 /// `running` goes by row, and stands for the column "running share".
-void write_row(const table::Table& table, const std::vector<table::Cell>& running, uint32_t row, JsonWriter& json) {
+void write_row(const table::Table& table, const std::vector<table::Cell>& running, uint32_t row,
+               JsonWriter& json) {
   json.begin_object().field("index", row).key("cells").begin_array();
   for (size_t column = 0; column < table.columns.size(); ++column)
-    json.value(table::plain_text(table.columns[column] == "running share" ? running[row] : table.rows[row][column]));
+    json.value(
+        table::plain_text(table.columns[column] == "running share" ? running[row] : table.rows[row][column]));
   json.end_array().key("ops").begin_array();
   for (uint32_t id : std::span(table.ops[row]).first(std::min(table.ops[row].size(), kMostOpsOfRow)))
     json.value(id);

@@ -65,7 +65,8 @@ std::vector<Cell> running_shares(const Table& table, std::span<const uint32_t> o
   std::vector<Cell> cells(table.rows.size());
   double so_far = 0;
   for (uint32_t row : order) {
-    if (const std::optional<double> share = number_in(table.rows[row][column])) cells[row] = Figure{so_far += *share, Unit::Share};
+    if (const std::optional<double> share = number_in(table.rows[row][column]))
+      cells[row] = Figure{so_far += *share, Unit::Share};
   }
   return cells;
 }

@@ -181,7 +181,8 @@ diff::Verdict ComparedRuns::verdict() const {
   bool has_unread = is_partial();
   for (const ComparedTensor& tensor : comparison.tensors) {
     // A tensor that seems to be missing may be the one that could not be read.
-    const bool may_be_unread = tensor.status == Unreadable || (tensor.status == OnlyExpected && dumps[1].is_partial) ||
+    const bool may_be_unread = tensor.status == Unreadable ||
+                               (tensor.status == OnlyExpected && dumps[1].is_partial) ||
                                (tensor.status == OnlyActual && dumps[0].is_partial);
     if (tensor.is_root || (tensor.status != Agrees && !may_be_unread)) return diff::Verdict::Different;
     has_unread |= may_be_unread;

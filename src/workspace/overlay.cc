@@ -70,7 +70,8 @@ Tints levels_of(const table::Table& table, size_t column, std::vector<scene::Leg
 /// A comparison's verdicts are levels, so that a closed frame shows the worst inside it.
 Tints verdicts_of(const table::Table& table, size_t column, std::vector<scene::LegendEntry>& legend) {
   const auto level = [](uint8_t value) { return Tint{Tint::Kind::Level, value}; };
-  legend.insert(legend.end(), {{level(255), "root, or its span"}, {level(100), "spoiled, or differs"}, {level(0), "ok"}});
+  legend.insert(legend.end(),
+                {{level(255), "root, or its span"}, {level(100), "spoiled, or differs"}, {level(0), "ok"}});
   Tints tints;
   for (const auto& row : table.rows) {
     const std::string verdict = table::cell_text(row[column]);

@@ -32,7 +32,8 @@ uint64_t stamp_of_tree(const std::string& path) {
 }  // namespace
 
 uint64_t stamp_of_measures(const Settings& settings) {
-  uint64_t stamp = settings.profile.empty() ? 0 : stamp_of_tree(settings.profile) + stamp_of_companions(settings.profile);
+  uint64_t stamp =
+      settings.profile.empty() ? 0 : stamp_of_tree(settings.profile) + stamp_of_companions(settings.profile);
   for (const std::string& path : settings.runs) stamp = mix(stamp, stamp_of_tree(path));
   return stamp;
 }

@@ -59,7 +59,10 @@ const diff::Graph& OpenStage::graph() const {
 }
 
 Workspace::Workspace(series::Series series, Settings settings, const Workspace* earlier)
-    : series_(std::move(series)), settings_(std::move(settings)), measures_stamp_(stamp_of_measures(settings_)), tracer_(series_, settings_.diff) {
+    : series_(std::move(series)),
+      settings_(std::move(settings)),
+      measures_stamp_(stamp_of_measures(settings_)),
+      tracer_(series_, settings_.diff) {
   for (const series::Stage& stage : series_.stages()) {
     const auto [entry, is_new] = companion_stamps_.try_emplace(stage.path);
     if (is_new) entry->second = stamp_of_companions(stage.path);
@@ -75,7 +78,8 @@ Workspace::Workspace(series::Series series, Settings settings, const Workspace* 
 }
 
 bool Workspace::has_changed_companions() const {
-  return std::ranges::any_of(companion_stamps_, [](const auto& entry) { return stamp_of_companions(entry.first) != entry.second; });
+  return std::ranges::any_of(
+      companion_stamps_, [](const auto& entry) { return stamp_of_companions(entry.first) != entry.second; });
 }
 
 std::shared_ptr<const OpenStage> Workspace::stage(size_t index) {

@@ -66,6 +66,26 @@ TEST(Watcher, KeepsWhatItKnowsOfStagesThatDidNotChange) {
   EXPECT_EQ(tracer.rows()[6]->ops, 2U);
 }
 
+TEST(Watcher, NoticesTheFilesOfWeightsAndOfComparedRuns) {
+  const TestFolder folder;
+  const std::string model = folder.write("m.txt", dump(op("r", "Relu", {"x"})));
+  Watcher watcher({model}, {}, {.runs = {folder.write("a.npy", "1"), folder.write("b.npy", "2")}});
+  const std::shared_ptr<Workspace> first = watcher.current();
+  folder.write("weights", "1");
+  ASSERT_NE(first->stage(0)->module.source().sibling("weights"), nullptr);
+  watcher.refresh();
+  EXPECT_EQ(watcher.current(), first);
+
+  folder.write("b.npy", "22");
+  watcher.refresh();
+  EXPECT_NE(watcher.current()->measures_stamp(), first->measures_stamp());
+  EXPECT_EQ(watcher.current()->stamp(0), first->stamp(0));
+
+  folder.write("weights", "11");
+  watcher.refresh();
+  EXPECT_NE(watcher.current()->stamp(0), first->stamp(0));
+}
+
 TEST(View, AClosedFrameShowsThatSomethingInItChanged) {
   const TestFolder folder;
   for (const std::string type : {"Exp", "Neg"})

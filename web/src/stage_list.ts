@@ -28,7 +28,9 @@ function weightsText(count: number): string {
 function dullText(run: Stage[]): string {
   const unseen = run.reduce((most, stage) => Math.max(most, stage.unseen_weights ?? 0), 0);
   const stages = counted(run.length, "stage");
-  return unseen > 0 ? `${stages} with no changes in structure; ${weightsText(unseen)}` : `${stages} changed nothing`;
+  return unseen > 0
+    ? `${stages} with no changes in structure; ${weightsText(unseen)}`
+    : `${stages} changed nothing`;
 }
 
 export class StageList {
@@ -78,8 +80,7 @@ export class StageList {
       const run = stages.slice(begin, Math.max(end, begin + 1));
       if (end === begin || run.some((stage) => this.unfolded.has(stage.index)))
         rows.push(run.map((stage) => this.row(stage)));
-      else
-        rows.push(button("gap", () => this.unfold(run), dullText(run)));
+      else rows.push(button("gap", () => this.unfold(run), dullText(run)));
       end = begin + run.length;
     }
     return rows;
@@ -100,7 +101,11 @@ export class StageList {
     };
     const pattern = stage.error
       ? span("fault", "cannot be read")
-      : [stage.partial && span("fault", "partial "), stage.patterns?.[0] ?? (stage.unseen_weights ? `no changes in structure; ${weightsText(stage.unseen_weights)}` : "")];
+      : [
+          stage.partial && span("fault", "partial "),
+          stage.patterns?.[0] ??
+            (stage.unseen_weights ? `no changes in structure; ${weightsText(stage.unseen_weights)}` : ""),
+        ];
     const body = button(
       "body",
       (event) => (event.shiftKey && !isCurrent ? compare() : viewer.go({ stage: index, base: undefined })),

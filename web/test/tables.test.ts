@@ -70,3 +70,40 @@ test("a profile opens as a table and an overlay", async ({ app, page }) => {
   await page.locator(".table .row", { hasText: "ConvBiasForward" }).first().click();
   await expect.poll(async () => (await app.selected())?.title).toBe("ConvBias");
 });
+
+test("the running share follows the order of the rows", async ({ app, page }) => {
+  await app.open(PASSES, "#table=weights");
+  const table = page.getByRole("region", { name: "Table" });
+  await table.getByRole("button", { name: "name", exact: true }).click();
+  await expect(table.locator(".head")).toContainText("name ↑");
+  const column = (await table.locator(".head button").allTextContents()).indexOf("running share");
+  const shares = await table.locator(`.row > :nth-child(${column + 1})`).allTextContents();
+  const numbers = shares.map((text) => Number.parseFloat(text.replace("<", "")));
+  expect(numbers).toEqual(numbers.toSorted((a, b) => a - b));
+  expect(numbers.at(-1)).toBe(100);
+});
+
+test("the caption of a plot stays under it", async ({ app, page }) => {
+  await app.open(PASSES, "#table=memory");
+  await expect(page.locator(".plot .caption")).toContainText("Click a mark");
+  const [area, caption] = await Promise.all(
+    [".area", ".caption"].map((part) => page.locator(`.plot ${part}`).boundingBox()),
+  );
+  expect(caption.y).toBeGreaterThanOrEqual(area.y + area.height - 1);
+});
+
+test("a comparison is made again when one of its runs changes", async ({ app, page }) => {
+  const npy = (number) => {
+    const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,)}\n";
+    const start = Buffer.from(
+      `\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`,
+      "latin1",
+    );
+    return Buffer.concat([start, Buffer.from(Float32Array.of(number).buffer)]);
+  };
+  const runs = [app.write("a.npy", npy(1)), app.write("b.npy", npy(1))];
+  await app.visit((await app.serve([app.write("m.txt", layers(1)), "--compare", ...runs])).address);
+  await expect(page.locator(".table .row")).toContainText("ok");
+  app.write("b.npy", npy(2));
+  await expect(page.locator(".table .row")).toContainText("differs");
+});

@@ -90,7 +90,7 @@ def run_case(args: argparse.Namespace, scratch: Path, case: Case | None, records
             json.dumps(
                 {
                     "ok": verdict is Verdict.SAME if verdicts else None,
-"verdict": verdict.value if verdicts else None,
+                    "verdict": verdict.value if verdicts else None,
                     "runtime": runtime.name,
                     "version": runtime.version,
                     "maxerr": maxerr,
@@ -105,5 +105,3 @@ def run_case(args: argparse.Namespace, scratch: Path, case: Case | None, records
             f"{runtime.version}",
         )
     return verdict.exit_status
-
-

@@ -17,14 +17,18 @@ from .runtimes import Runtime
 def input_uses(model: Path, shapes: dict[str, list[int]]) -> dict[str, dict[str, Any]]:
     bindings = [f"--shape={name}={'x'.join(map(str, dims)) or 'scalar'}" for name, dims in shapes.items()]
     with contextlib.suppress(Error):  # Some files that a runtime loads are no graph that irscope reads.
-        return {use["name"]: use for use in ask_native("info", model, "--input-uses", *bindings)["input_uses"]}
+        return {
+            use["name"]: use for use in ask_native("info", model, "--input-uses", *bindings)["input_uses"]
+        }
     return {}
 
 
 class Completion:
     """A choice says for each input which of its draws to take."""
 
-    def __init__(self, runtime: Runtime, model: Path, feeder: Feeder, given: arrays.Tensors, folder: Path) -> None:
+    def __init__(
+        self, runtime: Runtime, model: Path, feeder: Feeder, given: arrays.Tensors, folder: Path
+    ) -> None:
         self.runtime, self.feeder, self.given, self.folder = runtime, feeder, given, folder
         self.shapes = {name: feeder.shape_of(name, []) for name in feeder.inputs if name not in given}
         dtypes = {name: feeder.dtype_of(name) for name in self.shapes}
@@ -34,7 +38,10 @@ class Completion:
 
     def save(self, choice: dict[str, int]) -> arrays.Tensors:
         drawn = {
-            name: self.feeder.checked(name, draws[choice[name]].numbers(numpy.random.RandomState(self.seeds[name]), self.shapes[name]))
+            name: self.feeder.checked(
+                name,
+                draws[choice[name]].numbers(numpy.random.RandomState(self.seeds[name]), self.shapes[name]),
+            )
             for name, draws in self.draws.items()
         }
         feed = {name: (self.given | drawn)[name] for name in self.feeder.inputs}
@@ -71,7 +78,10 @@ class Completion:
             return widest
         for name, draws in self.draws.items():
             if choice[name] > 0:
-                remark("note", f"the model {fault} on {draws[0]} for '{name}', so that input is narrowed to {draws[choice[name]]}")
+                remark(
+                    "note",
+                    f"the model {fault} on {draws[0]} for '{name}', so that input is narrowed to {draws[choice[name]]}",
+                )
         return choice
 
 

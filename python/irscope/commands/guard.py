@@ -24,7 +24,11 @@ def protect_inputs(outputs: dict[Path, str], models: Iterable[Path], others: Ite
     existing = {path: flag for path, flag in outputs.items() if path.exists()}
     if not existing:
         return
-    read = [path for path in (*others, *(file for model in models for file in files_of_model(model))) if path.exists()]
+    read = [
+        path
+        for path in (*others, *(file for model in models for file in files_of_model(model)))
+        if path.exists()
+    ]
     for output, flag in existing.items():
         if any(map(output.samefile, read)):
             raise Error(f"{output}: this is the input; give {flag} another name")
@@ -39,10 +43,14 @@ def claimed(folder: Path, holder: str) -> Iterator[Path]:
     try:
         unfinished.mkdir()
     except FileExistsError as error:
-        raise Error(f"{folder}: another irscope is writing into it; if none is, remove {unfinished}") from error
+        raise Error(
+            f"{folder}: another irscope is writing into it; if none is, remove {unfinished}"
+        ) from error
     try:
         if any(path != unfinished for path in folder.iterdir()):
-            raise Error(f"{folder}: it is not empty, and two {holder}s in one folder cannot be told apart; give another")
+            raise Error(
+                f"{folder}: it is not empty, and two {holder}s in one folder cannot be told apart; give another"
+            )
         yield unfinished
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)

@@ -127,9 +127,7 @@ class Feeder:
             )
         sources = {} if stored else self.by_name(spec)
         return {
-            name: self.fitted(name, stored[name])
-            if name in stored
-            else self.make(name, sources[name])
+            name: self.fitted(name, stored[name]) if name in stored else self.make(name, sources[name])
             for name in self.inputs
             if name in stored or name in sources
         }
@@ -178,7 +176,10 @@ class Feeder:
         shape = dims if dims and words[-1] != "..." else self.shape_of(name, dims)
         numbers = self.checked(name, self.dice.uniform(low, high, shape))
         if low != high and numbers.size > 1 and numbers.min() == numbers.max():
-            remark("note", f"{source} gives only {numbers.min()} as {numbers.dtype}; leave '{name}' out to have it drawn within its range")
+            remark(
+                "note",
+                f"{source} gives only {numbers.min()} as {numbers.dtype}; leave '{name}' out to have it drawn within its range",
+            )
         return numbers
 
     def image(self, name: str, path: str) -> Array:

@@ -13,7 +13,14 @@ from .console import remark
 from .feeds import save_feed
 from .guard import protect_inputs
 from .inputs import Feeder, add_input_arguments, count_of, expanded
-from .runtimes import Runtime, add_engine_switches, add_runtime_arguments, runtime_for, settings_of, written_by_options
+from .runtimes import (
+    Runtime,
+    add_engine_switches,
+    add_runtime_arguments,
+    runtime_for,
+    settings_of,
+    written_by_options,
+)
 from .verdicts import tolerance_of
 
 
@@ -74,7 +81,9 @@ def main(args: argparse.Namespace) -> int:
             if args.no_assert:
                 continue
             if unsaved := runtime.ask("run", inputs=inputs, outputs=outputs, warm_up=0, count=1)["unsaved"]:
-                raise Error(f"a case cannot hold the output {', '.join(unsaved)}; give --no-assert to store no outputs")
+                raise Error(
+                    f"a case cannot hold the output {', '.join(unsaved)}; give --no-assert to store no outputs"
+                )
         members |= {
             path.relative_to(scratch).as_posix(): path for path in sorted(Path(scratch).rglob("*.npy"))
         }

@@ -40,12 +40,16 @@ class Records:
         if self.unfinished:
             folder, tensors = self.args.dump_tensors, self.unfinished.absolute() / "tensors"
             stem = graph_stem(folder)
-            graph = Path(runtime.ask("dump", inputs=inputs, folder=tensors, graph=tensors.with_name(stem.name)))
+            graph = Path(
+                runtime.ask("dump", inputs=inputs, folder=tensors, graph=tensors.with_name(stem.name))
+            )
             for path in list(self.unfinished.glob(glob.escape(stem.name) + ".*")):
                 shutil.move(path, stem.with_name(path.name))
             for path in list(tensors.iterdir()):
                 path.rename(folder / path.name)
-            remark("note", f"to compare it: irscope compare OTHER {folder} --graph {stem.with_name(graph.name)}")
+            remark(
+                "note", f"to compare it: irscope compare OTHER {folder} --graph {stem.with_name(graph.name)}"
+            )
 
 
 @contextlib.contextmanager

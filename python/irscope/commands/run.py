@@ -49,7 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replay", action="store_true", help="ONNX: rerun each op on the second run's own inputs"
     )
-    parser.add_argument("--maxerr", type=tolerance_of, help="the tolerance (default: a case's own, or else 0.001, and more for narrow floats)")
+    parser.add_argument(
+        "--maxerr",
+        type=tolerance_of,
+        help="the tolerance (default: a case's own, or else 0.001, and more for narrow floats)",
+    )
     parser.add_argument("--output-name", nargs="+", metavar="NAME", help="list only these outputs")
     parser.add_argument("--calc-output-rms", action="store_true", help="add each output's root mean square")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -81,7 +85,9 @@ def timing_of(seconds: list[float], feed: arrays.Tensors) -> dict[str, Any]:
 
 
 def described_outputs(runtime: Runtime, args: argparse.Namespace) -> list[dict[str, Any]]:
-    outputs = {output["name"]: output for output in runtime.ask("describe_outputs", with_rms=args.calc_output_rms)}
+    outputs = {
+        output["name"]: output for output in runtime.ask("describe_outputs", with_rms=args.calc_output_rms)
+    }
     if strays := set(args.output_name or []) - outputs.keys():
         raise Error(
             f"--output-name: there is no output {', '.join(sorted(strays))}; there are {', '.join(outputs)}"
@@ -133,7 +139,11 @@ def main(args: argparse.Namespace) -> int:
         raise Error("--iter must be at least 1" if args.iter == 0 else "--replay needs --vs")
     with args.model.open("rb") as file:
         is_megengine_case = file.read(8) == b"mgbtest0"
-    protect_inputs(record_paths(args), [args.model, *([Path(args.vs)] if args.vs and Path(args.vs).is_file() else [])], [])
+    protect_inputs(
+        record_paths(args),
+        [args.model, *([Path(args.vs)] if args.vs and Path(args.vs).is_file() else [])],
+        [],
+    )
     with tempfile.TemporaryDirectory(prefix="irscope-") as scratch, open_records(args) as records:
         if is_megengine_case:
             return run_case(args, Path(scratch), None, records)

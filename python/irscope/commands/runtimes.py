@@ -125,7 +125,9 @@ def settings_of(args: argparse.Namespace) -> dict[str, Any]:
 def written_by_options(args: argparse.Namespace) -> dict[Path, str]:
     """The files that a runtime writes because an option names them."""
     options = dict(args.option)
-    written = {Path(str(options[key])): f"--option {key}" for key in ["optimized_model_filepath"] if key in options}
+    written = {
+        Path(str(options[key])): f"--option {key}" for key in ["optimized_model_filepath"] if key in options
+    }
     if "static_mem_info" in options:
         written |= dict.fromkeys(Path(str(options["static_mem_info"])).glob("*"), "--get-static-mem-info")
     return written
@@ -142,11 +144,18 @@ class Runtime:
         self.name, self.python, self.is_verbose, self.flag = name, python, is_verbose, flag
         replies, child_end = os.pipe()
         self.replies = os.fdopen(replies)
-        self.scratch = tempfile.TemporaryDirectory(prefix="irscope-")  # A child that is killed cannot clean up.
+        self.scratch = tempfile.TemporaryDirectory(
+            prefix="irscope-"
+        )  # A child that is killed cannot clean up.
         try:
             words = [python, "-B", str(BOOT / "irscope_boot.py"), name, str(child_end)]
             self.child = subprocess.Popen(
-                words, stdin=subprocess.PIPE, stdout=sys.stderr, pass_fds=[child_end], text=True, env=os.environ | {"TMPDIR": self.scratch.name}
+                words,
+                stdin=subprocess.PIPE,
+                stdout=sys.stderr,
+                pass_fds=[child_end],
+                text=True,
+                env=os.environ | {"TMPDIR": self.scratch.name},
             )
         except OSError as error:
             raise Error(f"{flag}: cannot start {python}: {error.strerror}") from error
@@ -179,7 +188,9 @@ class Runtime:
     def load(self, model: Path, settings: dict[str, Any]) -> dict[str, Any]:
         """Its inputs and files. A type that the runtime keeps to itself is read from the model."""
         loaded: dict[str, Any] = self.ask("load", model=model, settings=settings)
-        if untyped := [given for given in loaded["inputs"] if given["shape"] is None or given["dtype"] is None]:
+        if untyped := [
+            given for given in loaded["inputs"] if given["shape"] is None or given["dtype"] is None
+        ]:
             declared = {found["name"]: found for found in ask_native("info", model)["inputs"]}
             for given in untyped:
                 found = declared.get(given["name"], {})

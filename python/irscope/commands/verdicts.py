@@ -38,17 +38,24 @@ def tolerance_flags(maxerr: float | None) -> list[str]:
     return [] if maxerr is None else [f"--max-err={maxerr}", f"--tolerance={maxerr}"]
 
 
-def compare_outputs(expected: Path, actual: Path, flags: list[str], unsaved: list[str]) -> tuple[Verdict, list[dict[str, Any]]]:
+def compare_outputs(
+    expected: Path, actual: Path, flags: list[str], unsaved: list[str]
+) -> tuple[Verdict, list[dict[str, Any]]]:
     """`unsaved` are the outputs that one of the folders could not hold."""
     names = [arrays.paths_in(folder).keys() for folder in (expected, actual)]
     if unsaved:
         remark("warning", f"cannot tell whether these outputs agree: {', '.join(dict.fromkeys(unsaved))}")
     if not names[0] & names[1]:
         if not unsaved:
-            remark("note", f"no output has the same name and form in both runs: {' against '.join(', '.join(side) for side in names)}")
+            remark(
+                "note",
+                f"no output has the same name and form in both runs: {' against '.join(', '.join(side) for side in names)}",
+            )
         return Verdict.CANNOT_TELL if unsaved else Verdict.DIFFERENT, []
     found = ask_native("compare", expected, actual, *flags)
-    tensors = [tensor for tensor in found["tensors"] if not any(is_part_of(tensor["name"], name) for name in unsaved)]
+    tensors = [
+        tensor for tensor in found["tensors"] if not any(is_part_of(tensor["name"], name) for name in unsaved)
+    ]
     has_only_unsaved = unsaved and all(tensor["ok"] for tensor in tensors)
     return Verdict.CANNOT_TELL if has_only_unsaved else Verdict(found["verdict"]), tensors
 

@@ -109,7 +109,9 @@ def replayed_faults(
     ops = {it["name"]: it["op"] for it in inner["tensors"]}
     replayed = ask_native("compare", scratch / "replayed", scratch / "renamed", *flags)["tensors"]
     found = {tensor["name"]: tensor for tensor in replayed}
-    wrong = [found[name] for name in ops if name in found and found[name]["expected"] and not found[name]["ok"]]
+    wrong = [
+        found[name] for name in ops if name in found and found[name]["expected"] and not found[name]["ok"]
+    ]
     doubtful = reading_guessed_pairs(inner["tensors"]) | set(uncut)
     return [
         {**ops[it["name"]], "tensor": it["name"], "error": it["error"], "doubtful": it["name"] in doubtful}
@@ -229,7 +231,9 @@ def run_versus(
                 "exposing them prevents",
             )
         elif not args.json:
-            say(f"\nThey are computed in a narrower float, whose tolerance is {inner_tolerance:.3g}. By that:")
+            say(
+                f"\nThey are computed in a narrower float, whose tolerance is {inner_tolerance:.3g}. By that:"
+            )
             print_outputs(outputs)
     verdict = worst_of([verdict, *[Verdict.DIFFERENT] * bool(inside["roots"] or inside.get("replayed"))])
     report = {"runtime": name, "version": second.version, "median_s": median, "outputs": outputs}

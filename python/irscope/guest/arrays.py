@@ -34,7 +34,9 @@ def as_narrow_float(name: str, bits: Array) -> Array:
 
 def text_bytes(texts: Array) -> Array:
     """One more dim holds each text in UTF-8, padded with a byte that UTF-8 never has."""
-    encoded = [text if isinstance(text, bytes) else text.encode("utf-8", "surrogatepass") for text in texts.flat]
+    encoded = [
+        text if isinstance(text, bytes) else text.encode("utf-8", "surrogatepass") for text in texts.flat
+    ]
     width = max(map(len, encoded), default=0)
     joined = b"".join(text.ljust(width, b"\xff") for text in encoded)
     return numpy.array(bytearray(joined), "uint8").reshape(*texts.shape, width)
@@ -46,7 +48,9 @@ def parts_of(name: str, value: object) -> Iterator[tuple[str, Array | None]]:
         keys = sorted(value)
         yield from parts_of(f"{name}[keys]", numpy.array(keys))
         values = [value[key] for key in keys]
-        yield from parts_of(f"{name}[values]", numpy.array(values) if all(map(numpy.isscalar, values)) else values)
+        yield from parts_of(
+            f"{name}[values]", numpy.array(values) if all(map(numpy.isscalar, values)) else values
+        )
     elif value is None or isinstance(value, (list, tuple)):
         yield f"{name}[length]", numpy.array(len(value or ()), "int64")
         for index, item in enumerate(value or ()):

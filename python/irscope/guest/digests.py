@@ -14,7 +14,10 @@ from pathlib import Path
 from typing import Any
 
 RELAX_REFERENCE = re.compile(r'metadata\["[\w.]*Const\w*"\]\[(\d+)\]')
-HLO_LITERAL = re.compile(rb"^(\s*(?:ROOT )?%?(\S+) = \w+\[[^(\n]*?(?:\{[^}\n]*\})? constant\()(\{[^)\n]{8192,}\})(\).*)$", re.MULTILINE)
+HLO_LITERAL = re.compile(
+    rb"^(\s*(?:ROOT )?%?(\S+) = \w+\[[^(\n]*?(?:\{[^}\n]*\})? constant\()(\{[^)\n]{8192,}\})(\).*)$",
+    re.MULTILINE,
+)
 
 
 def digest_of(kind: str, content: Any) -> str:
@@ -40,7 +43,9 @@ def tvm_digest(constant: Any) -> str:
 
 def relay_text(module: Any) -> str:
     relay = importlib.import_module("tvm.relay")
-    marked = module.astext(False, lambda node: f" digest={tvm_digest(node)}" if isinstance(node, relay.Constant) else "")
+    marked = module.astext(
+        False, lambda node: f" digest={tvm_digest(node)}" if isinstance(node, relay.Constant) else ""
+    )
     digests = dict(re.findall(r"(meta\[relay\.Constant\]\[\d+\]) digest=(\w+)", marked))
     text = str(module)
     end = text.find("\n}\n", max(text.find("def @main("), text.find("def @"))) + 1
@@ -68,8 +73,12 @@ def relax_text(module: Any) -> str:
         function = functions.get(definition[: definition.find("(")])
         constants = relax_constants(function) if numbers and function is not None else []
         if len(constants) == len(numbers):
-            digests.update({f"metadata[{number}]": tvm_digest(constant) for number, constant in zip(numbers, constants)})
-    return re.sub(r"(?m)^class \w+:\n", lambda heading: heading[0] + comments("    #", digests), text, count=1)
+            digests.update(
+                {f"metadata[{number}]": tvm_digest(constant) for number, constant in zip(numbers, constants)}
+            )
+    return re.sub(
+        r"(?m)^class \w+:\n", lambda heading: heading[0] + comments("    #", digests), text, count=1
+    )
 
 
 def fx_text(torch: Any, module: Any, text: str) -> str:
@@ -80,7 +89,9 @@ def fx_text(torch: Any, module: Any, text: str) -> str:
             for name in {node.target for node in owner.graph.nodes if node.op == "get_attr"}:
                 tensor = functools.reduce(getattr, name.split("."), owner)
                 found.setdefault(name, set()).add(torch_digest(torch, tensor))
-    digests = {name: min(hashes) for name, hashes in sorted(found.items()) if len(hashes) == 1 and "" not in hashes}
+    digests = {
+        name: min(hashes) for name, hashes in sorted(found.items()) if len(hashes) == 1 and "" not in hashes
+    }
     heading, _, rest = text.lstrip("\n").partition("\n")
     return f"{heading}\n{comments('    #', digests)}{rest}"
 
@@ -90,7 +101,14 @@ def torch_digest(torch: Any, tensor: Any) -> str:
     is_plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
     if not is_plain or tensor.is_meta or tensor.is_quantized:
         return ""
-    flat = tensor.detach().cpu().resolve_conj().resolve_neg().reshape(-1).clone(memory_format=torch.contiguous_format)
+    flat = (
+        tensor.detach()
+        .cpu()
+        .resolve_conj()
+        .resolve_neg()
+        .reshape(-1)
+        .clone(memory_format=torch.contiguous_format)
+    )
     return digest_of(f"{tensor.dtype}{tuple(tensor.shape)}", flat.view(torch.uint8).numpy())
 
 

@@ -72,7 +72,11 @@ def plain_value(value: Any) -> Any:
     """A tuple or a shape becomes a list."""
     if hasattr(value, "numpy"):
         return value.numpy()
-    return [plain_value(item) for item in value] if hasattr(value, "__len__") and not isinstance(value, str) else value
+    return (
+        [plain_value(item) for item in value]
+        if hasattr(value, "__len__") and not isinstance(value, str)
+        else value
+    )
 
 
 class Built:

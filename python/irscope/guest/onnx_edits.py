@@ -13,7 +13,14 @@ import onnx.parser
 from .runtime import Tensors, described
 
 
-RANDOM_OPS = ("RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Multinomial", "Bernoulli")
+RANDOM_OPS = (
+    "RandomNormal",
+    "RandomNormalLike",
+    "RandomUniform",
+    "RandomUniformLike",
+    "Multinomial",
+    "Bernoulli",
+)
 
 
 def bodies_in(body: Any) -> Iterator[Any]:
@@ -70,7 +77,11 @@ def with_seeds(source: Path, folder: Path) -> Path:
     copy = folder / source.name
     model = without_weights(source)
     nodes = [node for top in (model.graph, *model.functions) for body in bodies_in(top) for node in body.node]
-    unseeded = [node for node in nodes if node.op_type in RANDOM_OPS and all(given.name != "seed" for given in node.attribute)]
+    unseeded = [
+        node
+        for node in nodes
+        if node.op_type in RANDOM_OPS and all(given.name != "seed" for given in node.attribute)
+    ]
     if not unseeded:
         return source
     for number, node in enumerate(unseeded, 1):

@@ -16,7 +16,11 @@ def has_nan(outputs: Tensors) -> bool:
 
 def root_mean_square(value: Any) -> float | str:
     """JSON has no number for what is not finite, so that is a text."""
-    rms = float(numpy.sqrt(numpy.mean(numpy.abs(numbers_of(value)).astype("float64") ** 2))) if value.size else 0.0
+    rms = (
+        float(numpy.sqrt(numpy.mean(numpy.abs(numbers_of(value)).astype("float64") ** 2)))
+        if value.size
+        else 0.0
+    )
     return rms if numpy.isfinite(rms) else str(rms)
 
 

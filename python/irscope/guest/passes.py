@@ -45,7 +45,14 @@ class Capture:
             self.set_variable(name, value)
         hook_torch = functools.partial(torch_passes.hook, self)
         self.undo.callback(
-            Watch({"tvm": self.hook_tvm, "paddle": self.hook_paddle, "torch": hook_torch, "jax._src.compiler": self.hook_jax}).stop
+            Watch(
+                {
+                    "tvm": self.hook_tvm,
+                    "paddle": self.hook_paddle,
+                    "torch": hook_torch,
+                    "jax._src.compiler": self.hook_jax,
+                }
+            ).stop
         )
 
     def close(self) -> None:
@@ -85,7 +92,10 @@ class Capture:
                 try:
                     text = (digests.relay_text if "relay" in kinds else digests.relax_text)(module)
                 except Exception as error:  # The user's compilation must go on all the same.
-                    print(f"irscope: warning: cannot hash the constants after {info.name}: {error!r}", file=sys.stderr)
+                    print(
+                        f"irscope: warning: cannot hash the constants after {info.name}: {error!r}",
+                        file=sys.stderr,
+                    )
                     text = str(module)
                 with log.open("a", encoding="utf-8") as out:
                     out.write(f"{when} Running Pass: {info}\n{text}\n")
@@ -117,8 +127,12 @@ class Capture:
     def hook_jax(self, compiler: Any) -> None:
         """XLA prints its constants only on request, in full and after every pass. They become hashes at once."""
 
-        def compile_module(original: Callable[..., Any], backend: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-            options = next((given for given in (*args, *kwargs.values()) if hasattr(given, "env_option_overrides")), None)
+        def compile_module(
+            original: Callable[..., Any], backend: Any, module: Any, *args: Any, **kwargs: Any
+        ) -> Any:
+            options = next(
+                (given for given in (*args, *kwargs.values()) if hasattr(given, "env_option_overrides")), None
+            )
             bytecode = io.BytesIO()
             module.operation.write_bytecode(bytecode)
             if options is None or bytecode.tell() > MOST_XLA_BYTES:

@@ -63,7 +63,11 @@ class Worker:
         times_of(run, warm_up)
         times = times_of(run, count)
         results = self.runtime.outputs()
-        return {"seconds": times, "outputs": list(results), "unsaved": self.arrays.save(results, Path(outputs))}
+        return {
+            "seconds": times,
+            "outputs": list(results),
+            "unsaved": self.arrays.save(results, Path(outputs)),
+        }
 
     def describe_outputs(self, with_rms: bool) -> list[dict[str, Any]]:
         """Those of the last run."""

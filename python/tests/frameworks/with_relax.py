@@ -6,9 +6,10 @@ import tvm
 from tvm import relax
 
 
-def model(gate):
+def model(gate, order=(0, 1, 2, 3)):
     dice = numpy.random.RandomState(1)
-    w, v = (relax.const(dice.randn(*shape).astype("float32") / 3) for shape in ((4, 3, 3, 3), (144, 5)))
+    w = relax.const(dice.randn(4, 3, 3, 3).astype("float32").transpose(order).copy() / 3)
+    v = relax.const(dice.randn(144, 5).astype("float32") / 3)
     x = relax.Var("x", relax.TensorType((2, 3, 8, 8), "float32"))
     builder = relax.BlockBuilder()
     with builder.function("main", [x]):
@@ -27,6 +28,11 @@ def compile_it():
 if sys.argv[1] == "save":
     for name, gate in (("good", relax.op.sigmoid), ("bad", relax.op.tanh)):
         Path(name + ".json").write_text(tvm.ir.save_json(model(gate)))
+elif sys.argv[1] == "transpose":
+    transpose = tvm.transform.module_pass(
+        lambda module, context: model(relax.op.sigmoid, (0, 1, 3, 2)), 0, "Transpose"
+    )
+    transpose(relax.transform.FoldConstant()(model(relax.op.sigmoid)))
 elif sys.argv[1] == "compile":
     compile_it()
     print("compiled")

@@ -32,6 +32,19 @@ if sys.argv[1] == "save":
     for name, gate in (("good", relay.sigmoid), ("bad", relay.tanh)):
         Path(name + ".relay").write_text(model(gate).astext())
         Path(name + ".params").write_bytes(relay.save_param_dict(weights))
+elif sys.argv[1] == "transpose":
+
+    class Transposer(relay.ExprMutator):
+        def visit_constant(self, constant):
+            return relay.const(constant.data.numpy().swapaxes(2, 3).copy())
+
+    transpose = relay.transform.function_pass(
+        lambda f, module, context: Transposer().visit(f), 0, "Transpose"
+    )
+    main = relay.build_module.bind_params_by_name(model(relay.sigmoid)["main"], {"w": weights["w"]})
+    with tvm.transform.PassContext():
+        steps = [relay.transform.InferType(), relay.transform.FoldConstant(), transpose]
+        tvm.transform.Sequential(steps)(relay.transform.InferType()(tvm.IRModule.from_expr(main)))
 elif sys.argv[1] == "compile":
     compile_it()
     print("compiled")

@@ -8,5 +8,7 @@ if sys.argv[1] == "train":
     print("trained")
     raise RuntimeError("the script's own crash")
 with torch.no_grad():
-    torch.compile(net)(torch.ones(2, 3, 8, 8))
+    torch.compile(lambda x: net(x) * torch.tensor([[float(i * j) for i in range(6)] for j in range(6)]))(
+        torch.ones(2, 3, 8, 8)
+    )
 print("compiled")

@@ -14,8 +14,8 @@ namespace {
 /// The attributes of an argument have the roles that those of an op's result have.
 const ir::Op kNoOp;
 
-/// For each new item, the place of its counterpart among the old, as " (were 0, 2, none)". It is nothing if the
-/// two lists only differ at their ends.
+/// For each new item, the place of its counterpart among the old, as " (were 0, 2, none)". It is nothing if
+/// the two lists only differ at their ends.
 template <class Id>
 std::string former_places(const Context& context, std::span<const Id> before, std::span<const Id> after) {
   std::map<Id, size_t> places;
@@ -35,10 +35,12 @@ std::string entries_text(const ir::Module& module, ir::ValueId value) {
   std::vector<std::string> entries;
   for (const ir::Flow& flow : module.flows_into(value)) {
     const ir::RegionId region = module[flow.block].region;
-    const std::span<const ir::RegionId> all = module[region].owner ? module[module[region].owner].regions : std::span(&region, 1);
-    entries.push_back(flow.kind == ir::Flow::Kind::Enter
-                          ? fmt::format("operand {}", flow.slot)
-                          : fmt::format("result {} of region {}", flow.slot, std::ranges::find(all, region) - all.begin()));
+    const std::span<const ir::RegionId> all =
+        module[region].owner ? module[module[region].owner].regions : std::span(&region, 1);
+    entries.push_back(
+        flow.kind == ir::Flow::Kind::Enter
+            ? fmt::format("operand {}", flow.slot)
+            : fmt::format("result {} of region {}", flow.slot, std::ranges::find(all, region) - all.begin()));
   }
   std::ranges::sort(entries);
   return join(entries, ", ");
@@ -56,7 +58,8 @@ std::string output_text(const ir::Module& module, const Read& read) {
 /// Pairs the outputs that have one name, and leaves the others in `reads`.
 std::vector<Both<Read>> take_namesakes(const Context& context, Both<std::vector<Read>>& reads) {
   std::map<std::pair<std::string_view, std::string>, const Read*> named;
-  for (const Read& read : reads[1]) named.try_emplace({output_name(context.module(1), read), read.part}, &read);
+  for (const Read& read : reads[1])
+    named.try_emplace({output_name(context.module(1), read), read.part}, &read);
   std::vector<Both<Read>> pairs;
   std::unordered_set<uint32_t> taken;
   std::erase_if(reads[0], [&](const Read& read) {
@@ -89,11 +92,15 @@ void Borders::compare_types_and_places(Both<ir::ValueId> values) {
 }
 
 void Borders::compare_entries(Both<ir::ValueId> values) {
-  const Both<std::span<const ir::Flow>> flows = {context_.module(0).flows_into(values[0]), context_.module(1).flows_into(values[1])};
+  const Both<std::span<const ir::Flow>> flows = {context_.module(0).flows_into(values[0]),
+                                                 context_.module(1).flows_into(values[1])};
   // A flow that only one has comes with an operand or a yield that only that one has.
-  if (flows[0].empty() || flows[0].size() != flows[1].size() || context_.sources(1).is_transparent(values[1])) return;
-  Both<std::string> entries = {entries_text(context_.module(0), values[0]), entries_text(context_.module(1), values[1])};
-  if (entries[0] != entries[1]) comparer_.add(Aspect::Operand, std::move(entries[0]), std::move(entries[1]), "comes from");
+  if (flows[0].empty() || flows[0].size() != flows[1].size() || context_.sources(1).is_transparent(values[1]))
+    return;
+  Both<std::string> entries = {entries_text(context_.module(0), values[0]),
+                               entries_text(context_.module(1), values[1])};
+  if (entries[0] != entries[1])
+    comparer_.add(Aspect::Operand, std::move(entries[0]), std::move(entries[1]), "comes from");
 }
 
 void Borders::compare_with_sources(Both<ir::ValueId> values) {
@@ -113,7 +120,8 @@ void Borders::compare_with_sources(Both<ir::ValueId> values) {
 void Borders::compare_counts(std::string key, Both<std::span<const ir::ValueId>> values) {
   if (values[0].size() == values[1].size()) return;
   comparer_.add(Aspect::Count, std::to_string(values[0].size()),
-                std::to_string(values[1].size()) + former_places(context_, values[0], values[1]), std::move(key));
+                std::to_string(values[1].size()) + former_places(context_, values[0], values[1]),
+                std::move(key));
 }
 
 void Borders::compare_graphs() {
@@ -127,6 +135,11 @@ void Borders::compare_inputs() {
   const Both<std::span<const ir::ValueId>> inputs = {
       context_.module(0)[context_.module(0).main().blocks[0]].arguments,
       context_.module(1)[context_.module(1).main().blocks[0]].arguments};
+  // A weight that comes or goes shows at the ops that use it.
+  const auto is_used_weight = [&](Side side, ir::ValueId input) {
+    return context_.module(side)[input].role == ir::ValueRole::Weight &&
+           !context_.module(side).uses(input).empty();
+  };
   uint32_t latest = 0;  // Of the old positions so far.
   for (ir::ValueId after : inputs[1]) {
     const ir::Value& value = context_.module(1)[after];
@@ -135,7 +148,8 @@ void Borders::compare_inputs() {
     comparer_.look_at(before ? name : std::string_view("graph input"));
     if (!before) {
       const std::string typed(trim(name + " " + ir::type_text(value.type)));
-      comparer_.add(Aspect::Operand, "", fmt::format("{} at position {}", typed, value.index));
+      if (!is_used_weight(1, after))
+        comparer_.add(Aspect::Operand, "", fmt::format("{} at position {}", typed, value.index));
       continue;
     }
     compare_input({before, after});
@@ -147,7 +161,8 @@ void Borders::compare_inputs() {
   }
   comparer_.look_at("graph input");
   for (ir::ValueId before : inputs[0]) {
-    if (!context_.other(0, before)) comparer_.add(Aspect::Operand, context_.describers[0].source({before}), "");
+    if (!context_.other(0, before) && !is_used_weight(0, before))
+      comparer_.add(Aspect::Operand, context_.describers[0].source({before}), "");
   }
 }
 
@@ -162,7 +177,9 @@ void Borders::compare_input(Both<ir::ValueId> values) {
   const size_t count = comparer_.details().size();
   compare_types_and_places(values);
   // An input's shape is declared, not inferred, so binding one of its dims is a change.
-  const auto open_dims = [](const ir::Type* type) { return std::ranges::count(type->dims, -1, &ir::Dim::size); };
+  const auto open_dims = [](const ir::Type* type) {
+    return std::ranges::count(type->dims, -1, &ir::Dim::size);
+  };
   if (comparer_.details().size() == count && before.type != nullptr && after.type != nullptr &&
       before.type->ranked && after.type->ranked && open_dims(before.type) != open_dims(after.type))
     comparer_.add(Aspect::Shape, ir::shape_text(before.type), ir::shape_text(after.type));
@@ -178,8 +195,9 @@ void Borders::compare_outputs() {
   }
   if (has_op[0] && has_op[1]) return;
   const bool are_as_many = reads[0].size() == reads[1].size();
-  const std::vector<Both<Read>> namesakes =
-      context_.module(0).dialect().binds_outputs_by_name() ? take_namesakes(context_, reads) : std::vector<Both<Read>>();
+  const std::vector<Both<Read>> namesakes = context_.module(0).dialect().binds_outputs_by_name()
+                                                ? take_namesakes(context_, reads)
+                                                : std::vector<Both<Read>>();
   std::vector<ReadPair> pairs;
   are_as_many ? line_up_by_place(reads, {}, pairs) : line_up_by_source(context_, reads, pairs);
   for (const Both<Read>& it : namesakes) pairs.push_back({it.data(), &it[1]});
@@ -187,7 +205,8 @@ void Borders::compare_outputs() {
 
   const Read* latest = nullptr;
   for (const auto [before, after] : pairs) {
-    const std::string name = output_text(context_.module(after != nullptr ? 1 : 0), after != nullptr ? *after : *before);
+    const std::string name =
+        output_text(context_.module(after != nullptr ? 1 : 0), after != nullptr ? *after : *before);
     if (before == nullptr || after == nullptr) {
       comparer_.look_at("graph output");
       comparer_.add(Aspect::Operand, before != nullptr ? name : "",
@@ -201,10 +220,11 @@ void Borders::compare_outputs() {
     const Str old_name = output_name(context_.module(0), *before);
     if (context_.options.is_strict && old_name != output_name(context_.module(1), *after))
       comparer_.add(Aspect::Name, old_name.string(), output_name(context_.module(1), *after).string());
-    const bool has_moved = are_as_many ? before->slot != after->slot
-                                       : latest != nullptr && namesakes.empty() && before < latest;
+    const bool has_moved =
+        are_as_many ? before->slot != after->slot : latest != nullptr && namesakes.empty() && before < latest;
     if (has_moved)
-      comparer_.add(Aspect::Operand, std::to_string(before->slot) + before->part, std::to_string(after->slot) + after->part, "position");
+      comparer_.add(Aspect::Operand, std::to_string(before->slot) + before->part,
+                    std::to_string(after->slot) + after->part, "position");
     latest = std::max(latest, before, std::less());
   }
   comparer_.look_at();
@@ -248,7 +268,8 @@ void Borders::compare_regions(Both<const ir::Op*> owners) {
   for (size_t i = owners[0]->regions.size(); i < owners[1]->regions.size(); ++i)
     added.push_back(signature_text(context_, owners[1]->regions[i]));
   comparer_.add(Aspect::Count, std::to_string(owners[0]->regions.size()),
-                std::to_string(owners[1]->regions.size()) + (added.empty() ? "" : ": " + join(added, "; ")), "regions");
+                std::to_string(owners[1]->regions.size()) + (added.empty() ? "" : ": " + join(added, "; ")),
+                "regions");
 }
 
 void Borders::compare_region(ir::RegionId before, const std::string& name) {
@@ -306,18 +327,20 @@ void Borders::compare_yields(Both<ir::BlockId> blocks, const std::string& name) 
     yields[side] = module[blocks[side]].yields;
   }
   if (has_yield_op(context_.module(0), blocks[0]) && has_yield_op(context_.module(1), blocks[1])) return;
-  const Both<std::vector<Read>> reads = {context_.sources(0).reads_of(yields[0]), context_.sources(1).reads_of(yields[1])};
+  const Both<std::vector<Read>> reads = {context_.sources(0).reads_of(yields[0]),
+                                         context_.sources(1).reads_of(yields[1])};
   std::vector<ReadPair> pairs;
   line_up_by_place(reads, slots_following(context_, results, {yields[0].size(), yields[1].size()}), pairs);
   for (const auto [before, after] : pairs) {
     const Read& either = after != nullptr ? *after : *before;
     const std::string where = fmt::format("{} result {}{}", name, either.slot, either.part);
     const auto describe = [&] {
-      return fmt::format("result {}{} of {}", either.slot, either.part, context_.describers[1].block(blocks[1]));
+      return fmt::format("result {}{} of {}", either.slot, either.part,
+                         context_.describers[1].block(blocks[1]));
     };
     comparer_.look_at(where);
-    wiring_.compare(before != nullptr ? &before->source : nullptr, after != nullptr ? &after->source : nullptr,
-                    {nullptr, describe});
+    wiring_.compare(before != nullptr ? &before->source : nullptr,
+                    after != nullptr ? &after->source : nullptr, {nullptr, describe});
   }
   comparer_.look_at();
 }
@@ -334,14 +357,16 @@ std::string signature_text(Context& context, ir::RegionId region) {
     }
     std::vector<std::string> yields;
     for (const Read& read : context.sources(1).reads_of(module[block].yields)) {
-      const std::string place = read.part.empty() && read.slot == yields.size() ? "" : fmt::format("{}{}=", read.slot, read.part);
+      const std::string place =
+          read.part.empty() && read.slot == yields.size() ? "" : fmt::format("{}{}=", read.slot, read.part);
       yields.push_back(place + context.describers[1].source_in_full(read.source));
     }
     parts.push_back(fmt::format("takes ({}) and gives ({})", join(types, ", "), join(yields, ", ")));
   }
   for (const ir::Attrs attrs : {it.attrs, it.function ? module[it.function].attrs : ir::Attrs()}) {
     for (const ir::Attr& attr : attrs) {
-      if (context.comparer.role_if_told(1, nullptr, attr)) parts.push_back(attr.name().string() + "=" + value_text(attr));
+      if (context.comparer.role_if_told(1, nullptr, attr))
+        parts.push_back(attr.name().string() + "=" + value_text(attr));
     }
   }
   return join(parts, ", ");

@@ -15,7 +15,8 @@ std::string signature_text(Context& context, ir::RegionId region);
 /// Each of these gives its details to the comparer.
 class Borders {
  public:
-  Borders(Context& context, Wiring& wiring) : context_(context), comparer_(context.comparer), wiring_(wiring) {}
+  Borders(Context& context, Wiring& wiring)
+      : context_(context), comparer_(context.comparer), wiring_(wiring) {}
 
   /// The inputs, outputs and attributes of the main graph and of the functions.
   void compare_graphs();
@@ -24,8 +25,8 @@ class Borders {
   void compare_types_and_places(Both<ir::ValueId> values);
   /// Of two arguments or results of kept ops: the slots that feed them.
   void compare_entries(Both<ir::ValueId> values);
-  /// A wrapper's arguments and results may have been put in another order, and have the types of the values that they
-  /// stand for. This compares their types only if that does not hold.
+  /// A wrapper's arguments and results may have been put in another order, and have the types of the values
+  /// that they stand for. This compares their types only if that does not hold.
   void compare_with_sources(Both<ir::ValueId> values);
   /// Of results or arguments. If they are not as many, it says which old one each new one is.
   void compare_counts(std::string key, Both<std::span<const ir::ValueId>> values);

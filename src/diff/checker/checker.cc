@@ -47,14 +47,15 @@ class Checker {
   const ir::Module& module(Side side) const { return context_.module(side); }
 
   void compare_ops(Ops ops) {
-    if (ops[0]->type != ops[1]->type) comparer_.add(Aspect::Type, ops[0]->type.string(), ops[1]->type.string());
+    if (ops[0]->type != ops[1]->type)
+      comparer_.add(Aspect::Type, ops[0]->type.string(), ops[1]->type.string());
     if (context_.options.is_strict && ops[0]->name != ops[1]->name)
       comparer_.add(Aspect::Name, ops[0]->name.string(), ops[1]->name.string());
     compare_streams(ops);
     const size_t count = comparer_.details().size();
     comparer_.compare_attrs(ops, ops[0]->attrs, ops[1]->attrs);
-    const bool is_in_attrs = std::ranges::count(std::span(comparer_.details()).subspan(count), Aspect::Attribute,
-                                                &Detail::aspect) > 0;
+    const bool is_in_attrs = std::ranges::count(std::span(comparer_.details()).subspan(count),
+                                                Aspect::Attribute, &Detail::aspect) > 0;
     if (ops[0]->type == ops[1]->type) compare_definitions(ops);
     compare_results(ops, is_in_attrs);
   }
@@ -85,7 +86,8 @@ class Checker {
   }
 
   void compare_results_of_wrappers(Ops ops) {
-    for (uint32_t i = 0; i < ops[0]->results.size() && ops[0]->results.size() == ops[1]->results.size(); ++i) {
+    for (uint32_t i = 0; i < ops[0]->results.size() && ops[0]->results.size() == ops[1]->results.size();
+         ++i) {
       comparer_.look_at("result", i);
       borders_.compare_with_sources({ops[0]->results[i], ops[1]->results[i]});
       comparer_.compare_attrs(ops, module(0)[ops[0]->results[i]].attrs, module(1)[ops[1]->results[i]].attrs);
@@ -104,8 +106,8 @@ class Checker {
     const std::string before = module(0).dialect().definition_of(module(0), *ops[0]);
     const std::string after = module(1).dialect().definition_of(module(1), *ops[1]);
     if (before == after) return;
-    comparer_.add(Aspect::Attribute, before.empty() ? "the first" : before, after.empty() ? "the first" : after,
-                  "definition");
+    comparer_.add(Aspect::Attribute, before.empty() ? "the first" : before,
+                  after.empty() ? "the first" : after, "definition");
   }
 
   void compare_results(Ops ops, bool is_in_attrs) {
@@ -113,22 +115,26 @@ class Checker {
     for (uint32_t i = 0; i < ops[0]->results.size(); ++i) {
       const ir::ValueId before = ops[0]->results[i];
       const bool is_kept = bool{context_.other(0, module(0).id(*ops[0]))};
-      const ir::ValueId after = is_kept ? context_.other(0, before) : i < count ? ops[1]->results[i] : ir::ValueId();
+      const ir::ValueId after = is_kept     ? context_.other(0, before)
+                                : i < count ? ops[1]->results[i]
+                                            : ir::ValueId();
       if (!after) continue;
       count > 1 ? comparer_.look_at("result", i) : comparer_.look_at();
       if (!is_in_attrs && is_stored(module(0), before) && is_stored(module(1), after))
         comparer_.compare_contents({before, after});
       borders_.compare_types_and_places({before, after});
       comparer_.look_at("result", i);
-      if (is_kept && ops[0]->results.size() == ops[1]->results.size()) borders_.compare_entries({before, after});
+      if (is_kept && ops[0]->results.size() == ops[1]->results.size())
+        borders_.compare_entries({before, after});
       comparer_.compare_attrs(ops, module(0)[before].attrs, module(1)[after].attrs);
     }
     comparer_.look_at();
-    if (count > 0 && ops[0]->type == ops[1]->type) borders_.compare_counts("results", {ops[0]->results, ops[1]->results});
+    if (count > 0 && ops[0]->type == ops[1]->type)
+      borders_.compare_counts("results", {ops[0]->results, ops[1]->results});
   }
 
-  /// Whether the op has moved to another region or block. An op that owns a region reports its own moves, and a
-  /// wrapper's are reported on the ops in it.
+  /// Whether the op has moved to another region or block. An op that owns a region reports its own moves, and
+  /// a wrapper's are reported on the ops in it.
   void compare_places(Ops ops) {
     ir::RegionId before = region_around(module(0), *ops[0]);
     ir::RegionId after = region_around(module(1), *ops[1]);
@@ -139,7 +145,8 @@ class Checker {
     }
     while (before && after && context_.other(0, before) == after) {
       const Both<ir::OpId> owners = {module(0)[before].owner, module(1)[after].owner};
-      if (!owners[0] || !owners[1] || !is_wrapper(module(0)[owners[0]]) || !is_wrapper(module(1)[owners[1]])) return;
+      if (!owners[0] || !owners[1] || !is_wrapper(module(0)[owners[0]]) || !is_wrapper(module(1)[owners[1]]))
+        return;
       before = outer_region(module(0), before);
       after = outer_region(module(1), after);
     }
@@ -170,7 +177,8 @@ class Checker {
     }
     const Both<size_t> counts = {ops[0]->operands.size(), ops[1]->operands.size()};
     if (counts[0] == counts[1]) return {};
-    const Both<ir::OpId> owners = {module(0).owner(module(0).id(*ops[0])), module(1).owner(module(1).id(*ops[1]))};
+    const Both<ir::OpId> owners = {module(0).owner(module(0).id(*ops[0])),
+                                   module(1).owner(module(1).id(*ops[1]))};
     if (ops[0]->kind == ir::OpKind::Yield && owners[0] && owners[1])
       return slots_following(context_, {module(0)[owners[0]].results, module(1)[owners[1]].results}, counts);
     if (ops[0]->kind != ir::OpKind::Loop || ops[0]->regions.empty() || ops[1]->regions.empty()) return {};
@@ -185,15 +193,19 @@ class Checker {
     for (Side side : {0, 1}) context_.sources(side).find_reads(*ops[side], reads_[side]);
     const bool is_commutative = context_.mapping.graph(0)[module(0).id(*ops[0]).index].is_commutative &&
                                 context_.mapping.graph(1)[module(1).id(*ops[1]).index].is_commutative;
-    is_commutative ? line_up_by_source(context_, reads_, pairs_) : line_up_by_place(reads_, moved_slots(ops), pairs_);
-    const bool has_keywords = !is_commutative && ops[0]->type == ops[1]->type && module(0).dialect().has_keywords();
+    is_commutative ? line_up_by_source(context_, reads_, pairs_)
+                   : line_up_by_place(reads_, moved_slots(ops), pairs_);
+    const bool has_keywords =
+        !is_commutative && ops[0]->type == ops[1]->type && module(0).dialect().has_keywords();
     std::string where;
-    const Reader reader = {ops[1], [&] { return context_.describers[1].op(module(1).id(*ops[1])) + " " + where; }};
+    const Reader reader = {ops[1],
+                           [&] { return context_.describers[1].op(module(1).id(*ops[1])) + " " + where; }};
     for (const auto [before, after] : pairs_) {
       const Read& either = after != nullptr ? *after : *before;
       where = "operand " + std::to_string(either.slot) + either.part;
       comparer_.look_at(where);
-      wiring_.compare(before != nullptr ? &before->source : nullptr, after != nullptr ? &after->source : nullptr, reader);
+      wiring_.compare(before != nullptr ? &before->source : nullptr,
+                      after != nullptr ? &after->source : nullptr, reader);
       if (before == nullptr || after == nullptr) {
         const Str keyword = after != nullptr && has_keywords ? ops[1]->operands[after->slot].port : Str();
         if (!keyword.empty()) comparer_.add(Aspect::Operand, "", keyword.string(), "keyword");

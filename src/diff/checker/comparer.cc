@@ -46,7 +46,8 @@ void Comparer::compare_attrs(Both<const ir::Op*> ops, ir::Attrs before, ir::Attr
   size_t next = 0;  // Attributes mostly keep their order, so the search starts after the last hit.
   for (const ir::Attr& attr : before) {
     const ir::Attr* other = nullptr;
-    for (size_t tries = 0; tries < after.size() && other == nullptr; ++tries, next = (next + 1) % after.size()) {
+    for (size_t tries = 0; tries < after.size() && other == nullptr;
+         ++tries, next = (next + 1) % after.size()) {
       if (is_taken[next] || after[next].name().hash() != attr.name().hash()) continue;
       other = &after[next];
       is_taken[next] = true;
@@ -64,7 +65,8 @@ std::optional<ir::AttrRole> Comparer::role_if_told(Side side, const ir::Op* op, 
   const ir::Dialect& dialect = modules_[side]->dialect();
   const ir::AttrRole role = op != nullptr ? dialect.role(*op, attr) : dialect.graph_role(attr);
   if (options_.is_strict) return role;
-  if (role == ir::AttrRole::Bookkeeping || dialect.is_default(op != nullptr ? *op : ir::Op(), attr)) return std::nullopt;
+  if (role == ir::AttrRole::Bookkeeping || dialect.is_default(op != nullptr ? *op : ir::Op(), attr))
+    return std::nullopt;
   return role;
 }
 
@@ -76,15 +78,16 @@ void Comparer::compare_attr(Both<const ir::Op*> ops, const ir::Attr* before, con
   bool is_told = false;
   for (Side side : {0, 1}) {
     const ir::Attr* attr = side == 0 ? before : after;
-    if (const std::optional<ir::AttrRole> told = attr != nullptr ? role_if_told(side, ops[side], *attr) : std::nullopt) {
+    if (const std::optional<ir::AttrRole> told =
+            attr != nullptr ? role_if_told(side, ops[side], *attr) : std::nullopt) {
       role = std::min(role, *told);
       is_told = true;
     }
   }
   if (!is_told || (is_one_sided && role == ir::AttrRole::Optional && !options_.is_strict)) return;
   auto [old_text, new_text] = contrast(before, after);
-  add(role == ir::AttrRole::Meaning ? Aspect::Attribute : Aspect::Annotation, std::move(old_text), std::move(new_text),
-      (before != nullptr ? before : after)->name().string());
+  add(role == ir::AttrRole::Meaning ? Aspect::Attribute : Aspect::Annotation, std::move(old_text),
+      std::move(new_text), (before != nullptr ? before : after)->name().string());
 }
 
 void Comparer::compare_types(Both<const ir::Type*> types, Both<ir::ValueId> values) {
@@ -100,16 +103,18 @@ void Comparer::compare_types(Both<const ir::Type*> types, Both<ir::ValueId> valu
       add(Aspect::Shape, ir::type_text(before), ir::type_text(after));
       return;
     }
-    for (size_t i = 0; i < before->elements.size(); ++i) compare_types({before->elements[i], after->elements[i]});
+    for (size_t i = 0; i < before->elements.size(); ++i)
+      compare_types({before->elements[i], after->elements[i]});
     compare_tensors(*before, *after);
   }
   if (options_.is_strict && details_.size() == count && ir::type_text(before) != ir::type_text(after))
     add(Aspect::Shape, ir::type_text(before), ir::type_text(after));
 }
 
-/// The file on `side` gives the value no shape, and `given` is what it does say. The value is taken to be as its
-/// ops make it, or failing that, as the other file says that it was at first.
-void Comparer::compare_with_undeclared(Side side, const ir::Type* given, const ir::Type& declared, ir::ValueId value) {
+/// The file on `side` gives the value no shape, and `given` is what it does say. The value is taken to be as
+/// its ops make it, or failing that, as the other file says that it was at first.
+void Comparer::compare_with_undeclared(Side side, const ir::Type* given, const ir::Type& declared,
+                                       ir::ValueId value) {
   if (declared.kind != ir::Type::Kind::Tensor) return;
   const ir::Type* inferred = value ? inference(side).type(value) : nullptr;
   ir::Type assumed = *ir::logical(&declared);
@@ -117,7 +122,8 @@ void Comparer::compare_with_undeclared(Side side, const ir::Type* given, const i
   if (assumed.dtype.empty()) assumed.dtype = declared.dtype;
   if (inferred != nullptr && inferred->kind == ir::Type::Kind::Tensor && inferred->ranked) {
     // Some frameworks have no scalars.
-    if (!shapes_fit(*inferred, assumed) && (ir::element_count(inferred) != 1 || ir::element_count(&assumed) != 1))
+    if (!shapes_fit(*inferred, assumed) &&
+        (ir::element_count(inferred) != 1 || ir::element_count(&assumed) != 1))
       assumed.dims = inferred->dims;
     if (!inferred->dtype.empty()) assumed.dtype = inferred->dtype;
   }
@@ -127,14 +133,16 @@ void Comparer::compare_with_undeclared(Side side, const ir::Type* given, const i
 }
 
 void Comparer::compare_tensors(const ir::Type& before, const ir::Type& after) {
-  if (are_other_words(before.dtype, after.dtype)) add(Aspect::Dtype, before.dtype.string(), after.dtype.string());
+  if (are_other_words(before.dtype, after.dtype))
+    add(Aspect::Dtype, before.dtype.string(), after.dtype.string());
   const bool has_plain_layout =
       modules_[0]->format() == modules_[1]->format() && !modules_[0]->dialect().omits_layouts();
   if (has_plain_layout ? before.layout != after.layout : are_other_words(before.layout, after.layout))
     add(Aspect::Layout, before.layout.string(), after.layout.string());
   if (!shapes_fit(before, after)) {
     add(Aspect::Shape, ir::shape_text(&before), ir::shape_text(&after));
-  } else if (before.origin != nullptr && after.origin != nullptr && !shapes_fit(*before.origin, *after.origin)) {
+  } else if (before.origin != nullptr && after.origin != nullptr &&
+             !shapes_fit(*before.origin, *after.origin)) {
     add(Aspect::Shape, ir::shape_text(before.origin), ir::shape_text(after.origin), "origin shape");
   }
 }
@@ -152,7 +160,8 @@ bool Comparer::lacks_contents(Side side, ir::ValueId value) const {
 
 void Comparer::note_if_unseen(ir::ValueId value) {
   const ir::Tensor* data = (*modules_[1])[value].data;
-  const bool is_seen = data != nullptr && (!data->elements.empty() || !data->bytes.empty() || !data->digest.empty());
+  const bool is_seen =
+      data != nullptr && (!data->elements.empty() || !data->bytes.empty() || !data->digest.empty());
   if (!is_seen && lacks_contents(1, value)) unseen_.insert(value);
 }
 

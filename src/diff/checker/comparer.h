@@ -33,8 +33,8 @@ class Comparer {
   /// The role of an attribute that is to be reported; nothing if it means nothing, or has its default value.
   std::optional<ir::AttrRole> role_if_told(Side side, const ir::Op* op, const ir::Attr& attr) const;
 
-  /// The types are those of the values, or those that their users expect. Where only one file gives a type, the
-  /// other's is inferred.
+  /// The types are those of the values, or those that their users expect. Where only one file gives a type,
+  /// the other's is inferred.
   void compare_types(Both<const ir::Type*> types, Both<ir::ValueId> values = {});
   /// Of two stored values.
   void compare_contents(Both<ir::ValueId> values);

@@ -22,8 +22,8 @@ struct Context {
   uint32_t change_of(Side side, ir::OpId op) const { return op ? changes_by_op[side][op.index] : kNone; }
   /// Whether the op was removed, or added, with nothing in its place.
   bool is_alone(Side side, ir::OpId op) const {
-    return change_of(side, op) != kNone && (side == 0 ? diff.changes[change_of(0, op)].after
-                                                      : diff.changes[change_of(1, op)].before).empty();
+    return change_of(side, op) != kNone &&
+           (side == 0 ? diff.changes[change_of(0, op)].after : diff.changes[change_of(1, op)].before).empty();
   }
   /// What the later graph's op is made of, which is added to `change` if it is not there.
   NewOp& new_op(uint32_t change, ir::OpId op);

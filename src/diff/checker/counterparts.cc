@@ -22,7 +22,8 @@ Counterparts::Counterparts(const Mapping& mapping)
       blocks_(module(0).blocks().size(), module(1).blocks().size()),
       values_(module(0).values().size(), module(1).values().size()) {
   for (const Match& match : mapping.matches()) {
-    if (match.is_pair() && match.reason != Reason::Kernel && mapping.graph(0)[match.nodes[0][0]].op != nullptr)
+    if (match.is_pair() && match.reason != Reason::Kernel &&
+        mapping.graph(0)[match.nodes[0][0]].op != nullptr)
       ops_.pair(ir::OpId(match.nodes[0][0]), ir::OpId(match.nodes[1][0]));
   }
   pair_regions();
@@ -56,7 +57,8 @@ void Counterparts::pair_regions() {
   for (const ir::Op& op : module(0).ops()) {
     if (op.regions.empty() || !of(0, module(0).id(op))) continue;
     const std::span<const ir::RegionId> others = module(1)[of(0, module(0).id(op))].regions;
-    for (size_t i = 0; i < std::min(op.regions.size(), others.size()); ++i) regions_.pair(op.regions[i], others[i]);
+    for (size_t i = 0; i < std::min(op.regions.size(), others.size()); ++i)
+      regions_.pair(op.regions[i], others[i]);
   }
   for (const auto& [before, after] : regions_that_share_ops(mapping_)) regions_.pair(before, after);
   // A function may have no op to be known by.
@@ -67,7 +69,8 @@ void Counterparts::pair_regions() {
   }
   std::unordered_map<Str, ir::RegionId> by_name;
   for (const ir::Function& function : module(1).functions()) by_name[function.name] = function.body;
-  for (const ir::Function& function : module(0).functions()) regions_.pair(function.body, by_name[function.name]);
+  for (const ir::Function& function : module(0).functions())
+    regions_.pair(function.body, by_name[function.name]);
 
   for (ir::RegionId before(0); before.index < module(0).regions().size(); ++before.index) {
     const ir::RegionId after = of(0, before);
@@ -96,7 +99,8 @@ void Counterparts::pair_blocks(ir::RegionId before, ir::RegionId after) {
   }
 }
 
-/// The graph's arguments go as the matchers paired them, or else by name, or else by position. So do its weights.
+/// The graph's arguments go as the matchers paired them, or else by name, or else by position. So do its
+/// weights.
 void Counterparts::pair_inputs() {
   const auto id_of = [&](Side side, uint32_t node) {
     return ir::ValueId(mapping_.graph(side)[node].value - module(side).values().data());

@@ -1,7 +1,7 @@
 #pragma once
 
-// The matchers pair ops. This carries their pairs over to regions, blocks, results and arguments. It guesses where
-// it must, and the checker reports every guess that is not the obvious one.
+// The matchers pair ops. This carries their pairs over to regions, blocks, results and arguments. It guesses
+// where it must, and the checker reports every guess that is not the obvious one.
 
 #include "diff/checker/sources.h"
 #include "diff/mapping.h"
@@ -15,7 +15,9 @@ class Pairing {
   Pairing(size_t before, size_t after) : others_{std::vector<Id>(before), std::vector<Id>(after)} {}
 
   /// None if `id` is none, or has no counterpart.
-  Id of(Side side, Id id) const { return id && id.index < others_[side].size() ? others_[side][id.index] : Id(); }
+  Id of(Side side, Id id) const {
+    return id && id.index < others_[side].size() ? others_[side][id.index] : Id();
+  }
   /// Does nothing if either is none, or already has a counterpart.
   void pair(Id before, Id after) {
     if (!before || !after || of(0, before) || of(1, after)) return;
@@ -34,8 +36,8 @@ class Counterparts {
   const ir::Module& module(Side side) const { return mapping_.graph(side).module(); }
   const SourceFinder& sources(Side side) const { return sources_[side]; }
 
-  /// An op has one if it was matched one to one with an op, as opposed to a kernel, or if it wraps a region that
-  /// has one. Those ops are "kept".
+  /// An op has one if it was matched one to one with an op, as opposed to a kernel, or if it wraps a region
+  /// that has one. Those ops are "kept".
   ir::OpId of(Side side, ir::OpId op) const { return ops_.of(side, op); }
   ir::RegionId of(Side side, ir::RegionId region) const { return regions_.of(side, region); }
   ir::BlockId of(Side side, ir::BlockId block) const { return blocks_.of(side, block); }

@@ -36,7 +36,8 @@ std::pair<std::string, std::string> first_unlike_lines(std::string_view before, 
     return fmt::format("line {} has {}{}", std::ranges::count(before.substr(0, at), '\n') + 1,
                        start > line_start ? "…" : "", trim(shown(text)));
   };
-  const bool is_all = before.substr(start + shown(before).size()) == after.substr(start + shown(after).size());
+  const bool is_all =
+      before.substr(start + shown(before).size()) == after.substr(start + shown(after).size());
   return {part(before), part(after) + (is_all ? "" : ", and more " + hash_text(hash_bytes(after)))};
 }
 
@@ -69,10 +70,12 @@ std::pair<std::string, std::string> contrast(const ir::Attr* before, const ir::A
     return first_unlike_lines(before->as_str(), after->as_str());
   const auto is_alike = [](const ir::Attr& a, const ir::Attr& b) { return hash_of(a) == hash_of(b); };
   const auto [a, b] = std::ranges::mismatch(before->items(), after->items(), is_alike);
-  if (a == before->items().end() || b == after->items().end()) return {value_text(*before), value_text(*after)};
+  if (a == before->items().end() || b == after->items().end())
+    return {value_text(*before), value_text(*after)};
   const std::string place = fmt::format("item {} is ", a - before->items().begin());
   const bool is_all = std::equal(a + 1, before->items().end(), b + 1, after->items().end(), is_alike);
-  return {place + value_text(*a), place + value_text(*b) + (is_all ? "" : ", and more " + hash_text(hash_of(*after)))};
+  return {place + value_text(*a),
+          place + value_text(*b) + (is_all ? "" : ", and more " + hash_text(hash_of(*after)))};
 }
 
 std::string contents_text(const ir::Value& value) {
@@ -87,7 +90,8 @@ bool is_stored(const ir::Module& module, ir::ValueId value) {
   const ir::Value& it = module[value];
   if (it.role != ir::ValueRole::Weight && it.role != ir::ValueRole::Constant) return false;
   if (!it.op) return it.role == ir::ValueRole::Weight || it.data != nullptr;
-  return std::ranges::none_of(module[it.op].operands, [](const ir::Operand& slot) { return bool{slot.value}; });
+  return std::ranges::none_of(module[it.op].operands,
+                              [](const ir::Operand& slot) { return bool{slot.value}; });
 }
 
 bool Describer::is_ambiguous(Str name) {
@@ -113,7 +117,8 @@ std::string Describer::source(const Source& source) {
   if (!source.value) return "nothing";
   const ir::Value& value = module_[source.value];
   const std::string element = source.element.empty() ? "" : " element " + source.element.substr(1);
-  if (value.op) return op(value.op) + (value.index > 0 ? fmt::format(" result {}", value.index) : "") + element;
+  if (value.op)
+    return op(value.op) + (value.index > 0 ? fmt::format(" result {}", value.index) : "") + element;
   if (value.block && value.block != module_.main().blocks[0])
     return fmt::format("argument {} of {}{}", value.index, block(value.block), element);
   const bool is_literal = value.data != nullptr && !value.data->elements.empty() &&
@@ -121,7 +126,8 @@ std::string Describer::source(const Source& source) {
   if (is_literal && (value.name.empty() || value.data->elements[0].kind() != ir::Attr::Kind::Float))
     return "constant " + contents_text(value);
   const char* role = is_stored(module_, source.value) ? "weight" : value.block ? "input" : "value";
-  const std::string name = value.name.empty() && value.block ? std::to_string(value.index) : value.name.string();
+  const std::string name =
+      value.name.empty() && value.block ? std::to_string(value.index) : value.name.string();
   return std::string(trim(fmt::format("{} {}", role, name))) + element;
 }
 
@@ -145,7 +151,9 @@ std::string Describer::region(ir::RegionId id) {
 std::string Describer::block(ir::BlockId id) {
   const std::vector<ir::BlockId>& blocks = module_[module_[id].region].blocks;
   const std::string whole = region(module_[id].region);
-  return blocks[0] == id ? whole : fmt::format("block {} of {}", std::ranges::find(blocks, id) - blocks.begin(), whole);
+  return blocks[0] == id
+             ? whole
+             : fmt::format("block {} of {}", std::ranges::find(blocks, id) - blocks.begin(), whole);
 }
 
 }  // namespace irscope::diff

@@ -1,6 +1,7 @@
 #pragma once
 
-// Text for a diff. Two things that differ never get the same text: what is cut short carries a hash of the whole.
+// Text for a diff. Two things that differ never get the same text: what is cut short carries a hash of the
+// whole.
 
 #include <optional>
 #include <unordered_set>

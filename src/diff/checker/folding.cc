@@ -14,7 +14,8 @@ namespace {
 /// The evaluator rounds each step to float32, where a compiler may keep more digits or fewer.
 bool is_close(double computed, double stored, const ir::Type* type) {
   const ir::Coding* coding = type != nullptr ? ir::Coding::of(type->dtype) : nullptr;
-  const int digits = std::min(coding != nullptr && coding->fraction_bits > 0 ? coding->fraction_bits : 23, 23);
+  const int digits =
+      std::min(coding != nullptr && coding->fraction_bits > 0 ? coding->fraction_bits : 23, 23);
   const double tolerance = std::max(std::ldexp(2.0, -digits), 1e-5);
   return computed == stored || std::abs(computed - stored) <= tolerance * std::abs(computed);
 }
@@ -23,7 +24,8 @@ bool agrees(const ops::Element& computed, const ir::Attr& stored, const ir::Type
   if (stored.kind() == ir::Attr::Kind::Float) return is_close(computed.real, stored.as_real(), type);
   // In the shape that a reshape is given, 0 and -1 stand for whatever fits.
   if (is_shape && (stored.as_int() == 0 || stored.as_int() == -1)) return true;
-  return computed.size.is_number() ? computed.size.number() == stored.as_int() : computed.real == stored.as_real();
+  return computed.size.is_number() ? computed.size.number() == stored.as_int()
+                                   : computed.real == stored.as_real();
 }
 
 std::string numbers_text(std::span<const ops::Element> elements) {
@@ -41,9 +43,12 @@ void check_folding(Context& context, Both<const Source*> sources, const ir::Op* 
       !is_stored(context.module(1 - side), sources[1 - side]->value))
     return;
   const ir::Value& constant = context.module(1 - side)[sources[1 - side]->value];
-  if (constant.data == nullptr || constant.data->elements.empty() || !constant.data->elements[0].is_number()) return;
-  const std::vector<ops::Element>& computed = context.comparer.inference(side).elements[sources[side]->value.index];
-  if (computed.empty() || std::ranges::any_of(computed, [](const ops::Element& it) { return std::isnan(it.real); }))
+  if (constant.data == nullptr || constant.data->elements.empty() || !constant.data->elements[0].is_number())
+    return;
+  const std::vector<ops::Element>& computed =
+      context.comparer.inference(side).elements[sources[side]->value.index];
+  if (computed.empty() ||
+      std::ranges::any_of(computed, [](const ops::Element& it) { return std::isnan(it.real); }))
     return;
   const ir::Attrs stored = constant.data->elements;
   const bool is_shape = user != nullptr && user->kind == ir::OpKind::Reshape;

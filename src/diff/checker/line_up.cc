@@ -28,7 +28,9 @@ void take_fitting(Both<std::vector<const Read*>>& left, std::vector<ReadPair>& p
 void line_up_by_place(const Both<std::vector<Read>>& reads, std::span<const uint32_t> slots,
                       std::vector<ReadPair>& pairs) {
   pairs.clear();
-  const auto has_one_place = [](const Read& a, const Read& b) { return a.slot == b.slot && a.part == b.part; };
+  const auto has_one_place = [](const Read& a, const Read& b) {
+    return a.slot == b.slot && a.part == b.part;
+  };
   if (slots.empty() && std::ranges::equal(reads[0], reads[1], has_one_place)) {
     for (size_t i = 0; i < reads[0].size(); ++i) pairs.push_back({&reads[0][i], &reads[1][i]});
     return;
@@ -48,8 +50,11 @@ void line_up_by_place(const Both<std::vector<Read>>& reads, std::span<const uint
   }
 }
 
-void line_up_by_source(const Context& context, const Both<std::vector<Read>>& reads, std::vector<ReadPair>& pairs) {
-  const auto is_same = [&](const Read& a, const Read& b) { return are_counterparts(context, a.source, b.source); };
+void line_up_by_source(const Context& context, const Both<std::vector<Read>>& reads,
+                       std::vector<ReadPair>& pairs) {
+  const auto is_same = [&](const Read& a, const Read& b) {
+    return are_counterparts(context, a.source, b.source);
+  };
   pairs.clear();
   if (std::ranges::equal(reads[0], reads[1], is_same)) {
     for (size_t i = 0; i < reads[0].size(); ++i) pairs.push_back({&reads[0][i], &reads[1][i]});
@@ -70,13 +75,18 @@ void line_up_by_source(const Context& context, const Both<std::vector<Read>>& re
   for (const auto& [source, read] : waiting) left[1].push_back(read);
   std::ranges::sort(left[1]);
   if (left[0].size() * left[1].size() <= kMostPairs && left[0].size() + left[1].size() > 2) {
-    const auto is_stored_on = [&](Side side, const Source& it) { return is_stored(context.module(side), it.value); };
-    const auto are_alike = [&](const Source& a, const Source& b) { return is_stored_on(0, a) == is_stored_on(1, b); };
+    const auto is_stored_on = [&](Side side, const Source& it) {
+      return is_stored(context.module(side), it.value);
+    };
+    const auto are_alike = [&](const Source& a, const Source& b) {
+      return is_stored_on(0, a) == is_stored_on(1, b);
+    };
     const auto are_related = [&](const Source& a, const Source& b) {
       const std::vector<uint64_t> origins = origins_of(context, 0, a);
       return std::ranges::find_first_of(origins, origins_of(context, 1, b)) != origins.end();
     };
-    take_fitting(left, pairs, [&](const Source& a, const Source& b) { return are_alike(a, b) && are_related(a, b); });
+    take_fitting(left, pairs,
+                 [&](const Source& a, const Source& b) { return are_alike(a, b) && are_related(a, b); });
     take_fitting(left, pairs, are_related);
     take_fitting(left, pairs, are_alike);
   }
@@ -102,9 +112,11 @@ std::vector<uint32_t> slots_following(const Context& context, Both<std::span<con
 }
 
 std::vector<uint32_t> slots_by_keyword(Both<const ir::Op*> ops) {
-  if (std::ranges::equal(ops[0]->operands, ops[1]->operands, {}, &ir::Operand::port, &ir::Operand::port)) return {};
+  if (std::ranges::equal(ops[0]->operands, ops[1]->operands, {}, &ir::Operand::port, &ir::Operand::port))
+    return {};
   std::multimap<std::string_view, uint32_t> new_slots;
-  for (uint32_t slot = 0; slot < ops[1]->operands.size(); ++slot) new_slots.emplace(ops[1]->operands[slot].port, slot);
+  for (uint32_t slot = 0; slot < ops[1]->operands.size(); ++slot)
+    new_slots.emplace(ops[1]->operands[slot].port, slot);
   std::vector<uint32_t> slots;
   for (const ir::Operand& operand : ops[0]->operands) {
     const auto found = new_slots.lower_bound(operand.port);

@@ -10,11 +10,13 @@
 namespace irscope::diff {
 namespace {
 
-/// A number that an op shares with whatever stands for it in the other graph; nothing if there is no such thing.
+/// A number that an op shares with whatever stands for it in the other graph; nothing if there is no such
+/// thing.
 std::optional<size_t> shared_number(const Context& context, Side side, ir::OpId op) {
   if (is_wrapper(context.module(side)[op])) {
     const ir::OpId other = context.other(side, op);
-    return other ? std::optional(context.mapping.matches().size() + (side == 0 ? op : other).index) : std::nullopt;
+    return other ? std::optional(context.mapping.matches().size() + (side == 0 ? op : other).index)
+                 : std::nullopt;
   }
   const uint32_t match = context.mapping.identity(side, op.index);
   return match != kNone ? std::optional<size_t>(match) : std::nullopt;
@@ -26,8 +28,9 @@ bool tell_new_op(Context& context, ir::OpId first, ir::OpId second) {
   if (!is_second && context.other(1, first)) return false;
   const ir::OpId op = is_second ? second : first;
   if (const uint32_t change = change_that_tells_of(context, op); change != kNone) {
-    context.new_op(change, op).context.push_back(
-        {is_second ? "after" : "before", context.describers[1].op(is_second ? first : second)});
+    context.new_op(change, op)
+        .context.push_back(
+            {is_second ? "after" : "before", context.describers[1].op(is_second ? first : second)});
   }
   return true;
 }
@@ -41,7 +44,9 @@ std::set<ir::Hazard> inverted_hazards(Context& context) {
       if (side == 1 && tell_new_op(context, hazard.first, hazard.second)) continue;
       const ir::OpId first = context.other(side, hazard.first);
       const ir::OpId second = context.other(side, hazard.second);
-      if (!first || !second || first < second || ir::body_around(there, first) != ir::body_around(there, second)) continue;
+      if (!first || !second || first < second ||
+          ir::body_around(there, first) != ir::body_around(there, second))
+        continue;
       inverted.insert(side == 0 ? hazard : ir::Hazard{second, first});
     }
   }
@@ -55,7 +60,8 @@ void compare_control(Context& context, Both<const ir::Op*> ops) {
   Both<std::map<size_t, ir::OpId>> awaited;
   for (Side side : {0, 1}) {
     for (ir::OpId op : ops[side]->control_inputs) {
-      if (const std::optional<size_t> number = shared_number(context, side, op)) awaited[side].try_emplace(*number, op);
+      if (const std::optional<size_t> number = shared_number(context, side, op))
+        awaited[side].try_emplace(*number, op);
     }
   }
   Both<std::vector<std::string>> only;
@@ -81,11 +87,13 @@ void check_ordering(Context& context) {
   }
   Both<std::vector<std::string>> missing;
   for (Side side : {0, 1}) {
-    for (const auto& [op, name] : context.module(side).missing_controls()) missing[side].push_back(name.string());
+    for (const auto& [op, name] : context.module(side).missing_controls())
+      missing[side].push_back(name.string());
     std::ranges::sort(missing[side]);
   }
   if (missing[0] == missing[1]) return;
-  context.comparer.add(Aspect::Control, list_text(missing[0]), list_text(missing[1]), "ops that are awaited but absent");
+  context.comparer.add(Aspect::Control, list_text(missing[0]), list_text(missing[1]),
+                       "ops that are awaited but absent");
   context.comparer.take(context.diff.boundary);
 }
 

@@ -27,7 +27,8 @@ class RecipeWriter {
 
   void run(const Wiring& wiring) {
     for (ir::OpId op : change().after) {
-      if (!context_.other(1, op) || module_[op].type != context_.module(0)[change().before[0]].type) write(op);
+      if (!context_.other(1, op) || module_[op].type != context_.module(0)[change().before[0]].type)
+        write(op);
     }
     const std::span<const Both<Source>> replaced = wiring.replaced_in(index_);
     for (size_t i = 0; i < replaced.size(); ++i) {
@@ -61,12 +62,15 @@ class RecipeWriter {
     context_.comparer.note_if_unseen(source.value);
     const ir::ValueId before = context_.other(1, source.value);
     const ir::Value* old_value = before ? &context_.module(0)[before] : nullptr;
-    const bool is_old = old_value != nullptr && ir::type_text(old_value->type) == ir::type_text(value.type) &&
-                        context_.comparer.equality().same_contents(old_value->data, value.data).value_or(true);
+    const bool is_old =
+        old_value != nullptr && ir::type_text(old_value->type) == ir::type_text(value.type) &&
+        context_.comparer.equality().same_contents(old_value->data, value.data).value_or(true);
     const bool is_small = value.data != nullptr && !value.data->elements.empty();
     Describer& describer = context_.describers[1];
-    Trait trait = {.value = is_old && !is_small ? describer.source(source) : describer.source_in_full(source)};
-    if (const std::optional<uint64_t> place = layout_.place_among_old_reads(source); place && (is_old || is_small)) {
+    Trait trait = {.value =
+                       is_old && !is_small ? describer.source(source) : describer.source_in_full(source)};
+    if (const std::optional<uint64_t> place = layout_.place_among_old_reads(source);
+        place && (is_old || is_small)) {
       trait.gist = *place;
       trait.is_wiring = true;
     } else if (is_small && value.data->elements.size() <= 8) {
@@ -88,14 +92,17 @@ class RecipeWriter {
       const bool has_keyword = module_.dialect().has_keywords() && !operand.port.empty();
       if (has_keyword || read.slot != next || !read.part.empty())
         trait.key = (has_keyword ? operand.port.string() : std::to_string(read.slot)) + read.part;
-      if (has_keyword && trait.gist != 0 && trait.is_wiring) trait.gist = mix(trait.gist, operand.port.hash());
-      if (operand.expected != nullptr && ir::type_text(operand.expected) != ir::type_text(module_[operand.value].type))
+      if (has_keyword && trait.gist != 0 && trait.is_wiring)
+        trait.gist = mix(trait.gist, operand.port.hash());
+      if (operand.expected != nullptr &&
+          ir::type_text(operand.expected) != ir::type_text(module_[operand.value].type))
         trait.value += " as " + ir::type_text(operand.expected);
       next = read.slot + 1;
       recipe.operands.push_back(std::move(trait));
     }
     if (context_.mapping.graph(1)[module_.id(op).index].is_commutative)
-      std::ranges::stable_sort(recipe.operands, {}, [](const Trait& it) { return std::pair(!it.is_wiring, it.gist); });
+      std::ranges::stable_sort(recipe.operands, {},
+                               [](const Trait& it) { return std::pair(!it.is_wiring, it.gist); });
   }
 
   /// Whether one of the old ops has the attribute too.
@@ -122,7 +129,8 @@ class RecipeWriter {
       if (!op.operands[i].attrs.empty()) add(fmt::format("operand {} ", i), op.operands[i].attrs);
     }
     for (size_t i = 0; i < op.results.size(); ++i) {
-      if (!module_[op.results[i]].attrs.empty()) add(fmt::format("result {} ", i), module_[op.results[i]].attrs);
+      if (!module_[op.results[i]].attrs.empty())
+        add(fmt::format("result {} ", i), module_[op.results[i]].attrs);
     }
     for (Trait& it : annotations) it.is_minor = annotations.size() > kFewAnnotations;
     std::ranges::move(annotations, std::back_inserter(recipe.attributes));
@@ -174,7 +182,8 @@ class RecipeWriter {
       if (const ir::RegionId before = context_.other(1, region))
         add(name, "was " + context_.describers[0].region(before), true);
     }
-    const bool is_pure = op.kind != ir::OpKind::Effect && op.kind != ir::OpKind::Output && !op.results.empty();
+    const bool is_pure =
+        op.kind != ir::OpKind::Effect && op.kind != ir::OpKind::Output && !op.results.empty();
     const auto is_used = [&](ir::ValueId id) {
       const std::vector<ir::ValueId>& yields = module_[op.block].yields;
       return !module_.uses(id).empty() || std::ranges::find(yields, id) != yields.end();
@@ -208,7 +217,8 @@ void note_function(Context& context, const ir::Function& function) {
   const std::string name = context.describers[1].region(function.body);
   std::string signature = signature_text(context, function.body);
   if (const ir::OpId op = last_op_in(context, function.body)) {
-    context.new_op(context.change_of(1, op), op).context.push_back({name, std::move(signature), 0, false, true});
+    context.new_op(context.change_of(1, op), op)
+        .context.push_back({name, std::move(signature), 0, false, true});
     return;
   }
   context.comparer.look_at(name);
@@ -223,7 +233,8 @@ void note_move(Context& context, uint32_t index) {
   const ir::OpId op = change.after[0];
   NewOp& recipe = context.new_op(index, op);
   recipe.is_minor = true;
-  if (recipe.context.empty()) recipe.context.push_back({"in", context.describers[1].block(context.module(1)[op].block)});
+  if (recipe.context.empty())
+    recipe.context.push_back({"in", context.describers[1].block(context.module(1)[op].block)});
 }
 
 }  // namespace
@@ -249,7 +260,8 @@ void write_recipes(Context& context, Wiring& wiring) {
   }
   for (const ir::Op& op : context.module(1).ops()) {
     const ir::OpId id = context.module(1).id(op);
-    const uint32_t index = is_wrapper(op) && !context.other(1, id) ? change_that_tells_of(context, id) : kNone;
+    const uint32_t index =
+        is_wrapper(op) && !context.other(1, id) ? change_that_tells_of(context, id) : kNone;
     if (index != kNone) RecipeWriter(context, index).write(id);
   }
   for (const ir::Function& function : context.module(1).functions()) {

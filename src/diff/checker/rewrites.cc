@@ -44,7 +44,8 @@ void compare_heads(Context& context, Wiring& wiring, uint32_t change, Both<const
     if (other != nullptr && is_meant && !context.comparer.equality().same_value(attr, *other))
       context.comparer.compare_attr(heads, &attr, other);
   }
-  const Both<std::vector<Read>> reads = {context.sources(0).reads_of(*heads[0]), context.sources(1).reads_of(*heads[1])};
+  const Both<std::vector<Read>> reads = {context.sources(0).reads_of(*heads[0]),
+                                         context.sources(1).reads_of(*heads[1])};
   for (size_t i = 0; i < 2 && i < reads[0].size() && i < reads[1].size(); ++i) {
     const Read& before = reads[0][i];
     const Read& after = reads[1][i];
@@ -71,7 +72,8 @@ std::vector<Source> data_entering(const Context& context, uint32_t change, Side 
 
 /// Only a value that both graphs have can be missed.
 void compare_outside_values(Context& context, uint32_t change) {
-  const Both<std::vector<Source>> entering = {data_entering(context, change, 0), data_entering(context, change, 1)};
+  const Both<std::vector<Source>> entering = {data_entering(context, change, 0),
+                                              data_entering(context, change, 1)};
   Both<std::unordered_set<uint64_t>> origins;
   for (Side side : {0, 1}) {
     for (const Source& source : entering[side]) {
@@ -82,14 +84,17 @@ void compare_outside_values(Context& context, uint32_t change) {
   for (Side side : {0, 1}) {
     for (const Source& source : entering[side]) {
       const ir::OpId maker = context.module(side)[source.value].op;
-      const bool is_in_both = maker ? !context.is_alone(side, maker) : bool{context.other(side, source.value)};
+      const bool is_in_both =
+          maker ? !context.is_alone(side, maker) : bool{context.other(side, source.value)};
       const auto is_read_there = [&](uint64_t key) { return origins[1 - side].contains(key); };
-      if (is_in_both && std::ranges::none_of(origins_of(context, side, source), is_read_there)) lone[side] = &source;
+      if (is_in_both && std::ranges::none_of(origins_of(context, side, source), is_read_there))
+        lone[side] = &source;
     }
   }
   if (lone[0] == nullptr || lone[1] == nullptr) return;
   context.comparer.look_at("operand");
-  context.comparer.add(Aspect::Operand, context.describers[0].source(*lone[0]), context.describers[1].source(*lone[1]));
+  context.comparer.add(Aspect::Operand, context.describers[0].source(*lone[0]),
+                       context.describers[1].source(*lone[1]));
 }
 
 }  // namespace
@@ -124,8 +129,10 @@ void ChangeLayout::lay_out(Side side, const std::vector<ir::OpId>& ops) {
     for (const Read& read : context_.sources(side).reads_of(*node.op)) {
       const uint64_t slot = node.is_commutative ? 0 : mix(read.slot, hash_bytes(read.part));
       const uint64_t place = node.is_thin && read.slot == 0 ? uses[id.index] : mix(position, slot);
-      if (is_inside(context_, change_, side, read.source)) uses[context_.module(side)[read.source.value].op.index] += place;
-      if (side != 0 || (is_inside(context_, change_, 0, read.source) && !is_stored(context_.module(0), read.source.value)))
+      if (is_inside(context_, change_, side, read.source))
+        uses[context_.module(side)[read.source.value].op.index] += place;
+      if (side != 0 ||
+          (is_inside(context_, change_, 0, read.source) && !is_stored(context_.module(0), read.source.value)))
         continue;
       for (uint64_t key : origins_of(context_, 0, read.source)) old_reads_[key] += place;
     }
@@ -133,7 +140,8 @@ void ChangeLayout::lay_out(Side side, const std::vector<ir::OpId>& ops) {
 }
 
 std::optional<uint64_t> ChangeLayout::place_of(Side side, const Source& source) const {
-  if (!is_inside(context_, change_, side, source)) return side == 1 ? place_among_old_reads(source) : std::nullopt;
+  if (!is_inside(context_, change_, side, source))
+    return side == 1 ? place_among_old_reads(source) : std::nullopt;
   const ir::Value& value = context_.module(side)[source.value];
   return mix(mix(position_of(side, value.op), value.index), hash_bytes(source.element));
 }

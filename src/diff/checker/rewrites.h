@@ -8,13 +8,13 @@
 
 namespace irscope::diff {
 
-/// Gives the comparer what a rewrite has altered that it should have kept: an attribute or an operand of its one
-/// product, or an outside value that it reads in the place of another.
+/// Gives the comparer what a rewrite has altered that it should have kept: an attribute or an operand of its
+/// one product, or an outside value that it reads in the place of another.
 void compare_rewrite(Context& context, Wiring& wiring, uint32_t change);
 
-/// Names the ops and the values of a change by the part that they play in it, so that like changes can be laid side by
-/// side. An op's position follows from its type and from how its result reaches the end of the change. Casts and
-/// identities, which come and go, do not count on the way.
+/// Names the ops and the values of a change by the part that they play in it, so that like changes can be
+/// laid side by side. An op's position follows from its type and from how its result reaches the end of the
+/// change. Casts and identities, which come and go, do not count on the way.
 class ChangeLayout {
  public:
   ChangeLayout(const Context& context, uint32_t change);

@@ -8,12 +8,13 @@
 namespace irscope::diff {
 namespace {
 
-/// How many tuples and borders one operand is followed through. A tuple of tuples can double at each step, and a
-/// broken graph can have a cycle. Past this the value is taken as it stands, and so shows as a change.
+/// How many tuples and borders one operand is followed through. A tuple of tuples can double at each step,
+/// and a broken graph can have a cycle. Past this the value is taken as it stands, and so shows as a change.
 constexpr size_t kMostSteps = 1 << 16;
 
 bool is_tuple_syntax(const ir::Op& op) {
-  return op.is_syntax && (op.kind == ir::OpKind::Tuple || (op.kind == ir::OpKind::Projection && !op.operands.empty()));
+  return op.is_syntax &&
+         (op.kind == ir::OpKind::Tuple || (op.kind == ir::OpKind::Projection && !op.operands.empty()));
 }
 
 /// The value that `value` is, seen from the other side of a border; none if it is not always that one.
@@ -32,8 +33,8 @@ size_t take_index(std::string& path) {
   return index;
 }
 
-/// Pushes what a tuple's element stands for; or if `read` asks for none, every element. Returns false if the tuple
-/// has no such element.
+/// Pushes what a tuple's element stands for; or if `read` asks for none, every element. Returns false if the
+/// tuple has no such element.
 bool open_tuple(const ir::Op& tuple, Read read, std::vector<Read>& stack) {
   if (!read.source.element.empty()) {
     const size_t index = take_index(read.source.element);
@@ -52,7 +53,9 @@ bool open_tuple(const ir::Op& tuple, Read read, std::vector<Read>& stack) {
 
 }  // namespace
 
-bool is_wrapper(const ir::Op& op) { return op.is_syntax && op.kind == ir::OpKind::Call && !op.regions.empty(); }
+bool is_wrapper(const ir::Op& op) {
+  return op.is_syntax && op.kind == ir::OpKind::Call && !op.regions.empty();
+}
 
 bool SourceFinder::is_transparent(ir::ValueId value) const {
   const ir::OpId maker = module_[value].op;
@@ -81,8 +84,9 @@ void SourceFinder::add_reads(ir::ValueId value, uint32_t slot, std::vector<Read>
       stack.push_back(std::move(read));
     } else if (maker->kind == ir::OpKind::Projection) {
       const ir::Attr* index = ir::find_attr(maker->attrs, "index");
-      read.source = {maker->operands[0].value,
-                     fmt::format(".{}{}", index != nullptr ? index->as_int() : module_[at].index, read.source.element)};
+      read.source = {
+          maker->operands[0].value,
+          fmt::format(".{}{}", index != nullptr ? index->as_int() : module_[at].index, read.source.element)};
       stack.push_back(std::move(read));
     } else if (!open_tuple(*maker, read, stack)) {
       reads.push_back({{{}, read.source.element}, read.slot, read.part});
@@ -121,7 +125,8 @@ std::vector<ir::ValueId> arguments_of(const ir::Module& module, ir::BlockId bloc
     const ir::Op& op = module[id];
     if (op.kind != ir::OpKind::Argument || !ir::is_packaging(module, op)) continue;
     size_t position = first + std::min<size_t>(slot_of(op.results[0]), module.values().size());
-    if (position < arguments.size() && arguments[position]) position = arguments.size();  // Two take one operand.
+    if (position < arguments.size() && arguments[position])
+      position = arguments.size();  // Two take one operand.
     arguments.resize(std::max(arguments.size(), position + 1));
     arguments[position] = op.results[0];
   }

@@ -27,8 +27,8 @@ struct Read {
 /// Whether the op only wraps its region, as a fusion does. The matchers leave such ops out.
 bool is_wrapper(const ir::Op& op);
 
-/// Looks through tuples, and through the border of a call's own body, which hands a value on as it is. The arguments
-/// of a loop, a branch, a scalar body or a shared function are sources themselves.
+/// Looks through tuples, and through the border of a call's own body, which hands a value on as it is. The
+/// arguments of a loop, a branch, a scalar body or a shared function are sources themselves.
 class SourceFinder {
  public:
   explicit SourceFinder(const ir::Module& module) : module_(module) {}

@@ -49,8 +49,10 @@ bool add_own_keys(const Context& context, Side side, const Source& source, std::
     return false;
   }
   const ir::ValueId other = context.other(side, source.value);
-  if (other) keys.push_back(mix(mix(OfValue, (side == 0 ? source.value : other).index), hash_bytes(source.element)));
-  if (value.data != nullptr && !value.data->elements.empty()) keys.push_back(mix(OfContents, contents_hash(value.data)));
+  if (other)
+    keys.push_back(mix(mix(OfValue, (side == 0 ? source.value : other).index), hash_bytes(source.element)));
+  if (value.data != nullptr && !value.data->elements.empty())
+    keys.push_back(mix(OfContents, contents_hash(value.data)));
   if (other) return false;
   const uint32_t change = context.change_of(side, value.op);
   if (change == kNone || context.is_alone(side, value.op)) return true;
@@ -81,9 +83,11 @@ std::vector<uint64_t> origins_of(const Context& context, Side side, const Source
   for (size_t i = 0; i < queue.size() && seen.size() < kMostLookedThrough; ++i) {
     const Source next = without_duplicate(context, side, queue[i].source);
     if (!seen.insert(next).second || !add_own_keys(context, side, next, keys)) continue;
-    for (const ir::Flow& flow : module.flows_into(next.value)) context.sources(side).add_reads(flow.from, 0, queue);
+    for (const ir::Flow& flow : module.flows_into(next.value))
+      context.sources(side).add_reads(flow.from, 0, queue);
     if (const ir::OpId maker = module[next.value].op) {
-      for (const ir::Operand& operand : module[maker].operands) context.sources(side).add_reads(operand.value, 0, queue);
+      for (const ir::Operand& operand : module[maker].operands)
+        context.sources(side).add_reads(operand.value, 0, queue);
     }
   }
   return keys;
@@ -105,12 +109,14 @@ void Wiring::compare(const Source* before, const Source* after, const Reader& re
       return;
     }
   }
-  if (after != nullptr && is_stored(context_.module(1), after->value)) context_.comparer.note_if_unseen(after->value);
+  if (after != nullptr && is_stored(context_.module(1), after->value))
+    context_.comparer.note_if_unseen(after->value);
   context_.comparer.add(Aspect::Operand, before != nullptr ? context_.describers[0].source(*before) : "",
                         after != nullptr ? context_.describers[1].source_in_full(*after) : "");
 }
 
-/// Two stored values go by what they hold. Returns false if they are not both stored, or are plainly other ones.
+/// Two stored values go by what they hold. Returns false if they are not both stored, or are plainly other
+/// ones.
 bool Wiring::compare_stored(const Source& before, const Source& after) {
   if (!is_stored(context_.module(0), before.value) || !is_stored(context_.module(1), after.value) ||
       before.element != after.element)
@@ -122,7 +128,8 @@ bool Wiring::compare_stored(const Source& before, const Source& after) {
   if (context_.other(0, before.value) != after.value) {
     const bool old_lives_on = bool{context_.other(0, before.value)};
     const bool new_was_there = bool{context_.other(1, after.value)};
-    const std::optional<bool> is_same = context_.comparer.equality().same_contents(old_value.data, new_value.data);
+    const std::optional<bool> is_same =
+        context_.comparer.equality().same_contents(old_value.data, new_value.data);
     // Without contents, only the ops that spell them or the values' identity can tell two apart.
     const bool is_spelled = (old_value.op && old_value.role == ir::ValueRole::Constant) ||
                             (new_value.op && new_value.role == ir::ValueRole::Constant);
@@ -143,7 +150,8 @@ bool Wiring::account_for(const Source& before, const Source& after, const Reader
   for (Side side : {0, 1}) {
     const ir::ValueId value = side == 0 ? before.value : after.value;
     const ir::OpId holder = holder_of(context_.module(side), value);
-    if (!context_.other(side, value) && !context_.other(side, holder)) changes[side] = context_.change_of(side, holder);
+    if (!context_.other(side, value) && !context_.other(side, holder))
+      changes[side] = context_.change_of(side, holder);
   }
   if (changes[0] == kNone && changes[1] == kNone) return false;
   const uint32_t change = changes[changes[1] != kNone ? 1 : 0];
@@ -166,7 +174,8 @@ bool Wiring::account_for(const Source& before, const Source& after, const Reader
   return true;
 }
 
-void Wiring::replace(uint32_t change, const Source& before, const Source& after, const Reader& reader, bool is_minor) {
+void Wiring::replace(uint32_t change, const Source& before, const Source& after, const Reader& reader,
+                     bool is_minor) {
   if (is_stored(context_.module(1), after.value)) context_.comparer.note_if_unseen(after.value);
   if (!reader.describe) return;
   std::vector<Replacement>& replacements = context_.diff.changes[change].replacements;

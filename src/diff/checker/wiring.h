@@ -8,8 +8,8 @@
 
 namespace irscope::diff {
 
-/// The values that both graphs have and that a source comes from, looking through ops that only its own graph has.
-/// Each is a key that the other graph's value has too. The source's own keys come first.
+/// The values that both graphs have and that a source comes from, looking through ops that only its own graph
+/// has. Each is a key that the other graph's value has too. The source's own keys come first.
 std::vector<uint64_t> origins_of(const Context& context, Side side, const Source& source);
 
 /// Whether they are the same value, with no change between them.
@@ -17,8 +17,8 @@ bool are_counterparts(const Context& context, const Source& before, const Source
 
 /// An operand of a kept op, or what a kept block yields.
 struct Reader {
-  const ir::Op* op = nullptr;              ///< In the later graph; null for what a block yields.
-  std::function<std::string()> describe;   ///< Empty if a new op reads it, whose recipe says what it reads.
+  const ir::Op* op = nullptr;             ///< In the later graph; null for what a block yields.
+  std::function<std::string()> describe;  ///< Empty if a new op reads it, whose recipe says what it reads.
 };
 
 class Wiring {
@@ -35,7 +35,8 @@ class Wiring {
  private:
   bool compare_stored(const Source& before, const Source& after);
   bool account_for(const Source& before, const Source& after, const Reader& reader);
-  void replace(uint32_t change, const Source& before, const Source& after, const Reader& reader, bool is_minor);
+  void replace(uint32_t change, const Source& before, const Source& after, const Reader& reader,
+               bool is_minor);
 
   Context& context_;
   std::map<Both<Source>, size_t> places_;  // Among the replacements of the change that has them.

@@ -2,6 +2,7 @@
 
 #include "formats/arrays/test_dump.h"
 #include "formats/ge/tensor_dump_layout.h"
+#include "formats/megengine/var_title.h"
 
 namespace irscope::formats {
 namespace {
@@ -150,6 +151,40 @@ TEST(AscendDump, UndoesTheLayoutsThatNumPyMade) {
   const ir::DumpedTensor& second = dump.tensors[2];
   EXPECT_EQ(std::tie(second.op_name, second.op_type, second.port, second.value_name),
             std::tuple("net/conv", "Conv2D", 1U, "source:1"));
+}
+
+TEST(AscendDump, BringsAMatrixBackFromFractalZWithItsRowsInBlocksOfC0) {
+  // [20, 20] is stored as [2, 2, 16, 16], with element [r, c] at [r / 16, c / 16, c % 16, r % 16].
+  std::vector<int16_t> stored(size_t{4} * 256);
+  std::vector<int16_t> wanted;
+  for (int row = 0; row < 20; ++row) {
+    for (int column = 0; column < 20; ++column)
+      stored[row / 16 * 512 + column * 16 + row % 16] = wanted.emplace_back(row * 20 + column);
+  }
+  const auto bytes = [](const std::vector<int16_t>& all) {
+    return std::string_view(reinterpret_cast<const char*>(all.data()), 2 * all.size());
+  };
+  const ge::WayBack way = ge::way_back({.format = 4, .dims = {2, 2, 16, 16}, .origin_dims = {20, 20}});
+  EXPECT_EQ(way.warning, "");
+  EXPECT_EQ(rearrange(bytes(stored), way.axes, 2).bytes, bytes(wanted));
+}
+
+TEST(AscendDump, ArraysThatItsToolsNamedLoseTheirTimes) {
+  const TestFolder folder;
+  for (const char* name : {"b.v2.1.1690000000000001.npy", "Conv2D.net_c.7.3.1700000000000002.input.0.npy",
+                           "Conv2D.net_c.7.3.1700000000000002.output.0.NCHW.npy", "layer.0.12.npy"})
+    folder.write(name, fixture_bytes("npy/v2.npy"));
+  EXPECT_THAT(outline(read_tensor_dump(folder.root())),
+              ElementsAre("layer.0.12 float16[3]", "b.v2:1 float16[3]", "net_c:in0 float16[3]",
+                          "net_c:0 float16[3]"));
+}
+
+TEST(Iodump, AnOpThatTheUserNamedKeepsItsName) {
+  const ir::DumpedTensor tensor = megengine::read_var_title(
+      "var={id:7, shape:{2}, Float32, owner:fc.weight{ImmutableTensor}, name:fc.weight, slot:0, cpu0:0, s, "
+      "2, 2} owner_opr_inputs=",
+      "000007");
+  EXPECT_EQ(std::tie(tensor.op_name, tensor.op_type), std::tuple("fc.weight", "ImmutableTensor"));
 }
 
 TEST(AscendDump, SaysWhatItAssumesAndWhatItCannotUndo) {

@@ -34,7 +34,10 @@ std::string_view narrow_float_of(std::string_view header) {
   if (!value.starts_with("[('")) return "";
   const std::string_view name = value.substr(3, value.find('\'', 3) - 3);
   const ir::Coding* coding = ir::Coding::of(name);
-  const std::string_view stored = coding == nullptr ? "" : coding->bits == 16 ? "<u2" : coding->bits == 8 ? "|u1" : "";
+  const std::string_view stored = coding == nullptr    ? ""
+                                  : coding->bits == 16 ? "<u2"
+                                  : coding->bits == 8  ? "|u1"
+                                                       : "";
   return !stored.empty() && value.starts_with(fmt::format("[('{}', '{}')]", name, stored)) ? name : "";
 }
 
@@ -126,7 +129,9 @@ ir::DumpedTensor read_npy(std::string_view start, size_t file_size, const std::s
   const std::string_view header = start.substr(0, header_size).substr(kLengthAt + (version == 1 ? 2 : 4));
   const std::string_view narrow_float = narrow_float_of(header);
   const std::string_view descr = narrow_float.empty() ? header_descr(header) : "";
-  ir::DumpedTensor tensor{.dtype = narrow_float.empty() ? dtype_of_descr(descr) : std::string(narrow_float), .dims = header_dims(header), .place = place};
+  ir::DumpedTensor tensor{.dtype = narrow_float.empty() ? dtype_of_descr(descr) : std::string(narrow_float),
+                          .dims = header_dims(header),
+                          .place = place};
   const size_t size = tensor_size(tensor.dtype, tensor.dims, kLengthAt);
   const size_t width = ir::dtype_bytes(tensor.dtype);
   require_bytes(size, file_size - header_size, header_size);

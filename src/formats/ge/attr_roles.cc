@@ -166,9 +166,10 @@ AttrRole attr_role(const ir::Op& op, const ir::Attr& attr) {
 
 AttrRole graph_attr_role(const ir::Attr& attr) {
   const std::string_view key = attr.name();
-  const bool is_label = key.starts_with("om_") || ir::is_among(key,
-                                                               "model_name version custom_version atc_cmdline "
-                                                               "session_id graph_id input output");
+  const bool is_label =
+      key.starts_with("om_") || ir::is_among(key,
+                                             "model_name version custom_version atc_cmdline "
+                                             "session_id graph_id input output");
   return is_label ? AttrRole::Bookkeeping : std::max(attr_role({}, attr), AttrRole::Detail);
 }
 

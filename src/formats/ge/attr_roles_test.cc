@@ -10,7 +10,7 @@ std::string verdict(std::string_view type, std::string_view key, std::string_vie
                     const std::string& more = "") {
   const ir::Module module = from_proto(op_def("concat", type, attr_def(key, value) + more));
   const ir::Op& op = module.ops()[0];
-  return std::string(1, "MDB"[static_cast<int>(attr_role(op, op.attrs[0]))]) +
+  return std::string(1, "MDOB"[static_cast<int>(attr_role(op, op.attrs[0]))]) +
          (has_default_value(op, op.attrs[0]) ? "=" : "");
 }
 

@@ -35,7 +35,8 @@ int64_t variable_base(const ir::Module& module) {
 /// Early versions give an op one, and later ones a list. One that is not assigned yet is -1.
 std::vector<int64_t> attached_streams(const ir::Op& op) {
   std::vector<int64_t> streams = {number_named(op.attrs, "_attached_stream_id").value_or(-1)};
-  for (const ir::Attr& stream : items_named(op.attrs, "_attached_stream_ids")) streams.push_back(stream.as_int());
+  for (const ir::Attr& stream : items_named(op.attrs, "_attached_stream_ids"))
+    streams.push_back(stream.as_int());
   for (const ir::Attr& info : items_named(op.attrs, "_attached_stream_info_list"))
     streams.push_back(number_named(info.items(), "_attached_resource_id").value_or(-1));
   std::erase_if(streams, [&](int64_t stream) { return stream < 0 || stream == op.stream; });

@@ -195,7 +195,8 @@ void list_op_dump(const TensorFile& file, TensorListing& listing) {
 void read_array_name(std::string_view file_name, TensorListing::Entry& entry) {
   constexpr size_t kLeastTimeDigits = 13;
   const std::vector<std::string_view> parts = split(file_name, '.');
-  const auto stamp = std::ranges::find_if(parts, [](std::string_view part) { return part.size() >= kLeastTimeDigits && parse_int(part); });
+  const auto stamp = std::ranges::find_if(
+      parts, [](std::string_view part) { return part.size() >= kLeastTimeDigits && parse_int(part); });
   const auto before = static_cast<size_t>(stamp - parts.begin());
   if (stamp == parts.end() || before < 2) return;
   const size_t after = parts.size() - before - 1;

@@ -68,8 +68,8 @@ void bind_external_weights(ir::Builder& b, const ModelDef& model) {
                                  .load = load_weight_file};
       *value = ir::Attr::tensor(b.tensor(tensor)).named(value->name());
       const ir::Attr* length = ir::find_attr(op.attrs, "length");
-      uses.push_back(
-          {tensor.location, static_cast<uint64_t>(length != nullptr ? length->as_int() : 0), op.offset, tensor.bytes});
+      uses.push_back({tensor.location, static_cast<uint64_t>(length != nullptr ? length->as_int() : 0),
+                      op.offset, tensor.bytes});
     }
   }
   onnx::check_external_files(b, uses);

@@ -69,8 +69,10 @@ class MlirDialect final : public ir::Dialect {
     const std::string_view name = attr.name();
     if (is_among(name, "loc linalg.memoized_indexing_maps sym_name")) return ir::AttrRole::Bookkeeping;
     // A call goes to its function's body, whatever that is named.
-    if (is_among(name, "callee decomposition") && (op.callee || !op.regions.empty())) return ir::AttrRole::Bookkeeping;
-    if (is_among(name, "operandSegmentSizes operand_segment_sizes resultSegmentSizes")) return ir::AttrRole::Optional;
+    if (is_among(name, "callee decomposition") && (op.callee || !op.regions.empty()))
+      return ir::AttrRole::Bookkeeping;
+    if (is_among(name, "operandSegmentSizes operand_segment_sizes resultSegmentSizes"))
+      return ir::AttrRole::Optional;
     const bool is_detail =
         is_among(name,
                  "body indexing_maps iterator_types sym_visibility operand_layouts result_layouts "

@@ -29,8 +29,7 @@ std::vector<std::string> op_lines(const ir::Module& module, const ir::Module& cu
     const bool has_text =
         lines.size() < custom.ops().size() && find_attr(custom.ops()[lines.size()].attrs, "text");
     for (const ir::Attr& attr : has_text || op.type.view().starts_with("affine.") ? ir::Attrs() : op.attrs) {
-      if (module.dialect().role(op, attr) != ir::AttrRole::Bookkeeping &&
-          !module.dialect().is_default(op, attr))
+      if (module.dialect().role(op, attr) < ir::AttrRole::Optional && !module.dialect().is_default(op, attr))
         line += fmt::format(" {}={}", attr.name().view(), ir::attr_text(attr, 1000));
     }
     std::erase(line, '"');

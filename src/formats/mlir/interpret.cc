@@ -110,8 +110,8 @@ class Interpreter {
     return is_product ? ir::OpKind::MatMul : ir::OpKind::Reduce;
   }
 
-  /// Bodies look much alike, so this is what tells a diff whose body has changed. The steps are in the order of data
-  /// flow, which is the same however the file orders them.
+  /// Bodies look much alike, so this is what tells a diff whose body has changed. The steps are in the order
+  /// of data flow, which is the same however the file orders them.
   void summarize_body(ir::Op& op) {
     std::unordered_map<uint32_t, size_t> depths;
     std::vector<std::pair<size_t, std::string_view>> by_depth;

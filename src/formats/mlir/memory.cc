@@ -30,7 +30,8 @@ bool may_be_buffer(const ir::Type* type) { return type == nullptr || is_buffer(t
 
 bool is_fence(const ir::Op& op) {
   if (const ir::Attr* flag = ir::find_attr(op.attrs, "has_side_effect")) return flag->as_int() != 0;
-  return op.results.empty() && (op.kind == ir::OpKind::Call || mentions(op.type, "barrier fence wait sync print"));
+  return op.results.empty() &&
+         (op.kind == ir::OpKind::Call || mentions(op.type, "barrier fence wait sync print"));
 }
 
 /// The destinations of a structured op are its last operands.
@@ -48,7 +49,8 @@ std::string_view global_of(const ir::Op& op) {
       const std::string_view rest = text.substr(text.find('@') + 1);
       return rest.substr(0, rest.find_first_of(" :=,"));
     }
-    if (ir::is_among(attr.name(), "name global global_name")) return text.substr(text.starts_with('@') ? 1 : 0);
+    if (ir::is_among(attr.name(), "name global global_name"))
+      return text.substr(text.starts_with('@') ? 1 : 0);
   }
   return {};
 }
@@ -57,7 +59,8 @@ std::string_view global_of(const ir::Op& op) {
 
 ir::Access access_of(const ir::Module& module, const ir::Op& op, uint32_t slot) {
   const ir::Type* type = module[op.operands[slot].value].type;
-  if (!may_be_buffer(type) || op.kind == ir::OpKind::Loop || op.kind == ir::OpKind::Branch) return {.reads = false};
+  if (!may_be_buffer(type) || op.kind == ir::OpKind::Loop || op.kind == ir::OpKind::Branch)
+    return {.reads = false};
   if (is_store(op.type)) return {.writes = true};
   if (is_load(op.type)) return {};
   if (dialect_of(op.type) == "linalg" || op.type == "memref.copy")
@@ -80,7 +83,8 @@ bool may_write(const ir::Module& module) {
   std::unordered_set<Str> types;
   for (const ir::Op& op : module.ops()) {
     if (types.insert(op.type).second && is_store(op.type)) return true;
-    if ((op.results.empty() || op.kind == ir::OpKind::Unknown || op.kind == ir::OpKind::Effect) && is_fence(op))
+    if ((op.results.empty() || op.kind == ir::OpKind::Unknown || op.kind == ir::OpKind::Effect) &&
+        is_fence(op))
       return true;
   }
   return std::ranges::any_of(module.values(), [](const ir::Value& value) { return is_buffer(value.type); });

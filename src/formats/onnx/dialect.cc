@@ -111,9 +111,10 @@ class OnnxDialect final : public ir::Dialect {
   /// The opsets count through `definition_of`.
   ir::AttrRole graph_role(const ir::Attr& attr) const override {
     if (attr.name() == "attributes") return ir::AttrRole::Meaning;
-    return ir::is_among(attr.name(),
-                        "producer producer_version domain model_version model_doc_string model_metadata_props "
-                        "doc_string metadata_props ir_version opsets graph_name")
+    return ir::is_among(
+               attr.name(),
+               "producer producer_version domain model_version model_doc_string model_metadata_props "
+               "doc_string metadata_props ir_version opsets graph_name")
                ? ir::AttrRole::Bookkeeping
                : ir::AttrRole::Detail;
   }

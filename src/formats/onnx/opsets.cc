@@ -25,7 +25,8 @@ constexpr auto kRevisions = std::to_array<Revision>({
     {5, "Reshape"},
     {6, "Cast Selu Tile"},
     {7,
-     "Add Sub Mul Div Pow And Or Xor Equal Greater Less Gemm PRelu BatchNormalization Dropout Upsample GRU LSTM "
+     "Add Sub Mul Div Pow And Or Xor Equal Greater Less Gemm PRelu BatchNormalization Dropout Upsample GRU "
+     "LSTM "
      "RNN"},
     {9, "BatchNormalization Scan Upsample"},
     {10, "Slice TopK"},
@@ -35,7 +36,8 @@ constexpr auto kRevisions = std::to_array<Revision>({
     {14, "BatchNormalization"},
     {16, "RoiAlign"},
     {18,
-     "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSumSquare"},
+     "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
+     "ReduceSumSquare"},
     {20, "DFT GridSample"},
     {21, "GroupNormalization"},
     {22, "AveragePool MaxPool"},
@@ -60,7 +62,7 @@ bool is_affected(const ir::Op& op, int64_t opset) {
   if (op.type == "Attention") return number("is_causal", 0) != 0;
   if (opset == 24) return op.type == "Cast" && text("to").ends_with("fnuz");
   // An attribute became an operand. An op that has neither means the same.
-  if (op.kind == ir::OpKind::Reduce || ir::is_among(op.type, "Squeeze Split Clip Dropout") ) {
+  if (op.kind == ir::OpKind::Reduce || ir::is_among(op.type, "Squeeze Split Clip Dropout")) {
     return opset == 7 || op.operands.size() > 1 || has("axes") || has("split") || has("min") || has("max") ||
            has("ratio") || has("k");
   }
@@ -82,7 +84,8 @@ int64_t imported_version(const ir::Module& module, const ir::Op& op, std::string
 std::string definition_of(const ir::Module& module, const ir::Op& op) {
   if (op.kind == ir::OpKind::Call) return {};  // Its body is compared.
   const ir::Attr* domain = ir::find_attr(op.attrs, "domain");
-  const int64_t version = imported_version(module, op, domain != nullptr ? domain->as_str().view() : kStandardDomain);
+  const int64_t version =
+      imported_version(module, op, domain != nullptr ? domain->as_str().view() : kStandardDomain);
   int64_t since = domain != nullptr || !has_schema(op) || version > kNewestOpset ? version : 0;
   for (const Revision& revision : kRevisions) {
     if (revision.opset <= version && ir::is_among(op.type, revision.ops) && is_affected(op, revision.opset))

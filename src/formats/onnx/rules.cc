@@ -229,8 +229,16 @@ const RuleTable& arithmetic_rules() {
       {[](Node& n) { n.give(n[0].with_dim(-1, n[0].dim(-1) / 2)); }, "BiasSplitGelu"},
       {like_first,
        "RotaryEmbedding Imputer Scaler CumSum CumProd LogCumSumExp TensorScatter Trilu ReverseSequence"},
-      {[](Node& n) { like_first(n); n.note_indices(1, n[0].dim(n.number("axis"))); }, "Scatter ScatterElements"},
-      {[](Node& n) { like_first(n); n.note_indices(1, shortest_indexed_axis(n[0], n[1])); }, "ScatterND"},
+      {[](Node& n) {
+         like_first(n);
+         n.note_indices(1, n[0].dim(n.number("axis")));
+       },
+       "Scatter ScatterElements"},
+      {[](Node& n) {
+         like_first(n);
+         n.note_indices(1, shortest_indexed_axis(n[0], n[1]));
+       },
+       "ScatterND"},
       {identity, "MemcpyFromHost MemcpyToHost"},
       {no_rule,
        "GeGLU SwiGLU MulInteger QLinearWhere GemmaRotaryEmbedding MurmurHash3 QEmbedLayerNormalization"},
@@ -244,7 +252,8 @@ const RuleTable& arithmetic_rules() {
          n.note_indices(0, n[2].dim(0));
          n.note_indices(1, n[4].dim(0));
          n.note_indices(8, n[3].dim(0));
-       }, "EmbedLayerNormalization"},
+       },
+       "EmbedLayerNormalization"},
       {[](Node& n) { n.give_each({n[0].like(), n[0].like("bool")}); }, "Dropout BiasDropout"},
       {[](Node& n) { n.give(cast(n[0], n.text("to"))); }, "Cast"},
       {[](Node& n) { n.give(cast(n[0], n[1].dtype)); }, "CastLike"},
@@ -323,9 +332,21 @@ const RuleTable& movement_rules() {
        "SpaceToDepth"},
       {col_to_im_rule, "Col2Im"},
       {grid_sample_rule, "GridSample"},
-      {[](Node& n) { n.give(gather(n[0], n[1], n.number("axis"))); n.note_indices(1, n[0].dim(n.number("axis"))); }, "Gather"},
-      {[](Node& n) { n.give(cast(n[1].like(), n[0].dtype)); n.note_indices(1, n[0].dim(n.number("axis"))); }, "GatherElements"},
-      {[](Node& n) { n.give(gather_nd(n[0], n[1], n.number("batch_dims"))); n.note_indices(1, shortest_indexed_axis(n[0], n[1], n.number("batch_dims"))); }, "GatherND"},
+      {[](Node& n) {
+         n.give(gather(n[0], n[1], n.number("axis")));
+         n.note_indices(1, n[0].dim(n.number("axis")));
+       },
+       "Gather"},
+      {[](Node& n) {
+         n.give(cast(n[1].like(), n[0].dtype));
+         n.note_indices(1, n[0].dim(n.number("axis")));
+       },
+       "GatherElements"},
+      {[](Node& n) {
+         n.give(gather_nd(n[0], n[1], n.number("batch_dims")));
+         n.note_indices(1, shortest_indexed_axis(n[0], n[1], n.number("batch_dims")));
+       },
+       "GatherND"},
       {[](Node& n) { n.give(slice(n[0], n.arg("starts", 1), n.arg("ends", 2), n.arg("axes", 3), n[4])); },
        "Slice DynamicSlice"},
       {[](Node& n) { n.give(concat(n.operands(), n.number("axis", 1))); }, "Concat"},

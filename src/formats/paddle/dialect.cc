@@ -112,9 +112,10 @@ class PirDialect final : public ir::Dialect {
   }
   ir::Access access(const ir::Module& /*module*/, const ir::Op& op, uint32_t slot) const override {
     if (op.operands[slot].value == overwritten_by(op)) return ir::Access::in_place();
-    const bool is_view = is_among(op.type,
-                                  "pd_op.reshape_ pd_op.squeeze_ pd_op.unsqueeze_ pd_op.flatten_ pd_op.share_data_ "
-                                  "pd_op.view_shape pd_op.view_dtype pd_op.view_slice pd_op.as_strided");
+    const bool is_view =
+        is_among(op.type,
+                 "pd_op.reshape_ pd_op.squeeze_ pd_op.unsqueeze_ pd_op.flatten_ pd_op.share_data_ "
+                 "pd_op.view_shape pd_op.view_dtype pd_op.view_slice pd_op.as_strided");
     return slot == 0 && is_view ? ir::Access::view() : ir::Access();
   }
 

@@ -40,7 +40,9 @@ TEST(PirDialect, OnlyUnusualMeaningIsShown) {
 }
 
 TEST(PirDialect, KnowsWhatCommutes) {
-  EXPECT_TRUE(dialect().is_commutative(lone_op("pd_op.multiply_", "").ops()[0]));
+  EXPECT_TRUE(dialect().is_commutative(lone_op("pd_op.multiply", "").ops()[0]));
+  // In place, the first operand is the one that is overwritten.
+  EXPECT_FALSE(dialect().is_commutative(lone_op("pd_op.multiply_", "").ops()[0]));
   EXPECT_FALSE(dialect().is_commutative(lone_op("pd_op.subtract", "").ops()[0]));
 }
 

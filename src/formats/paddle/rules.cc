@@ -386,8 +386,15 @@ const RuleTable& movement_rules() {
          n.note_indices(1, parameter(n, 0, "X").dim(n.number("axis", n.number("dim"))), "Index");
        },
        "index_select"},
-      {[](Node& n) { n.give(gather_nd(parameter(n, 0, "X"), parameter(n, 1, "Index"))); n.note_indices(1, shortest_indexed_axis(parameter(n, 0, "X"), parameter(n, 1, "Index")), "Index"); }, "gather_nd"},
-      {[](Node& n) { n.give(gather(parameter(n, 1, "W"), parameter(n, 0, "Ids").like(), 0)); n.note_indices(0, parameter(n, 1, "W").dim(0), "Ids"); },
+      {[](Node& n) {
+         n.give(gather_nd(parameter(n, 0, "X"), parameter(n, 1, "Index")));
+         n.note_indices(1, shortest_indexed_axis(parameter(n, 0, "X"), parameter(n, 1, "Index")), "Index");
+       },
+       "gather_nd"},
+      {[](Node& n) {
+         n.give(gather(parameter(n, 1, "W"), parameter(n, 0, "Ids").like(), 0));
+         n.note_indices(0, parameter(n, 1, "W").dim(0), "Ids");
+       },
        "embedding lookup_table_v2"},
       {[](Node& n) { n.give(cast(parameter(n, 1, "Index Y").like(), parameter(n, 0, "Input X").dtype)); },
        "take_along_axis index_sample reduce_as"},

@@ -46,7 +46,8 @@ class FxDialect final : public ir::Dialect {
   bool needs_unique_names() const override { return true; }
 
   bool is_commutative(const ir::Op& op) const override {
-    return op.operands.size() == 2 && ir::is_among(
+    return op.operands.size() == 2 &&
+           ir::is_among(
                stem_of(op.type),
                "add mul maximum minimum eq ne and or xor logical_and logical_or logical_xor bitwise_and "
                "bitwise_or bitwise_xor") &&

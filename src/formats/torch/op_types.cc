@@ -250,11 +250,12 @@ std::string_view stem_of(std::string_view type) {
 }
 
 bool may_be_view(std::string_view type) {
-  return ir::is_among(function_name(type),
-                      "view _unsafe_view reshape _reshape_alias view_as reshape_as flatten unflatten squeeze "
-                      "unsqueeze permute transpose t T mT numpy_T swapaxes movedim expand expand_as broadcast_to "
-                      "as_strided unfold view_as_real view_as_complex real imag split split_with_sizes "
-                      "tensor_split chunk unbind slice select narrow diagonal getitem detach alias");
+  return ir::is_among(
+      function_name(type),
+      "view _unsafe_view reshape _reshape_alias view_as reshape_as flatten unflatten squeeze "
+      "unsqueeze permute transpose t T mT numpy_T swapaxes movedim expand expand_as broadcast_to "
+      "as_strided unfold view_as_real view_as_complex real imag split split_with_sizes "
+      "tensor_split chunk unbind slice select narrow diagonal getitem detach alias");
 }
 
 bool is_in_place(std::string_view type) {

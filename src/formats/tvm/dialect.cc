@@ -203,8 +203,9 @@ class RelayDialect final : public ir::Dialect {
 
   ir::AttrRole graph_role(const ir::Attr& attr) const override {
     return attr.name() == "version" ? ir::AttrRole::Bookkeeping
-           : is_among(attr.name(), "Primitive Composite Compiler pattern") ? ir::AttrRole::Meaning
-                                                                   : std::max(role({}, attr), ir::AttrRole::Detail);
+           : is_among(attr.name(), "Primitive Composite Compiler pattern")
+               ? ir::AttrRole::Meaning
+               : std::max(role({}, attr), ir::AttrRole::Detail);
   }
 
   bool may_write(const ir::Module& module) const override {

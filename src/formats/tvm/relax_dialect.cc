@@ -118,9 +118,10 @@ class RelaxDialect final : public ir::Dialect {
     if (contains(type, ".kill_")) return {.writes = true};
     const ir::Attr* in_place = ir::find_attr(op.attrs, "inplace_indices");
     const ir::OpId maker = module[op.operands[slot].value].op;
-    const bool writes = in_place != nullptr
-                            ? std::ranges::count(in_place->items(), slot, &ir::Attr::as_int) > 0
-                            : op.kind == ir::OpKind::Call && maker && module[maker].type.view().ends_with(".alloc_tensor");
+    const bool writes =
+        in_place != nullptr
+            ? std::ranges::count(in_place->items(), slot, &ir::Attr::as_int) > 0
+            : op.kind == ir::OpKind::Call && maker && module[maker].type.view().ends_with(".alloc_tensor");
     return writes ? ir::Access::in_place() : ir::Access();
   }
   ir::SideEffect side_effect(const ir::Op& op) const override {

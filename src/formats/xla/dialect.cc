@@ -81,7 +81,8 @@ class HloDialect final : public ir::Dialect {
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     static const ir::WordTable<ir::AttrRole> kRoles{
         {ir::AttrRole::Detail,
-         "backend_config frontend_attributes sharding element_sharding kind channel_id use_global_device_ids api_version "
+         "backend_config frontend_attributes sharding element_sharding kind channel_id use_global_device_ids "
+         "api_version "
          "operand_layout_constraints output_to_operand_aliasing constrain_layout schedule statistics "
          "async_execution_thread parameter_replication indices_are_sorted unique_indices"},
         {ir::AttrRole::Bookkeeping, "op_name source metadata origin buffer tuple_tables"}};

@@ -29,7 +29,9 @@ std::string Formulas::head_of(const Computation& body, const Instruction& it, si
   for (const Callee& callee : it.callees)
     notes.push_back(callee.computation == kNone ? "?" : of(callee.computation, depth + 1));
   // A type is spelled out unless it is a truth value, or a scalar like one that the computation takes.
-  const auto has_its_dtype = [&](const Instruction* parameter) { return parameter->type->dtype == it.type->dtype; };
+  const auto has_its_dtype = [&](const Instruction* parameter) {
+    return parameter->type->dtype == it.type->dtype;
+  };
   const bool is_usual = it.type->dtype == "bool" || it.type->dtype.empty() ||
                         std::ranges::any_of(body.parameters, has_its_dtype);
   if (it.opcode.ends_with("convert") || !is_usual) notes.push_back(it.type->dtype.string());
@@ -37,7 +39,8 @@ std::string Formulas::head_of(const Computation& body, const Instruction& it, si
   return notes.empty() ? std::string(it.opcode) : fmt::format("{}[{}]", it.opcode, join(notes, " "));
 }
 
-std::string Formulas::term_of(const Computation& body, const Instruction& it, const Terms& terms, size_t depth) {
+std::string Formulas::term_of(const Computation& body, const Instruction& it, const Terms& terms,
+                              size_t depth) {
   if (it.opcode == "parameter") return fmt::format("p{}", it.literal);
   if (it.opcode == "constant") return std::string(it.literal);
   std::vector<std::string> operands;
@@ -54,7 +57,8 @@ const std::string& Formulas::of(uint32_t computation, size_t depth) {
   const Computation& body = program_.computations[computation];
   if (body.instructions.empty() || depth > kMaxNesting / 10) return lines_[computation];
   Terms terms;
-  for (const Instruction& it : body.instructions) terms[it.name] = cut_formula(term_of(body, it, terms, depth));
+  for (const Instruction& it : body.instructions)
+    terms[it.name] = cut_formula(term_of(body, it, terms, depth));
   const Instruction& root = body.instructions[body.root];
   const std::string& line = terms[root.name];
   const bool is_plain = line == fmt::format("{}(p0, p1)", root.opcode);

@@ -104,7 +104,8 @@ class Reader {
       site.names[it.name] = definition;
       const bool is_root = &it == &computation.instructions[computation.root];
       if (is_root) b_[site.block].yields.assign(definition.leaves.begin(), definition.leaves.end());
-      if (is_root && it.opcode == "tuple") keep_sharding(it, "result_sharding", b_[b_[site.block].region].attrs);
+      if (is_root && it.opcode == "tuple")
+        keep_sharding(it, "result_sharding", b_[b_[site.block].region].attrs);
       if (it.opcode == "get-tuple-element" && !definition.leaves.empty())
         keep_sharding(it, "element_sharding", b_[definition.leaves[0]].attrs);
     }
