@@ -55,17 +55,17 @@ class Campaign:
             print(f"  {sign} {contents[max(start - 100, 0) : start + 60]!r}")
         if self.keep:
             self.keep.mkdir(parents=True, exist_ok=True)
-            for name, contents in (
+            for name, kept in (
                 ("earlier", subject.earlier),
                 ("sound", subject.contents),
                 ("edited", edited),
             ):
-                (self.keep / f"{self.failures}-{name}").write_bytes(contents or b"")
+                (self.keep / f"{self.failures}-{name}").write_bytes(kept or b"")
 
     def draw(
         self, editors: Mapping[str, Editor], subjects: list[Subject], dice: Random
     ) -> tuple[str, Subject, bytes, Any]:
-        """An edit that irscope can read, with its diff. Each kind of edit is as likely as it is applicable at all."""
+        """An edit that irscope can read, with its diff. All kinds of edit that apply are equally likely."""
         for _ in range(MOST_TRIES):
             name = dice.choice(sorted(editors))
             for subject in dice.choices(subjects, k=20):

@@ -1,4 +1,4 @@
-"""Runs graphs on ONNX Runtime and on XLA. A mutant can crash or hang a runtime, so that lives in a process of its own."""
+"""Runs graphs on ONNX Runtime and on XLA, in a process of its own, since a mutant can crash or hang them."""
 
 import multiprocessing
 import multiprocessing.connection
@@ -58,7 +58,8 @@ def run_stablehlo(contents: bytes) -> Outputs:
 def run_hlo(contents: bytes) -> Outputs:
     from jaxlib import _jax, xla_client
 
-    module = xla_client.hlo.hlo_module_from_text(contents.decode())
+    client: Any = xla_client  # It does not declare all that it exports.
+    module = client.hlo.hlo_module_from_text(contents.decode())
     return run_stablehlo(bytes(_jax.mlir.hlo_to_stablehlo(module.as_serialized_hlo_module_proto())))
 
 

@@ -233,7 +233,7 @@ class LineEditors:
 
 
 def exchange_lines(marks: str) -> Editor:
-    """Exchanges two neighbouring lines that a fixture has marked, as in `// in order 1`, with the same number."""
+    """Exchanges two neighbouring lines that a fixture marks with one number, as in `// in order 1`."""
 
     def edit(contents: bytes, dice: Random) -> bytes | None:
         lines = contents.decode().split("\n")

@@ -61,7 +61,7 @@ def are_equal(body: Any, a: str, b: str) -> bool:
     constants = constants_of(body)
     if a not in constants or b not in constants:
         return a == b
-    return numpy.array_equal(*(numpy_helper.to_array(constants[it]) for it in (a, b)))
+    return numpy.array_equal(numpy_helper.to_array(constants[a]), numpy_helper.to_array(constants[b]))
 
 
 @editor
@@ -191,7 +191,7 @@ def rename(contents: bytes, dice: Random) -> bytes:
 
 
 def reorder(contents: bytes, dice: Random) -> bytes:
-    """Another order that the data flow allows, and the operands of commutative ops exchanged. Names go too."""
+    """Another order that the data flow allows, with commutative operands exchanged and no names."""
     model = onnx.load_from_string(rename(contents, dice))
     for body in reversed(all_bodies(model)):
         nodes = list(body.node)

@@ -89,7 +89,7 @@ def pir_meanings(ops: list[Any]) -> dict[int, int]:
 
 
 def pir_editor(edit: Callable[[Any, list[int], Random], object]) -> Editor:
-    """`edit` is given an op and the values before it. The op must then read something that really is another value."""
+    """`edit` is given an op and the values before it. The op must then really read another value."""
 
     def run(op: Any, earlier: list[Any], dice: Random) -> bool:
         numbers = pir_meanings(earlier)
@@ -242,7 +242,7 @@ def wire_editor(path: tuple[int, ...], edit: Callable[[Message, Random], object]
         if depth == len(path):
             return encoded(message) if edit(message, dice) else None
         parts = [it for it in message if it[0] == path[depth]]
-        part = dice.choice(parts) if parts else [0, 0, None]
+        part: list[Any] = dice.choice(parts) if parts else [0, 0, None]
         part[2] = part[2] and run(part[2], dice, depth + 1)
         return encoded(message) if part[2] else None
 

@@ -13,7 +13,8 @@ BRACED = r"\{(?:[^{}\n\"]|" + QUOTED + r")*\}"
 HLO = LineEditors(
     Syntax(
         meaningless=(
-            rf"^(?:HloModule \S+|\d+ .*)|metadata={BRACED}|/\*.*?\*/|^\S.* \{{$|entry_computation_layout=.*?\)\}}",
+            rf"^(?:HloModule \S+|\d+ .*)|metadata={BRACED}|/\*.*?\*/|^\S.* \{{$"
+            rf"|entry_computation_layout=.*?\)\}}",
             # The types of tuples and of wrappers repeat those of their parts.
             r"= (\(.*?\)|\S+) (?:tuple|get-tuple-element|fusion|call|parameter)\(",
             r"parameter\((\d+)\)",
@@ -61,7 +62,8 @@ MLIR = LineEditors(
         definition=r" *%[^=\n]* = ",
         header=r" *(\w+\.func |\^bb)",
         commutative=r"\.(add|mul|multiply|maximum|minimum|and|or|xor|add[fi]|mul[fi]|andi|ori|xori|m(ax|in)\w*[fi])\b",
-        impure=r"memref|\{$|\{ *(//.*)?$|custom_call|global|ptr|linalg\.(reduce|map)|\.while|\.reduce\(|scf\.",
+        impure=r"memref|\{$|\{ *(//.*)?$|custom_call|global|ptr"
+        r"|linalg\.(reduce|map)|\.while|\.reduce\(|scf\.",
         function=r"call (?P<name>@[\w.]+)",
         words=(
             "add subtract multiply divide maximum minimum",
@@ -122,7 +124,8 @@ RELAX = LineEditors(
 FX = LineEditors(
     Syntax(
         meaningless=(
-            r"#.*|;  .* = None$|\[num_users=\d+\]|^(?:Graph signature|Range constraints)(?:.|\n)*|target=\w+\]",
+            r"#.*|;  .* = None$|\[num_users=\d+\]"
+            r"|^(?:Graph signature|Range constraints)(?:.|\n)*|target=\w+\]",
             r", (['\"][^'\"\n]* [^'\"\n]*['\"])",  # The message of an assertion.
             r"\]\[([^\]\n]*)\]\w*\"",  # Strides, which the stage before may not print.
         ),
@@ -141,8 +144,10 @@ FX = LineEditors(
 PIR = LineEditors(
     Syntax(
         meaningless=(
-            r"\[id:\d+\]|\"(?!data)\w+\(phi_kernel\)\"|(?<= : )\(.*\)(?= ->)|(?:is_distributed|is_parameter|need_clip|persistable|stop_gradient"
-            r"|trainable):\[.*?\]|origin_id:\d+|\"(?:pd_op\.data|data\(phi_kernel\))\" .*\}|(?:struct_name|parameter_name):\".*?\"",
+            r"\[id:\d+\]|\"(?!data)\w+\(phi_kernel\)\"|(?<= : )\(.*\)(?= ->)"
+            r"|(?:is_distributed|is_parameter|need_clip|persistable|stop_gradient"
+            r"|trainable):\[.*?\]|origin_id:\d+|\"(?:pd_op\.data|data\(phi_kernel\))\" .*\}"
+            r"|(?:struct_name|parameter_name):\".*?\"",
         ),
         value=r"%\d+",
         definition=r" *\([^()]*\) = ",

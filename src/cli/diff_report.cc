@@ -29,7 +29,9 @@ class DiffReport {
     JsonWriter json(console_.out);
     json.begin_object().field("before", before_.title).field("after", after_.title);
     json.field("verdict", diff::name_of(diff_.verdict()));
-    json.field("partial", diff_.is_partial).field("unseen_weights", diff_.unseen_weights);
+    json.field("partial", diff_.is_partial)
+        .field("unseen_weights", diff_.unseen.weights)
+        .field("unseen_attributes", diff_.unseen.attribute_records);
     json.key("summary").begin_array();
     for (const diff::Pattern& pattern : diff_.patterns)
       json.begin_object().field("count", pattern.count).field("pattern", pattern.text).end_object();
@@ -94,7 +96,7 @@ class DiffReport {
  private:
   enum class Mention : uint8_t { None, Counted, Shown };
 
-  std::string verdict_text() const { return diff::verdict_text(diff_.verdict(), diff_.unseen_weights); }
+  std::string verdict_text() const { return diff::verdict_text(diff_.verdict(), diff_.unseen); }
 
   diff::Kind kind_of(const diff::Pattern& pattern) const {
     return pattern.changes.empty() ? diff::Kind::Changed : diff_.changes[pattern.changes[0]].kind;

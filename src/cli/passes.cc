@@ -61,7 +61,7 @@ void write_passes(const series::Series& series, const std::vector<Row>& rows, co
 std::string what_it_did(const Row& row, bool is_brief) {
   if (!row.error.empty()) return "CANNOT BE READ";
   if (row.verdict == diff::Verdict::CannotTell || row.verdict == diff::Verdict::SameStructure)
-    return (row.loss.empty() ? "" : "PARTIAL ") + diff::verdict_text(row.verdict, row.unseen_weights);
+    return (row.loss.empty() ? "" : "PARTIAL ") + diff::verdict_text(row.verdict, row.unseen);
   std::string text = row.patterns.empty() ? "" : is_brief ? elide(row.patterns[0], 64) : row.patterns[0];
   if (row.patterns.size() > 1) text += fmt::format(", and {} more", row.patterns.size() - 1);
   return row.loss.empty() ? text : "PARTIAL " + text;
@@ -109,15 +109,17 @@ void print_passes(const series::Series& series, const std::vector<Row>& rows, co
   };
   for (size_t i = 0; i < rows.size();) {
     const size_t begin = i;
-    size_t unseen = 0;
-    for (; i < rows.size() && is_dull(rows[i]); ++i) unseen = std::max(unseen, rows[i].unseen_weights);
+    diff::Unseen unseen;
+    for (; i < rows.size() && is_dull(rows[i]); ++i)
+      unseen = {std::max(unseen.weights, rows[i].unseen.weights),
+                std::max(unseen.attribute_records, rows[i].unseen.attribute_records)};
     if (i == begin) {
       table.rows.push_back(cells_of(series, rows[i++], request));
     } else if (request.query.empty()) {
       table.rows.emplace_back(table.columns.size());
       table.rows.back()[2] =
-          fmt::format("… {}{}", counted(i - begin, "stage"), unseen > 0 ? "" : " changed nothing");
-      if (unseen > 0)
+          fmt::format("… {}{}", counted(i - begin, "stage"), unseen.any() ? "" : " changed nothing");
+      if (unseen.any())
         table.rows.back()[table.column("main pattern")] =
             diff::verdict_text(diff::Verdict::SameStructure, unseen);
     }

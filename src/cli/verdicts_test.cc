@@ -93,6 +93,23 @@ TEST(Check, AnEventOnAnAttachedStreamOrdersTheOp) {
             0);
 }
 
+TEST(Diff, SaysThatAttributesInTheMetadataWereNotCompared) {
+  const TestFolder folder;
+  const std::string path =
+      folder.write("a.txt", "def @main(%x) {\n  split(%x, meta[relay.attrs.SplitAttrs][0])\n}\n");
+  EXPECT_THAT(irscope({"diff", path, path}).out,
+              HasSubstr("No changes in structure; the attributes of 1 op not compared."));
+}
+
+TEST(Compare, CannotTellWhereAFileHasASecondArray) {
+  const TestFolder folder;
+  const std::string first = npy_of<float>({1});
+  EXPECT_EQ(irscope({"compare", folder.write("a.npy", first + npy_of<float>({2})),
+                     folder.write("b.npy", first + npy_of<float>({3}))})
+                .status,
+            2);
+}
+
 TEST(Diff, GoesByTheHashesOfConstantsThatWereRecorded) {
   const TestFolder folder;
   const auto stage = [&](const std::string& name, const std::string& digest) {

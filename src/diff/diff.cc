@@ -118,16 +118,18 @@ std::vector<std::string> Change::recipe(bool in_full) const {
 
 Verdict Diff::verdict() const {
   if (!is_empty()) return Verdict::Different;
-  return is_partial ? Verdict::CannotTell : unseen_weights > 0 ? Verdict::SameStructure : Verdict::Same;
+  return is_partial ? Verdict::CannotTell : unseen.any() ? Verdict::SameStructure : Verdict::Same;
 }
 
-std::string verdict_text(Verdict verdict, size_t unseen_weights) {
+std::string verdict_text(Verdict verdict, const Unseen& unseen) {
   std::vector<std::string> parts;
   if (verdict == Verdict::Same) parts.emplace_back("no changes");
   if (verdict == Verdict::SameStructure) parts.emplace_back("no changes in structure");
   if (verdict == Verdict::CannotTell)
     parts.emplace_back("cannot tell: no changes in the part that could be read");
-  if (unseen_weights > 0) parts.push_back(counted(unseen_weights, "weight") + " not compared");
+  if (unseen.weights > 0) parts.push_back(counted(unseen.weights, "weight") + " not compared");
+  if (unseen.attribute_records > 0)
+    parts.push_back("the attributes of " + counted(unseen.attribute_records, "op") + " not compared");
   return join(parts, "; ");
 }
 

@@ -116,9 +116,18 @@ struct Pattern {
 
 enum class Verdict : uint8_t {
   Same,
-  SameStructure,  ///< Nothing that was compared differs, and some weights could not be compared.
+  SameStructure,  ///< Nothing that was compared differs, and some weights or attributes could not be
+                  ///< compared.
   Different,
   CannotTell,  ///< Nothing differs in what could be read of the graphs.
+};
+
+/// What the files only refer to, and so could not be compared.
+struct Unseen {
+  size_t weights = 0;            ///< Those whose contents one of the files does not have.
+  size_t attribute_records = 0;  ///< Those of kept ops that the text has no fields of.
+
+  bool any() const { return weights > 0 || attribute_records > 0; }
 };
 
 struct Diff {
@@ -127,8 +136,8 @@ struct Diff {
   std::vector<Pattern> patterns;  ///< The most telling first.
   /// Inputs, weights and other values that no op makes, before and after.
   std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves;
-  size_t unseen_weights = 0;  ///< Those whose contents one of the files does not have.
-  bool is_partial = false;    ///< Some of one graph could not be read.
+  Unseen unseen;
+  bool is_partial = false;  ///< Some of one graph could not be read.
 
   bool is_empty() const { return patterns.empty(); }
   Verdict verdict() const;
@@ -138,7 +147,7 @@ Diff compare(const Graph& before, const Graph& after, const Options& options = {
 
 /// "no changes", "no changes in structure; 53 weights not compared". Of graphs that differ it says only what
 /// was not compared, if anything.
-std::string verdict_text(Verdict verdict, size_t unseen_weights);
+std::string verdict_text(Verdict verdict, const Unseen& unseen);
 
 std::string_view name_of(Kind kind);
 std::string_view name_of(Aspect aspect);

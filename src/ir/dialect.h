@@ -109,6 +109,8 @@ class Dialect {
   virtual AttrRole role(const Op& op, const Attr& attr) const = 0;
   /// Whether leaving `attr` out would mean the same.
   virtual bool is_default(const Op& op, const Attr& attr) const = 0;
+  /// Whether the file has only a reference in place of the op's attributes.
+  virtual bool hides_attrs(const Op& /*op*/) const { return false; }
   /// The role of an attribute of the model, of a function or of a region.
   virtual AttrRole graph_role(const Attr& /*attr*/) const { return AttrRole::Detail; }
   /// Names the definition of the op's type that the model asks for, such as "as of opset 13". Two versions

@@ -18,6 +18,8 @@ struct DumpedTensor {
   std::vector<int64_t> dims;  ///< In the layout that the model means.
   std::string place;          ///< The file, or the archive and its member, for messages.
 
+  bool is_in_device_layout = false;  ///< There is no way back from that, and `dims` are the device's.
+
   // What the dump itself says of where it came from. All may be empty.
   std::string value_name;     ///< The graph's name for it, if `name` is not that.
   std::optional<int64_t> id;  ///< The number that the framework's graph has for it, as the attribute "id".

@@ -34,6 +34,12 @@ Elements elements_of(const ir::DumpedTensor& tensor, const ir::Payload& payload)
 void compare_pair(ComparedTensor& pair, const Tolerance& tolerance, bool is_parallel) {
   const auto& [expected, actual] = pair.sides;
   if (!pair.is_compared()) return;
+  if (expected->is_in_device_layout != actual->is_in_device_layout) {
+    pair.status = Status::Unreadable;
+    pair.error_message =
+        printable(expected->name) + ": one run has it in a device's layout, from which there is no way back";
+    return;
+  }
   if (expected->dims != actual->dims || number_count(*expected) != number_count(*actual)) {
     pair.status = Status::OtherShape;
     pair.difference.error = INFINITY;

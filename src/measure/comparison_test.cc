@@ -231,6 +231,12 @@ TEST(Roots, RoundingIsStillRoundingOnceItIsCastBack) {
   EXPECT_EQ(last_verdict(1.1F), "root");
 }
 
+TEST(Pairing, ATensorInADevicesLayoutIsNotHeldAgainstAPlainOne) {
+  std::array dumps = {dump_of({{"a", 1}}), dump_of({{"a", 2}})};
+  dumps[1].tensors[0].is_in_device_layout = true;
+  EXPECT_EQ(verdict_of(compared(dumps, {}).tensors[0]), "unreadable");
+}
+
 TEST(Pairing, AnOutputThatOneRunLacksIsNotLeftOut) {
   const ir::Module before = diamond();
   const ir::Module after = diamond("renamed");

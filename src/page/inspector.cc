@@ -211,7 +211,7 @@ void write_change(const ir::Module& before, const ir::Module& after, const diff:
 void write_patterns(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t most,
                     JsonWriter& json) {
   json.begin_object()
-      .field("verdict", diff::verdict_text(diff.verdict(), diff.unseen_weights))
+      .field("verdict", diff::verdict_text(diff.verdict(), diff.unseen))
       .field("partial", diff.is_partial)
       .key("patterns")
       .begin_array();

@@ -55,7 +55,7 @@ Outline outline_diff(const ir::Module& before, const ir::Module& after, const di
   fold_unchanged(outline, context);
 
   outline.notes = {"+ added · − removed · ~ changed"};
-  if (std::string verdict = diff::verdict_text(diff.verdict(), diff.unseen_weights); diff.is_empty()) {
+  if (std::string verdict = diff::verdict_text(diff.verdict(), diff.unseen); diff.is_empty()) {
     verdict[0] = static_cast<char>(std::toupper(verdict[0]));
     outline.notes = {verdict};
   } else if (!verdict.empty()) {

@@ -102,7 +102,8 @@ void write_row_fields(const PassRow& row, JsonWriter& json) {
   json.field("rewritten", row.rewritten)
       .field("partial", !row.loss.empty())
       .field("verdict", row.is_first ? std::nullopt : std::optional(diff::name_of(row.verdict)))
-      .field("unseen_weights", row.unseen_weights)
+      .field("unseen_weights", row.unseen.weights)
+      .field("unseen_attributes", row.unseen.attribute_records)
       .key("patterns")
       .strings(row.patterns);
 }

@@ -80,7 +80,7 @@ PassRow row_of(const Visit& visit) {
   }
   row.changed += row.added + row.removed + row.rewritten + visit.diff->boundary.size();
   row.verdict = visit.diff->verdict();
-  row.unseen_weights = visit.diff->unseen_weights;
+  row.unseen = visit.diff->unseen;
   for (const diff::Pattern& pattern : visit.diff->patterns) {
     if (!pattern.is_variant) row.patterns.push_back(pattern.line());
   }

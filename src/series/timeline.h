@@ -40,7 +40,7 @@ struct PassRow {
   size_t rewritten = 0;  ///< Fusions, splits and other rewrites of several ops.
   size_t changed = 0;  ///< All changes, those above among them: 0 only if nothing that was compared differs.
   diff::Verdict verdict = diff::Verdict::Same;
-  size_t unseen_weights = 0;
+  diff::Unseen unseen;
   std::vector<std::string> patterns;  ///< Without their variants.
 };
 

@@ -33,6 +33,8 @@ export interface Stage {
   partial?: boolean;
   /** The weights that neither this stage nor the one before has the contents of. */
   unseen_weights?: number;
+  /** The ops whose attributes the text only refers to. */
+  unseen_attributes?: number;
   patterns?: string[];
 }
 

@@ -20,17 +20,21 @@ function figures(stage: Stage): Child {
   ];
 }
 
-function weightsText(count: number): string {
-  return `${counted(count, "weight")} not compared`;
+/** Empty if all was compared. Otherwise these stages, which show no change, may have changed something. */
+function unseenText(stages: Stage[]): string {
+  const most = (key: "unseen_weights" | "unseen_attributes"): number =>
+    stages.reduce((count, stage) => Math.max(count, stage[key] ?? 0), 0);
+  const [weights, attributes] = [most("unseen_weights"), most("unseen_attributes")];
+  const parts = [
+    weights > 0 && counted(weights, "weight"),
+    attributes > 0 && `the attributes of ${counted(attributes, "op")}`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `no changes in structure; ${parts.join(" and ")} not compared` : "";
 }
 
-/** Stages whose weights are in no file cannot be said to have changed nothing. */
 function dullText(run: Stage[]): string {
-  const unseen = run.reduce((most, stage) => Math.max(most, stage.unseen_weights ?? 0), 0);
-  const stages = counted(run.length, "stage");
-  return unseen > 0
-    ? `${stages} with no changes in structure; ${weightsText(unseen)}`
-    : `${stages} changed nothing`;
+  const [stages, unseen] = [counted(run.length, "stage"), unseenText(run)];
+  return unseen ? `${stages}: ${unseen}` : `${stages} changed nothing`;
 }
 
 export class StageList {
@@ -101,11 +105,7 @@ export class StageList {
     };
     const pattern = stage.error
       ? span("fault", "cannot be read")
-      : [
-          stage.partial && span("fault", "partial "),
-          stage.patterns?.[0] ??
-            (stage.unseen_weights ? `no changes in structure; ${weightsText(stage.unseen_weights)}` : ""),
-        ];
+      : [stage.partial && span("fault", "partial "), stage.patterns?.[0] ?? unseenText([stage])];
     const body = button(
       "body",
       (event) => (event.shiftKey && !isCurrent ? compare() : viewer.go({ stage: index, base: undefined })),

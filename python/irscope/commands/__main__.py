@@ -15,7 +15,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def stop(number: int, frame: object) -> NoReturn:
-    """Unwinds, so that runtimes are ended and temporary files removed. A second signal does not cut that short."""
+    """Unwinds, which ends runtimes and removes temporary files. A second signal does not cut that short."""
     signal.signal(number, signal.SIG_IGN)
     raise SystemExit(128 + number)
 

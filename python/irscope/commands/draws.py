@@ -10,7 +10,7 @@ from ..guest.arrays import Array
 
 @dataclass(frozen=True)
 class Draw:
-    """Floats are uniform from `low` to `high`, or normal if there are no bounds. Whole numbers leave `high` out."""
+    """Numbers that are uniform from `low` up to but not including `high`, or normal without those."""
 
     low: float | None = None
     high: float | None = None
@@ -40,7 +40,7 @@ FLOAT_DRAWS = [Draw(), Draw(-1, 1), Draw(0, 1), Draw(1, 2)]
 
 
 def mixed(mask: Array) -> Array:
-    """Each row keeps its first position, since a row that is all masked means nothing, and something is masked."""
+    """Something is masked, and each row keeps its first position: a row that is all masked means nothing."""
     rows = mask.reshape(-1, mask.shape[-1]) if mask.ndim > 1 and mask.shape[-1] > 1 else mask.reshape(1, -1)
     rows[:, :1] = 1
     if rows.size > 1 and rows.all():
@@ -49,7 +49,10 @@ def mixed(mask: Array) -> Array:
 
 
 def draws_for(name: str, dtype: str, use: dict[str, Any]) -> list[Draw]:
-    """From the one that exercises most to the one that most models accept. `use` is as `info --input-uses` has it."""
+    """From the one that exercises most to the one that most models accept.
+
+    `use` is what `info --input-uses` says of the input.
+    """
     kind = numpy.dtype(dtype).kind
     if kind == "b":
         return [MASK, ONES]

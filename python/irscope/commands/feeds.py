@@ -80,7 +80,8 @@ class Completion:
             if choice[name] > 0:
                 remark(
                     "note",
-                    f"the model {fault} on {draws[0]} for '{name}', so that input is narrowed to {draws[choice[name]]}",
+                    f"the model {fault} on {draws[0]} for '{name}', "
+                    f"so that input is narrowed to {draws[choice[name]]}",
                 )
         return choice
 

@@ -48,9 +48,7 @@ def claimed(folder: Path, holder: str) -> Iterator[Path]:
         ) from error
     try:
         if any(path != unfinished for path in folder.iterdir()):
-            raise Error(
-                f"{folder}: it is not empty, and two {holder}s in one folder cannot be told apart; give another"
-            )
+            raise Error(f"{folder}: it is not empty, and two {holder}s in one folder cannot be told apart")
         yield unfinished
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)

@@ -178,7 +178,8 @@ class Feeder:
         if low != high and numbers.size > 1 and numbers.min() == numbers.max():
             remark(
                 "note",
-                f"{source} gives only {numbers.min()} as {numbers.dtype}; leave '{name}' out to have it drawn within its range",
+                f"{source} gives only {numbers.min()} as {numbers.dtype}; "
+                f"leave '{name}' out to have it drawn within its range",
             )
         return numbers
 

@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME:SOURCE;…",
-        help="one case each: npy files, images or #rand(min,max,dims…); or @FILE with a case on each line (default: one case of random inputs)",
+        help="one case each: npy files, images or #rand(min,max,dims…); or @FILE with a case on each line "
+        "(default: one case of random inputs)",
     )
     group.add_argument("--repeat", type=count_of, default=1, metavar="N", help="repeat each row of a file")
     add_runtime_arguments(parser)
@@ -82,7 +83,7 @@ def main(args: argparse.Namespace) -> int:
                 continue
             if unsaved := runtime.ask("run", inputs=inputs, outputs=outputs, warm_up=0, count=1)["unsaved"]:
                 raise Error(
-                    f"a case cannot hold the output {', '.join(unsaved)}; give --no-assert to store no outputs"
+                    f"a case cannot hold the output {', '.join(unsaved)}; --no-assert stores no outputs"
                 )
         members |= {
             path.relative_to(scratch).as_posix(): path for path in sorted(Path(scratch).rglob("*.npy"))

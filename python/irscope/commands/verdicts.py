@@ -47,10 +47,8 @@ def compare_outputs(
         remark("warning", f"cannot tell whether these outputs agree: {', '.join(dict.fromkeys(unsaved))}")
     if not names[0] & names[1]:
         if not unsaved:
-            remark(
-                "note",
-                f"no output has the same name and form in both runs: {' against '.join(', '.join(side) for side in names)}",
-            )
+            lists = " against ".join(", ".join(side) for side in names)
+            remark("note", f"no output has the same name and form in both runs: {lists}")
         return Verdict.CANNOT_TELL if unsaved else Verdict.DIFFERENT, []
     found = ask_native("compare", expected, actual, *flags)
     tensors = [

@@ -82,9 +82,10 @@ def relax_text(module: Any) -> str:
 
 
 def fx_text(torch: Any, module: Any, text: str) -> str:
-    """A fake tensor has no contents. Submodules may use one name for two tensors, and such a name gets no hash."""
+    """Submodules may use one name for two tensors, and such a name gets no hash."""
     found: dict[str, set[str]] = {}
-    with torch._subclasses.fake_tensor.unset_fake_temporarily(), torch.utils._python_dispatch._disable_current_modes():
+    # The compiler's modes would trace the reading of a tensor, or answer it with a fake one.
+    with torch.utils._python_dispatch._disable_current_modes():
         for owner in (part for part in module.modules() if isinstance(part, torch.fx.GraphModule)):
             for name in {node.target for node in owner.graph.nodes if node.op == "get_attr"}:
                 tensor = functools.reduce(getattr, name.split("."), owner)

@@ -12,7 +12,6 @@ import onnx.parser
 
 from .runtime import Tensors, described
 
-
 RANDOM_OPS = (
     "RandomNormal",
     "RandomNormalLike",

@@ -125,7 +125,7 @@ class Capture:
         self.undo.callback(current.override_instruments, before)
 
     def hook_jax(self, compiler: Any) -> None:
-        """XLA prints its constants only on request, in full and after every pass. They become hashes at once."""
+        """XLA prints its constants only on request, and then in full. They are replaced by hashes at once."""
 
         def compile_module(
             original: Callable[..., Any], backend: Any, module: Any, *args: Any, **kwargs: Any

@@ -40,7 +40,12 @@ class Checker {
     comparer_.take(context_.diff.boundary);
     write_recipes(context_, wiring_);
     check_ordering(context_);
-    context_.diff.unseen_weights = comparer_.unseen_weights();
+    const ir::Module& after = context_.module(1);
+    const auto has_unseen_attrs = [&](const ir::Op& op) {
+      return after.dialect().hides_attrs(op) && context_.other(1, after.id(op));
+    };
+    context_.diff.unseen = {comparer_.unseen_weights(),
+                            static_cast<size_t>(std::ranges::count_if(after.ops(), has_unseen_attrs))};
   }
 
  private:

@@ -103,7 +103,7 @@ void list_npy(const TensorFile& file, TensorListing& listing) {
   tensor.name = name_from_file(file.name, ".npy");
   const size_t size = npy_header_size(file.source.bytes()) + tensor_size(tensor.dtype, tensor.dims, 0);
   if (size < file.source.bytes().size())
-    listing.warn(file.place_at(size), "more follows the array, and is not read; save one array to a file");
+    listing.lose(file.place_at(size), "more follows the array, and is not read; save one array to a file");
   listing.add(std::move(tensor));
 }
 

@@ -141,8 +141,10 @@ std::string find_slot_elements(const TensorFile& file, const DumpedSlot& slot, s
     layout.origin_dims.clear();
   tensor_size(tensor.dtype, layout.origin_dims, offset);
   WayBack way = way_back(layout);
+  tensor.is_in_device_layout = way.axes.empty() && !way.warning.empty();
   if (way.axes.empty()) return way.warning;
   const size_t width = tensor_size(tensor.dtype, std::array<int64_t, 1>{8}, offset) / 8;
+  tensor.is_in_device_layout = width == 0;
   if (width == 0) return "it stays in the device's layout: its elements are narrower than a byte";
   tensor.dims = layout.origin_dims;
   tensor.load = [stored = std::move(tensor.load), axes = std::move(way.axes), width] {

@@ -182,6 +182,12 @@ class RelayDialect final : public ir::Dialect {
 
   bool is_serial_name(std::string_view name) const override { return name.starts_with("meta["); }
 
+  bool hides_attrs(const ir::Op& op) const override {
+    return std::ranges::any_of(op.attrs, [](const ir::Attr& attr) {
+      return attr.kind() == ir::Attr::Kind::Symbol && attr.as_str().view().starts_with("meta[relay.attrs.");
+    });
+  }
+
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     // References to the metadata are numbered anew in each dump.
     const bool is_reference =
