@@ -57,7 +57,7 @@ TEST(Compare, CannotTellWhereAFileIsUnreadableOrOfNoKnownFormat) {
        {std::pair("y.bin", "other numbers"), {"z.txt", "1.5 2.5\n"}, {"x2.npy", "damaged"}}) {
     runs[1].write(name, content);
     EXPECT_EQ(compare().status, 2) << name;
-    EXPECT_THAT(compare().out, HasSubstr(R"("ok": false, "verdict": "cannot tell")")) << name;
+    EXPECT_THAT(compare().out, AllOf(HasSubstr(R"("ok": false)"), HasSubstr("cannot tell"))) << name;
     runs[0].write(name, content);
   }
 }

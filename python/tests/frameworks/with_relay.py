@@ -36,12 +36,13 @@ elif sys.argv[1] == "transpose":
 
     class Transposer(relay.ExprMutator):
         def visit_constant(self, constant):
-            return relay.const(constant.data.numpy().swapaxes(2, 3).copy())
+            weight = constant.data.numpy()
+            return relay.const(weight.swapaxes(2, 3).copy() if weight.ndim == 4 else weight)
 
     transpose = relay.transform.function_pass(
         lambda f, module, context: Transposer().visit(f), 0, "Transpose"
     )
-    main = relay.build_module.bind_params_by_name(model(relay.sigmoid)["main"], {"w": weights["w"]})
+    main = relay.build_module.bind_params_by_name(model(relay.sigmoid)["main"], weights)
     with tvm.transform.PassContext():
         steps = [relay.transform.InferType(), relay.transform.FoldConstant(), transpose]
         tvm.transform.Sequential(steps)(relay.transform.InferType()(tvm.IRModule.from_expr(main)))

@@ -93,6 +93,11 @@ class MlirDialect final : public ir::Dialect {
   ir::SideEffect side_effect(const ir::Op& op) const override { return side_effect_of(op); }
 
   bool is_default(const ir::Op& op, const ir::Attr& attr) const override {
+    if (is_among(attr.name(), "arg_attrs res_attrs") && attr.kind() == ir::Attr::Kind::List) {
+      return std::ranges::all_of(attr.items(), [](const ir::Attr& item) {
+        return item.kind() == ir::Attr::Kind::Dict && item.items().empty();
+      });
+    }
     if (op.kind == ir::OpKind::Unknown && !is_hlo(op.type) && attr.name() != "sym_visibility") return false;
     return std::ranges::any_of(kDefaults, [&](const Default& row) {
       return is_among(attr.name(), row.attrs) && is_all(attr, row.values);
