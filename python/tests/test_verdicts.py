@@ -97,6 +97,17 @@ def test_a_case_that_lacks_an_output_cannot_tell():
     assert irscope_says("run", "b.case", status=2)["verdict"] == "cannot tell"
 
 
+@pytest.mark.parametrize("flags", [[], ["--maxerr", 0.01]])
+def test_a_case_fails_a_small_output_of_the_wrong_sign(flags):
+    for path, factor in (("a.onnx", 1e-6), ("b.onnx", -1e-6)):
+        save(path, "(float[4] x) => (float[4] y)", "y = Mul(x, w)", w=numpy.array(factor, "float32"))
+    irscope_does("pack", "a.onnx", "-o", "a.case", *flags)
+    with zipfile.ZipFile("a.case") as good, zipfile.ZipFile("b.case", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, Path("b.onnx").read_bytes() if name == "model/a.onnx" else good.read(name))
+    assert irscope_says("run", "b.case", status=1)["verdict"] == "different"
+
+
 def test_a_fault_inside_a_fusion_is_not_pinned_on_its_last_op():
     signature = "(float[4,8] x) => (float[4,8] y)"
     weights = {"w": numpy.eye(8, dtype="float32"), "b": numpy.ones(8, "float32")}

@@ -19,7 +19,7 @@ from ..guest import arrays
 from .console import ask_native, remark, say, time_text
 from .operators import Operator, Shape, all_operators
 from .runtimes import Runtime, add_runtime_arguments, runtime_named, second_runtime, settings_of
-from .verdicts import tolerance_flags, tolerance_of
+from .verdicts import tolerance_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,7 +84,8 @@ def measure(
             if "pip install" in str(error) or any(it.child.poll() is not None for it in runtimes):
                 raise
             return row | {"trouble": str(error).splitlines()[0]}
-        if not ask_native("compare", *outputs, *tolerance_flags(args.maxerr))["ok"]:
+        flags = [] if args.maxerr is None else [f"--max-err={args.maxerr}"]
+        if not ask_native("compare", *outputs, *flags)["ok"]:
             return row | {"trouble": "the results differ"}
     return row | {"seconds": times[0], "vs_seconds": times[1], "ratio": times[0] / times[1]}
 

@@ -11,7 +11,10 @@ from .case import DEFAULT_MAXERR, Case
 from .console import native, remark, say, time_text
 from .records import Records
 from .runtimes import Runtime, runtime_named, settings_of
-from .verdicts import Verdict, compare_outputs, is_part_of, tolerance_flags, worst_of
+from .verdicts import Verdict, compare_outputs, is_part_of, worst_of
+
+# The test of elements passes anything in a small output. No limit that was packed excuses this much.
+GROSS_ERROR = 0.25
 
 # A case comes from somebody else, and some options make a runtime load a library or write a file.
 HARMLESS_OPTIONS = (
@@ -25,6 +28,15 @@ HARMLESS_OPTIONS = (
     "fast_run",
     "reproducible",
 )
+
+
+def tolerance_flags(stored: float, given: float | None) -> list[str]:
+    """A limit that somebody chose is the test of elements, and the default is `compare`'s whole test."""
+    if given is not None:
+        return [f"--max-err={given}"]
+    if stored == DEFAULT_MAXERR:
+        return [f"--tolerance={stored}"]
+    return [f"--max-err={stored}", f"--tolerance={max(stored, GROSS_ERROR)}"]
 
 
 def check_one(runtime: Runtime, folder: Path, flags: list[str], args: argparse.Namespace) -> dict[str, Any]:
@@ -78,9 +90,7 @@ def run_case(args: argparse.Namespace, scratch: Path, case: Case | None, records
             settings=settings_of(args) | {"level": level, "options": options},
         )
         maxerr = case.maxerr if args.maxerr is None else args.maxerr
-        # The limit that nobody chose is widened for narrow floats, as `compare` widens its own.
-        is_default = args.maxerr is None and maxerr == DEFAULT_MAXERR
-        flags = [f"--tolerance={maxerr}"] if is_default else tolerance_flags(maxerr)
+        flags = tolerance_flags(case.maxerr, args.maxerr)
         results = [check_one(runtime, scratch / str(number), flags, args) for number in range(case.cases)]
         records.write(runtime, scratch / "0/inputs")
     verdicts = [Verdict(result["verdict"]) for result in results if result["verdict"]]

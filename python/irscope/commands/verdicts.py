@@ -33,11 +33,6 @@ def tolerance_of(text: str) -> float:
     raise argparse.ArgumentTypeError(f"'{text}' is no number from 0 up")
 
 
-def tolerance_flags(maxerr: float | None) -> list[str]:
-    """A limit that the user gave holds as it is, for each element and for a tensor's relative error."""
-    return [] if maxerr is None else [f"--max-err={maxerr}", f"--tolerance={maxerr}"]
-
-
 def compare_outputs(
     expected: Path, actual: Path, flags: list[str], unsaved: list[str]
 ) -> tuple[Verdict, list[dict[str, Any]]]:

@@ -13,7 +13,7 @@ from ..errors import Error
 from ..guest import arrays
 from .console import ask_native, native, remark, say, time_text
 from .runtimes import Runtime, runtime_for, runtime_named, second_runtime, settings_of
-from .verdicts import Verdict, compare_outputs, is_part_of, tolerance_flags, worst_of
+from .verdicts import Verdict, compare_outputs, is_part_of, worst_of
 
 
 @dataclass
@@ -199,7 +199,9 @@ def run_versus(
     if args.replay and first.name != "onnxruntime":
         raise Error("--replay needs the first run to be on onnxruntime")
     model, name, settings = other_side(first, args)
-    flags, folders = tolerance_flags(args.maxerr), (scratch / "outputs", scratch / "other-outputs")
+    # A limit that the user gave holds as it is, for each element and for a tensor's relative error.
+    flags = [] if args.maxerr is None else [f"--max-err={args.maxerr}", f"--tolerance={args.maxerr}"]
+    folders = (scratch / "outputs", scratch / "other-outputs")
     with second_runtime(name, args) as second:
         loaded = second.load(model, settings)
         inputs = same_inputs(loaded["inputs"], scratch, input_names)
