@@ -22,6 +22,7 @@ class Syntax:
     header: str  # A line that opens a function, whose values are its parameters.
     commutative: str
     impure: str  # A line that may not be moved.
+    in_place: str = "(?!)"  # An op whose result is its operand.
     packaging: str = r"(?!)"  # A line that only packs, unpacks or renames values.
     fixed_name: str = r"(?!)"  # A name that says more than which value is meant.
     function: str = r"(?!)"  # The name of a function, as the group "name", where it is called.
@@ -90,7 +91,9 @@ class LineEditors:
         """Two names may be one value if either is only a second name, or both are the same constant."""
         if a == b or a not in visible or b not in visible:
             return True
-        if any(re.search(self.syntax.packaging, visible[it].text) for it in (a, b)):
+        if any(
+            re.search(f"{self.syntax.packaging}|{self.syntax.in_place}", visible[it].text) for it in (a, b)
+        ):
             return True
         plain = [visible[it].plain.partition(" = ")[2].split() for it in (a, b)]
         return plain[0] == plain[1] and not visible[a].is_header

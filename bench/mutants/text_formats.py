@@ -22,7 +22,8 @@ HLO = LineEditors(
         value=r"(?<![\w.=%\"-])(?!ROOT)%?[A-Za-z_][\w.-]*(?![\w.=\[(\"-])",
         definition=r" +(?:ROOT )?\S+ = ",
         header=r"\S.* \{$",
-        commutative=r" (add|multiply|maximum|minimum|and|or|xor)\(",
+        commutative=r" (add|multiply|maximum|minimum|and|or|xor)\("
+        r"|calls=%wrapped_(add|multiply|maximum|minimum|and|or|xor)_computation",
         impure=r"ROOT|infeed|outfeed",
         packaging=r" (tuple|get-tuple-element|call|fusion)\(",
         fixed_name=r" parameter\(",
@@ -56,6 +57,8 @@ MLIR = LineEditors(
             r" : (\(.*\)) ->",
             r"func .*\) ->(.*) \{$",
             r"memref\.copy .* : (.*)",
+            r"dense<1> : tensor<(\d)xi64>",  # The op fixes how many strides it has.
+            r'"0x[0-9A-F]{8}(?=[0-9A-F]+"$)',  # The alignment of a resource.
             r"(?<!-> )(?<!to )(?<!\w: )(?<!> : )\b(?:tensor|memref|vector)<(?:[^<>\n]|<[^<>\n]*>)*>",
         ),
         value=r"%[\w$.-]+",
@@ -108,6 +111,7 @@ RELAX = LineEditors(
         meaningless=(
             r"^ *(?:#|from |import ).*|R\.output\(.*|metadata\[.*?\]\[\d+\]|(?<=\) )-> .*:$",
             r"^metadata = (?:.|\n)*?\"\"\"\)",
+            r"^ +\w+(: .*) = (?:\w+$|R\.match_cast\()",  # This only repeats the type of what follows.
         ),
         value=r"(?<![\w.\"])[a-z_]\w*(?![\w(.\"=])",
         definition=r" +\w+(?::[^=\n]*(?:dtype=[^=\n]*)*)? = ",
@@ -135,6 +139,7 @@ FX = LineEditors(
         commutative=r"\.(add|mul|maximum|minimum|eq|ne)[.(\]]| [+*] ",
         impure=r"_\.|_\(|placeholder|inplace|in order|[-+*]= |grad_enabled|autocast",
         packaging=r" = ([\w.]+(\[\d+\])?(;|$))|operator\.getitem",
+        in_place=r"aten\.\w+_\.",
         fixed_name=r"placeholder",
         function=r"(?<= = )self\.(?P<name>\w*(?:graph|submod)\w*)",
         words=("add sub mul div", "sin cos relu tanh", "True False", "f32 f16", "min max", "None 1"),

@@ -43,6 +43,24 @@ def test_masks_are_mixed(dtype, seed):
     assert mask.any(axis=1).all()
 
 
+def test_an_attention_mask_has_no_holes():
+    save("a.onnx", "(int64[8,16] m) => (float[8,16] y)", "y = Cast <to = 1> (m)")
+    irscope_does("run", "a.onnx", "--dump-tensors", "t")
+    mask = numpy.load("t/m.npy")
+    assert (numpy.diff(mask) <= 0).all()
+    assert (mask[:, 0] > mask[:, -1]).all()
+
+
+def test_float16_inside_is_allowed_its_rounding_and_no_more():
+    signature, weight = "(float[8,64] x) => (float[8,64] y)", numpy.random.RandomState(0).randn(64, 64)
+    save("a.onnx", signature, "p = MatMul(x, w) y = Identity(p)", w=weight.astype("float32"))
+    narrow = "h = Cast <to = 10> (x) p = MatMul(h, w) y = Cast <to = 1> (p)"
+    save("b.onnx", signature, narrow, w=weight.astype("float16"))
+    assert versus(0)["ok"]
+    save("b.onnx", signature, narrow, w=(weight * 1.01).astype("float16"))
+    assert versus(1)["roots"][0]["type"] == "MatMul"
+
+
 def test_only_the_input_that_gives_nan_is_narrowed():
     save("a.onnx", "(float[64] x, float[64] z) => (float[64] y)", "l = Log(x) y = Add(l, z)")
     done = irscope_does("run", "a.onnx", "--dump-tensors", "t")

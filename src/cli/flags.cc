@@ -135,6 +135,11 @@ void Flags::add_tolerance(CLI::App& command) {
   add("--tolerance", tolerance.base,
       "The limit for each element and for a tensor's relative error (default: 0.001, and more for narrow "
       "floats)");
+  command
+      .add_option("--computed-in", tolerance.computed_in,
+                  "Allow this float's rounding, although the tensors are stored wider")
+      ->check(CLI::IsMember({"float16", "bfloat16"}))
+      ->group("Tolerance");
   add("-e,--max-err", tolerance.max_err, "Test only that |a-b| / max(|a|, |b|, 1) is at most this");
   add("--atol", tolerance.atol, "Test only that |a-b| <= atol + rtol * |expected|");
   add("--rtol", tolerance.rtol, "Likewise; the one that is not given is 0");

@@ -89,6 +89,14 @@ TEST(Elements, CorrectRoundingPassesAtEveryScaleAndAFewPercentMoreDoesNot) {
   }
 }
 
+TEST(Elements, ANarrowFloatIsHeldToItsLargestElement) {
+  const Tolerance half = {.computed_in = "float16"};
+  EXPECT_EQ(apart({20, 0.5F}, {20, 0.52F}).failures, 1);
+  EXPECT_EQ(apart({20, 0.5F}, {20, 0.52F}, half).failures, 0);
+  EXPECT_EQ(apart({20, 0.5F}, {20, 0.7F}, half).failures, 1);
+  EXPECT_EQ(apart({-1e4F, 0.5F}, {-1e4F, 0.52F}, half).failures, 1);
+}
+
 TEST(Elements, UnderflowPassesUntilItTakesTheTensor) {
   // The smallest float16 is 6e-8, and the pattern counts in those.
   EXPECT_FALSE((apart<float, uint16_t>("float32", {1e-6F}, "float16", {17}).is_over_limit));

@@ -47,8 +47,10 @@ bool is_narrowed_mask(double a, double b) {
 
 bool is_mask_on_both_sides(double a, double b) {
   const double smaller = std::min(std::abs(a), std::abs(b));
-  return smaller > kLargestHalf / 2 && (a < 0) == (b < 0) &&
+  if (smaller < kConverterClamp / 2) return false;
+  return (a < 0) == (b < 0) &&
          (smaller > kMaskValue || (is_near(-a, kLargestHalf) && is_near(-b, kLargestHalf)) ||
+          (is_near(-a, kConverterClamp) && is_near(-b, kConverterClamp)) ||
           (a == b && a == -kSmallMaskValue));
 }
 
@@ -145,7 +147,8 @@ class Scan {
       : sides_{expected, actual},
         is_exact_(is_whole(*expected.coding) || is_whole(*actual.coding)),
         is_single_(expected.coding->dtype == "float32" && actual.coding == expected.coding),
-        passes_masks_(!tolerance.has_element_test()),
+        is_default_test_(!tolerance.has_element_test()),
+        narrow_(is_exact_ ? nullptr : tolerance.narrow_float(*expected.coding, *actual.coding)),
         found_{.limit = tolerance.limit_for(*expected.coding, *actual.coding)},
         single_(test_of<float>(tolerance, found_.limit, false)),
         double_(test_of<double>(tolerance, found_.limit, is_exact_)) {}
@@ -162,6 +165,7 @@ class Scan {
     const Difference& more = later.found_;
     found_.failures += more.failures;
     found_.mask_failures += more.mask_failures;
+    found_.largest = std::max(found_.largest, more.largest);
     if (!found_.first) found_.first = more.first;
     if (more.worst_score > found_.worst_score) found_.worst = more.worst;
     found_.worst_score = std::max(found_.worst_score, more.worst_score);
@@ -186,6 +190,8 @@ class Scan {
             ? INFINITY
             : static_cast<double>(std::sqrt(sums_.difference / (sums_.expected > 0 ? sums_.expected : 1)));
     found_.is_over_limit = is_over_limit(count);
+    if (is_default_test_ && narrow_ != nullptr && found_.is_rounding_within(found_.limit))
+      found_.pass_elements();
     return found_;
   }
 
@@ -194,7 +200,7 @@ class Scan {
     if (has_broken_) return true;
     if (sums_.expected == 0)
       return std::sqrt(sums_.difference / std::max<size_t>(count, 1)) > found_.limit * kNoiseNearZero;
-    const double underflow = std::max(underflow_error(*sides_[0].coding), underflow_error(*sides_[1].coding));
+    const double underflow = narrow_ != nullptr ? underflow_error(*narrow_) : 0;
     const long double allowed = found_.limit * std::sqrt(sums_.expected) + std::sqrt(count) * underflow;
     return found_.error > found_.limit &&
            (found_.error >= kMostUnderflow || std::sqrt(sums_.difference) > allowed);
@@ -205,11 +211,13 @@ class Scan {
         scan_block(&sides_[0].bytes[begin * sizeof(float)], &sides_[1].bytes[begin * sizeof(float)], single_);
     const auto is_middling = [](float size) { return size == 0 || (size > 1e-15F && size < 1e17F); };
     const bool has_news = block.max_score > found_.worst_score || (block.failures > 0 && !found_.first);
-    const bool may_hold_mask = block.largest >= kSmallMaskValue || is_near(block.largest, kLargestHalf);
+    const bool may_hold_mask = block.largest >= kSmallMaskValue || is_near(block.largest, kLargestHalf) ||
+                               is_near(block.largest, kConverterClamp);
     if (has_news || may_hold_mask || !is_middling(block.largest) || !is_middling(block.max_abs) ||
         std::isnan(block.sums[3]))
       return false;
     found_.failures += block.failures;
+    found_.largest = std::max<double>(found_.largest, block.largest);
     found_.max_abs = std::max<double>(found_.max_abs, block.max_abs);
     found_.max_rel = std::max<double>(found_.max_rel, block.max_rel);
     sums_ = {sums_.expected + block.sums[0], sums_.actual + block.sums[1], sums_.product + block.sums[2],
@@ -234,7 +242,7 @@ class Scan {
   void add_mask(const ElementPair& pair) {
     found_.infinities[0] += std::isinf(pair.expected) ? 1 : 0;
     found_.infinities[1] += std::isinf(pair.actual) ? 1 : 0;
-    if (passes_masks_ || double_.score(pair.expected, pair.actual) <= double_.limit) return;
+    if (is_default_test_ || double_.score(pair.expected, pair.actual) <= double_.limit) return;
     ++found_.mask_failures;
     judge(pair, 0, true);
   }
@@ -250,6 +258,7 @@ class Scan {
     found_.max_abs = std::max(found_.max_abs, apart);
     if (apart > 0) found_.max_rel = std::max(found_.max_rel, apart / std::max(std::abs(a), std::abs(b)));
     if (!is_exact_ && is_mask_on_both_sides(a, b)) return;
+    found_.largest = std::max({found_.largest, std::abs(a), std::abs(b)});
     const long double wide = a;
     sums_ = {sums_.expected + wide * a, sums_.actual + static_cast<long double>(b) * b,
              sums_.product + wide * b, sums_.difference + static_cast<long double>(apart) * apart};
@@ -282,7 +291,8 @@ class Scan {
   std::array<Elements, 2> sides_;
   bool is_exact_;
   bool is_single_;
-  bool passes_masks_;
+  bool is_default_test_;
+  const ir::Coding* narrow_;
   Difference found_;
   Test<float> single_;
   Test<double> double_;

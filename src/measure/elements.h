@@ -2,6 +2,7 @@
 
 // How two tensors of one shape differ, element by element.
 
+#include <algorithm>
 #include <optional>
 
 #include "measure/tolerance.h"
@@ -23,6 +24,7 @@ struct Difference {
   std::optional<ElementPair> first;  ///< That fails.
   std::optional<ElementPair> worst;  ///< By the test's own measure; nothing if all are equal.
   double worst_score = 0;            ///< That measure.
+  double largest = 0;                ///< The size of the largest element on either side, masks aside.
   double max_abs = 0;
   double max_rel = 0;  ///< Of |a-b| / max(|a|, |b|).
   std::array<size_t, 2> nans = {};
@@ -34,6 +36,16 @@ struct Difference {
   double limit = 0;  ///< What the error is held to.
   /// Whether the error is over that limit, by more than the underflow of a narrow dtype explains.
   bool is_over_limit = false;
+
+  /// A sum in a narrow float is only as exact as its largest terms, however small it comes out. So the
+  /// elements of such a tensor are held to the size of the largest, and not each to its own.
+  bool is_rounding_within(double narrow_limit) const {
+    return max_abs <= narrow_limit * std::max(largest, 1.0);
+  }
+  void pass_elements() {
+    failures = 0;
+    first.reset();
+  }
 };
 
 /// A run of elements in memory.

@@ -146,12 +146,11 @@ class RootFinder {
       if (!fails(input) && found.error <= kSuddenGrowth * error(input))
         limit = std::max(limit, comparison_.tensors[input].difference.limit);
     }
-    if (limit <= found.limit || found.error > limit || found.worst_score > limit) return;
+    if (limit <= found.limit || found.error > limit || !found.is_rounding_within(limit)) return;
     pair.status = ComparedTensor::Status::Agrees;
     found.limit = limit;
     found.is_over_limit = false;
-    found.failures = 0;
-    found.first.reset();
+    found.pass_elements();
   }
 
   void settle(uint32_t index) {

@@ -10,20 +10,34 @@ constexpr double kDefaultLimit = 1e-3;
 /// The most that rounding to the narrowest float does. More would let a tensor of zeros pass.
 constexpr double kWidestLimit = 0.25;
 
+/// What rounding to float16 adds up to over the layers of a model.
+constexpr double kLeastNarrowLimit = 5e-3;
+
 /// Two units in the last place, which is four times what one rounding does.
 double rounding_limit(const ir::Coding& coding) {
-  return coding.fraction_bits > 0 ? std::min(std::ldexp(2.0, -coding.fraction_bits), kWidestLimit) : 0;
+  return std::clamp(std::ldexp(2.0, -coding.fraction_bits), kLeastNarrowLimit, kWidestLimit);
 }
 
 }  // namespace
 
+const ir::Coding* Tolerance::narrow_float(const ir::Coding& expected, const ir::Coding& actual) const {
+  const ir::Coding* narrowest = nullptr;
+  for (const ir::Coding* coding : {&expected, &actual, ir::Coding::of(computed_in)}) {
+    const bool is_narrow = coding != nullptr && coding->fraction_bits > 0;
+    if (is_narrow && (narrowest == nullptr || coding->fraction_bits < narrowest->fraction_bits))
+      narrowest = coding;
+  }
+  return narrowest;
+}
+
 double Tolerance::limit_for(const ir::Coding& expected, const ir::Coding& actual) const {
   if (has_element_test()) return base.value_or(rtol.value_or(max_err.value_or(kDefaultLimit)));
-  return std::max({base.value_or(kDefaultLimit), rounding_limit(expected), rounding_limit(actual)});
+  const ir::Coding* narrow = narrow_float(expected, actual);
+  return std::max(base.value_or(kDefaultLimit), narrow != nullptr ? rounding_limit(*narrow) : 0);
 }
 
 double underflow_error(const ir::Coding& coding) {
-  return coding.fraction_bits > 0 ? std::ldexp(1.0, -coding.bias - coding.fraction_bits) : 0;
+  return std::ldexp(1.0, -coding.bias - coding.fraction_bits);
 }
 
 }  // namespace irscope::measure

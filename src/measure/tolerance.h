@@ -3,6 +3,7 @@
 // How far apart two tensors may be.
 
 #include <optional>
+#include <string>
 
 #include "ir/elements.h"
 
@@ -18,6 +19,8 @@ struct Tolerance {
   /// With either, an element passes if |a-b| <= atol + rtol * |a|, where a is the expected one.
   std::optional<double> atol;
   std::optional<double> rtol;
+  /// A narrow float in which the run was computed, although its tensors may be stored wider. May be empty.
+  std::string computed_in;
 
   /// Whether the user chose the element test. It then holds as given, whatever the dtypes.
   bool has_element_test() const { return max_err || atol || rtol; }
@@ -26,11 +29,14 @@ struct Tolerance {
   /// The relative error over which a pair of tensors with these dtypes is off.
   double limit_for(const ir::Coding& expected, const ir::Coding& actual) const;
 
+  /// The least precise of those two and of `computed_in`; null if none is narrower than float32.
+  const ir::Coding* narrow_float(const ir::Coding& expected, const ir::Coding& actual) const;
+
   bool operator==(const Tolerance&) const = default;
 };
 
-/// Half the gap between zero and the next number: what rounding may do to a number however small it is. It is
-/// 0 for integers, float32 and float64.
+/// Half the gap between zero and the next number of a narrow float: what rounding may do to a number however
+/// small it is.
 double underflow_error(const ir::Coding& coding);
 
 }  // namespace irscope::measure

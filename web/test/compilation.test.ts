@@ -9,7 +9,9 @@ test("lists the stages with their sizes and changes, and folds the unchanged", a
   const stages = page.getByRole("navigation", { name: "Stages" });
   await expect(stages.getByRole("button", { name: /FoldConstant/ })).toContainText("10 ops−7");
   await expect(stages).not.toContainText("RemoveUnused");
-  await stages.getByRole("button", { name: "1 stage changed nothing" }).click();
+  await stages
+    .getByRole("button", { name: "1 stage: no changes in structure; 7 weights not compared" })
+    .click();
   await stages.getByRole("button", { name: /RemoveUnused/ }).click();
   await expect(page).toHaveURL(/#stage=1$/);
 });

@@ -15,6 +15,7 @@ class Draw:
     low: float | None = None
     high: float | None = None
     is_whole: bool = False
+    is_padding: bool = False
 
     def __str__(self) -> str:
         if self.low is None or self.high is None:
@@ -28,11 +29,14 @@ class Draw:
             return dice.standard_normal(shape)
         if not self.is_whole:
             return dice.uniform(self.low, self.high, shape)
+        if self.is_padding:
+            return padding_mask(dice, shape)
         numbers = numpy.asarray(dice.randint(int(self.low), int(self.high), shape, "int64"))
         return mixed(numbers) if self == MASK else numbers
 
 
 MASK = Draw(0, 2, True)
+PADDING = Draw(0, 2, True, True)
 ONES = Draw(1, 2, True)
 ZEROS = Draw(0, 1, True)
 SMALL_NUMBERS = Draw(0, 8, True)
@@ -48,21 +52,30 @@ def mixed(mask: Array) -> Array:
     return rows.reshape(mask.shape)
 
 
+def padding_mask(dice: numpy.random.RandomState, shape: list[int]) -> Array:
+    """Each row is ones and then zeros, since fused attention takes a mask for a length."""
+    width = shape[-1] if shape else 1
+    if width < 2:
+        return mixed(numpy.asarray(dice.randint(0, 2, shape)))
+    return numpy.arange(width) < dice.randint((width + 1) // 2, width, [*shape[:-1], 1])
+
+
 def draws_for(name: str, dtype: str, use: dict[str, Any]) -> list[Draw]:
     """From the one that exercises most to the one that most models accept.
 
     `use` is what `info --input-uses` says of the input.
     """
     kind = numpy.dtype(dtype).kind
+    is_mask = "mask" in name.lower()
     if kind == "b":
-        return [MASK, ONES]
+        return [PADDING if is_mask else MASK, ONES]
     if count := use.get("index_count"):
         largest = min(count, numpy.iinfo(dtype).max if kind in "iu" else 2 ** numpy.finfo(dtype).nmant)
         return [Draw(0, largest, True), *[MASK] * (count > 2), ZEROS]
     if kind not in "iu":
-        return [MASK, *FLOAT_DRAWS] if "mask" in name.lower() else FLOAT_DRAWS
-    if "mask" in name.lower():
-        return [MASK, ONES, ZEROS]
+        return [PADDING, *FLOAT_DRAWS] if is_mask else FLOAT_DRAWS
+    if is_mask:
+        return [PADDING, ONES, ZEROS]
     if numpy.dtype(dtype).itemsize == 1:  # These are pixels, or quantised numbers.
         return [Draw(numpy.iinfo(dtype).min, numpy.iinfo(dtype).max + 1, True), MASK, ONES, ZEROS]
-    return [*[SMALL_NUMBERS] * (not use.get("converted")), MASK, ONES, ZEROS]
+    return [PADDING, ONES, ZEROS] if use.get("converted") else [SMALL_NUMBERS, MASK, ONES, ZEROS]

@@ -153,7 +153,13 @@ def look_inside(
     ):  # Otherwise they come with the text below.
         remark("note", note)
     report = {"roots": inner["roots"], "inner_ok": inner["ok"]}
-    report["inner_tolerance"] = max(tensor["tolerance"] or 0 for tensor in inner["tensors"])
+    dtypes = {
+        side["dtype"]
+        for tensor in inner["tensors"]
+        for side in (tensor["expected"], tensor["actual"])
+        if side
+    }
+    report["narrow_float"] = next((dtype for dtype in ("bfloat16", "float16") if dtype in dtypes), None)
     if not args.json and not inner["ok"]:
         say()
         print(native(*words)[1], end="", flush=True)
@@ -221,11 +227,11 @@ def run_versus(
         if differs and settings["level"] is None:  # Neither -O nor --vs names a level.
             turn_off_optimisers(mine, theirs, scratch, flags)
         inside = look_inside(mine, theirs, scratch, args, flags) if differs or args.replay else {"roots": []}
-    agrees_inside, inner_tolerance = inside.pop("inner_ok", False), inside.pop("inner_tolerance", 0)
+    agrees_inside, narrow_float = inside.pop("inner_ok", False), inside.pop("narrow_float", None)
     if differs and agrees_inside:
         # A model may compute in float16 and hand out float32, which the outputs alone do not show.
-        if not flags:
-            verdict, outputs = compare_outputs(*folders, [f"--tolerance={inner_tolerance}"], unsaved)
+        if narrow_float and not flags:
+            verdict, outputs = compare_outputs(*folders, [f"--computed-in={narrow_float}"], unsaved)
         if verdict is Verdict.DIFFERENT:
             remark(
                 "note",
@@ -233,9 +239,7 @@ def run_versus(
                 "exposing them prevents",
             )
         elif not args.json:
-            say(
-                f"\nThey are computed in a narrower float, whose tolerance is {inner_tolerance:.3g}. By that:"
-            )
+            say(f"\nA run computes in {narrow_float}. With its rounding allowed for:")
             print_outputs(outputs)
     verdict = worst_of([verdict, *[Verdict.DIFFERENT] * bool(inside["roots"] or inside.get("replayed"))])
     report = {"runtime": name, "version": second.version, "median_s": median, "outputs": outputs}

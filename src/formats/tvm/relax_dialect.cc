@@ -90,13 +90,13 @@ class RelaxDialect final : public ir::Dialect {
     // A result keeps its counter under this key. An op's own attribute of that name does mean something.
     if (attr.name() == "name" && ir::find_attr(op.attrs, "name") != &attr) return ir::AttrRole::Bookkeeping;
     // The types are on the results too.
-    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol private")) {
+    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol")) {
       return ir::AttrRole::Bookkeeping;
     }
     if (ir::is_among(attr.name(), "Composite Codegen")) return ir::AttrRole::Meaning;
     // Any other attribute of a call is its function's, and `func` is the op's name.
     const bool is_detail =
-        op.type == "$call" || op.type == "$closure" || ir::is_among(attr.name(), "func tir");
+        op.type == "$call" || op.type == "$closure" || ir::is_among(attr.name(), "func tir private");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 

@@ -18,6 +18,14 @@ std::string cut_formula(std::string text) {
   return fmt::format("{}… #{:08x}", text.substr(0, kLongestFormula - 20), hash_bytes(text) >> 32);
 }
 
+/// A dtype is spelled out unless it is that of a truth value, or one that the computation takes.
+bool has_usual_dtype(const Computation& body, const Instruction& instruction) {
+  const Str dtype = instruction.type->dtype;
+  return dtype == "bool" || dtype.empty() ||
+         std::ranges::any_of(body.parameters,
+                             [&](const Instruction* parameter) { return parameter->type->dtype == dtype; });
+}
+
 }  // namespace
 
 std::string Formulas::head_of(const Computation& body, const Instruction& it, size_t depth) {
@@ -28,13 +36,7 @@ std::string Formulas::head_of(const Computation& body, const Instruction& it, si
   }
   for (const Callee& callee : it.callees)
     notes.push_back(callee.computation == kNone ? "?" : of(callee.computation, depth + 1));
-  // A type is spelled out unless it is a truth value, or a scalar like one that the computation takes.
-  const auto has_its_dtype = [&](const Instruction* parameter) {
-    return parameter->type->dtype == it.type->dtype;
-  };
-  const bool is_usual = it.type->dtype == "bool" || it.type->dtype.empty() ||
-                        std::ranges::any_of(body.parameters, has_its_dtype);
-  if (it.opcode.ends_with("convert") || !is_usual) notes.push_back(it.type->dtype.string());
+  if (it.opcode.ends_with("convert") || !has_usual_dtype(body, it)) notes.push_back(it.type->dtype.string());
   if (!it.type->dims.empty()) notes.push_back(ir::shape_text(it.type));
   return notes.empty() ? std::string(it.opcode) : fmt::format("{}[{}]", it.opcode, join(notes, " "));
 }
@@ -42,7 +44,9 @@ std::string Formulas::head_of(const Computation& body, const Instruction& it, si
 std::string Formulas::term_of(const Computation& body, const Instruction& it, const Terms& terms,
                               size_t depth) {
   if (it.opcode == "parameter") return fmt::format("p{}", it.literal);
-  if (it.opcode == "constant") return std::string(it.literal);
+  if (it.opcode == "constant")
+    return has_usual_dtype(body, it) ? std::string(it.literal)
+                                     : fmt::format("{}:{}", it.literal, it.type->dtype.view());
   std::vector<std::string> operands;
   for (std::string_view name : it.operands) {
     const auto found = terms.find(name);
