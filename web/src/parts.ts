@@ -87,10 +87,15 @@ function detailLine(detail: Detail): HTMLElement {
 
 /** The compiler's own annotations are many, so they are folded. */
 export function detailLines(change: Change): Child {
+  const { recipe = [] } = change;
   const annotations = change.details.filter((detail) => detail.aspect === "annotation");
   return [
     change.details.filter((detail) => detail.aspect !== "annotation").map(detailLine),
-    change.recipe?.map((line) => div("code", line)),
+    recipe.length > 0 &&
+      folded(
+        "what it is made of",
+        recipe.map((line) => div("code", line)),
+      ),
     annotations.length > 0 && folded(`annotations: ${annotations.length}`, annotations.map(detailLine)),
   ];
 }

@@ -228,19 +228,18 @@ def run_versus(
             turn_off_optimisers(mine, theirs, scratch, flags)
         inside = look_inside(mine, theirs, scratch, args, flags) if differs or args.replay else {"roots": []}
     agrees_inside, narrow_float = inside.pop("inner_ok", False), inside.pop("narrow_float", None)
-    if differs and agrees_inside:
-        # A model may compute in float16 and hand out float32, which the outputs alone do not show.
-        if narrow_float and not flags:
-            verdict, outputs = compare_outputs(*folders, [f"--computed-in={narrow_float}"], unsaved)
-        if verdict is Verdict.DIFFERENT:
-            remark(
-                "note",
-                "with every tensor exposed the two runs agree, so the fault is in an optimisation that "
-                "exposing them prevents",
-            )
-        elif not args.json:
-            say(f"\nA run computes in {narrow_float}. With its rounding allowed for:")
+    # A model may compute in float16 and hand out float32, which the outputs alone do not show.
+    if differs and narrow_float and not flags and not inside["roots"]:
+        verdict, outputs = compare_outputs(*folders, [f"--computed-in={narrow_float}"], unsaved)
+        if not args.json:
+            say(f"\nA run computes in {narrow_float}, and no op is a root. With its rounding allowed for:")
             print_outputs(outputs)
+    if verdict is Verdict.DIFFERENT and agrees_inside:
+        remark(
+            "note",
+            "with every tensor exposed the two runs agree, so the fault is in an optimisation that "
+            "exposing them prevents",
+        )
     verdict = worst_of([verdict, *[Verdict.DIFFERENT] * bool(inside["roots"] or inside.get("replayed"))])
     report = {"runtime": name, "version": second.version, "median_s": median, "outputs": outputs}
     return report | inside | {"ok": verdict is Verdict.SAME, "verdict": verdict.value}
