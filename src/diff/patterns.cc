@@ -104,19 +104,19 @@ class Summariser {
     ++pattern.count;
   }
 
+  static std::string sort_of(const Detail& detail) {
+    if (detail.where == "graph input" || detail.where == "graph output")
+      return detail.where + (detail.after.empty() ? " removed" : " added");
+    const std::string owner = detail.where.substr(0, detail.where.find(' '));
+    if (detail.aspect == Aspect::Annotation) return owner + " annotated";
+    return fmt::format("{}: {} changed", owner, detail.key.empty() ? name_of(detail.aspect) : detail.key);
+  }
+
   /// Each change to the boundary is a line, unless there are many of its sort.
   void add_boundary() {
     std::map<std::string, std::vector<uint32_t>> sorts;
-    for (uint32_t index = 0; index < diff_.boundary.size(); ++index) {
-      const Detail& it = diff_.boundary[index];
-      const bool is_port = it.where == "graph input" || it.where == "graph output";
-      const std::string owner = it.where.substr(0, it.where.find(' '));
-      sorts[is_port ? it.where + (it.after.empty() ? " removed" : " added")
-            : it.aspect == Aspect::Annotation
-                ? owner + " annotated"
-                : fmt::format("{}: {} changed", owner, it.key.empty() ? name_of(it.aspect) : it.key)]
-          .push_back(index);
-    }
+    for (uint32_t index = 0; index < diff_.boundary.size(); ++index)
+      sorts[sort_of(diff_.boundary[index])].push_back(index);
     for (const auto& [sort, details] : sorts) {
       const bool is_fault = diff_.boundary[details[0]].aspect == Aspect::Folding;
       const Rank rank = is_fault ? Rank::Fault : sort.ends_with(" annotated") ? Rank::Sweep : Rank::Inside;

@@ -188,7 +188,7 @@ class RootFinder {
 
   Comparison& comparison_;
   Dependencies graph_;
-  Tolerance tolerance_;
+  const Tolerance& tolerance_;
   std::vector<Node> nodes_;
 };
 

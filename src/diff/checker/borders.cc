@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "base/text.h"
@@ -76,7 +77,7 @@ std::vector<Both<Read>> take_namesakes(const Context& context, Both<std::vector<
 
 bool has_yield_op(const ir::Module& module, ir::BlockId block) {
   const ir::Block& it = module[block];
-  return std::any_of(it.ops.rbegin(), it.ops.rend(), [&](ir::OpId id) {
+  return std::ranges::any_of(std::views::reverse(it.ops), [&](ir::OpId id) {
     const ir::Op& op = module[id];
     return (op.kind == ir::OpKind::Yield || op.kind == ir::OpKind::Output) &&
            std::ranges::equal(op.operands, it.yields, {}, &ir::Operand::value);
@@ -216,7 +217,7 @@ void Borders::compare_outputs() {
       continue;
     }
     comparer_.look_at(name);
-    wiring_.compare(&before->source, &after->source, {nullptr, [&] { return name; }});
+    wiring_.compare(&before->source, &after->source, {nullptr, [&] { return std::string(name); }});
     const Str old_name = output_name(context_.module(0), *before);
     if (context_.options.is_strict && old_name != output_name(context_.module(1), *after))
       comparer_.add(Aspect::Name, old_name.string(), output_name(context_.module(1), *after).string());

@@ -149,18 +149,20 @@ void Counterparts::pair_by_users(std::vector<std::array<std::vector<ir::ValueId>
         values_.pair(reads[0][i].source.value, reads[1][i].source.value);
     }
   }
-  for (const auto& [before, after] : lists) {
-    for (size_t i = 0, j = 0; i < before.size() && j < after.size();) {
-      const bool old_is_taken = bool{of(0, before[i])};
-      const bool new_is_taken = bool{of(1, after[j])};
-      if (old_is_taken || new_is_taken) {
-        i += old_is_taken ? 1 : 0;
-        j += new_is_taken ? 1 : 0;
-      } else if (have_one_type(module(0)[before[i]], module(1)[after[j]])) {
-        values_.pair(before[i], after[j]);
-      } else {
-        ++(before.size() > after.size() ? i : j);
-      }
+  for (const auto& [before, after] : lists) pair_rest_in_order(before, after);
+}
+
+void Counterparts::pair_rest_in_order(Values before, Values after) {
+  for (size_t i = 0, j = 0; i < before.size() && j < after.size();) {
+    const bool old_is_taken = bool{of(0, before[i])};
+    const bool new_is_taken = bool{of(1, after[j])};
+    if (old_is_taken || new_is_taken) {
+      i += old_is_taken ? 1 : 0;
+      j += new_is_taken ? 1 : 0;
+    } else if (have_one_type(module(0)[before[i]], module(1)[after[j]])) {
+      values_.pair(before[i], after[j]);
+    } else {
+      ++(before.size() > after.size() ? i : j);
     }
   }
 }

@@ -51,6 +51,7 @@ class Counterparts {
   void pair_inputs();
   void pair_values(Values before, Values after);
   void pair_by_users(std::vector<std::array<std::vector<ir::ValueId>, 2>>& lists);
+  void pair_rest_in_order(Values before, Values after);
 
   const Mapping& mapping_;
   std::array<SourceFinder, 2> sources_;
