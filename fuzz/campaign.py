@@ -20,6 +20,11 @@ ROOT = Path(__file__).resolve().parent.parent
 LARGEST_SEED = 24_000
 WRITTEN_SEEDS = {
     "query": [b"type:abs > * > add", b're:^a attr:axis=1 dtype:float32 shape:2x? scope:a/b "x"', b"x=1x16"],
+    "log": [
+        b"[rank0]:func.func @f() {\n[rank1]: func.func @g() {\n[rank0]:  return\n[rank0]:}\n[rank1]: }\n",
+        b'V0101 00:00:00.000000 1 a.py:1] {"dynamo_output_graph": {}, "frame_id": 0, "has_payload": "0"}\n'
+        b"\tclass GraphModule(torch.nn.Module):\n\t    def forward(self, x):\n\t        return (x,)\n",
+    ],
     "memory": [
         b'<svg><rect tag:type="opr" tag:id="0" tag:name="a"/><rect tag:type="chunk" tag:time="[0,1)" '
         b'tag:addr="[0,8)" tag:owner_var_name="v"/></svg>',

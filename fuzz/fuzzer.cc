@@ -23,6 +23,7 @@
 #include "render/plot.h"
 #include "render/render.h"
 #include "scene/outline.h"
+#include "series/series.h"
 #include "workspace/measures.h"
 
 namespace irscope::fuzz {
@@ -89,6 +90,8 @@ bool other_target(std::string_view name, const std::string& bytes) {
   } else if (name == "memory") {
     if (auto plan = formats::read_memory_plan(*Source::from_bytes("input", bytes)))
       use_memory(std::move(*plan), {});
+  } else if (name == "log") {
+    series::Series::of({Source::from_bytes("input", bytes)}).read(0);
   } else if (name == "query") {
     static const ir::Module kGraph = formats::read_last(
         Source::from_bytes("graph", "def @main(%x: Tensor[(2), float32]) { %0 = abs(%x); add(%0, %x) }"));

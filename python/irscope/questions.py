@@ -86,16 +86,23 @@ def check(source: Source, **options: object) -> Result:
 
 
 def stats(source: Source, shapes: Shapes | None = None, **options: object) -> Stats:
-    """The rows are those of `table`: "compute" unless it says "parameters", "activations" or "uncounted"."""
+    """The rows are those of `table`: by default "compute". `irscope stats --help` lists the others."""
     answer = _about("stats", source, {"shapes": shapes, **options}, with_shapes=True)
-    return Stats(answer, answer["rows"], answer["parameters"], answer["macs"], answer["uncounted"])
+    return Stats(
+        answer, answer["rows"], answer["parameters"], answer["macs"], answer["uncounted"], answer["extents"]
+    )
 
 
 def memory(source: Source, shapes: Shapes | None = None, **options: object) -> Memory:
     """The rows are those of `table`: "peak" unless it says "steps" or "tensors"."""
     answer = _about("memory", source, {"shapes": shapes, **options}, with_shapes=True)
     return Memory(
-        answer, answer["rows"], answer["peak_bytes"], OpRef.of(answer["peak_op"]), answer["estimate"]
+        answer,
+        answer["rows"],
+        answer["peak_bytes"],
+        OpRef.of(answer["peak_op"]),
+        answer["estimate"],
+        answer["extent"],
     )
 
 

@@ -61,16 +61,20 @@ class Diff(Result):
 
 @dataclass
 class Stats(Result):
-    parameters: int
-    macs: int
+    parameters: int | None
+    macs: int | None
     uncounted: dict[str, int]
+    extents: dict[str, str]
+    """For each total: "whole", "lower bound", or "unknown", and then it is None."""
 
 
 @dataclass
 class Memory(Result):
-    peak_bytes: int
+    peak_bytes: int | None
     peak_op: OpRef
     estimate: bool
+    extent: str
+    """"whole", "lower bound", or "unknown", and then the peak is None."""
 
 
 @dataclass

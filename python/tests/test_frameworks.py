@@ -63,16 +63,17 @@ def test_paddle_is_fed_integers_where_the_batch_is_open():
     irscope_does(
         "run", "embedding.json", "--python", python_of("paddle"), "--batchsize", 8, "--dump-tensors", "t"
     )
-    ids = numpy.load("t/%230%3A0.npy")
-    assert ids.dtype == "int64"
+    ids = numpy.load("t/%231%3A0.npy")
+    assert (ids.dtype, ids.shape) == ("int64", (8, 6))
     assert 25 < ids.max() < 50
 
 
 def test_finds_a_fault_behind_megengines_batch_norm():
     subprocess.run(script("megengine", "save"), check=True)
-    for other in ("normed-bad.mge", "bad.mge"):
+    # Where the other model has no BatchNorm, nothing is compared between it and the gate.
+    for other, span in (("normed-bad.mge", ["Elemwise"]), ("bad.mge", ["Elemwise", "BatchNorm"])):
         words = ["run", "normed.mge", "--python", python_of("megengine"), "--vs", other]
-        assert [op["type"] for op in irscope_says(*words, status=1)["vs"]["roots"]] == ["Elemwise"]
+        assert [op["type"] for op in irscope_says(*words, status=1)["vs"]["roots"]] == span
 
 
 def test_the_second_runtime_is_looked_for_beside_irscope_too():

@@ -22,7 +22,8 @@ class Lifetimes {
         ordered_(ir::ops_in_order(module)),
         firsts_(module.ops().size(), kNone),
         lasts_(module.ops().size()),
-        ends_(module.values().size()) {
+        ends_(module.values().size()),
+        is_shared_(module.values().size()) {
     number(module.main());
     const auto count = static_cast<uint32_t>(steps_.size());
     for (ir::ValueId value : module[module.main().blocks[0]].yields) keep(value, count);
@@ -34,6 +35,8 @@ class Lifetimes {
   bool is_step(ir::OpId op) const {
     return firsts_[op.index] < steps_.size() && steps_[firsts_[op.index]] == op;
   }
+  /// Whether the value lies in the buffer of another.
+  bool is_shared(ir::ValueId value) const { return is_shared_[value.index]; }
   bool has_calls() const { return has_calls_; }
   uint32_t step(ir::OpId op) const { return std::min<uint32_t>(firsts_[op.index], steps_.size() - 1); }
   uint32_t begin(ir::ValueId value) const {
@@ -92,17 +95,41 @@ class Lifetimes {
     }
   }
 
+  /// A buffer lives as long as any view of it. A loop that works in place hands each turn's results on in the
+  /// buffers that it was given.
+  void share(const ir::Op& op) {
+    const std::optional<uint32_t> slot = module_.dialect().shared_operand(module_, op);
+    if (!slot || *slot >= op.operands.size()) return;
+    for (ir::ValueId result : op.results) {
+      is_shared_[result.index] = true;
+      keep(op.operands[*slot].value, ends_[result.index]);
+      for (const ir::Flow& flow : module_.flows_into(result)) {
+        if (op.kind == ir::OpKind::Loop && flow.from) mark_carried(flow.from);
+      }
+    }
+  }
+
+  void mark_carried(ir::ValueId value) {
+    is_shared_[value.index] = true;
+    if (!module_[value].op || module_[module_[value].op].kind != ir::OpKind::Tuple) return;
+    for (const ir::Operand& part : module_[module_[value].op].operands) {
+      if (part.value && module_.home(part.value) == module_.home(value)) is_shared_[part.value.index] = true;
+    }
+  }
+
   void extend(ir::OpId id) {
     const ir::Op& op = module_[id];
     uint32_t end = op.kind == ir::OpKind::Output ? steps_.size()
                    : is_opened(op)               ? firsts_[id.index]
                                                  : lasts_[id.index];
     for (ir::ValueId result : op.results) {
-      if (only_passes_on(op)) end = std::max(end, ends_[result.index]);
+      if (only_passes_on(op) || module_.dialect().is_asynchronous(op))
+        end = std::max(end, ends_[result.index]);
       if (is_opened(op) || op.kind == ir::OpKind::Argument)
         hand_back(result, is_opened(op) ? lasts_[id.index] : 0);
     }
     for (const ir::Operand& operand : op.operands) keep(operand.value, end);
+    share(op);
     if (!is_opened(op)) return;
     if (op.kind == ir::OpKind::Loop) loops_.push_back(id);
     for (size_t i = op.regions.size(); i-- > 0;) extend(module_[op.regions[i]]);
@@ -115,6 +142,7 @@ class Lifetimes {
   std::vector<uint32_t> firsts_;  // By op: its step, or the first of those inside or after it,
   std::vector<uint32_t> lasts_;   // and the one after its last.
   std::vector<uint32_t> ends_;    // By value.
+  std::vector<bool> is_shared_;   // By value.
   std::vector<ir::OpId> loops_;   // Around the op at hand, the outermost first.
   bool has_calls_ = false;
 };
@@ -178,13 +206,14 @@ void add_estimated_chunks(const ir::Module& module, const ops::Inference& infere
     const ir::Value& value = module[id];
     const ir::Type* type = inference.type(id);
     const bool is_made = value.op && value.role == ir::ValueRole::Plain &&
-                         module[value.op].kind != ir::OpKind::Output &&
+                         module[value.op].kind != ir::OpKind::Output && !lifetimes.is_shared(id) &&
                          (lifetimes.is_step(value.op) || ops::is_stacked(module, inference, id));
     if ((!is_made && value.role != ir::ValueRole::Input) ||
         (type != nullptr && type->kind == ir::Type::Kind::Opaque))
       continue;
     const int64_t bytes = ir::byte_count(type).value_or(INT64_MAX);
     if (bytes > kLargestTensor) {
+      plan.lacks_input |= value.role == ir::ValueRole::Input && !module.uses(id).empty();
       plan.unknown_sizes += value.index == 0 || !module.uses(id).empty() ? 1 : 0;
     } else if (bytes > 0) {
       plan.chunks.push_back(
@@ -220,7 +249,13 @@ ir::MemoryPlan plan_by_liveness(const ir::Module& module, const ops::Inference& 
   if (plan.is_estimate) {
     add_estimated_chunks(module, inference, lifetimes, plan);
     plan.notes.emplace_back(
-        "every result has a buffer of its own: no op works in place, and none has scratch space");
+        "every result has a buffer of its own, but for views and updates in place, and no op has scratch "
+        "space");
+  }
+  if (const ir::Attr* spaces = ir::find_attr(module.main().attrs, "other_memory_spaces")) {
+    for (const ir::Attr& space : spaces->items())
+      plan.notes.push_back("memory space " + space.name().string() + " has " + with_commas(space.as_int()) +
+                           " bytes of its own, beside these");
   }
   if (streams.size() > 1)
     plan.notes.emplace_back("the steps are in one order, but ops on different streams may overlap");

@@ -60,12 +60,14 @@ std::vector<table::Cell> owner_cells(PlannedGraph graph, ir::OpId op, const std:
 std::vector<uint32_t> ops_of(ir::OpId op) { return op ? std::vector{op.index} : std::vector<uint32_t>(); }
 
 table::Plot plot_of(const MemoryUse& use) {
-  table::Plot plot = {
-      fmt::format("Peak {} at step {}, by {}", bytes_text(static_cast<double>(use.peak_bytes)), use.peak_step,
-                  use.plan.origin),
-      {"step"},
-      {"address", table::Unit::Bytes},
-      {"tensor", "alive at the peak"}};
+  const std::string peak =
+      (use.extent() == Extent::Whole ? "" : "at least ") + bytes_text(static_cast<double>(use.peak_bytes));
+  table::Plot plot = {use.extent() == Extent::Unknown
+                          ? "The peak is unknown; these are the tensors of known size"
+                          : fmt::format("Peak {} at step {}, by {}", peak, use.peak_step, use.plan.origin),
+                      {"step"},
+                      {"address", table::Unit::Bytes},
+                      {"tensor", "alive at the peak"}};
   for (const ir::Chunk& chunk : use.plan.chunks) {
     plot.marks.push_back({static_cast<double>(chunk.begin), static_cast<double>(chunk.end),
                           static_cast<double>(chunk.address),

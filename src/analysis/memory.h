@@ -2,6 +2,7 @@
 
 // How much memory a plan uses, and for what.
 
+#include "analysis/extent.h"
 #include "ir/memory_plan.h"
 #include "ops/inference.h"
 #include "table/table.h"
@@ -17,6 +18,11 @@ struct MemoryUse {
   int64_t peak_bytes = 0;
   size_t peak_step = 0;       ///< The first with that many.
   int64_t planned_bytes = 0;  ///< The highest address, gaps included.
+
+  /// What is known without the size of an input says next to nothing of the peak.
+  Extent extent() const {
+    return plan.lacks_input ? Extent::Unknown : extent_of(peak_bytes, plan.unknown_sizes > 0);
+  }
 };
 
 /// The graph that a plan's ops are in. Both are null for a plan that came alone.

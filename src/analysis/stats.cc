@@ -87,14 +87,15 @@ std::string shapes_text(const ops::Inference& inference, const std::vector<ir::V
 std::string remark_on(const ops::Cost& cost) {
   std::vector<std::string> remarks;
   if (cost.gap != ops::Gap::None) remarks.push_back(fmt::format("not counted: {}", ops::gap_text(cost.gap)));
-  if (cost.runs > 1) remarks.push_back(counted(cost.runs, "call"));
+  if (cost.runs > 1) remarks.push_back(counted(cost.runs, "run"));
   if (cost.is_in_loop) remarks.emplace_back("one turn of a loop");
   if (cost.is_in_branch) remarks.emplace_back("in a branch");
   if (cost.lacks_window) remarks.emplace_back("strides and pads unknown");
   return join(remarks, "; ");
 }
 
-void add_work(const ops::Inference& inference, Totals& totals) {
+/// Returns whether some arithmetic is counted for fewer runs than it has.
+bool add_work(const ops::Inference& inference, Totals& totals) {
   std::array<size_t, 3> counts = {};
   for (const ops::Cost& cost : inference.costs) {
     const bool fits = !cost.macs || add_if_known(totals.macs, cost.macs);
@@ -105,11 +106,24 @@ void add_work(const ops::Inference& inference, Totals& totals) {
     counts[2] += cost.lacks_window ? 1 : 0;
   }
   constexpr std::array kNotes = {
-      "a loop's body counts once, however often it turns ({})", "every arm of a branch counts ({})",
+      "the body of a loop whose turns are not known counts once ({})", "every arm of a branch counts ({})",
       "receptive fields are unknown, since the dump has no strides or pads for {}"};
   for (size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] > 0) totals.notes.push_back(fmt::format(fmt::runtime(kNotes[i]), counted(counts[i], "op")));
   }
+  return counts[0] > 0;
+}
+
+std::set<uint64_t> used_parameters(const ir::Module& module) {
+  std::set<uint64_t> used;
+  for (size_t i = 0; i < module.values().size(); ++i) {
+    const ir::ValueId id(i);
+    if (is_parameter(module, module[id]) && !module.uses(id).empty()) used.insert(identity_of(module, id));
+  }
+  for (ir::ValueId id : module[module.main().blocks[0]].yields) {
+    if (id) used.insert(identity_of(module, id));
+  }
+  return used;
 }
 
 }  // namespace
@@ -129,8 +143,10 @@ std::vector<ir::ValueId> parameters_of(const ir::Module& module) {
 Totals totals_of(const ir::Module& module, const ops::Inference& inference) {
   Totals totals = {.notes = inference.notes};
   size_t unknown = 0;
+  const std::set<uint64_t> used = used_parameters(module);
   for (ir::ValueId id : parameters_of(module)) {
     const ir::Type* type = inference.type(id);
+    if (!used.contains(identity_of(module, id))) add_if_known(totals.unused_parameters, elements_in(type));
     ++totals.parameter_tensors;
     unknown += add_if_known(totals.parameters, elements_in(type)) ? 0 : 1;
     add_if_known(totals.logical_parameters, elements_in(ir::logical(type)));
@@ -139,7 +155,13 @@ Totals totals_of(const ir::Module& module, const ops::Inference& inference) {
   if (unknown > 0)
     totals.notes.push_back(
         fmt::format("the parameters lack {} of unknown shape", counted(unknown, "tensor")));
-  add_work(inference, totals);
+  totals.parameters_extent = extent_of(totals.parameters, unknown > 0 || module.is_partial());
+  const bool lacks_turns = add_work(inference, totals);
+  const bool lacks_ops = module.is_partial() || inference.is_cut_short;
+  const auto is_product_in_open_loop = [](const ops::Cost& cost) { return cost.is_in_loop && cost.macs; };
+  totals.macs_extent =
+      extent_of(totals.macs, totals.uncounted > 0 || lacks_ops ||
+                                 std::ranges::any_of(inference.costs, is_product_in_open_loop));
   unknown = 0;
   for_each_activation(module, inference, [&](ir::OpId /*op*/, ir::ValueId value, uint32_t runs) {
     add_if_known(totals.activations, times(elements_in(inference.type(value)), runs));
@@ -149,6 +171,8 @@ Totals totals_of(const ir::Module& module, const ops::Inference& inference) {
   if (unknown > 0)
     totals.notes.push_back(fmt::format("the activations and the other arithmetic lack {} of unknown size",
                                        counted(unknown, "tensor")));
+  totals.other_extent = extent_of(totals.other, unknown > 0 || lacks_ops || lacks_turns);
+  totals.activations_extent = extent_of(totals.activations, unknown > 0 || lacks_ops || lacks_turns);
   return totals;
 }
 
@@ -223,6 +247,31 @@ table::Table activation_table(const ir::Module& module, const ops::Inference& in
                           cell_of(times(ir::byte_count(type), runs))});
     table.ops.push_back({op.index});
   });
+  return table;
+}
+
+table::Table collective_table(const ir::Module& module, const ops::Inference& inference) {
+  table::Table table = {{"id", "type", "name", "shape", "bytes", "runs", "groups", "scope"}};
+  for (const ir::Step& step : ir::execution_order(module)) {
+    const ir::Op& op = module[step.op];
+    std::string groups = module.dialect().collective_groups(op);
+    if (groups.empty()) continue;
+    // An op that only starts the exchange has its operands among its results, and the one that ends it has
+    // not.
+    const std::span<const ir::Use> uses =
+        op.results.empty() ? std::span<const ir::Use>() : module.uses(op.results[0]);
+    const ir::Op& last = module.dialect().is_asynchronous(op) && !uses.empty() ? module[uses[0].op] : op;
+    int64_t bytes = 0;
+    const bool is_known = std::ranges::all_of(last.results, [&](ir::ValueId id) {
+      return add_if_known(bytes, ir::byte_count(inference.type(id)));
+    });
+    table.rows.push_back({int64_t{step.op.index}, op.type.string(), op.name.string(),
+                          shapes_text(inference, {last.results.begin(), last.results.end()}),
+                          is_known ? table::Cell(bytes) : table::Cell(),
+                          int64_t{inference.costs[step.op.index].runs}, std::move(groups),
+                          op.scope.string()});
+    table.ops.push_back({step.op.index});
+  }
   return table;
 }
 

@@ -35,7 +35,9 @@ bool is_same_file(const std::string& a, const std::string& b) {
 }  // namespace
 
 series::Series open_series(const std::vector<std::string>& paths, const Request& request, Console& console) {
-  series::Series series = series::Series::open(paths, request.open);
+  series::OpenOptions options = request.open;
+  options.is_one_of_several = request.paths.size() > 1 && request.graphs.size() != 1;
+  series::Series series = series::Series::open(paths, options);
   for (const series::Stage& stage : series.stages()) {
     if (!request.picture.output.empty()) protect_inputs(request.picture.output, {stage.path});
   }

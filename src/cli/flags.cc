@@ -14,7 +14,8 @@ CLI::App& Flags::add_command(const char* name, const char* purpose, const char* 
   command
       .add_option("--format", request_.open.format, "Read as this format, whatever the content looks like")
       ->group("Reading");
-  command.add_option("--graph-id", request_.open.graph_id, "Which graph of a folder that holds several")
+  command
+      .add_option("--graph-id", request_.open.graph_id, "Which graph of a folder or a log that holds several")
       ->group("Reading");
   command
       .add_flag("--asides", request_.open.with_asides, "Keep fragments and helper modules among the stages")

@@ -196,7 +196,7 @@ class Grammar : Flags {
   void add_stats() {
     CLI::App& command = add_command("stats", "Count parameters, multiply-adds and activations",
                                     "model.onnx --shape input_ids=1x16 --by type", run_stats);
-    add_table(command, {"compute", "parameters", "activations", "uncounted"});
+    add_table(command, {"compute", "parameters", "activations", "collectives", "uncounted"});
     command.add_option("--by", request_.table.by, "What a row stands for")
         ->check(CLI::IsMember({"op", "type", "scope"}))
         ->capture_default_str();

@@ -26,7 +26,8 @@ void write_memory(const analysis::MemoryUse& use, analysis::PlannedGraph graph, 
   const ir::MemoryPlan::Step& peak = plan.steps[use.peak_step];
   JsonWriter json(out);
   json.begin_object()
-      .field("peak_bytes", use.peak_bytes)
+      .field("peak_bytes", analysis::if_known(use.peak_bytes, use.extent()))
+      .field("extent", analysis::name_of(use.extent()))
       .field("peak_step", use.peak_step)
       .key("peak_op")
       .begin_object();
@@ -55,8 +56,13 @@ void print_memory(const analysis::MemoryUse& use, analysis::PlannedGraph graph, 
   const ir::MemoryPlan::Step& peak = use.plan.steps[use.peak_step];
   const std::string type = peak.op ? (*graph.module)[peak.op].type.string() + " " : "";
   console.out << "By " << use.plan.origin << ", over " << counted(use.plan.steps.size(), "step") << ":\n";
+  if (use.extent() == analysis::Extent::Unknown) {
+    console.out << "peak     unknown, for want of shapes\n";
+    return;
+  }
   line("peak", use.peak_bytes,
-       fmt::format("live at step {}: {}{}", use.peak_step, type, elide(peak.name, 70)));
+       fmt::format("{}live at step {}: {}{}", use.extent() == analysis::Extent::Whole ? "" : "at least; ",
+                   use.peak_step, type, elide(peak.name, 70)));
   if (!use.plan.is_estimate) {
     line("planned", use.planned_bytes, "up to the highest address");
     line("gap", use.planned_bytes - use.peak_bytes, "planned, and not live at the peak");

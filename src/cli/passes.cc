@@ -37,8 +37,9 @@ void write_passes(const series::Series& series, const std::vector<Row>& rows, co
     write_row_fields(row, json);
     if (row.matches) json.field("matches", *row.matches);
     if (row.totals)
-      json.field("parameters", row.totals->parameters)
-          .field("macs", row.totals->macs)
+      json.field("parameters", analysis::if_known(row.totals->parameters, row.totals->parameters_extent))
+          .field("macs", analysis::if_known(row.totals->macs, row.totals->macs_extent))
+          .field("macs_extent", analysis::name_of(row.totals->macs_extent))
           .field("uncounted", row.totals->uncounted);
     json.end_object();
   }
@@ -87,8 +88,10 @@ std::vector<table::Cell> cells_of(const series::Series& series, const Row& row, 
       figure(row.rewritten, false),
       figure(row.changed, false),
       row.matches ? figure(*row.matches, true) : table::Cell(),
-      row.totals ? row.totals->parameters : table::Cell(),
-      row.totals ? row.totals->macs : table::Cell(),
+      row.totals ? table::cell_of(analysis::if_known(row.totals->parameters, row.totals->parameters_extent))
+                 : table::Cell(),
+      row.totals ? table::cell_of(analysis::if_known(row.totals->macs, row.totals->macs_extent))
+                 : table::Cell(),
       row.totals ? figure(row.totals->uncounted, false) : table::Cell(),
       what_it_did(row, is_brief),
       is_brief && !request.all ? "" : stage.label.description};

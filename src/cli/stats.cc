@@ -21,11 +21,13 @@ class StatsReport {
       : costs_(costs),
         module_(costs.module()),
         request_(request),
-        totals_(analysis::totals_of(module_, costs.inference)) {}
+        totals_(analysis::totals_of(module_, costs.inference)),
+        formula_(ops::macs_formula(module_, costs.inference, {.shapes = request.settings.shapes})) {}
 
   /// `top` holds unless the request has its own.
   table::Table table_named(std::string_view name, std::optional<size_t> top = std::nullopt) const {
     if (name == "uncounted") return analysis::uncounted_table(module_, costs_.inference);
+    if (name == "collectives") return analysis::collective_table(module_, costs_.inference);
     const TableRequest& asked = request_.table;
     using enum workspace::StatsQuery::By;
     return workspace::stats_table(
@@ -39,15 +41,24 @@ class StatsReport {
 
   void write(Output& out) const {
     JsonWriter json(out);
+    using analysis::if_known;
     json.begin_object()
-        .field("parameters", totals_.parameters)
-        .field("logical_parameters", totals_.logical_parameters);
-    json.field("parameter_bytes", totals_.parameter_bytes)
-        .field("macs", totals_.macs)
-        .field("macs_formula", costs_.inference.macs_formula);
-    json.field("other", totals_.other)
-        .field("activations", totals_.activations)
-        .field("activation_bytes", totals_.activation_bytes);
+        .field("parameters", if_known(totals_.parameters, totals_.parameters_extent))
+        .field("unused_parameters", totals_.unused_parameters)
+        .field("logical_parameters", if_known(totals_.logical_parameters, totals_.parameters_extent))
+        .field("parameter_bytes", if_known(totals_.parameter_bytes, totals_.parameters_extent))
+        .field("macs", if_known(totals_.macs, totals_.macs_extent))
+        .field("macs_formula", formula_)
+        .field("other", if_known(totals_.other, totals_.other_extent))
+        .field("activations", if_known(totals_.activations, totals_.activations_extent))
+        .field("activation_bytes", if_known(totals_.activation_bytes, totals_.activations_extent));
+    json.key("extents")
+        .begin_object()
+        .field("parameters", analysis::name_of(totals_.parameters_extent))
+        .field("macs", analysis::name_of(totals_.macs_extent))
+        .field("other", analysis::name_of(totals_.other_extent))
+        .field("activations", analysis::name_of(totals_.activations_extent))
+        .end_object();
     std::map<std::string_view, size_t> uncounted;
     for (const ir::Op& op : module_.ops()) {
       if (costs_.inference.costs[module_.id(op).index].gap != ops::Gap::None) ++uncounted[op.type];
@@ -104,22 +115,31 @@ class StatsReport {
   }
 
   void print_totals(Output& out) const {
-    const auto line = [&](std::string_view key, int64_t number, const std::string& more) {
-      out << fmt::format("{:<17}{:>19}  {}\n", key, with_commas(number), printable(more));
+    using analysis::Extent;
+    const auto line = [&](std::string_view key, int64_t number, Extent extent, const std::string& more) {
+      const std::string figure = extent == Extent::Unknown
+                                     ? "unknown"
+                                     : (extent == Extent::Whole ? "" : "at least ") + with_commas(number);
+      out << trim(fmt::format("{:<17}{:>19}  {}", key, figure,
+                              extent == Extent::Unknown ? "" : printable(more)))
+          << "\n";
     };
     const auto bytes = [](int64_t number) { return bytes_text(static_cast<double>(number)); };
     const bool is_padded = totals_.logical_parameters != totals_.parameters;
-    line("parameters", totals_.parameters,
+    line("parameters", totals_.parameters, totals_.parameters_extent,
          fmt::format("{} in {}{}", bytes(totals_.parameter_bytes),
                      counted(totals_.parameter_tensors, "tensor"),
                      is_padded ? "; " + with_commas(totals_.logical_parameters) + " without padding" : ""));
-    line("multiply-adds", totals_.macs,
+    if (totals_.unused_parameters > 0)
+      line("  of them unused", totals_.unused_parameters, Extent::Whole,
+           "as the second name of a tied weight is");
+    line("multiply-adds", totals_.macs, totals_.macs_extent,
          in_thousands(static_cast<double>(totals_.macs)) +
              (totals_.uncounted > 0 ? ", and " + counted(totals_.uncounted, "op") + " not counted" : ""));
-    if (const std::string& formula = costs_.inference.macs_formula; !formula.empty())
-      out << fmt::format("{:<17}{}\n", "  by the symbols", printable(formula));
-    line("other arithmetic", totals_.other, in_thousands(static_cast<double>(totals_.other)));
-    line("activations", totals_.activations,
+    if (!formula_.empty()) out << fmt::format("{:<17}{}\n", "  by the symbols", printable(formula_));
+    line("other arithmetic", totals_.other, totals_.other_extent,
+         in_thousands(static_cast<double>(totals_.other)));
+    line("activations", totals_.activations, totals_.activations_extent,
          bytes(totals_.activation_bytes) + " in all; `irscope memory` gives the peak");
   }
 
@@ -127,6 +147,7 @@ class StatsReport {
   const ir::Module& module_;
   const Request& request_;
   analysis::Totals totals_;
+  std::string formula_;
 };
 
 }  // namespace

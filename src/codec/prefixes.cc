@@ -103,13 +103,17 @@ std::optional<std::string> without_tagged(std::string_view text) {
     re2::StringPiece tag;
     if (!RE2::Consume(&rest, kTagged, &tag)) return size_t{0};
     has_tag |= !tag.empty();
+    // The line that announces a graph keeps its header, which says of which compilation the graph is.
+    if (trim({rest.data(), rest.size()}) == "TRACED GRAPH") return size_t{0};
     return line.size() - rest.size();
   });
   return has_tag ? std::optional(std::move(plain)) : std::nullopt;
 }
 
-std::optional<std::string> without_usual(std::string_view text) {
-  const std::vector<std::string_view> sample = sample_of(text);
+/// Goes by the lines from `start` on, and takes the prefix off every line of the text that has one.
+std::optional<std::string> without_usual(std::string_view text, size_t start) {
+  const std::vector<std::string_view> sample = sample_of(text.substr(start));
+  if (sample.empty()) return std::nullopt;
   const auto is_indented = [](std::string_view line) {
     return line.starts_with("  ") && past_number(line, 0) == 0;
   };
@@ -136,6 +140,7 @@ std::optional<std::string> without_common(std::string_view text) {
     const size_t brace = sample[0].substr(0, kLongestPrefix).find('{');
     if (brace != std::string_view::npos && trim(sample[0].substr(brace + 1, 8)).starts_with('"'))
       model = sample[0].substr(0, brace);
+    if (trim(model).ends_with('[')) model = model.substr(0, model.rfind('['));  // That opens an array.
   }
   if (model.empty()) return std::nullopt;
   return stripped(text, [&](std::string_view line) {
@@ -148,7 +153,14 @@ std::optional<std::string> without_common(std::string_view text) {
 
 std::optional<std::string> without_prefixes(std::string_view text) {
   if (std::optional<std::string> plain = without_tagged(text)) return plain;
-  std::optional<std::string> plainer = without_usual(text);
+  // A logger may take over only after much other output.
+  constexpr size_t kSamples = 4;
+  std::optional<std::string> plainer = without_usual(text, 0);
+  for (size_t i = 1; !plainer && i < kSamples && text.size() > kSampleBytes; ++i) {
+    const size_t near = (text.size() - kSampleBytes / 16) / (kSamples - 1) * i;
+    const size_t line_end = text.substr(near, kSampleBytes).find('\n');
+    if (line_end != std::string_view::npos) plainer = without_usual(text, near + line_end + 1);
+  }
   std::optional<std::string> plainest = without_common(plainer ? *plainer : text);
   return plainest ? std::move(plainest) : std::move(plainer);
 }

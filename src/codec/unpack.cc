@@ -43,7 +43,10 @@ void load_libarchive() {
 }
 
 bool has_tar_header(std::string_view bytes) {
-  return bytes.size() > 512 && bytes.substr(257).starts_with("ustar") && bytes[99] == 0;
+  using namespace std::string_view_literals;
+  // The magic ends with a zero byte in POSIX's header and in GNU's, which no text has.
+  return bytes.size() > 512 &&
+         (bytes.substr(257).starts_with("ustar\0"sv) || bytes.substr(257).starts_with("ustar  \0"sv));
 }
 
 class Unpacker {
@@ -138,7 +141,10 @@ std::string member_name(const char* path) {
 bool is_compressed(std::string_view bytes) {
   const bool is_bzip2 =
       bytes.starts_with("BZh") && bytes.substr(std::min<size_t>(4, bytes.size())).starts_with("1AY&SY");
-  return bytes.starts_with("\x1F\x8B") ||
+  // A parallel zstd starts with a frame that decoders skip.
+  const bool has_skipped_frame =
+      bytes.size() > 8 && (bytes[0] & 0xF0) == 0x50 && bytes.substr(1).starts_with("\x2A\x4D\x18");
+  return has_skipped_frame || bytes.starts_with("\x1F\x8B") ||
          bytes.starts_with(
              "\375"
              "7zXZ") ||

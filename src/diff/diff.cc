@@ -77,10 +77,9 @@ std::string line_of(const NewOp& op, bool in_full) {
   return join(parts, "; ");
 }
 
-}  // namespace
-
-Diff compare(const Graph& before, const Graph& after, const Options& options) {
-  const Mapping mapping = match(before, after);
+Diff diff_of(const Mapping& mapping, const Options& options) {
+  const Graph& before = mapping.graph(0);
+  const Graph& after = mapping.graph(1);
   Diff diff = {.changes = changes_of(mapping),
                .leaves = leaves_of(mapping),
                .is_partial = before.module().is_partial() || after.module().is_partial()};
@@ -91,6 +90,18 @@ Diff compare(const Graph& before, const Graph& after, const Options& options) {
   });
   diff.patterns = patterns_of(diff, before, after);
   return diff;
+}
+
+}  // namespace
+
+Diff compare(const Graph& before, const Graph& after, const Options& options) {
+  return diff_of(match(before, after), options);
+}
+
+Diff unchanged(const Graph& graph, const Options& options) {
+  Mapping mapping(graph, graph);
+  for (uint32_t node : graph.order()) mapping.pair(node, node, Reason::Structure);
+  return diff_of(mapping, options);
 }
 
 std::vector<std::string> Change::recipe(bool in_full) const {

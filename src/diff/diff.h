@@ -145,6 +145,9 @@ struct Diff {
 
 Diff compare(const Graph& before, const Graph& after, const Options& options = {});
 
+/// What `compare` gives for a graph and itself, without the work of matching.
+Diff unchanged(const Graph& graph, const Options& options = {});
+
 /// "no changes", "no changes in structure; 53 weights not compared". Of graphs that differ it says only what
 /// was not compared, if anything.
 std::string verdict_text(Verdict verdict, const Unseen& unseen);

@@ -52,6 +52,36 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "\x80\x05", kPickle},
 });
 
+/// A format of text that has both these in it.
+struct TextSigns {
+  std::string_view first;
+  std::string_view second;
+  std::string_view verdict;
+};
+
+constexpr size_t kTextLookedAt = 1 << 16;
+constexpr auto kUnreadTexts = std::to_array<TextSigns>({
+    {"graph(%", "aten::",
+     "it is TorchScript's IR, which irscope does not read; print `torch.export.export(model, inputs)`, or "
+     "export to ONNX"},
+    {"entry_computation_name", "opcode",
+     "it is XLA's HloProto, which irscope does not read; dump with --xla_dump_hlo_as_text"},
+    {"opcode  ", "placeholder  ",
+     "it is the table of FX's print_tabular, which lacks the types; save `gm.print_readable()`"},
+    {"node {", " op: \"",
+     "it is a TensorFlow GraphDef, which irscope does not read; convert it with tf2onnx, or dump its MLIR or "
+     "HLO"},
+    {"{ lambda ", " let",
+     "it is a jaxpr, which irscope does not read; save `jax.jit(f).lower(*args).as_text()`"},
+    {"target triple = ", "define ",
+     "it is LLVM IR, which is below what irscope reads; dump an earlier stage"},
+    {".version ", ".target sm_", "it is PTX, which is below what irscope reads; dump an earlier stage"},
+    {"{ // block 0", "persist",
+     "it is Paddle's printed ProgramDesc, which irscope does not read; open the .pdmodel"},
+    {": SchedulerNode(", ".writes = ",
+     "it is Inductor's loop IR, which irscope does not read; open fx_graph_transformed.py beside it"},
+});
+
 }  // namespace
 
 std::optional<std::string> describe_foreign(const Source& source) {
@@ -76,6 +106,10 @@ std::optional<std::string> describe_foreign(const Source& source) {
 std::string describe_unknown(const Source& source) {
   const std::string_view start = trim(source.bytes().substr(0, 256));
   if (!source.is_text()) return "unknown format: binary data that is no graph irscope knows";
+  const std::string_view head = source.bytes().substr(0, kTextLookedAt);
+  for (const TextSigns& known : kUnreadTexts) {
+    if (contains(head, known.first) && contains(head, known.second)) return std::string(known.verdict);
+  }
   const bool is_json = start.starts_with('{') && trim(start.substr(1)).starts_with('"');
   return fmt::format("unknown format: {} with no graph that irscope knows (it starts \"{}\")",
                      is_json ? "JSON" : "text",

@@ -24,6 +24,8 @@ struct StageLabel {
   std::optional<int> opt_level;
   bool is_before = false;  ///< Printed before the named pass ran, not after.
   bool is_aside = false;   ///< A fragment or a helper module, not the model: kept out of the main line.
+  /// In a log of several compilations: which one it is of. One that ends in "_backward" is never the default.
+  std::string graph_id;
 };
 
 /// One graph among the bytes of a source.
@@ -41,8 +43,13 @@ struct DumpName {
   /// Files of a folder that hold one stage in different spellings are twins. They have different ranks, and
   /// the lowest is read.
   int twin_rank = 0;
+  int turn = 0;               ///< Orders the files that differ only in their extension.
   bool is_companion = false;  ///< Written beside the dumps, and no graph itself.
 };
+
+/// For choosing the model among several entry points. Their sizes change from pass to pass, and the choice
+/// must not, so it goes by name or order among those that are near the largest.
+inline bool is_about_as_large(size_t size, size_t largest) { return size * 10 >= largest * 7; }
 
 enum class Likeness : uint8_t {
   No,
@@ -68,6 +75,10 @@ struct Format {
 
   /// Decodes a file name (without its folder), if it is one that this format's producer gives. May be null.
   std::optional<DumpName> (*decode_name)(std::string_view file_name) = nullptr;
+
+  /// All the text that reading a piece looks at, so that two pieces with equal texts are one graph. Null for
+  /// a format whose graphs may depend on more, such as a file beside them.
+  std::vector<std::string_view> (*texts_of)(const Source& source, const Piece& piece) = nullptr;
 };
 
 }  // namespace irscope::formats

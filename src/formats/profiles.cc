@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -20,14 +21,16 @@
 #include "formats/trace/plain.h"
 #include "formats/trace/pytorch.h"
 #include "formats/tvm/profile.h"
+#include "formats/xla/profile.h"
 
 namespace irscope::formats {
 namespace {
 
 /// The first that fits is taken.
 constexpr std::array kProfileFormats = {
-    &trace::kMergedTrace, &megengine::kProfile, &megengine::kTimeline, &paddle::kTrace, &trace::kPyTorchTrace,
-    &onnx::kProfile,      &tvm::kDebugTrace,    &tvm::kReport,         &ge::kOpSummary, &trace::kPlainTrace,
+    &trace::kMergedTrace,  &megengine::kProfile, &megengine::kTimeline, &paddle::kTrace,
+    &trace::kPyTorchTrace, &onnx::kProfile,      &tvm::kDebugTrace,     &tvm::kReport,
+    &ge::kOpSummary,       &xla::kTrace,         &trace::kPlainTrace,
 };
 
 constexpr std::string_view kKnownProfiles =
@@ -42,7 +45,7 @@ const ProfileFormat* profile_format_of(const Source& source) {
   return nullptr;
 }
 
-/// The files that could be profiles by their names, in the folder or up to two below it, as msprof has them.
+/// The files that could be profiles by their names, in the folder or up to three below it, as JAX has them.
 std::vector<std::string> profile_candidates(const std::string& folder) {
   namespace fs = std::filesystem;
   std::vector<std::string> paths;
@@ -50,7 +53,7 @@ std::vector<std::string> profile_candidates(const std::string& folder) {
   fs::recursive_directory_iterator it(folder, fs::directory_options::skip_permission_denied, error);
   for (; !error && it != fs::recursive_directory_iterator(); it.increment(error)) {
     const std::string name = lower(it->path().filename().string());
-    if (it.depth() >= 2 || name.starts_with('.')) it.disable_recursion_pending();
+    if (it.depth() >= 3 || name.starts_with('.')) it.disable_recursion_pending();
     const fs::path suffix = fs::path(without_compression_suffix(name)).extension();
     const bool may_be = suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt";
     std::error_code ignored;
@@ -61,18 +64,43 @@ std::vector<std::string> profile_candidates(const std::string& folder) {
   return paths;
 }
 
+/// Ascend's tools write a table of kernels beside their timeline, and cut a long one into slices, each with
+/// the header. Null unless the folder has exactly one such table.
+std::shared_ptr<const Source> ascend_table_among(const std::vector<std::shared_ptr<const Source>>& profiles) {
+  std::vector<std::shared_ptr<const Source>> tables;
+  std::ranges::copy_if(profiles, std::back_inserter(tables),
+                       [](const auto& source) { return profile_format_of(*source) == &ge::kOpSummary; });
+  if (tables.size() < 2) return tables.empty() ? nullptr : tables[0];
+  const auto stem = [](const std::string& path) { return path.substr(0, path.rfind("_slice_")); };
+  std::string whole;
+  std::set<std::string> slices;
+  for (const std::shared_ptr<const Source>& table : tables) {
+    const std::string& path = table->path();
+    if (stem(path) != stem(tables[0]->path())) return nullptr;
+    // A second export has the same slices under a later time.
+    if (!slices
+             .insert(
+                 path.substr(0, path.find_first_not_of(
+                                    "0123456789", stem(path).size() + std::string_view("_slice_").size())))
+             .second)
+      return nullptr;
+    whole.append(table->bytes()) += '\n';
+  }
+  return tables[0]->with_bytes(std::move(whole));
+}
+
 std::shared_ptr<const Source> only_profile_in(const std::string& folder) {
-  std::shared_ptr<const Source> found;
+  std::vector<std::shared_ptr<const Source>> profiles;
   for (const std::string& path : profile_candidates(folder)) {
     std::shared_ptr<const Source> source = prepared(Source::open(path));
-    if (!is_profile(*source)) continue;
-    if (found)
-      throw Error(fmt::format("{}: it holds several profiles, such as {} and {}; name one", folder,
-                              found->path(), path));
-    found = std::move(source);
+    if (is_profile(*source)) profiles.push_back(std::move(source));
   }
-  if (!found) throw Error(fmt::format("{}: there is no profile in this folder; {}", folder, kKnownProfiles));
-  return found;
+  if (profiles.empty())
+    throw Error(fmt::format("{}: there is no profile in this folder; {}", folder, kKnownProfiles));
+  if (profiles.size() == 1) return profiles[0];
+  if (std::shared_ptr<const Source> table = ascend_table_among(profiles)) return table;
+  throw Error(fmt::format("{}: it holds several profiles, such as {} and {}; name one", folder,
+                          profiles[0]->path(), profiles[1]->path()));
 }
 
 trace::MergeInput open_profile(const std::string& path) {

@@ -7,6 +7,13 @@ namespace irscope::ir {
 
 std::string_view Dialect::title_of(const Op& op) const { return title(op.type); }
 
+std::optional<uint32_t> Dialect::shared_operand(const Module& module, const Op& op) const {
+  for (uint32_t slot = 0; slot < op.operands.size() && op.kind != OpKind::Call; ++slot) {
+    if (op.operands[slot].value && access(module, op, slot).is_aliased) return slot;
+  }
+  return std::nullopt;
+}
+
 std::vector<Allocation> Dialect::allocations(const Module& /*module*/) const { return {}; }
 
 bool is_among(std::string_view word, std::string_view words) {

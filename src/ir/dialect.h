@@ -22,6 +22,7 @@ namespace irscope::ir {
 
 class Module;
 struct Op;
+struct Region;
 struct Allocation;
 
 enum class AttrRole : uint8_t {
@@ -30,6 +31,9 @@ enum class AttrRole : uint8_t {
   Optional,     ///< A detail that only some dumps print. A diff reports it where both have it.
   Bookkeeping,  ///< Ids, hashes, caches and copies of facts held elsewhere. Only a strict diff reports it.
 };
+
+/// What an op does, as far as that tells how often a loop turns.
+enum class CounterRole : uint8_t { None, Add, Subtract, Less, LessOrEqual, Greater, GreaterOrEqual };
 
 /// An op's part in how streams run.
 struct StreamRole {
@@ -74,6 +78,15 @@ class Dialect {
   virtual OpKind kind(std::string_view type) const = 0;
   /// Null if nothing is known of what such an op gives.
   virtual ops::Rule rule(std::string_view /*type*/, OpKind /*kind*/) const { return nullptr; }
+  /// For a loop: a rule that sets the turns or the condition in its work. Null if the dialect knows neither.
+  virtual ops::Rule loop_rule(std::string_view /*type*/) const { return nullptr; }
+  virtual CounterRole counter_role(const Op& /*op*/) const { return CounterRole::None; }
+  /// The kernel that the op launches, if that is the region of another op.
+  virtual const Region* launched_region(const Module& /*module*/, const Op& /*op*/) const { return nullptr; }
+  /// If the op passes tensors between devices: the attribute that says among which, or "?" if it has none.
+  virtual std::string collective_groups(const Op& /*op*/) const { return {}; }
+  /// Whether the op only starts its work, and needs its operands until its results are taken.
+  virtual bool is_asynchronous(const Op& /*op*/) const { return false; }
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
   /// The title of one op. It says more than its type's where an attribute picks the operation: "RELU".
@@ -89,13 +102,16 @@ class Dialect {
   virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
   /// Whether the op's region runs as one kernel, so that the values in it take no memory.
   virtual bool is_kernel(const Op& /*op*/) const { return false; }
+  /// The operand whose buffer the op's results take over or look into, as a view or an update in place does.
+  virtual std::optional<uint32_t> shared_operand(const Module& module, const Op& op) const;
   /// The name of the kernel that the op runs, if that kernel's ops are not in a region of the op; or nothing.
   virtual std::string_view kernel_of(const Module& /*module*/, const Op& /*op*/) const { return {}; }
   /// An op's type or a kernel's name in a form in which a kernel's is those of its ops, one after another.
   virtual std::string spelling(std::string_view /*name*/) const { return {}; }
   /// Whether even the smallest constant is stored among the weights.
   virtual bool stores_constants() const { return false; }
-  /// Where the compiler has put the graph's tensors; empty if it has not, or does not say.
+  /// Where the compiler has put the graph's tensors in the main memory; empty if it has not, or does not say.
+  /// The main region's attribute "other_memory_spaces" has the bytes of any others, by name.
   virtual std::vector<Allocation> allocations(const Module& /*module*/) const;
   virtual StreamRole stream_role(const Op& /*op*/) const { return {}; }
   /// Whether that is the stage at which ops have their streams and no events hide them yet.
@@ -127,7 +143,7 @@ class Dialect {
   /// Whether callers ask for the graph's outputs by name, as opposed to by position.
   virtual bool binds_outputs_by_name() const { return false; }
 
-  /// Whether some of the module's ops may overwrite a buffer. If not, the two below are never asked.
+  /// Whether some of the module's ops may overwrite a buffer. If not, their order is free.
   virtual bool may_write(const Module& /*module*/) const { return false; }
   virtual Access access(const Module& /*module*/, const Op& /*op*/, uint32_t /*slot*/) const { return {}; }
   virtual SideEffect side_effect(const Op& /*op*/) const { return {}; }

@@ -9,6 +9,9 @@
 namespace irscope::ir {
 namespace {
 
+/// How many views of views are followed. Past that, an edge may be given that the values already imply.
+constexpr size_t kMostViews = 64;
+
 /// The accesses to one buffer so far.
 struct AccessLog {
   OpId last_write;
@@ -19,7 +22,14 @@ class HazardFinder {
  public:
   explicit HazardFinder(const Module& module) : module_(module), buffers_(module.values().size()) {}
 
-  std::vector<Hazard> run() {
+  std::vector<Hazard> hazards() && {
+    std::ranges::sort(hazards_);
+    hazards_.erase(std::ranges::unique(hazards_).begin(), hazards_.end());
+    return std::move(hazards_);
+  }
+  std::vector<Hazard> reads_after_writes() && { return std::move(reads_after_writes_); }
+
+  HazardFinder&& run() && {
     for (const Op& op : module_.ops()) unite_aliases(op);
     for (const Flow& flow : module_.flows()) {
       const OpId owner = module_[module_[flow.block].region].owner;
@@ -33,9 +43,7 @@ class HazardFinder {
       });
     }
     for (const Op& op : module_.ops()) log_accesses(op);
-    std::ranges::sort(hazards_);
-    hazards_.erase(std::ranges::unique(hazards_).begin(), hazards_.end());
-    return std::move(hazards_);
+    return std::move(*this);
   }
 
  private:
@@ -90,12 +98,39 @@ class HazardFinder {
     buffer = {op};
   }
 
+  /// Whether the value is a result of `writer`, or a view of one.
+  bool comes_from(ValueId value, OpId writer) const {
+    for (size_t views = 0; views < kMostViews && value && module_[value].op; ++views) {
+      const Op& maker = module_[module_[value].op];
+      if (module_[value].op == writer) return true;
+      if (maker.operands.empty() || !maker.operands[0].value) return false;
+      if (maker.kind != OpKind::Projection && !module_.dialect().access(module_, maker, 0).is_aliased)
+        return false;
+      value = maker.operands[0].value;
+    }
+    return false;
+  }
+
+  void note_read(const Op& reader, ValueId value, OpId writer) {
+    const Hazard pair = {writer, module_.id(reader)};
+    if (!writer || writer == pair.second || comes_from(value, writer) ||
+        std::ranges::count(reader.control_inputs, writer) > 0)
+      return;
+    for (auto it = reads_after_writes_.rbegin(); it != reads_after_writes_.rend(); ++it) {
+      if (it->second != pair.second) break;
+      if (*it == pair) return;
+    }
+    reads_after_writes_.push_back(pair);
+  }
+
   void log_accesses(const Op& op) {
     const OpId id = module_.id(op);
     bool uses_memory = false;
     each_access(op, [&](ValueId value, Access access) {
       const uint32_t buffer = buffers_.find(value.index);
-      if (!is_written_[buffer] || (!access.reads && !access.writes)) return;
+      if (!is_written_[buffer]) return;
+      if (access.reads || op.kind == OpKind::Yield) note_read(op, value, logs_[buffer].last_write);
+      if (!access.reads && !access.writes) return;
       uses_memory = true;
       log(logs_[buffer], id, access.writes);
     });
@@ -118,12 +153,22 @@ class HazardFinder {
   std::map<Global, AccessLog> globals_;
   std::map<RegionId, AccessLog> fences_;
   std::vector<Hazard> hazards_;
+  std::vector<Hazard> reads_after_writes_;
 };
 
 }  // namespace
 
 std::vector<Hazard> hazards_of(const Module& module) {
-  return module.dialect().may_write(module) ? HazardFinder(module).run() : std::vector<Hazard>();
+  return module.dialect().may_write(module) ? HazardFinder(module).run().hazards() : std::vector<Hazard>();
+}
+
+Buckets<OpId> writers_by_op(const Module& module) {
+  const std::vector<Hazard> pairs = module.dialect().may_write(module)
+                                        ? HazardFinder(module).run().reads_after_writes()
+                                        : std::vector<Hazard>();
+  return {module.ops().size(), [&](auto add) {
+            for (const auto& [writer, reader] : pairs) add(reader.index, writer);
+          }};
 }
 
 RegionId body_around(const Module& module, OpId op) {

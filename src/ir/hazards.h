@@ -22,6 +22,10 @@ struct Hazard {
 /// some call gives them the same one. Sorted, and empty for a module in which nothing is overwritten.
 std::vector<Hazard> hazards_of(const Module& module);
 
+/// By op: the ops that last wrote a buffer which it reads, where neither a value nor a control edge leads
+/// from the one to the other.
+Buckets<OpId> writers_by_op(const Module& module);
+
 /// The main graph, or the body of the function or the call that holds the op. Within one, ops run in the
 /// file's order.
 RegionId body_around(const Module& module, OpId op);

@@ -37,6 +37,7 @@ struct MemoryPlan {
   std::vector<Chunk> chunks;  ///< Without the weights.
   std::optional<int64_t> weight_bytes;
   size_t unknown_sizes = 0;  ///< How many tensors are left out for want of a shape.
+  bool lacks_input = false;  ///< Whether an input is among them.
   std::vector<std::string> notes;
 };
 

@@ -41,6 +41,7 @@ Declared::Declared(const ir::Module& module, const Options& options, Inference& 
     : module_(module),
       inference_(inference),
       trusts_file_(options.trusts_file),
+      names_open_dims_(options.names_open_dims),
       is_recorded_(module.values().size()) {
   for (const Binding& binding : options.shapes) bind(binding);
   for (const ir::Value& value : module.values())
@@ -104,6 +105,11 @@ Fact Declared::of(ir::ValueId id) {
   if (value.role == ir::ValueRole::Input) {
     if (const auto bound = bound_values_.find(id.index); bound != bound_values_.end())
       fact = Fact::tensor(value.type != nullptr ? value.type->dtype.view() : "", bound->second);
+    for (size_t axis = 0; names_open_dims_ && axis < fact.rank(); ++axis) {
+      if (!fact.dims[axis].is_known())
+        fact.dims[axis] =
+            algebra_.symbol(axis == 0 ? "batch" : fmt::format("{}_dim{}", value.name.view(), axis));
+    }
     fact.field.state = Field::State::Known;
   } else if (value.data != nullptr && (!fact.is_ranked || !value.data->elements.empty())) {
     Fact contents = Fact::of(*value.data);

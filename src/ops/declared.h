@@ -36,6 +36,7 @@ class Declared {
   Algebra algebra_;
   ir::TypePool types_;
   bool trusts_file_;
+  bool names_open_dims_;
   std::unordered_map<uint32_t, Sizes> bound_values_;
   std::unordered_map<Str, int64_t> bound_symbols_;
   std::vector<bool> is_recorded_;

@@ -26,7 +26,10 @@ std::pair<Size, Size> resolve(const Range& range, Size length) {
   const bool is_forward = range.step.number() > 0;
   const Size least = is_forward ? 0 : -1;
   const Size most = length + least;
-  const Size begin = range.begin ? clamped(*range.begin, length, least, most) : is_forward ? least : most;
+  const Size begin = range.begin
+                         ? clamped(*range.begin, length, range.starts_inside && length != 0 ? 0 : least, most)
+                     : is_forward ? least
+                                  : most;
   const Size end = range.end ? clamped(*range.end, length, least, most) : is_forward ? most : least;
   const Size span = is_forward ? end - begin : begin - end;
   if (is_at_most(span, 0)) return {begin, 0};
@@ -123,7 +126,8 @@ Fact slice(const Fact& x, const std::vector<Range>& ranges) {
   });
 }
 
-Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes, const Fact& steps) {
+Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes, const Fact& steps,
+           bool starts_inside) {
   const std::optional<Sizes> from = begins.sizes();
   const std::optional<Sizes> to = ends.sizes();
   const std::optional<Sizes> by = steps.sizes();
@@ -135,7 +139,7 @@ Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes
   std::vector<Range> ranges(along->empty() ? std::max(from->size(), to->size()) : along->size());
   for (size_t i = 0; i < ranges.size(); ++i)
     ranges[i] = {along->empty() ? static_cast<int64_t>(i) : (*along)[i], item(from, i), item(to, i),
-                 item(by, i).value_or(1)};
+                 item(by, i).value_or(1), starts_inside};
   return slice(x, ranges);
 }
 

@@ -22,10 +22,12 @@ struct Range {
   std::optional<Size> begin;
   std::optional<Size> end;
   Size step = 1;
+  bool starts_inside = false;  ///< Going backwards from before the first element takes that one, not none.
 };
 Fact slice(const Fact& x, const std::vector<Range>& ranges);
 /// From parallel lists. Without axes they are for the first ones, and without steps those are 1.
-Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes, const Fact& steps);
+Fact slice(const Fact& x, const Fact& begins, const Fact& ends, const Fact& axes, const Fact& steps,
+           bool starts_inside = false);
 
 /// Replaces the axis by the shape of the indices, less their first `batch` axes.
 Fact gather(const Fact& x, const Fact& indices, int64_t axis, int64_t batch = 0);

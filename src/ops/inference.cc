@@ -6,6 +6,7 @@
 #include "ir/order.h"
 #include "ops/declared.h"
 #include "ops/elementwise.h"
+#include "ops/loops.h"
 #include "ops/tally.h"
 
 namespace irscope::ops {
@@ -104,6 +105,7 @@ class Evaluator {
     for (ir::ValueId argument : module_[module_.main().blocks[0]].arguments) fact(argument);
     evaluate(module_.main());
     tally_.finish(module_, inference_);
+    inference_.is_cut_short = is_cut_short_;
     if (is_cut_short_)
       inference_.notes.emplace_back(
           "the calls are too many or too deep to follow them all, so the totals are too low");
@@ -148,7 +150,11 @@ class Evaluator {
     ++runs_;
     const bool has_body = op.callee || !op.regions.empty();
     if (op.kind == ir::OpKind::Argument) return;  // Its owner has set it.
-    if (!has_body || rule_for(op) != nullptr) {
+    if (const ir::Region* kernel = has_body ? nullptr : module_.dialect().launched_region(module_, op);
+        kernel != nullptr && depth_ <= kMaxNesting && runs_ <= budget_) {
+      evaluate(*kernel);
+      for (ir::ValueId result : op.results) set(result, {});
+    } else if (!has_body || rule_for(op) != nullptr) {
       apply_rule(op);
     } else if (!module_.dialect().runs_regions(op) || depth_ > kMaxNesting || runs_ > budget_) {
       is_cut_short_ |= module_.dialect().runs_regions(op);
@@ -291,11 +297,30 @@ class Evaluator {
           std::ranges::count(module_.flows_into(value), FlowKind::Back, &ir::Flow::kind) > 0;
       entering = is_carried ? shape_only(std::move(entering)) : Fact::unranked(entering.dtype);
     }
-    const Tally::Setting outer = std::exchange(setting_, {true, setting_.is_in_branch});
+    const Tally::Setting outer = setting_;
+    const std::optional<int64_t> turns = turns_of(op);
+    const std::optional<int64_t> all_turns = turns ? (Size(outer.turns) * *turns).if_number() : std::nullopt;
+    setting_.turns = all_turns.value_or(outer.turns);
+    setting_.is_in_loop |= !all_turns;
     const size_t mark = tally_.mark();
     for (int turn = 1; !run_turn(op, carried, turn == kMostTurns); ++turn) tally_.take_back(mark);
     setting_ = outer;
     leave_loop(op, carried);
+  }
+
+  std::optional<int64_t> turns_of(const ir::Op& loop) {
+    const Rule rule = module_.dialect().loop_rule(loop.type);
+    if (rule == nullptr) return std::nullopt;
+    gather_operands(loop);
+    Node node(module_, loop, operands_, borrowed_by(loop), {}, declared_.trusts_file());
+    try {
+      rule(node);
+    } catch (const Misfit&) {
+      return std::nullopt;
+    }
+    if (node.work.turns || !node.work.condition) return node.work.turns;
+    if (supplies_.keys() == 0) supplies_ = ir::supplies_by_op(module_);
+    return turns_while(module_, supplies_, node.work.condition);
   }
 
   /// Returns whether `carried` held; otherwise widens it, and on the last try to nothing.
@@ -376,6 +401,7 @@ class Evaluator {
   size_t budget_;
   Buckets<ir::Flow> flows_;  // By the op whose regions they enter or leave.
   std::unordered_map<Str, std::pair<std::optional<ir::OpKind>, Rule>> rules_;
+  Buckets<ir::Supply> supplies_;  // Made for the first loop that needs them.
   Tally tally_;
   Tally::Setting setting_;
   size_t runs_ = 0;
@@ -405,6 +431,14 @@ Inference infer(const ir::Module& module, const Options& options) {
   Inference inference;
   Evaluator(module, options, inference).run();
   return inference;
+}
+
+std::string macs_formula(const ir::Module& module, const Inference& inference, Options options) {
+  if (!inference.macs_formula.empty() ||
+      std::ranges::count(inference.costs, Gap::UnknownShape, &Cost::gap) == 0)
+    return inference.macs_formula;
+  options.names_open_dims = true;
+  return infer(module, options).macs_formula;
 }
 
 }  // namespace irscope::ops

@@ -28,6 +28,9 @@ struct Options {
   std::unordered_map<uint32_t, ir::Attrs> borrowed;
   /// If false, only the shapes of inputs, weights and constants are taken from the file.
   bool trusts_file = true;
+  /// Whether an input's open dims get symbols where the file has none: "batch" for every first dim, and
+  /// "x_dim1".
+  bool names_open_dims = false;
   bool keeps_elements = false;  ///< Whether to fill in `Inference::elements`.
 };
 
@@ -35,14 +38,14 @@ struct Options {
 enum class Gap : uint8_t { None, UnknownOp, NoRule, NoBody, UnknownShape, Misfit, NotReached };
 std::string_view gap_text(Gap gap);
 
-/// Of all the runs of an op together: a function's ops run once for each call.
+/// Of all the runs of an op together: a function's ops run once for each call, and a loop's for each turn.
 struct Cost {
   std::optional<int64_t> macs;   ///< Of a convolution or a product.
   std::optional<int64_t> other;  ///< Other arithmetic.
   Field field;                   ///< Of its first result.
   uint32_t runs = 0;
   Gap gap = Gap::None;
-  bool is_in_loop = false;    ///< It is counted for one turn.
+  bool is_in_loop = false;    ///< It is counted for one turn, since the number of turns is not known.
   bool is_in_branch = false;  ///< It is counted although it may not run.
   bool lacks_window = false;
   bool loses_shape = false;  ///< Its operands' shapes are known, and there is no rule for its results'.
@@ -60,6 +63,7 @@ struct Inference {
   /// Ops whose operands do not go together, or whose declared results are not what follows from them.
   std::vector<std::pair<ir::OpId, std::string>> misfits;
   std::vector<IndexUse> index_uses;
+  bool is_cut_short = false;  ///< Some calls were not followed.
   std::vector<std::string> notes;
 
   const ir::Type* type(ir::ValueId id) const { return id ? types[id.index] : nullptr; }
@@ -73,5 +77,8 @@ bool is_stacked(const ir::Module& module, const Inference& inference, ir::ValueI
 
 /// Throws Error if a binding names no input.
 Inference infer(const ir::Module& module, const Options& options = {});
+
+/// The inference's own, or else one in which the inputs' open dims have been given names. May be empty.
+std::string macs_formula(const ir::Module& module, const Inference& inference, Options options);
 
 }  // namespace irscope::ops

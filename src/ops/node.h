@@ -18,7 +18,10 @@ struct Work {
   std::optional<Size> macs_each;
   std::optional<Size> other;
   std::optional<Size> other_each;  ///< Additions of a bias, or the window of a pooling.
-  bool lacks_window = false;       ///< The file has dropped the strides and pads.
+  /// Of a loop: how often its body runs, or else the truth value that keeps it going.
+  std::optional<int64_t> turns;
+  ir::ValueId condition;
+  bool lacks_window = false;  ///< The file has dropped the strides and pads.
 };
 
 /// An operand whose elements choose among `count` things, such as the rows of an embedding.

@@ -1,5 +1,6 @@
 #include "ops/tally.h"
 
+#include <algorithm>
 #include <array>
 
 namespace irscope::ops {
@@ -51,6 +52,8 @@ void Tally::add(const Node& node, const Fact& result, Setting setting, Gap gap) 
                            result.parts.empty() && !op.results.empty() &&
                            (node[0].is_ranked || !node.has(0)) && !op.is_syntax;
   if (gap == Gap::Misfit) macs.reset();
+  if (macs) macs = *macs * setting.turns;
+  const std::optional<int64_t> other = other_arithmetic(node, result);
   if (gap == Gap::NoRule && op.kind == ir::OpKind::Unknown) gap = Gap::UnknownOp;
   if (is_product(op) && gap == Gap::None)
     gap = !macs ? Gap::NoRule : macs->is_number() ? gap : Gap::UnknownShape;
@@ -58,8 +61,9 @@ void Tally::add(const Node& node, const Fact& result, Setting setting, Gap gap) 
   runs_.push_back({node.module().id(op),
                    macs,
                    {.macs = macs ? macs->if_number() : std::nullopt,
-                    .other = other_arithmetic(node, result),
+                    .other = other ? (Size(*other) * setting.turns).if_number() : std::nullopt,
                     .field = result.field,
+                    .runs = static_cast<uint32_t>(std::clamp<int64_t>(setting.turns, 1, UINT32_MAX)),
                     .gap = gap,
                     .is_in_loop = setting.is_in_loop,
                     .is_in_branch = setting.is_in_branch,
@@ -76,7 +80,7 @@ void Tally::finish(const ir::Module& module, Inference& inference) const {
     cost.macs = sum_of(before.macs, cost.macs);
     cost.other = sum_of(before.other, cost.other);
     cost.field = cost.field.joined(before.field);
-    cost.runs = before.runs + 1;
+    cost.runs += std::min(before.runs, UINT32_MAX - cost.runs);
     cost.gap = std::max(before.gap, run.cost.macs && !cost.macs ? Gap::UnknownShape : cost.gap);
     cost.is_in_loop |= before.is_in_loop;
     cost.is_in_branch |= before.is_in_branch;

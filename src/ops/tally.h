@@ -13,6 +13,7 @@ class Tally {
   struct Setting {
     bool is_in_loop = false;
     bool is_in_branch = false;
+    int64_t turns = 1;  ///< Of all the loops around it whose turns are known.
   };
 
   /// One run of an op, with its first result as it was settled.

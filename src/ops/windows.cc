@@ -121,6 +121,31 @@ Fact convolve(Node& node, const Fact& x, const Fact& filter, const Convolution& 
   return result;
 }
 
+Size products_along(const SlidingAxis& axis) {
+  constexpr int64_t kMostCounted = 1 << 20;
+  if (axis.input == 1 && axis.pad_before == axis.pad_after && axis.window - 1 == axis.pad_before)
+    return axis.window;
+  if (axis.input_dilation <= 1) return axis.result * axis.window;
+  const auto is_countable = [](Size size) {
+    return size.is_number() && size.number() >= 0 && size.number() <= kMostCounted;
+  };
+  const bool is_small = is_countable(axis.result * axis.window) && is_countable(axis.result) &&
+                        is_countable(axis.input) && is_countable(axis.stride) &&
+                        is_countable(axis.window_dilation) && is_countable(axis.input_dilation) &&
+                        is_countable(Size(axis.pad_before) * axis.pad_before);
+  // A transposed convolution counts by its input, as in other formats.
+  if (axis.stride == 1 || !is_small) return axis.input * axis.window / axis.stride;
+  int64_t count = 0;
+  for (int64_t position = 0; position < axis.result.number(); ++position) {
+    for (int64_t tap = 0; tap < axis.window.number(); ++tap) {
+      const int64_t at = position * axis.stride + tap * axis.window_dilation - axis.pad_before;
+      count +=
+          at >= 0 && at % axis.input_dilation == 0 && at / axis.input_dilation < axis.input.number() ? 1 : 0;
+    }
+  }
+  return count;
+}
+
 Size filter_gradient_macs(const Fact& gradient, const Layout& layout, const Fact& filter) {
   return gradient.count() * (filter.count() / layout.extent(gradient, 'C'));
 }

@@ -46,6 +46,22 @@ struct Convolution {
 
 Fact convolve(Node& node, const Fact& x, const Fact& filter, const Convolution& convolution);
 
+/// One spatial axis of XLA's general convolution.
+struct SlidingAxis {
+  Size input;
+  Size result;
+  Size window;
+  int64_t stride = 1;
+  int64_t input_dilation = 1;
+  int64_t window_dilation = 1;
+  int64_t pad_before = 0;
+  int64_t pad_after = 0;
+};
+
+/// How often an element of the window meets something to multiply. The holes of a dilated input are no work.
+/// Padding is, unless the window only slides over it to spell a plain product.
+Size products_along(const SlidingAxis& axis);
+
 /// The work of finding a filter's gradient from that of the convolution's result.
 Size filter_gradient_macs(const Fact& gradient, const Layout& layout, const Fact& filter);
 

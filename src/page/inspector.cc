@@ -6,6 +6,7 @@
 
 #include "analysis/tensor_stats.h"
 #include "formats/registry.h"
+#include "ir/hazards.h"
 #include "ir/summary.h"
 #include "page/excerpt.h"
 #include "series/json.h"
@@ -33,7 +34,11 @@ void write_type_fields(const ir::Type* type, JsonWriter& json) {
 }  // namespace
 
 Inspector::Inspector(const ir::Module& module, std::span<const ir::Type* const> types)
-    : module_(module), types_(types), supplies_(ir::supplies_by_op(module)), offsets_(module.ops().size()) {
+    : module_(module),
+      types_(types),
+      supplies_(ir::supplies_by_op(module)),
+      writers_(ir::writers_by_op(module)),
+      offsets_(module.ops().size()) {
   users_ = Buckets<ir::OpId>(module.values().size(), [&](auto add) {
     for (size_t op = 0; op < supplies_.keys(); ++op) {
       for (const ir::Supply& supply : supplies_[op]) {
@@ -171,6 +176,7 @@ void Inspector::write_op(ir::OpId id, size_t most_lines, JsonWriter& json) const
   }
   json.end_array().key("after").begin_array();
   for (ir::OpId before : op.control_inputs) write_ref(before, json);
+  for (ir::OpId writer : writers_[id.index]) write_ref(writer, json);
   write_source(op, most_lines, json.end_array().key("source"));
   json.end_object();
 }

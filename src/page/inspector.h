@@ -36,6 +36,7 @@ class Inspector {
   const ir::Module& module_;
   std::span<const ir::Type* const> types_;
   Buckets<ir::Supply> supplies_;
+  Buckets<ir::OpId> writers_;    // By op.
   Buckets<ir::OpId> users_;      // By value.
   std::vector<size_t> offsets_;  // Of all ops, rising.
 };

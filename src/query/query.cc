@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ir/dataflow.h"
+#include "ir/hazards.h"
 #include "ops/inference.h"
 
 namespace irscope::query {
@@ -65,8 +66,10 @@ std::vector<bool> ops_passing(const ir::Module& module, Types types, const std::
 
 Buckets<ir::OpId> users_by_op(const ir::Module& module) {
   const Buckets<ir::Supply> supplies = ir::supplies_by_op(module);
+  const Buckets<ir::OpId> writers = ir::writers_by_op(module);
   return {module.ops().size(), [&](auto add) {
             for (size_t user = 0; user < supplies.keys(); ++user) {
+              for (ir::OpId writer : writers[user]) add(writer.index, ir::OpId(user));
               for (const ir::Supply& supply : supplies[user]) {
                 if (supply.value && module[supply.value].op)
                   add(module[supply.value].op.index, ir::OpId(user));

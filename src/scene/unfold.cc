@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <unordered_set>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ir/hazards.h"
 #include "scene/instances.h"
 
 namespace irscope::scene {
@@ -14,7 +16,7 @@ namespace {
 class Wirer {
  public:
   Wirer(const ir::Module& module, Instances& instances, Outline& outline)
-      : module_(module), instances_(instances), outline_(outline) {}
+      : module_(module), instances_(instances), outline_(outline), writers_(ir::writers_by_op(module)) {}
 
   void run(const ir::Region& top) {
     for (const Instances::Placed& user : instances_.users()) {
@@ -71,11 +73,15 @@ class Wirer {
   }
 
   void wire_control(const Instances::Placed& user) {
-    for (ir::OpId before : outline_.parts[user.part].op->control_inputs) {
-      uint32_t from = instances_.part_of(user.instance, before);
-      if (from == kNone && !module_[before].results.empty())
-        from = instances_.value_part(user.instance, module_[before].results[0]);
-      if (from != kNone) outline_.wires.push_back({.from = from, .port = kNone, .to = user.part});
+    const ir::Op& op = *outline_.parts[user.part].op;
+    for (const std::span<const ir::OpId> earlier :
+         {op.control_inputs, std::as_const(writers_)[module_.id(op).index]}) {
+      for (ir::OpId before : earlier) {
+        uint32_t from = instances_.part_of(user.instance, before);
+        if (from == kNone && !module_[before].results.empty())
+          from = instances_.value_part(user.instance, module_[before].results[0]);
+        if (from != kNone) outline_.wires.push_back({.from = from, .port = kNone, .to = user.part});
+      }
     }
   }
 
@@ -264,6 +270,7 @@ class Wirer {
   const ir::Module& module_;
   Instances& instances_;
   Outline& outline_;
+  Buckets<ir::OpId> writers_;
   std::unordered_set<uint64_t> passed_;  // Operands of frames that some wire runs through.
   Wire user_;
   std::vector<Step> stack_;

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/ranks.h"
 #include "codec/unpack.h"
 #include "formats/input.h"
 #include "formats/registry.h"
@@ -51,6 +52,15 @@ Stage unread_stage(const NamedFile& file, const formats::Format* format) {
 void sort_files(std::vector<NamedFile>& files) {
   const auto key = [](const NamedFile& file) { return file.name.number + "_" + file.name.label.name; };
   std::ranges::sort(files, natural_less, &NamedFile::path);
+  for (auto first = files.begin(); first != files.end();) {
+    const auto stem = [](const NamedFile& file) {
+      return std::string_view(file.path).substr(0, file.path.rfind('.'));
+    };
+    const auto end =
+        std::find_if(first, files.end(), [&](const NamedFile& file) { return stem(file) != stem(*first); });
+    std::ranges::stable_sort(first, end, {}, [](const NamedFile& file) { return file.name.turn; });
+    first = end;
+  }
   for (size_t i = 1; i < files.size(); ++i) {
     for (size_t back = 1; back <= std::min<size_t>(i, 3) && files[i].name.label.is_before; ++back) {
       const size_t j = i - back;
@@ -58,6 +68,15 @@ void sort_files(std::vector<NamedFile>& files) {
         std::rotate(&files[j], &files[i], &files[i] + 1);
     }
   }
+}
+
+/// Each spelling counts for itself, so the numbers of several say nothing of their order.
+void sort_by_number(std::vector<NamedFile>& files) {
+  const auto is_like_first = [&](const NamedFile& file) {
+    return file.name.twin_rank == files[0].name.twin_rank;
+  };
+  if (std::ranges::all_of(files, is_like_first))
+    std::ranges::stable_sort(files, {}, [](const NamedFile& file) { return parse_int(file.name.number); });
 }
 
 /// A dump without a number is one of the two ends: the start if it is named "before…".
@@ -77,14 +96,26 @@ std::vector<Stage> stages_in_files(const std::vector<NamedFile>& files, const fo
     try {
       found.push_back(stages_in_source(file.member ? file.member : Source::open(file.path), format));
       found.back()[0].member = file.member;
-      if (found.back().size() == 1) found.back()[0].source = nullptr;  // A folder can hold thousands.
+      // A folder can hold thousands, so a file of one graph is opened again when it is read.
+      if (found.back().size() == 1 && found.back()[0].label.graph_id.empty())
+        found.back()[0].source = nullptr;
       extensions.insert(fs::path(file.path).extension());
     } catch (const Error&) {  // Reading the stage gives the message again.
       found.emplace_back();
     }
   }
+  // Each log of several stages is one process's, with compilations of its own.
+  const bool has_several_logs = std::ranges::count_if(found, [](const std::vector<Stage>& some) {
+                                  return lines_of_stages("", some).size() > 1;
+                                }) > 1;
   std::vector<Stage> stages;
   for (size_t i = 0; i < files.size(); ++i) {
+    const bool is_one_graph = lines_of_stages("", found[i]).size() == 1;
+    for (Stage& stage : found[i]) {
+      if (is_one_graph) stage.label.graph_id.clear();
+      if (!is_one_graph && has_several_logs)
+        stage.label.graph_id = fs::path(files[i].path).stem().string() + "/" + stage.label.graph_id;
+    }
     if (!found[i].empty()) {
       stages.insert(stages.end(), found[i].begin(), found[i].end());
     } else if (!files[i].name.is_companion && extensions.contains(fs::path(files[i].path).extension())) {
@@ -133,6 +164,7 @@ std::vector<Line> lines_in_folders(const std::string& root, Folders folders, con
         if (!file.is_dump) skipped.push_back(fs::path(file.path).filename().string());
       }
       std::erase_if(files, std::not_fn(&NamedFile::is_dump));
+      sort_by_number(files);
       std::map<std::string, std::vector<Stage>> by_graph;
       for (const NamedFile& file : without_twins(files))
         by_graph[file.name.graph_id].push_back(unread_stage(file, format));
@@ -141,7 +173,7 @@ std::vector<Line> lines_in_folders(const std::string& root, Folders folders, con
         lines.push_back({folder, graph_id, std::move(stages)});
       }
     } else if (std::vector<Stage> stages = stages_in_files(files, format, skipped); !stages.empty()) {
-      lines.push_back({folder, "", std::move(stages)});
+      std::ranges::move(lines_of_stages(folder, std::move(stages)), std::back_inserter(lines));
       if (folder.empty()) break;  // The folder itself is the series; what lies under it is something else.
     }
   }
@@ -155,11 +187,8 @@ std::vector<Line> lines_in_folders(const std::string& root, Folders folders, con
   return lines;
 }
 
-}  // namespace
-
-std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_read,
-                                    const formats::Format* format) {
-  const std::shared_ptr<const Source> source = formats::prepared(file_read);
+std::vector<Stage> stages_in_prepared(const std::shared_ptr<const Source>& source,
+                                      const formats::Format* format) {
   const std::string& path = source->path();
   if (format == nullptr) format = &formats::detect_format(*source);
   const std::vector<formats::Piece> pieces = formats::pieces_of(*format, *source);
@@ -171,12 +200,43 @@ std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_re
       stage.number = file.name.number;
       if (piece.label.name.empty()) stage.label = file.name.label;
       stage.label.is_aside |= piece.label.is_aside;
+      stage.label.graph_id.clear();
     } else if (piece.label.name.empty()) {
       stage.label.name = fmt::format("{} #{}", file.name.label.name, stages.size() + 1);
     }
     stages.push_back(std::move(stage));
   }
   return stages;
+}
+
+}  // namespace
+
+std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_read,
+                                    const formats::Format* format) {
+  const std::shared_ptr<const Source> file = is_archive(*file_read) ? file_read : decompressed(file_read);
+  std::vector<Stage> stages;
+  for (const auto& [rank, text] : texts_by_rank(*file)) {
+    try {
+      for (Stage& stage : stages_in_prepared(formats::prepared(text), format)) {
+        stage.label.graph_id = stage.label.graph_id.empty() ? rank : rank + "/" + stage.label.graph_id;
+        stages.push_back(std::move(stage));
+      }
+    } catch (const Error&) {
+      continue;  // Often only one rank prints its graphs. If none does, the whole file gives the message.
+    }
+  }
+  return stages.empty() ? stages_in_prepared(formats::prepared(file), format) : stages;
+}
+
+std::vector<Line> lines_of_stages(const std::string& folder, std::vector<Stage> stages) {
+  std::vector<Line> lines;
+  std::map<std::string, size_t> positions;
+  for (Stage& stage : stages) {
+    const auto [entry, is_new] = positions.try_emplace(stage.label.graph_id, lines.size());
+    if (is_new) lines.push_back({folder, stage.label.graph_id});
+    lines[entry->second].stages.push_back(std::move(stage));
+  }
+  return lines;
 }
 
 std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
@@ -207,7 +267,8 @@ std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>&
   if (!archive->damage.empty())
     notes.push_back(fmt::format("{}: files may be missing: {}", archive->path, archive->damage));
   if (archive->members.size() == 1)
-    return {{"", "", stages_in_source(Source::in_archive(archive, archive->members.begin()->first), format)}};
+    return lines_of_stages(
+        "", stages_in_source(Source::in_archive(archive, archive->members.begin()->first), format));
   Folders folders;
   for (const auto& [name, member] : archive->members) {
     NamedFile& file = folders[fs::path(name).parent_path()].emplace_back(named(archive->path + "/" + name));

@@ -10,6 +10,9 @@ namespace irscope::series {
 std::vector<Stage> stages_in_source(const std::shared_ptr<const Source>& file_read,
                                     const formats::Format* format);
 
+/// A line for each compilation that the stages are of, in the order of their first stages.
+std::vector<Line> lines_of_stages(const std::string& folder, std::vector<Stage> stages);
+
 /// Every line of stages in the tree under `root`, in natural order. Adds to `notes` what it passed over.
 std::vector<Line> lines_in_tree(const std::string& root, const formats::Format* format,
                                 std::vector<std::string>& notes);

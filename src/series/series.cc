@@ -40,13 +40,22 @@ size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
 
-/// The default is the longest line, and of equally long ones, that with the largest last file.
-std::pair<size_t, size_t> weight_of(const Line& line) {
-  const Stage& last = line.stages.back();
+size_t bytes_of(const Stage& stage) {
+  if (stage.piece.end > 0) return stage.piece.end - stage.piece.begin;
   struct stat status = {};
-  return {main_length(line), last.member                               ? last.member->bytes().size()
-                             : ::stat(last.path.c_str(), &status) == 0 ? static_cast<size_t>(status.st_size)
-                                                                       : 0};
+  return stage.member                               ? stage.member->bytes().size()
+         : ::stat(stage.path.c_str(), &status) == 0 ? static_cast<size_t>(status.st_size)
+                                                    : 0;
+}
+
+/// The default is the model: no helper, a forward graph before a backward one, and then the one with the most
+/// bytes in all its stages.
+std::tuple<bool, bool, size_t> weight_of(const Line& line) {
+  const bool has_main_stages = main_length(line) > 0;
+  size_t bytes = 0;
+  for (const Stage& stage : line.stages)
+    bytes += stage.label.is_aside && has_main_stages ? 0 : bytes_of(stage);
+  return {has_main_stages, !contains(line.key(), "backward"), bytes};
 }
 
 /// An id such as "0006.jit_step" also goes by its number or its name alone.
@@ -96,6 +105,7 @@ Series Series::open(const std::vector<std::string>& paths, const OpenOptions& op
     const auto [path, stage] = path_and_stage(text);
     Series one;
     one.read_options_ = options.read;
+    one.is_one_of_several_ = paths.size() > 1 || options.is_one_of_several;
     one.open_one(path, options);
     if (!stage.empty()) one.chosen_ = one.find(stage);
     if (paths.size() == 1) return one;
@@ -130,10 +140,9 @@ Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
 
 std::vector<Stage> Series::stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,
                                      const std::string& graph_id) {
-  return is_archive(*file)
-             ? choose_line(file->path(), lines_in_archive(formats::archive_of(*file), format, notes_),
-                           graph_id)
-             : stages_in_source(file, format);
+  std::vector<Line> lines = is_archive(*file) ? lines_in_archive(formats::archive_of(*file), format, notes_)
+                                              : lines_of_stages("", stages_in_source(file, format));
+  return choose_line(file->path(), std::move(lines), graph_id);
 }
 
 void Series::open_one(const std::string& path, const OpenOptions& options) {
@@ -179,21 +188,23 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
     listed.push_back(fmt::format("{} ({})", lines_.back().first, counted(length, "stage")));
   }
   if (lines.size() == 1) lines_.clear();
-  if (wanted.empty()) {
-    Line& longest = *std::ranges::max_element(lines, {}, weight_of);
+  if (wanted.empty() || (lines.size() == 1 && lines[0].key().empty() && is_one_of_several_)) {
+    std::vector<std::tuple<bool, bool, size_t>> weights(lines.size());
+    if (lines.size() > 1) std::ranges::transform(lines, weights.begin(), weight_of);
+    Line& model = lines[std::ranges::max_element(weights) - weights.begin()];
     if (lines.size() > 1) {
       notes_.push_back(fmt::format("{} holds {}: {}; using {}, and --graph-id chooses another", root,
                                    counted(lines.size(), "graph"), some_of(listed),
-                                   lines_[&longest - lines.data()].first));
+                                   lines_[&model - lines.data()].first));
     }
-    return std::move(longest.stages);
+    return std::move(model.stages);
   }
   const auto is_exact = [&](const Line& line) { return line.key() == (wanted == "." ? "" : wanted); };
   const bool has_exact = std::ranges::any_of(lines, is_exact);
   std::erase_if(lines, [&](const Line& line) {
     return has_exact ? !is_exact(line)
-                     : !fits_id(line.graph_id, wanted) && line.folder != wanted &&
-                           !line.folder.ends_with("/" + wanted);
+                     : !fits_id(line.graph_id, wanted) && !line.graph_id.ends_with("/" + wanted) &&
+                           line.folder != wanted && !line.folder.ends_with("/" + wanted);
   });
   if (lines.size() != 1) {
     throw Error(fmt::format("{}: --graph-id {} fits {}; give one of {}", root, wanted,
@@ -227,6 +238,14 @@ size_t Series::find(std::string_view stage) const {
 std::string Series::describe(size_t index) const {
   const Stage& stage = stages_[index];
   return fmt::format("stage {} ({})", index, trim(stage.number + " " + stage.name()));
+}
+
+bool Series::has_same_text(size_t first, size_t second) const {
+  const Stage& a = stages_[first];
+  const Stage& b = stages_[second];
+  return a.source && a.source == b.source && a.format != nullptr && a.format == b.format &&
+         a.format->texts_of != nullptr &&
+         a.format->texts_of(*a.source, a.piece) == a.format->texts_of(*b.source, b.piece);
 }
 
 ir::Module Series::read(size_t index) const {

@@ -8,7 +8,9 @@ namespace irscope::series {
 
 struct OpenOptions {
   std::string format;    ///< Empty: found from the content.
-  std::string graph_id;  ///< A Line::key, or just the id or the folder. Empty: the longest line.
+  std::string graph_id;  ///< A Line::key, or just the id or the folder. Empty: the model.
+  bool is_one_of_several =
+      false;  ///< The id may be meant for another path, so one of a single graph ignores it.
   bool with_asides = false;
   formats::ReadOptions read;
 };
@@ -46,6 +48,9 @@ class Series {
   /// Throws Error if none of it can be read. Safe to call from several threads.
   ir::Module read(size_t index) const;
 
+  /// Whether two stages of a log are known, without reading them, to be the same graph.
+  bool has_same_text(size_t first, size_t second) const;
+
  private:
   Series() = default;
   void open_one(const std::string& path, const OpenOptions& options);
@@ -59,6 +64,7 @@ class Series {
   std::vector<std::pair<std::string, size_t>> lines_;
   std::optional<size_t> chosen_;
   formats::ReadOptions read_options_;
+  bool is_one_of_several_ = false;
 };
 
 }  // namespace irscope::series

@@ -13,10 +13,12 @@ namespace {
 constexpr size_t kMaxRuns = 8;
 
 struct LoadedStage {
-  LoadedStage(const Series& series, size_t stage) : module(series.read(stage)), graph(module) {}
+  LoadedStage(const Series& series, size_t index) : stage(index), module(series.read(index)), graph(module) {}
 
+  size_t stage;
   ir::Module module;
   diff::Graph graph;
+  std::optional<diff::Diff> with_itself;  ///< Once a later stage has repeated it.
 };
 
 std::unique_ptr<LoadedStage> try_to_load(const Series& series, size_t stage, std::string& error) {
@@ -26,6 +28,29 @@ std::unique_ptr<LoadedStage> try_to_load(const Series& series, size_t stage, std
     error = failure.what();
     return nullptr;
   }
+}
+
+/// Visits a stage, and leaves it in `previous` if it could be read. A warning names a place in its own stage,
+/// so only a stage without any stands in for its repeats.
+void visit_stage(const Series& series, const diff::Options& options, Visit it,
+                 std::unique_ptr<LoadedStage>& previous, const std::function<void(const Visit&)>& visit) {
+  if (previous && previous->module.warnings().empty() && series.has_same_text(previous->stage, it.stage)) {
+    if (!previous->with_itself) previous->with_itself = diff::unchanged(previous->graph, options);
+    it.graph = it.previous = &previous->graph;
+    it.diff = &*previous->with_itself;
+    visit(it);
+    return;
+  }
+  std::unique_ptr<LoadedStage> current = try_to_load(series, it.stage, it.error);
+  diff::Diff changes;
+  if (current) it.graph = &current->graph;
+  if (current && previous) {
+    changes = diff::compare(previous->graph, current->graph, options);
+    it.previous = &previous->graph;
+    it.diff = &changes;
+  }
+  visit(it);
+  if (current) previous = std::move(current);
 }
 
 }  // namespace
@@ -44,17 +69,7 @@ void walk_stages(const Series& series, const diff::Options& options, const Progr
     for (size_t turn = begin; turn-- > 0 && !previous;)
       previous = try_to_load(series, line[turn], told_by_its_own_run);
     for (size_t turn = begin; turn < skipped + count * (run + 1) / runs; ++turn) {
-      Visit it = {turn, line[turn]};
-      std::unique_ptr<LoadedStage> current = try_to_load(series, it.stage, it.error);
-      diff::Diff changes;
-      if (current) it.graph = &current->graph;
-      if (current && previous) {
-        changes = diff::compare(previous->graph, current->graph, options);
-        it.previous = &previous->graph;
-        it.diff = &changes;
-      }
-      visit(it);
-      if (current) previous = std::move(current);
+      visit_stage(series, options, {turn, line[turn]}, previous, visit);
       const std::lock_guard lock(counting);
       if (progress) progress(++done, line.size());
     }

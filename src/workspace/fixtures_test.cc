@@ -101,7 +101,8 @@ void expect_order(const ir::Module& module, const json::Value& record) {
 
 void expect_agreement(const fs::path& path, const json::Value& record) {
   SCOPED_TRACE(path);
-  const series::Series series = series::Series::open({path});
+  const series::Series series =
+      series::Series::open({path}, {.graph_id = std::string(record["graph_id"].as_string())});
   expect_stages(series, record);
   const ir::Module module = series.read(series.chosen().value_or(series.main_line().back()));
   for (auto* expect : {expect_counts, expect_shapes, expect_weights, expect_order}) expect(module, record);

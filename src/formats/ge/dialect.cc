@@ -138,10 +138,15 @@ class GeDialect final : public ir::Dialect {
     return ir::is_among(stage, "AfterAssignLogicalStreams AfterAssignedLogicalStreams");
   }
   std::string_view how_to_dump_streams() const override {
-    return "the stage AfterAssignLogicalStreams is not here; GE writes it only with DUMP_GRAPH_LEVEL=1, or "
-           "with DUMP_GRAPH_LEVEL=AfterAssignLogicalStreams";
+    return "the stage AfterAssignLogicalStreams is not here; only the newest GE writes it, with "
+           "DUMP_GRAPH_LEVEL=1 or with that name as "
+           "the level. With an older one, look at AfterAssignResource";
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(op.type, "Reshape Squeeze Unsqueeze ExpandDims");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     if (op.type == "Eltwise") {  // A weighted sum has a coefficient for each place.
       const ir::Attr* weights = ir::find_attr(op.attrs, "coeff");

@@ -11,8 +11,6 @@
 namespace irscope::formats::ge {
 namespace {
 
-constexpr std::string_view kTaskDuration = "Task Duration(us)";
-
 /// msprof quotes a list twice, and leaves a scalar's place in it empty.
 std::vector<std::string_view> summary_list(std::string_view cell) {
   if (cell.empty() || cell == "N/A") return {};
@@ -39,15 +37,32 @@ std::vector<TimedTensor> summary_tensors(std::string_view shapes, std::string_vi
   return tensors;
 }
 
-bool is_op_summary(const Source& source) {
-  const std::optional<csv::Reader> table = csv::Reader::under_header(source.bytes(), kTaskDuration);
-  return table && table->column("Op Name");
+/// The columns that msprof's op_summary and torch_npu's kernel_details name differently.
+struct Headings {
+  std::string_view duration;
+  std::string_view name;
+  std::string_view type;
+};
+
+constexpr Headings kSummaryHeadings = {"Task Duration(us)", "Op Name", "OP Type"};
+constexpr Headings kDetailsHeadings = {"Duration(us)", "Name", "Type"};
+
+std::optional<std::pair<csv::Reader, Headings>> table_in(const Source& source) {
+  if (const auto table = csv::Reader::under_header(source.bytes(), kSummaryHeadings.duration);
+      table && table->column(kSummaryHeadings.name))
+    return std::pair(*table, kSummaryHeadings);
+  const auto table = csv::Reader::under_header(source.bytes(), "Accelerator Core");
+  const bool is_details =
+      table && table->column(kDetailsHeadings.name) && table->column(kDetailsHeadings.duration);
+  return is_details ? std::optional(std::pair(*table, kDetailsHeadings)) : std::nullopt;
 }
 
+bool is_op_summary(const Source& source) { return table_in(source).has_value(); }
+
 void read_op_summary(ProfileBuilder& builder) {
-  const csv::Reader table = csv::Reader::under_header(builder.source().bytes(), kTaskDuration).value();
-  const auto name = table.column("Op Name");
-  const auto type = table.column("OP Type");
+  const auto [table, headings] = table_in(builder.source()).value();
+  const auto name = table.column(headings.name);
+  const auto type = table.column(headings.type);
   const auto inputs = table.column("Input Shapes");
   const auto input_dtypes = table.column("Input Data Types");
   const auto outputs = table.column("Output Shapes");
@@ -81,7 +96,7 @@ void read_op_summary(ProfileBuilder& builder) {
       builder.place({row, fmt::format("{}stream {}", place, task[stream]), *start_us, us});
     }
   };
-  builder.each_timed_row(table, table.column(kTaskDuration).value(), visit);
+  builder.each_timed_row(table, table.column(headings.duration).value(), visit);
   builder.note("Tasks on different streams can overlap, so the total can exceed the time that passed.");
 }
 

@@ -66,6 +66,10 @@ class MegEngineDialect final : public ir::Dialect {
     return mode_of(op).empty() ? title(op.type) : mode_of(op);
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(op.type, "Reshape AxisAddRemove");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     return op.type == "Dot" ||
            ir::is_among(plain_mode(op),

@@ -285,7 +285,12 @@ ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
       {[](Node& n) { n.give_each({n[0].like(), n[0].like("int32")}); }, "Argsort"},
       {shape_rule, "GetVarShape"},
       {reshape_rule, "Reshape"},
-      {[](Node& n) { n.give(expand(n[0], n[1])); }, "Broadcast"},
+      {[](Node& n) {
+         Fact result = expand(n[0], n[1]);
+         result.field = n[0].field;
+         n.give(std::move(result));
+       },
+       "Broadcast"},
       {dimshuffle_rule, "Dimshuffle"},
       {axis_rule, "AxisAddRemove"},
       {padding_rule, "Padding"},

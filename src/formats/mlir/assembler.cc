@@ -39,17 +39,25 @@ void add_callees(const Statement& op, std::unordered_set<std::string_view>& call
   }
 }
 
-/// Of the functions that nothing calls: `main`, or else `forward`, or else the first public one, or else the
-/// first. If all are called, the same among them all.
+/// Of the functions that nothing calls: `main`, or else `forward`, or else the first large public one, or
+/// else the first. If all are called, the same among them all.
 const Statement* main_function(const std::vector<Statement>& ops) {
   std::unordered_set<std::string_view> callees;
   for (const Statement& op : ops) add_callees(op, callees);
-  const auto rank = [&](const Statement& op) {
+  const auto standing = [&](const Statement& op) {
     return std::tuple(has_body(op), !callees.contains(symbol_of(op)), symbol_of(op) == "main",
                       symbol_of(op) == "forward", text_of(op.attrs, "sym_visibility") != "private");
   };
-  const auto best = std::ranges::max_element(ops, {}, rank);
-  return best != ops.end() && has_body(*best) ? &*best : nullptr;
+  const auto first = std::ranges::max_element(ops, {}, standing);
+  if (first == ops.end() || !has_body(*first)) return nullptr;
+  std::vector<std::pair<const Statement*, size_t>> sizes;
+  for (const Statement& op : ops) {
+    if (standing(op) == standing(*first)) sizes.emplace_back(&op, statements_in(op));
+  }
+  const size_t largest = std::ranges::max(sizes, {}, [](const auto& entry) { return entry.second; }).second;
+  return std::ranges::find_if(sizes,
+                              [&](const auto& entry) { return is_about_as_large(entry.second, largest); })
+      ->first;
 }
 
 /// JAX names an argument by its path in the function's parameters, such as `params['dense']['kernel']`.
@@ -142,8 +150,12 @@ class Assembler {
                          ? b_.str(fmt::format("arg{}", i))
                          : b_.str(written);
       }
+      if (const std::string_view name = text_of(value.attrs, "ttir.name"); !name.empty())
+        value.name = b_.str(name);
+      const std::string_view sort = text_of(value.attrs, "ttcore.argument_type");
+      const bool is_marked_weight = contains(sort, "<parameter>") || contains(sort, "<constant>");
       const std::vector<std::string>& inputs = options_.inputs;
-      const bool is_input = inputs.empty() ? !is_named_like_weight(value.name)
+      const bool is_input = inputs.empty() ? !is_named_like_weight(value.name) && !is_marked_weight
                                            : std::ranges::find(inputs, value.name.view()) != inputs.end();
       value.role = is_input ? ir::ValueRole::Input : ir::ValueRole::Weight;
     }
@@ -251,6 +263,16 @@ class Assembler {
 };
 
 }  // namespace
+
+size_t statements_in(const Statement& op) {
+  size_t count = 0;
+  for (const RegionText& region : op.regions) {
+    for (const BlockText& block : region) {
+      for (const Statement& inner : block.statements) count += 1 + statements_in(inner);
+    }
+  }
+  return count;
+}
 
 std::string_view symbol_of(const Statement& op) { return text_of(op.attrs, "sym_name"); }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "formats/mlir/dense.h"
 #include "formats/mlir/kinds.h"
+#include "formats/mlir/symbols.h"
 
 namespace irscope::formats::mlir {
 namespace {
@@ -201,6 +202,30 @@ void add_result_attributes(Statement& op, Items items, ir::Builder& b) {
     op.attrs.push_back(b.list(dictionaries).named(b.str("res_attrs")));
 }
 
+/// The type and the first value, under the names that the generic form has for them.
+void add_global_attributes(Statement& op, Items items, Terms& terms, ir::Builder& b) {
+  const auto sign =
+      std::ranges::find_if(items, [](const Item& item) { return item.is("=") || item.is_group('('); });
+  const Items rest = sign == items.end() ? Items()
+                     : sign->is("=")     ? Items(sign + 1, items.end())
+                                         : Items(sign->items);
+  if (rest.empty() || rest[0].kind != Kind::Attribute) return;
+  const Types written = types_in(items);
+  const ir::Type* type = !written.empty()                      ? written.back()
+                         : rest[0].attr.as_tensor() != nullptr ? rest[0].attr.as_tensor()->type
+                                                               : nullptr;
+  if (const size_t colon = rest[0].text.rfind(": tensor<");
+      type == nullptr && colon != std::string_view::npos && rest[0].text.ends_with('>')) {
+    const std::string_view text = b.source().bytes();
+    Scanner scanner(text.substr(0, rest[0].text.end() - text.begin()),
+                    rest[0].text.begin() - text.begin() + colon + 1);
+    type = terms.type(scanner);
+  }
+  if (type == nullptr) return;
+  op.attrs.push_back(ir::Attr::type(type).named(b.str("type")));
+  op.attrs.push_back(rest[0].attr.named(b.str(op.type == "ml_program.global" ? "value" : "initial_value")));
+}
+
 /// `a b a b` becomes `a a b b`.
 template <class T>
 void unzip(std::vector<T>& items) {
@@ -241,6 +266,7 @@ void interpret_custom(Statement& op, Items items, ir::Builder& builder, Terms& t
     append_text(items, true, terms, text);
     if (!text.empty()) op.attrs.push_back(ir::Attr::symbol(builder.str(text)).named(builder.str("text")));
   }
+  if (is_global(op.type)) add_global_attributes(op, items, terms, builder);
   op.is_unknown_form = !form;
   find_result_types(op, items, form, builder);
   if (!form) return;

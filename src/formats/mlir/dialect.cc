@@ -7,6 +7,8 @@
 #include "formats/mlir/kinds.h"
 #include "formats/mlir/memory.h"
 #include "formats/mlir/rules.h"
+#include "formats/mlir/symbols.h"
+#include "formats/mlir/turns.h"
 #include "ir/module.h"
 
 namespace irscope::formats::mlir {
@@ -46,6 +48,23 @@ class MlirDialect final : public ir::Dialect {
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
 
+  ops::Rule loop_rule(std::string_view type) const override { return loop_rule_of(type); }
+  ir::CounterRole counter_role(const ir::Op& op) const override { return counter_role_of(op); }
+  const ir::Region* launched_region(const ir::Module& module, const ir::Op& op) const override {
+    return dispatched_region(module, op);
+  }
+
+  std::string collective_groups(const ir::Op& op) const override {
+    const std::string_view name = base_name(op.type);
+    if (!is_hlo(op.type) ||
+        !is_among(name,
+                  "all_gather all_reduce all_to_all reduce_scatter collective_broadcast collective_permute"))
+      return "";
+    const ir::Attr* groups =
+        ir::find_attr(op.attrs, name == "collective_permute" ? "source_target_pairs" : "replica_groups");
+    return groups != nullptr ? ir::attr_text(*groups) : "?";
+  }
+
   /// Lowering is a change of dialect, so only that which a whole model is usually in goes without saying.
   std::string_view title(std::string_view type) const override {
     return is_among(dialect_of(type), "stablehlo func") && !base_name(type).empty() ? base_name(type) : type;
@@ -58,6 +77,10 @@ class MlirDialect final : public ir::Dialect {
     return has_scalar_body(op.type) || op.type == "mhlo.fusion";
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(base_name(op.type), "reshape expand_shape collapse_shape");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     return op.kind == ir::OpKind::Elementwise && op.operands.size() == 2 && dialect_of(op.type) != "linalg" &&
            is_among(base_name(op.type),
@@ -67,7 +90,8 @@ class MlirDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
-    if (is_among(name, "loc linalg.memoized_indexing_maps sym_name")) return ir::AttrRole::Bookkeeping;
+    if (is_among(name, "loc linalg.memoized_indexing_maps sym_name kernel_op onnx_node_name"))
+      return ir::AttrRole::Bookkeeping;
     // A call goes to its function's body, whatever that is named.
     if (is_among(name, "callee decomposition") && (op.callee || !op.regions.empty()))
       return ir::AttrRole::Bookkeeping;

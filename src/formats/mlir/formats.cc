@@ -1,13 +1,41 @@
 #include "formats/mlir/formats.h"
 
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
 #include "formats/mlir/log.h"
 #include "formats/mlir/reader.h"
 
 namespace irscope::formats::mlir {
+namespace {
+
+/// Triton's cache has each stage of a kernel under the kernel's name, with an extension for the stage.
+std::optional<DumpName> decode_triton_name(std::string_view file_name) {
+  constexpr auto kExtensions = std::to_array<std::string_view>({".source", ".ttir", ".ttgir"});
+  const auto* found = std::ranges::find_if(
+      kExtensions, [&](std::string_view extension) { return file_name.ends_with(extension); });
+  if (found == kExtensions.end() || (file_name[0] >= '0' && file_name[0] <= '9')) return std::nullopt;
+  return DumpName{.label = {std::string(file_name)}, .turn = static_cast<int>(found - kExtensions.begin())};
+}
+
+std::vector<std::string_view> texts_of(const Source& source, const Piece& piece) {
+  std::vector<std::string_view> texts;
+  for (const Stretch& stretch : stretches_of(source, piece))
+    texts.push_back(trim(source.bytes().substr(stretch.begin, stretch.end - stretch.begin)));
+  return texts;
+}
+
+}  // namespace
 
 std::vector<Format> formats() {
-  return {
-      {.name = "mlir", .title = "MLIR text", .detect = detect_text, .split = split_text, .read = read_text}};
+  return {{.name = "mlir",
+           .title = "MLIR text",
+           .detect = detect_text,
+           .split = split_text,
+           .read = read_text,
+           .decode_name = decode_triton_name,
+           .texts_of = texts_of}};
 }
 
 }  // namespace irscope::formats::mlir

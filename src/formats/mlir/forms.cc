@@ -1,5 +1,6 @@
 #include "formats/mlir/forms.h"
 
+#include "formats/mlir/guests.h"
 #include "formats/mlir/kinds.h"
 #include "ir/dialect.h"
 
@@ -75,6 +76,9 @@ std::optional<Form> form_of(std::string_view type) {
   if (const std::optional<Form> form = listed_form(type)) return form;
   if (ir::is_among(dialect_of(type), "arith math"))
     return Form{Place::Last, "fastmath=fastmath overflow=overflowFlags"};
+  // The ops of other frameworks write their types in many ways, so only their constants have a known form.
+  if (const ir::OpKind kind = guest_kind(type); kind != ir::OpKind::Unknown)
+    return kind == ir::OpKind::Constant ? std::optional(Form{Place::Value, "value"}) : std::nullopt;
   return kind_of(type) != ir::OpKind::Unknown ? std::optional(Form()) : std::nullopt;
 }
 

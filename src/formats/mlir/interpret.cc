@@ -5,8 +5,10 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/mlir/guests.h"
 #include "formats/mlir/kinds.h"
 #include "formats/mlir/loop_nest.h"
+#include "formats/mlir/symbols.h"
 
 namespace irscope::formats::mlir {
 namespace {
@@ -30,6 +32,8 @@ class Interpreter {
     for (size_t i = 0; i < b_.op_count(); ++i) {
       ir::Op& op = b_[ir::OpId(i)];
       name(op);
+      if (dialect_of(op.type) == "torch") describe_torch_op(b_, op);
+      if (op.type == "arith.addf") find_accumulated_product(op);
       if (op.kind == ir::OpKind::Constant && op.results.size() == 1) describe_constant(op);
       if (!op.regions.empty()) link_borders(b_, ir::OpId(i));
       if (op.type == "linalg.generic") op.kind = kind_of_generic(op);
@@ -51,6 +55,9 @@ class Interpreter {
 
   /// A location's name is the op's only if no other op has as good a claim.
   void name(ir::Op& op) {
+    if (const ir::Attr* given =
+            dialect_of(op.type) == "onnx" ? ir::find_attr(op.attrs, "onnx_node_name") : nullptr)
+      op.name = given->as_str();
     if (op.origins.empty()) return;
     const auto [scope, is_new] = scopes_.try_emplace(op.origins[0]);
     if (is_new) scope->second = b_.str(scope_of(op.origins[0]));
@@ -101,6 +108,36 @@ class Interpreter {
     });
   }
 
+  /// Whether the value is a running sum: one that a loop carries, or one that several turns load from one
+  /// place.
+  bool is_running_sum(ir::ValueId value, ir::BlockId block) {
+    size_t loops = 0;
+    for (ir::OpId owner = b_[b_[block].region].owner; owner; owner = b_[b_[b_[owner].block].region].owner)
+      loops += b_[owner].kind == ir::OpKind::Loop ? 1 : 0;
+    if (loops == 0 || !b_[b_[block].region].owner || b_[b_[b_[block].region].owner].kind != ir::OpKind::Loop)
+      return false;
+    if (!b_[value].op) return b_[value].block == block;
+    const ir::Op* load = maker_of(value, block);
+    if (load == nullptr || !load->type.view().ends_with(".load") || load->operands.empty() ||
+        load->operands.size() > loops)
+      return false;
+    return std::ranges::any_of(b_[block].ops, [&](ir::OpId id) {
+      return b_[id].type.view().ends_with(".store") && b_[id].operands.size() > 1 &&
+             b_[id].operands[1].value == load->operands[0].value;
+    });
+  }
+
+  /// A nest of loops that adds up products is a matrix product, one multiply-add to a turn.
+  void find_accumulated_product(const ir::Op& sum) {
+    for (size_t slot = 0; slot < 2 && sum.operands.size() == 2; ++slot) {
+      const ir::Op* product = maker_of(sum.operands[slot].value, sum.block);
+      if (product != nullptr && product->type == "arith.mulf" && product->operands.size() == 2 &&
+          product->operands[0].value != product->operands[1].value &&
+          is_running_sum(sum.operands[1 - slot].value, sum.block))
+        b_[b_[sum.operands[slot].value].op].kind = ir::OpKind::MatMul;
+    }
+  }
+
   ir::OpKind kind_of_generic(const ir::Op& op) {
     if (op.regions.empty()) return op.kind;
     const ir::BlockId body = b_[op.regions[0]].blocks[0];
@@ -140,6 +177,9 @@ class Interpreter {
 
 }  // namespace
 
-void interpret(ir::Builder& builder) { Interpreter(builder).run(); }
+void interpret(ir::Builder& builder) {
+  resolve_symbols(builder);
+  Interpreter(builder).run();
+}
 
 }  // namespace irscope::formats::mlir

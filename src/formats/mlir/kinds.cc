@@ -1,6 +1,7 @@
 #include "formats/mlir/kinds.h"
 
 #include "base/text.h"
+#include "formats/mlir/guests.h"
 #include "ir/dialect.h"
 
 namespace irscope::formats::mlir {
@@ -133,7 +134,8 @@ OpKind other_kind(std::string_view type) {
       {Effect, "sdy.mesh cf.br cf.cond_br cf.switch cf.assert affine.store scf.forall.in_parallel"},
   };
   const OpKind kind = kKinds[type];
-  return kind == Unknown && is_among(dialect_of(type), "arith math") ? Elementwise : kind;
+  if (kind != Unknown) return kind;
+  return is_among(dialect_of(type), "arith math") ? Elementwise : guest_kind(type);
 }
 
 }  // namespace

@@ -48,8 +48,9 @@ bool is_alias_line(std::string_view text) {
 
 bool is_module_line(std::string_view text) {
   if (text.starts_with("builtin.")) text.remove_prefix(8);
-  return text.starts_with("module {") || text.starts_with("module @") ||
-         text.starts_with("module attributes {") || text.starts_with("\"builtin.module\"(");
+  if (!text.starts_with("module ")) return text.starts_with("\"builtin.module\"(");
+  text = trim(text.substr(7, 20));  // Early printers put two spaces there.
+  return text.starts_with('{') || text.starts_with('@') || text.starts_with("attributes {");
 }
 
 bool is_sure_line(std::string_view text) {

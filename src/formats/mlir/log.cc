@@ -23,6 +23,11 @@ size_t next_banner(std::string_view text, size_t at) {
     for (std::string_view lead : {"// -----//", "// ***"}) {
       if (text.substr(0, words).ends_with(lead)) return words - lead.size();
     }
+    // Triton's pipeliner prints its own steps, with its name before the words.
+    if (text.substr(0, words).ends_with(" internal")) {
+      const size_t line = text.rfind('\n', words) + 1;
+      if (line >= at && text.substr(line).starts_with("// -----//")) return line;
+    }
     at = words + kWords.size();
   }
   return text.size();
@@ -145,12 +150,41 @@ class Symbols {
   std::set<std::string_view> inner_;  // Functions alone.
 };
 
+/// What is printed before a pass is the work of the pass before that one on the same op. So a log with
+/// nothing after its passes has each dump named for that earlier pass.
+void credit_earlier_passes(std::vector<Piece>& pieces, const std::vector<Dump>& dumps) {
+  const auto is_after = [](const Dump& dump) { return contains(dump.banner_line, "Dump After "); };
+  if (std::ranges::any_of(dumps, is_after)) return;
+  std::optional<StageLabel> latest;
+  std::optional<StageLabel> latest_on_module;
+  std::map<SymbolKey, StageLabel> latest_on_symbol;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    StageLabel& label = pieces[i].label;
+    if (label.is_aside || !label.is_before) continue;
+    const auto on_symbol = latest_on_symbol.find(dumps[i].key);
+    const std::optional<StageLabel> earlier = dumps[i].is_module                    ? latest
+                                              : on_symbol != latest_on_symbol.end() ? on_symbol->second
+                                                                                    : latest_on_module;
+    latest = label;
+    if (dumps[i].is_module) {
+      latest_on_module = label;
+      latest_on_symbol.clear();
+    } else {
+      latest_on_symbol[dumps[i].key] = label;
+    }
+    if (!earlier) continue;
+    label = *earlier;
+    label.is_before = false;
+  }
+}
+
 std::vector<Piece> split_log(std::string_view text, size_t first) {
   std::vector<Piece> pieces;
+  std::vector<Dump> dumps;
   Symbols symbols;
   size_t base = first;
   for (size_t at = first; at < text.size();) {
-    const Dump dump = dump_at(text, at);
+    const Dump& dump = dumps.emplace_back(dump_at(text, at));
     StageLabel label = label_of(dump.banner_line);
     if (dump.is_module) {
       Symbols own(dump.op_text);
@@ -164,6 +198,7 @@ std::vector<Piece> split_log(std::string_view text, size_t first) {
     pieces.push_back({label.is_aside ? at : base, dump.stretch.end, std::move(label)});
     at = dump.stretch.end;
   }
+  credit_earlier_passes(pieces, dumps);
   return pieces;
 }
 

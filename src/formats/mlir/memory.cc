@@ -41,7 +41,8 @@ bool is_destination(const ir::Module& module, const ir::Op& op, uint32_t slot) {
   return slot + count >= op.operands.size();
 }
 
-/// The first symbol that the op refers to.
+}  // namespace
+
 std::string_view global_of(const ir::Op& op) {
   for (const ir::Attr& attr : op.attrs) {
     const std::string_view text = attr.as_str();
@@ -54,8 +55,6 @@ std::string_view global_of(const ir::Op& op) {
   }
   return {};
 }
-
-}  // namespace
 
 ir::Access access_of(const ir::Module& module, const ir::Op& op, uint32_t slot) {
   const ir::Type* type = module[op.operands[slot].value].type;

@@ -10,5 +10,7 @@ namespace irscope::formats::mlir {
 ir::Access access_of(const ir::Module& module, const ir::Op& op, uint32_t slot);
 ir::SideEffect side_effect_of(const ir::Op& op);
 bool may_write(const ir::Module& module);
+/// The first symbol that the op refers to.
+std::string_view global_of(const ir::Op& op);
 
 }  // namespace irscope::formats::mlir

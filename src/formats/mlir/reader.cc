@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/mlir/assembler.h"
 #include "formats/mlir/dialect.h"
+#include "formats/mlir/kinds.h"
 #include "formats/mlir/log.h"
 #include "formats/mlir/parser.h"
 
@@ -32,6 +33,8 @@ class Contents {
 
   void assemble_into(ir::Builder& builder, const ReadOptions& options) && {
     while (is_one_module()) open_module();
+    while (open_module_of_entry_point()) {
+    }
     assemble(builder, ops_, std::move(attrs_), options);
   }
 
@@ -42,13 +45,28 @@ class Contents {
 
   bool is_one_module() const { return ops_.size() == 1 && ops_[0].type.view().ends_with(".module"); }
 
-  void open_module() {
-    Statement module = std::move(ops_[0]);
-    ops_.clear();
+  void open_module(size_t index = 0) {
+    Statement module = std::move(ops_[index]);
+    ops_.erase(ops_.begin() + static_cast<ptrdiff_t>(index));
     attrs_.insert(attrs_.end(), module.attrs.begin(), module.attrs.end());
     for (RegionText& region : module.regions) {
       for (BlockText& block : region) std::ranges::move(block.statements, std::back_inserter(ops_));
     }
+  }
+
+  /// Where all functions are in nested modules, the model is in the largest. Returns whether it opened one.
+  bool open_module_of_entry_point() {
+    const auto is_defined_function = [](const Statement& op) {
+      return is_function(op.type) && statements_in(op) > 0;
+    };
+    if (std::ranges::any_of(ops_, is_defined_function)) return false;
+    const auto size_of = [](const Statement& op) {
+      return op.type.view().ends_with("module") ? statements_in(op) : 0;
+    };
+    const auto largest = std::ranges::max_element(ops_, {}, size_of);
+    if (largest == ops_.end() || size_of(*largest) == 0) return false;
+    open_module(largest - ops_.begin());
+    return true;
   }
 
   std::vector<Statement> ops_;

@@ -1,8 +1,12 @@
 #include "formats/mlir/rules.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
+#include "formats/mlir/guests.h"
 #include "formats/mlir/kinds.h"
 #include "formats/mlir/loop_nest.h"
 #include "ops/elementwise.h"
@@ -35,9 +39,39 @@ void dot_general(Node& n) {
   n.give(n[0].with_dims(std::move(dims)));
 }
 
+/// From `raw input_batch_dimension = 0, input_spatial_dimensions = [1, 2], …`. A zero may be left out.
+std::vector<std::string> raw_layouts_of(std::string_view text) {
+  const auto axes_of = [&](const std::string& key) {
+    const size_t at = text.find(" " + key + " =");
+    if (at == std::string_view::npos) return key.ends_with('s') ? Numbers() : Numbers{0};
+    const std::string_view value = trim(text.substr(text.find('=', at) + 1));
+    Numbers axes;
+    for (std::string_view axis : split(
+             value.starts_with('[') ? value.substr(1, value.find(']') - 1) : value.substr(0, value.find(',')),
+             ','))
+      axes.push_back(parse_int(trim(axis)).value_or(-1));
+    return axes;
+  };
+  std::vector<std::string> layouts;
+  for (const auto& [tensor, first, second, letters] :
+       {std::array<std::string, 4>{"input", "batch", "feature", "NCDHW"},
+        {"kernel", "input_feature", "output_feature", "IODHW"},
+        {"output", "batch", "feature", "NCDHW"}}) {
+    Numbers axes = axes_of(fmt::format("{}_{}_dimension", tensor, first));
+    std::ranges::copy(axes_of(fmt::format("{}_{}_dimension", tensor, second)), std::back_inserter(axes));
+    std::ranges::copy(axes_of(tensor + "_spatial_dimensions"), std::back_inserter(axes));
+    std::string& layout = layouts.emplace_back(axes.size(), '?');
+    for (size_t i = 0; i < std::min(axes.size(), letters.size()); ++i) {
+      if (axes[i] >= 0 && axes[i] < std::ssize(layout)) layout[axes[i]] = letters[i];
+    }
+  }
+  return layouts;
+}
+
 /// The three of `[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]`, as "NDHC", "DHIO" and "NDHC".
 std::vector<std::string> layouts_of(std::string_view text) {
   constexpr std::string_view kWritten = "bfio012";
+  if (text.starts_with("raw")) return raw_layouts_of(text);
   std::vector<std::string> layouts;
   for (char c : text) {
     if (c == '[') layouts.emplace_back();
@@ -47,10 +81,34 @@ std::vector<std::string> layouts_of(std::string_view text) {
   return layouts;
 }
 
-void hlo_convolution(Node& n) {
-  const std::vector<std::string> layouts = layouts_of(n.text("dimension_numbers"));
-  if (layouts.size() != 3 || !contains(layouts[1], "O")) return;
-  n.work.macs_each = n[1].count() / n[1].dim(static_cast<int64_t>(layouts[1].find('O')));
+/// By the declared result. Nothing unless every axis has a letter.
+std::optional<Size> sliding_macs(const Node& n, const std::vector<std::string>& layouts) {
+  const ir::Type* result = n.declared_result();
+  if (result == nullptr || result->dims.size() != layouts[2].size()) return std::nullopt;
+  const auto setting = [&](std::string_view name, size_t index, int64_t otherwise) {
+    const Numbers all = n.numbers(name);
+    return all.size() == 1      ? all[0]
+           : index < all.size() ? all[index]
+                                : otherwise;  // One number may stand for all.
+  };
+  const auto extent = [&](size_t slot, char letter) {
+    const size_t axis = layouts[slot].find(letter);
+    return axis == std::string::npos ? Size()
+           : slot < 2                ? n[slot].dim(static_cast<int64_t>(axis))
+                                     : Size(result->dims[axis].size);
+  };
+  Size macs = extent(2, 'N') * extent(1, 'I') * extent(1, 'O');
+  for (size_t axis = 0; axis + 2 < layouts[2].size(); ++axis) {
+    const char letter = axis < 3 ? "DHW"[axis] : '*';
+    macs = macs * ops::products_along({extent(0, letter), extent(2, letter), extent(1, letter),
+                                       setting("window_strides", axis, 1), setting("lhs_dilation", axis, 1),
+                                       setting("rhs_dilation", axis, 1), setting("padding", 2 * axis, 0),
+                                       setting("padding", 2 * axis + 1, 0)});
+  }
+  return macs.is_known() ? std::optional(macs) : std::nullopt;
+}
+
+void hlo_convolution_shape(Node& n, const std::vector<std::string>& layouts) {
   const auto is_not_one = [](int64_t number) { return number != 1; };
   if (contains(join(layouts, ""), "?") || std::ranges::any_of(n.numbers("lhs_dilation"), is_not_one) ||
       n.number("batch_group_count", 1) != 1 || n.size() != 2)
@@ -65,6 +123,33 @@ void hlo_convolution(Node& n) {
                         .filter = ops::Layout(layouts[1]),
                         .result = ops::Layout(layouts[2]),
                         .groups = n.number("feature_group_count", 1)}));
+}
+
+void hlo_convolution(Node& n) {
+  const std::vector<std::string> layouts = layouts_of(n.text("dimension_numbers"));
+  if (layouts.size() != 3 || !contains(layouts[1], "O")) return;
+  n.work.macs_each = n[1].count() / n[1].dim(static_cast<int64_t>(layouts[1].find('O')));
+  hlo_convolution_shape(n, layouts);
+  if (const std::optional<Size> macs = sliding_macs(n, layouts)) n.work = {.macs = macs};
+}
+
+void accumulated_product(Node& n) {
+  ops::like_first(n);
+  n.work.macs_each = 1;
+}
+
+/// The ops of a runtime or a kernel language that only move and describe data. They have no kind, since their
+/// forms are not known, but they hide no multiply-adds either.
+bool is_plumbing(std::string_view type) {
+  constexpr std::array kStarts = {"flow.tensor.", "flow.dispatch.tensor.", "iree_tensor_ext.dispatch.tensor.",
+                                  "hal.tensor.",  "util.global",           "ml_program.global"};
+  return std::ranges::any_of(kStarts, [&](const char* start) { return type.starts_with(start); }) ||
+         ir::is_among(type,
+                      "util.optimization_barrier stream.binding.subspan tt.addptr tt.advance tt.broadcast "
+                      "tt.expand_dims tt.get_num_programs "
+                      "tt.get_program_id tt.load tt.make_range tt.make_tensor_ptr tt.reshape tt.splat "
+                      "tt.store tt.trans "
+                      "ttg.convert_layout ttg.local_alloc ttg.local_load");
 }
 
 void reduce_window(Node& n) {
@@ -185,6 +270,9 @@ ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
       {linalg_product, "vector.contract"},
       {ops::like_first, "tosa.negate"},
   };
+  if (kind == Unknown && is_plumbing(type)) return [](Node& /*node*/) {};
+  if (const ops::Rule rule = guest_rule(type, kind)) return rule;
+  if (kind == MatMul && type == "arith.mulf") return accumulated_product;
   if (kind == Unknown || kind == Branch || kind == Loop || kind == Call) return nullptr;
   if (dialect_of(type) == "linalg") return linalg_rule(base_name(type), kind);
   if (const ops::Rule rule = is_hlo(type) ? kHloRules[base_name(type)] : kRules[type]) return rule;

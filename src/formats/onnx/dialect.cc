@@ -87,10 +87,15 @@ const ir::KindTable& kind_table() {
 class OnnxDialect final : public ir::Dialect {
  public:
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
+  ops::Rule loop_rule(std::string_view type) const override { return loop_rule_of(type); }
   ir::OpKind kind(std::string_view type) const override { return kind_table()[type]; }
 
   bool needs_unique_names() const override { return true; }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(op.type, "Reshape Flatten Squeeze Unsqueeze Identity");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     // Before opset 7 only the second operand broadcasts.
     const ir::Attr* broadcast = ir::find_attr(op.attrs, "broadcast");

@@ -347,7 +347,10 @@ const RuleTable& movement_rules() {
          n.note_indices(1, shortest_indexed_axis(n[0], n[1], n.number("batch_dims")));
        },
        "GatherND"},
-      {[](Node& n) { n.give(slice(n[0], n.arg("starts", 1), n.arg("ends", 2), n.arg("axes", 3), n[4])); },
+      {[](Node& n) {
+         n.give(slice(n[0], n.arg("starts", 1), n.arg("ends", 2), n.arg("axes", 3), n[4],
+                      /*starts_inside=*/true));
+       },
        "Slice DynamicSlice"},
       {[](Node& n) { n.give(concat(n.operands(), n.number("axis", 1))); }, "Concat"},
       {quantized_concat_rule, "QLinearConcat"},

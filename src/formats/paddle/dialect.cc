@@ -79,6 +79,10 @@ class PirDialect final : public ir::Dialect {
     return name.empty() ? type : name;
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(base_name(op.type), "reshape flatten squeeze unsqueeze");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     return op.kind == ir::OpKind::Elementwise && !op.type.view().ends_with('_') &&
            is_among(base_name(op.type),

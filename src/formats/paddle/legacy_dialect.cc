@@ -75,6 +75,10 @@ class LegacyDialect final : public ir::Dialect {
     return own != ir::OpKind::Unknown ? own : dialect().kind(type);
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(op.type, "reshape2 flatten_contiguous_range squeeze2 unsqueeze2");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     // With an axis, Y is aligned to X from there on.
     const ir::Attr* axis = find_attr(op.attrs, "axis");

@@ -35,7 +35,8 @@ std::vector<ir::Module> graphs_in(const std::shared_ptr<const Source>& source) {
   const Format& format = format_named("fx");
   std::vector<ir::Module> modules;
   for (const Piece& piece : pieces_of(format, *source)) {
-    if (!piece.label.is_aside) modules.push_back(read_piece(format, source, piece, {}));
+    if (modules.empty() || !piece.label.graph_id.ends_with("_backward"))
+      modules.push_back(read_piece(format, source, piece, {}));
   }
   return modules;
 }

@@ -163,7 +163,8 @@ class ForwardParser {
     add_placeholder(first, declared_[first]);
     while (!in_.accept("=")) {
       const std::string_view name = in_.name();
-      add_placeholder(name, declared_[name]);
+      const std::string_view annotation = read_annotation();
+      add_placeholder(name, annotation.empty() ? declared_[name] : annotation);
       in_.accept(",");
     }
     in_.expression();
@@ -173,6 +174,11 @@ class ForwardParser {
     const std::string_view annotation = read_annotation();
     if (!annotation.empty() && (in_.at_line_end() || Cursor(in_).accept(";"))) {
       declared_[name] = annotation;
+      return;
+    }
+    if (!annotation.empty() && in_.accept(",")) {  // PyTorch 2.0 annotates the names that it unpacks.
+      declared_[name] = annotation;
+      read_unpacking(name);
       return;
     }
     in_.expect("=");

@@ -269,7 +269,7 @@ TEST(Fx, AModelThatAPersonWroteIsNoGraph) {
   EXPECT_EQ(likeness("loading\n" + kBranch), Likeness::Maybe);
 }
 
-TEST(Fx, TitlesNameTheStagesOfALogAndBackwardGraphsAreSetAside) {
+TEST(Fx, TitlesNameTheStagesOfALogAndBackwardGraphsHaveTheirOwnId) {
   const std::string backward =
       "class GraphModule(torch.nn.Module):\n    def forward(self, tangents_1):\n        return "
       "(tangents_1,)\n";
@@ -278,8 +278,8 @@ TEST(Fx, TitlesNameTheStagesOfALogAndBackwardGraphsAreSetAside) {
                                                  "===== Old =====\nnoise\n" + kBranch);
   std::vector<std::string> names;
   for (const Piece& piece : formats()[0].split(*log))
-    names.push_back(piece.label.name + (piece.label.is_aside ? "*" : ""));
-  EXPECT_THAT(names, ElementsAre("__compiled_fn_2", "AFTER POST GRAD (backward)*", ""));
+    names.push_back(piece.label.name + " in " + piece.label.graph_id);
+  EXPECT_THAT(names, ElementsAre("__compiled_fn_2 in 0", "AFTER POST GRAD in 0_backward", " in 0"));
 }
 
 TEST(Fx, DecodesTheNamesOfRecordedStages) {

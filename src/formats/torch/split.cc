@@ -7,6 +7,7 @@
 #include "formats/torch/classes.h"
 #include "formats/torch/listing.h"
 #include "formats/torch/stages.h"
+#include "ir/dialect.h"
 
 namespace irscope::formats::torch {
 namespace {
@@ -63,6 +64,11 @@ class GraphFinder {
   /// Remembers what the lines just before a graph say of it.
   void note(const TextLine& line) {
     constexpr std::string_view kRule = "=====";
+    if (line.text.ends_with("TRACED GRAPH")) frame_ = frame_in_header(line.text);
+    if (line.text.ends_with("\"}") && contains(line.text, "\"has_payload\"")) {
+      frame_ = frame_in_trace_record(line.text);
+      trace_label_ = label_of_trace_record(line.text);
+    }
     const bool is_title = line.text.starts_with(kRule) && line.text.ends_with(kRule) &&
                           line.text.find_first_not_of("= ") != std::string_view::npos;
     const size_t first = line.text.find_first_not_of("= ");
@@ -79,12 +85,19 @@ class GraphFinder {
   }
 
   void add(const TextLine& heading, std::string_view code) {
-    Piece piece = {lead_.value_or(heading.begin - heading.indent), text_.size(), label_of_title(title_)};
-    if (!piece.label.phase.empty() && piece.label.phase != "joint") {
-      const bool is_titled = title_.starts_with("Backward graph");
-      piece.label.is_aside = is_titled || is_backward(code);
-      if (piece.label.is_aside && !is_titled) piece.label.name += " (backward)";
-    }
+    Piece piece = {lead_.value_or(heading.begin - heading.indent), text_.size(),
+                   trace_label_.value_or(label_of_title(title_))};
+    StageLabel& label = piece.label;
+    // Where the log has no ids, each of Dynamo's graphs starts a compilation, as does a joint graph that
+    // follows none.
+    const bool starts_frame = label.phase == "dynamo" ||
+                              (label.phase == "joint" && !ir::is_among(last_phase_, "dynamo pre_grad joint"));
+    if (starts_frame && !pieces_.empty()) ++unnamed_frames_;
+    label.graph_id = frame_.empty() ? std::to_string(unnamed_frames_) : frame_;
+    if (!label.phase.empty() && label.phase != "joint" &&
+        (title_.starts_with("Backward graph") || is_backward(code)))
+      label.graph_id += "_backward";
+    last_phase_ = label.phase;
     if (!pieces_.empty()) pieces_.back().end = piece.begin;
     pieces_.push_back(std::move(piece));
     title_ = {};
@@ -94,6 +107,10 @@ class GraphFinder {
   std::string_view text_;
   std::vector<Piece> pieces_;
   std::string_view title_;
+  std::optional<StageLabel> trace_label_;  // Of the last record, in the log of TORCH_TRACE.
+  std::string frame_;
+  std::string last_phase_;
+  size_t unnamed_frames_ = 0;
   std::optional<size_t> lead_;  // Where the heading of an export, or a tree of layers, starts.
 };
 

@@ -9,6 +9,13 @@ namespace irscope::formats::torch {
 /// For the title that a log gives a graph, such as "Joint graph 0".
 StageLabel label_of_title(std::string_view title);
 
+/// "0.1" from a header of TORCH_LOGS with `[0/1]` in it; empty if it has none.
+std::string frame_in_header(std::string_view line);
+
+/// The same, and the stage, from the line of JSON that TORCH_TRACE writes before a graph.
+std::string frame_in_trace_record(std::string_view line);
+StageLabel label_of_trace_record(std::string_view line);
+
 /// Knows the files of `TORCH_COMPILE_DEBUG`, and `fx-NUMBER-GRAPH-PHASE-NAME.txt`, which `irscope record`
 /// writes.
 std::optional<DumpName> decode_fx_name(std::string_view file_name);

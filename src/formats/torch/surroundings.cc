@@ -50,6 +50,19 @@ std::string annotation_of_loader(const Term& call) {
   return fmt::format("{}[{}]", dtype, arguments[1].text.substr(1, arguments[1].text.size() - 2));
 }
 
+/// PyTorch 2.0 lists the inputs in order, as `args = [((4, 10), (10, 1), torch.float32, 'cpu'), …]`.
+void add_listed_input_types(const Term& list, Program& program) {
+  auto input = list.items.begin();
+  for (const FxNode& node : program.graphs[program.root].nodes) {
+    if (node.kind != FxNode::Kind::Placeholder || input == list.items.end()) continue;
+    const std::vector<Term>& fields = input++->items;
+    if (fields.size() < 3 || !fields[0].is_sequence()) continue;
+    const std::string_view dims = fields[0].text.substr(1, fields[0].text.size() - 2);
+    program.input_types[node.name] =
+        fmt::format("{}[{}]", fields[2].text.substr(fields[2].text.find('.') + 1), dims);
+  }
+}
+
 }  // namespace
 
 void read_layers(std::string_view text, size_t at, Program& program) {
@@ -90,8 +103,16 @@ void read_signature(std::string_view text, size_t at, Program& program) {
 void read_input_types(std::string_view text, size_t at, Program& program) {
   for (TextLine line = line_from(text, at); !line.text.empty(); line = line_from(text, line.end())) {
     const size_t comment = line.text.rfind("  # ");
-    if (!line.text.starts_with("reader.") || comment == std::string_view::npos) continue;
+    const bool is_list = line.text.starts_with("args = [((");
+    if (!is_list && (!line.text.starts_with("reader.") || comment == std::string_view::npos)) continue;
     try {
+      if (is_list) {
+        add_listed_input_types(
+            Cursor(text.substr(0, line.end()), line.begin + line.text.find('['), Cursor::Style::Code)
+                .expression(),
+            program);
+        continue;
+      }
       const Term call = Cursor(text.substr(0, line.end()), line.begin, Cursor::Style::Code).expression();
       program.input_types[line.text.substr(comment + 4)] = annotation_of_loader(call);
     } catch (const ParseError& error) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "formats/trace/items.h"
 #include "formats/trace/timeline.h"
 
@@ -63,6 +64,18 @@ uint32_t torch_row(ProfileBuilder& builder, const Span& span) {
   return row;
 }
 
+/// Each maker of a device has its own category for kernels, but all say on which stream one ran. Ascend's
+/// tasks have no category, and say what sort of core ran them.
+void add_other_devices_kernel(const Span& span, Timeline& timeline) {
+  const std::string_view kind = span.category;
+  if (kind == "python_function" || contains(kind, "annotation") || contains(kind, "sync")) return;
+  const std::string_view task = bare(member(span.args, "Task Type"));
+  const bool is_copy = contains(kind, "memcpy") || contains(task, "MEMCPY");
+  const bool computes = contains(task, "AI_") || contains(task, "_AI") || contains(task, "DSA");
+  if (task.empty() ? !member(span.args, "stream").empty() : computes || is_copy)
+    timeline.add_named_kernel(span, member(span.args, "correlation"), is_copy);
+}
+
 /// The capitalised categories are those of PyTorch 1.
 void read_pytorch(ProfileBuilder& builder) {
   Timeline timeline(builder);
@@ -75,6 +88,8 @@ void read_pytorch(ProfileBuilder& builder) {
       timeline.add_launch(span, member(span.args, "correlation"));
     } else if (is_copy || kind == "kernel" || kind == "Kernel" || kind == "gpu_memset" || kind == "Memset") {
       timeline.add_named_kernel(span, member(span.args, "correlation"), is_copy);
+    } else {
+      add_other_devices_kernel(span, timeline);
     }
   });
   timeline.finish();

@@ -60,6 +60,12 @@ std::optional<Span> Timeline::span_ended_by(const Event& event) {
 void Timeline::read(const std::function<void(const Span&)>& visit) {
   each_event(builder_, [&](const Event& event) {
     if (event.phase == 'b' || event.phase == 'S') ++asynchronous_;
+    if (event.phase == 'M' && event.name == "process_name")
+      process_names_[event.pid] = bare(member(event.args, "name"));
+    if (event.phase == 'M' && event.name == "thread_name") {
+      const uint32_t thread = thread_of(event);
+      threads_[thread].name = bare(member(event.args, "name"));
+    }
     if (event.phase != 'X' && event.phase != 'B' && event.phase != 'E') return;
     const std::optional<Span> span = span_ended_by(event);
     if (!span) return;
@@ -101,7 +107,13 @@ void Timeline::add_kernel(const Span& span, uint32_t row, std::string_view corre
 void Timeline::add_named_kernel(const Span& span, std::string_view correlation, bool is_copy) {
   const auto [row, is_new] = builder_.row({"", span.name});
   if (is_new) builder_[row] = {.name = unescaped(span.name), .is_copy = is_copy};
-  add_kernel(span, row, correlation);
+  push(named_kernels_, span.start, span.us, static_cast<uint32_t>(kernels_.size()));
+  kernels_.push_back({correlation_number(correlation), row});
+}
+
+std::string_view Timeline::process_name(const Span& span) const {
+  const auto found = process_names_.find(span.pid);
+  return found != process_names_.end() ? found->second : "";
 }
 
 /// Each instant goes to the span that began last of those that cover it.
@@ -189,6 +201,8 @@ void Timeline::finish(std::span<const uint32_t> rows) {
       charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, us);
     });
   }
+  for (const Stretch& kernel : named_kernels_)
+    charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, kernel.us);
   if (!kernels_.empty()) settle_kernels();
   sort_rows(first_starts);
   if (ignored_ > 0)

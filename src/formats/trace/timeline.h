@@ -32,8 +32,12 @@ class Timeline {
   void add_launch(const Span& span, std::string_view correlation);
   /// Work on a device. It goes to `row` unless some op launched it.
   void add_kernel(const Span& span, uint32_t row, std::string_view correlation = {});
-  /// The same, with a row of the kernel's own name to fall back on.
+  /// The same, with a row of the kernel's own name to fall back on. Such kernels may overlap, and never nest.
   void add_named_kernel(const Span& span, std::string_view correlation, bool is_copy);
+
+  /// As far as the trace has said yet; empty if it has not.
+  std::string_view process_name(const Span& span) const;
+  std::string_view thread_name(const Span& span) const { return threads_[span.thread].name; }
 
   /// Sums the times, and puts the rows in the order in which they first ran. For a reader that learns an op's
   /// row only later, what it passed as rows are indexes into `rows`.
@@ -57,6 +61,7 @@ class Timeline {
     std::vector<Span> open;
     std::deque<Stretch> ops;
     std::deque<Stretch> kernels;
+    std::string_view name;
   };
   struct Link {
     uint32_t correlation;
@@ -78,7 +83,9 @@ class Timeline {
   std::map<std::pair<std::string_view, std::string_view>, uint32_t> thread_ids_;
   decltype(thread_ids_)::iterator last_thread_ = thread_ids_.end();
   std::deque<Thread> threads_;
+  std::map<std::string_view, std::string_view> process_names_;
   std::deque<Link> kernels_;
+  std::deque<Stretch> named_kernels_;
   std::vector<Link> launchers_;
   size_t added_ = 0;
   size_t ignored_ = 0;

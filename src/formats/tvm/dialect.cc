@@ -174,6 +174,10 @@ class RelayDialect final : public ir::Dialect {
     return type.substr(type.starts_with('$') ? 1 : 0);
   }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(op.type, "reshape squeeze expand_dims nn.batch_flatten");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     return is_among(op.type,
                     "add multiply maximum minimum equal not_equal logical_and logical_or logical_xor "

@@ -194,6 +194,24 @@ StageLabel Labeller::take() {
   return label;
 }
 
+void number_compilations(std::string_view text, std::vector<Piece>& pieces,
+                         std::initializer_list<std::string_view> marks) {
+  size_t number = 0;
+  bool was_lowered = false;
+  for (Piece& piece : pieces) {
+    if (!piece.label.is_aside && !piece.label.name.empty()) {
+      const std::string_view module = text.substr(piece.begin, piece.end - piece.begin);
+      const bool is_lowered =
+          std::ranges::any_of(marks, [&](std::string_view mark) { return contains(module, mark); });
+      // These two take the marks away within a compilation.
+      const bool undoes = contains(piece.label.name, "Defuse") || contains(piece.label.name, "DeadCode");
+      if (was_lowered && !is_lowered && !undoes) ++number;
+      was_lowered = is_lowered;
+    }
+    piece.label.graph_id = std::to_string(number);
+  }
+}
+
 std::optional<DumpName> decode_pair_name(std::string_view file_name) {
   constexpr std::string_view kBefore = "_bp.txt";
   const bool is_before = file_name.ends_with(kBefore);

@@ -29,6 +29,11 @@ class Labeller {
   std::unordered_map<std::string_view, int> opt_levels_;
 };
 
+/// A compilation only ever goes down. So where a module has none of the marks of lowering that the one before
+/// it had, the script has started another.
+void number_compilations(std::string_view text, std::vector<Piece>& pieces,
+                         std::initializer_list<std::string_view> marks);
+
 /// Decodes `<name>_bp.txt` and `<name>_ap.txt`, a module before and after a pass.
 std::optional<DumpName> decode_pair_name(std::string_view file_name);
 

@@ -200,7 +200,8 @@ std::optional<Part> Outline::next() {
   Part part{.kind = kind_of_line(line.text), .begin = line.begin};
   if (!is_stray_line(line.text)) {
     // After a version comes Relay, even if it is only `add(1, 2)`.
-    if (after_version_ && part.kind == Kind::Text && !line.text.starts_with("/*"))
+    if (after_version_ && part.kind == Kind::Text && !line.text.starts_with("/*") &&
+        !line.text.starts_with("[def @"))
       part.kind = Kind::Expression;
     after_version_ = part.kind == Kind::Version;
   }

@@ -80,6 +80,10 @@ class RelaxDialect final : public ir::Dialect {
 
   bool is_serial_name(std::string_view name) const override { return name.starts_with("metadata["); }
 
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    const bool is_view = ir::is_among(without_prefix(op.type), "reshape flatten squeeze expand_dims");
+    return is_view ? 0 : ir::Dialect::shared_operand(module, op);
+  }
   bool is_commutative(const ir::Op& op) const override {
     return ir::is_among(without_prefix(op.type),
                         "add multiply maximum minimum equal not_equal logical_and logical_or logical_xor "

@@ -132,11 +132,18 @@ class RelaxReader {
     in.end_statement();
   }
 
-  /// The same one in every stage, so far as names allow: sizes and order change from pass to pass.
   const Member* choose_main() const {
-    const auto merit = [&](const Member& it) {
-      return std::tuple(it.name == "main", it.name == "forward", !mentioned_.contains(it.name),
-                        !it.is_private, it.name);
+    const auto is_entry = [&](const Member& member) {
+      return !mentioned_.contains(member.name) && !member.is_private &&
+             !member.name.ends_with("transform_params");
+    };
+    size_t largest = 0;
+    for (const Member& member : functions_)
+      largest = std::max(largest, is_entry(member) ? member.end - member.begin : 0);
+    const auto merit = [&](const Member& member) {
+      return std::tuple(member.name == "main", member.name == "forward", is_entry(member),
+                        !mentioned_.contains(member.name), !member.is_private,
+                        is_about_as_large(member.end - member.begin, largest), member.name);
     };
     return functions_.empty() ? nullptr : &*std::ranges::max_element(functions_, {}, merit);
   }

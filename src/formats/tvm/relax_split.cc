@@ -90,6 +90,7 @@ std::vector<Piece> split_relax(const Source& source) {
     }
     line = script_line(text, end);
   }
+  number_compilations(text, pieces, {".prim_func"});
   return pieces;
 }
 

@@ -29,6 +29,7 @@ class Splitter {
     if (std::ranges::all_of(pieces_, [](const Piece& piece) { return piece.label.is_aside; })) {
       for (Piece& piece : pieces_) piece.label.is_aside = false;
     }
+    number_compilations(text_, pieces_, {" Primitive=1", "call_lowered("});
     return std::move(pieces_);
   }
 

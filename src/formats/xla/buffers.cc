@@ -70,6 +70,13 @@ class BufferReader {
     if (numbers.empty() || numbers[0] < 0 || numbers[0] > kLargestArena - base_) scanner.fail("a size");
     size_ = numbers[0];
     is_left_out_ = contains(line, ", constant") || contains(line, ", thread-local");
+    // Each memory space has addresses of its own, and the plan is that of the device's main memory.
+    if (const size_t at = line.find(", color "); at != std::string_view::npos && !is_left_out_) {
+      const std::vector<int64_t> colours = numbers_in(line.substr(at));
+      is_left_out_ = !colours.empty() && colours[0] != 0;
+      if (is_left_out_)
+        other_spaces_[colours[0]] += std::min(size_, kLargestArena - other_spaces_[colours[0]]);
+    }
     is_used_ = false;
   }
 
@@ -114,6 +121,15 @@ class BufferReader {
   }
 
   void attach() {
+    std::vector<ir::Attr> spaces;
+    for (const auto& [space, bytes] : other_spaces_)
+      spaces.push_back(ir::Attr::integer(bytes).named(builder_.str(std::to_string(space))));
+    if (!spaces.empty()) {
+      ir::Region& main = builder_[ir::Builder::main_region()];
+      std::vector<ir::Attr> attrs(main.attrs.begin(), main.attrs.end());
+      attrs.push_back(builder_.dict(spaces).named(builder_.str("other_memory_spaces")));
+      main.attrs = builder_.store<ir::Attr>(attrs);
+    }
     for (const auto& [value, buffer] : buffers_)
       builder_[value].attrs = builder_.store<ir::Attr>({&buffer, 1});
     for (auto& [op, tables] : tables_) {
@@ -139,6 +155,7 @@ class BufferReader {
   TupleIndex tuples_;
   std::map<ir::ValueId, ir::Attr> buffers_;
   std::map<ir::OpId, std::vector<ir::Attr>> tables_;  // A tuple's own buffer holds pointers to its elements.
+  std::map<int64_t, int64_t> other_spaces_;           // The bytes that are allocated in each.
   // Of the allocation at hand.
   int64_t allocation_ = 0;
   int64_t base_ = 0;

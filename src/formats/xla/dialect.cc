@@ -6,6 +6,25 @@
 namespace irscope::formats::xla {
 namespace {
 
+/// A fusion updates an operand in place if its root updates the parameter that stands for that operand.
+std::optional<uint32_t> shared_operand_of(const ir::Module& module, const ir::Op& op) {
+  if (ir::is_among(op.type, "bitcast reshape dynamic-update-slice while opt-barrier")) return 0;
+  if (op.type != "fusion" || op.results.empty() || module.flows_into(op.results[0]).empty())
+    return std::nullopt;
+  ir::ValueId value = module.flows_into(op.results[0])[0].from;
+  bool is_updated = false;
+  for (size_t step = 0; step < 8 && value && module[value].op; ++step) {
+    const ir::Op& maker = module[module[value].op];
+    if (maker.operands.empty() || !ir::is_among(maker.type, "bitcast dynamic-update-slice")) break;
+    is_updated |= maker.type != "bitcast";
+    value = maker.operands[0].value;
+  }
+  if (!is_updated || !value || module.flows_into(value).empty()) return std::nullopt;
+  const ir::Flow& entry = module.flows_into(value)[0];
+  return entry.kind == ir::Flow::Kind::Enter && entry.op == module.id(op) ? std::optional(entry.slot)
+                                                                          : std::nullopt;
+}
+
 const ir::KindTable& opcode_kinds() {
   using enum ir::OpKind;
   static const ir::KindTable kKinds{
@@ -57,6 +76,31 @@ class HloDialect final : public ir::Dialect {
   }
 
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
+  ops::Rule loop_rule(std::string_view /*type*/) const override { return count_turns; }
+  ir::CounterRole counter_role(const ir::Op& op) const override {
+    using enum ir::CounterRole;
+    static const ir::WordTable<ir::CounterRole> kRoles{{Add, "add"},    {Subtract, "subtract"},
+                                                       {Less, "LT"},    {LessOrEqual, "LE"},
+                                                       {Greater, "GT"}, {GreaterOrEqual, "GE"}};
+    const ir::Attr* direction = op.type == "compare" ? ir::find_attr(op.attrs, "direction") : nullptr;
+    return kRoles[direction != nullptr ? direction->as_str() : op.type];
+  }
+  std::string collective_groups(const ir::Op& op) const override {
+    const std::string_view type = op.type.view().substr(0, op.type.view().rfind("-start"));
+    if (!ir::is_among(type,
+                      "all-gather all-reduce all-to-all ragged-all-to-all reduce-scatter "
+                      "collective-broadcast collective-permute"))
+      return "";
+    const ir::Attr* groups =
+        ir::find_attr(op.attrs, type == "collective-permute" ? "source_target_pairs" : "replica_groups");
+    return groups != nullptr ? ir::attr_text(*groups) : "?";
+  }
+  std::optional<uint32_t> shared_operand(const ir::Module& module, const ir::Op& op) const override {
+    return shared_operand_of(module, op);
+  }
+  bool is_asynchronous(const ir::Op& op) const override {
+    return op.type.view().ends_with("-start") || op.type.view().ends_with("-update");
+  }
   std::string_view title(std::string_view type) const override {
     return type.substr(type.starts_with('$') ? 1 : 0);
   }
@@ -91,6 +135,7 @@ class HloDialect final : public ir::Dialect {
 
   ir::AttrRole graph_role(const ir::Attr& attr) const override {
     if (attr.name() == "entry_computation_layout") return ir::AttrRole::Optional;
+    if (attr.name() == "other_memory_spaces") return ir::AttrRole::Bookkeeping;
     return ir::is_among(attr.name(), "replica_count num_partitions input_output_alias buffer_donor")
                ? ir::AttrRole::Meaning
                : ir::AttrRole::Detail;

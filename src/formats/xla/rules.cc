@@ -57,15 +57,21 @@ Size extent(const Fact& x, std::string_view labels, char label) {
   return x.dim(static_cast<int64_t>(axis));
 }
 
-/// Each position of the window costs the whole filter. Where the input is spread out, as in a transposed
-/// convolution, the holes cost nothing, so the input's positions count.
-Size convolution_macs(const Fact& input, const Fact& filter, const Fact& result, const Labels& labels,
-                      const Numbers& spreads) {
-  Size macs = extent(result, labels.result, 'b') * filter.count();
+Size convolution_macs(const Node& node, const Fact& input, const Fact& filter, const Fact& result,
+                      const Labels& labels) {
+  const auto setting = [&](std::string_view name, size_t index, int64_t otherwise) {
+    const Numbers all = numbers_in(node.text(name));
+    return index < all.size() ? all[index] : otherwise;
+  };
+  Size macs = extent(result, labels.result, 'b') * extent(filter, labels.filter, 'i') *
+              extent(filter, labels.filter, 'o');
   for (size_t axis = 0; axis + 2 < std::min<size_t>(labels.result.size(), 12); ++axis) {
     const char label = static_cast<char>('0' + axis);
-    const bool is_spread = axis < spreads.size() && spreads[axis] > 1;
-    macs = macs * (is_spread ? extent(input, labels.input, label) : extent(result, labels.result, label));
+    macs =
+        macs * ops::products_along({extent(input, labels.input, label), extent(result, labels.result, label),
+                                    extent(filter, labels.filter, label), setting("stride", axis, 1),
+                                    setting("lhs_dilate", axis, 1), setting("rhs_dilate", axis, 1),
+                                    setting("pad", 2 * axis, 0), setting("pad", 2 * axis + 1, 0)});
   }
   return macs;
 }
@@ -106,13 +112,12 @@ void convolution_rule(Node& node) {
   const Labels labels(node.text("dim_labels"));
   const std::string_view target = node.text("custom_call_target");
   Fact result = declared_fact(node);
-  const Numbers spreads = numbers_in(node.text("lhs_dilate"));
   if (target.ends_with("BackwardInput")) {
-    node.work.macs = convolution_macs(result, node[1], node[0], labels, spreads);
+    node.work.macs = convolution_macs(node, result, node[1], node[0], labels);
   } else if (target.ends_with("BackwardFilter")) {
-    node.work.macs = convolution_macs(node[0], result, node[1], labels, spreads);
+    node.work.macs = convolution_macs(node, node[0], result, node[1], labels);
   } else {
-    node.work.macs = convolution_macs(node[0], node[1], result, labels, spreads);
+    node.work.macs = convolution_macs(node, node[0], node[1], result, labels);
     Numbers axes;
     while (axes.size() + 2 < labels.input.size()) axes.push_back(std::ssize(axes));
     result.field = field_behind(node, axes, labels.result.ends_with('f'));
@@ -133,6 +138,18 @@ void reduce_window_rule(Node& node) {
 }
 
 }  // namespace
+
+void count_turns(Node& node) {
+  const std::string_view config = node.text("backend_config");
+  if (const size_t at = config.find("\"known_trip_count\""); at != std::string_view::npos) {
+    const Numbers count = numbers_in(config.substr(at, config.find('}', at) - at));
+    if (count.empty() || count[0] >= 0)
+      node.work.turns = count.empty() ? 0 : count[0];  // Protobuf leaves out a zero.
+  }
+  const ir::Module& module = node.module();
+  const std::vector<ir::ValueId>& yields = module[module[node.op().regions[0]].blocks[0]].yields;
+  if (yields.size() == 1) node.work.condition = yields[0];
+}
 
 ops::Rule rule_of(std::string_view type, ir::OpKind kind) {
   if (kind == ir::OpKind::Convolution) return convolution_rule;

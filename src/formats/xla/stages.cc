@@ -42,7 +42,9 @@ bool is_jax_helper(std::string_view module) {
   return module.starts_with("jit__threefry") ||
          ir::is_among(module,
                       "jit_convert_element_type jit_broadcast_in_dim jit__normal jit__uniform jit__randint "
-                      "jit__truncated_normal jit__bernoulli jit__shuffle jit__gumbel jit__gamma jit_unstack");
+                      "jit__truncated_normal jit__bernoulli jit__shuffle jit__gumbel jit__gamma jit_unstack "
+                      "jit__unstack jit__multi_slice jit__split jit__fold_in jit__seed jit__where "
+                      "jit__squeeze jit_dynamic_slice jit_iota");
 }
 
 std::string_view without_start(std::string_view text, std::string_view start) {
@@ -94,6 +96,8 @@ std::vector<Piece> split_hlo(const Source& source) {
     const size_t previous = pieces.empty() ? 0 : pieces.back().begin;
     if (!pieces.empty()) pieces.back().end = at;
     pieces.push_back({at, text.size(), label_before(text.substr(previous, at - previous))});
+    const std::string_view name = text.substr(at + std::string_view("HloModule ").size(), 200);
+    pieces.back().label.graph_id = name.substr(0, name.find_first_of(", \n"));
   }
   if (pieces.empty()) pieces.push_back({0, text.size()});
   return pieces;

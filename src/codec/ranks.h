@@ -1,0 +1,18 @@
+#pragma once
+
+// A launcher of several processes marks each line of their output with its rank, and mixes them.
+
+#include "codec/source.h"
+
+namespace irscope {
+
+struct RankText {
+  std::string rank;  ///< "rank0".
+  std::shared_ptr<const Source> source;
+};
+
+/// The text of each rank by itself, without the marks, in the order of their first lines. Every line keeps
+/// its number. Empty if no line has such a mark.
+std::vector<RankText> texts_by_rank(const Source& source);
+
+}  // namespace irscope

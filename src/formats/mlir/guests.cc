@@ -1,0 +1,210 @@
+#include "formats/mlir/guests.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text.h"
+#include "formats/ge/dialect.h"
+#include "formats/mlir/kinds.h"
+#include "formats/onnx/dialect.h"
+#include "formats/onnx/rules.h"
+#include "formats/torch/op_types.h"
+#include "formats/torch/rules.h"
+#include "ops/elementwise.h"
+
+namespace irscope::formats::mlir {
+namespace {
+
+using ir::OpKind;
+using ops::Node;
+
+/// Control flow and tuples take other forms in MLIR than in the framework, so only computation carries over.
+OpKind if_computation(OpKind kind) {
+  return kind >= OpKind::Convolution && kind <= OpKind::Identity ? kind : OpKind::Unknown;
+}
+
+/// "aten.mm" for `torch.aten.mm`, and "aten.mm" or "onnx.Gemm" for a `torch.operator` of that name.
+std::string_view carried_name(const ir::Op& op) {
+  std::string_view name = op.type;
+  if (op.type == "torch.operator") {
+    const ir::Attr* named = ir::find_attr(op.attrs, "name");
+    const ir::Attr* text = named != nullptr ? named : ir::find_attr(op.attrs, "text");
+    name = text != nullptr ? text->as_str().view() : "";
+    if (name.starts_with('"')) name = name.substr(1, name.find('"', 1) - 1);
+  }
+  return name.starts_with("torch.") ? base_name(name) : name;
+}
+
+OpKind carried_kind(std::string_view name) {
+  return if_computation(name.starts_with("onnx.") ? onnx::dialect().kind(base_name(name))
+                                                  : torch::kind_of_type(name));
+}
+
+/// FX writes numbers and lists of them in the call, where MLIR makes them with ops.
+class TorchArguments {
+ public:
+  explicit TorchArguments(const Node& node) : module_(node.module()) {
+    for (size_t slot = 0; slot < node.size(); ++slot) {
+      const ir::Operand& operand = node.op().operands[slot];
+      const std::optional<ir::Attr> literal = literal_of(operand.value, /*takes_lists=*/true);
+      operands.push_back(literal ? nullptr : &node[slot]);
+      if (literal) attrs.push_back(literal->named(operand.port));
+    }
+  }
+
+  std::vector<const ops::Fact*> operands;
+  std::vector<ir::Attr> attrs;
+
+ private:
+  std::optional<ir::Attr> literal_of(ir::ValueId value, bool takes_lists) {
+    if (!value || !module_[value].op) return std::nullopt;
+    const ir::Op& maker = module_[module_[value].op];
+    if (maker.type.view().starts_with("torch.constant.")) {
+      const ir::Attr* literal = ir::find_attr(maker.attrs, "value");
+      return literal != nullptr ? literal->named({}) : ir::Attr();
+    }
+    if (maker.type != "torch.prim.ListConstruct" || !takes_lists) return std::nullopt;
+    std::vector<ir::Attr>& items = lists_.emplace_back();
+    for (const ir::Operand& operand : maker.operands) {
+      const std::optional<ir::Attr> item = literal_of(operand.value, /*takes_lists=*/false);
+      if (!item) return std::nullopt;
+      items.push_back(*item);
+    }
+    return ir::Attr::group(ir::Attr::Kind::List, items);
+  }
+
+  const ir::Module& module_;
+  std::deque<std::vector<ir::Attr>> lists_;
+};
+
+/// The filter has the result's channels on this axis. The file gives the result's shape.
+template <int Axis>
+void by_filter(Node& n) {
+  n.work.macs_each = n[1].count() / n[1].dim(Axis);
+}
+
+void by_left_matrix(Node& n) {
+  const bool is_transposed =
+      n.flag("transpose_a") || n.flag("adj_x") || n.flag("transpose_lhs") || n.flag("torch.onnx.transA");
+  n.work.macs_each = n[0].dim(is_transposed ? -2 : -1);
+}
+
+/// torch-mlir keeps an imported ONNX op's attributes under other names, so this goes by the shapes alone.
+void imported_onnx_rule(Node& n, std::string_view name) {
+  if (ir::is_among(name, "Conv ConvInteger")) by_filter<0>(n);
+  if (ir::is_among(name, "MatMul MatMulInteger Gemm")) by_left_matrix(n);
+  if (name == "ConvTranspose") n.work.macs = n[0].count() * (n[1].count() / n[1].dim(0));
+}
+
+void torch_rule(Node& n) {
+  const std::string_view name = carried_name(n.op());
+  if (name.starts_with("onnx.")) {
+    imported_onnx_rule(n, base_name(name));
+    return;
+  }
+  const ops::Rule rule = torch::fx_rule(name, n.op().kind);
+  // An einsum's operands are in a list, which the rule cannot look into.
+  if (rule == nullptr || name == "aten.einsum") return;
+  const TorchArguments arguments(n);
+  std::vector<ops::Fact> results(n.result_count());
+  Node inner(n.module(), n.op(), arguments.operands, arguments.attrs, results,
+             n.declared_result() != nullptr);
+  rule(inner);
+  n.work = inner.work;
+  n.give_each(std::move(results));
+}
+
+void contracted_axes_rule(Node& n) {
+  ops::Size depth = 1;
+  for (int64_t axis : n.numbers("contract_dims_lhs")) depth = depth * n[0].dim(axis);
+  n.work.macs_each = depth;
+}
+
+void nvgpu_mma_rule(Node& n) {
+  const ops::Numbers shape = n.numbers("mmaShape");
+  if (shape.size() == 3) n.work.macs = ops::product({shape.begin(), shape.end()});
+}
+
+struct Product {
+  OpKind kind = OpKind::Unknown;
+  ops::Rule rule = nullptr;
+};
+
+Product product_of(std::string_view type) {
+  using enum OpKind;
+  static const ir::WordTable<Product> kProducts = {
+      {{Convolution, by_filter<-1>}, "tf.Conv2D tf.Conv3D tf._FusedConv2D tfl.conv_3d tfl.depthwise_conv_2d"},
+      {{Convolution, by_filter<0>}, "tfl.conv_2d ttir.conv2d ttir.conv3d"},
+      {{Convolution, [](Node& n) { n.work.macs_each = n[1].dim(0) * n[1].dim(1); }},
+       "tf.DepthwiseConv2dNative"},
+      {{Convolution, [](Node& n) { n.work.macs = n[2].count() * (n[1].count() / n[1].dim(-1)); }},
+       "tf.Conv2DBackpropInput tfl.transpose_conv"},
+      {{MatMul, [](Node& n) { n.work.macs_each = n[1].dim(-1); }}, "tfl.fully_connected"},
+      {{MatMul, by_left_matrix},
+       "tf.MatMul tf._FusedMatMul tf.BatchMatMul tf.BatchMatMulV2 tf.BatchMatMulV3 tfl.batch_matmul "
+       "ttir.matmul ttir.linear "
+       "ttnn.matmul ttnn.linear tt.dot tpu.matmul"},
+      {{MatMul, contracted_axes_rule}, "ttir.dot_general"},
+      {{MatMul, nvgpu_mma_rule}, "nvgpu.mma.sync"},
+  };
+  return kProducts[type];
+}
+
+}  // namespace
+
+OpKind guest_kind(std::string_view type) {
+  using enum OpKind;
+  static const ir::KindTable kKinds = {
+      {Constant,
+       "torch.constant.int torch.constant.float torch.constant.bool torch.constant.none torch.constant.str "
+       "torch.constant.device "
+       "torch.vtensor.literal torch.tensor.literal onnx.Constant onnx.NoValue tf.Const tfl.pseudo_const "
+       "tfl.pseudo_qconst "
+       "tfl.no_value ttir.constant"},
+      {Tuple, "torch.prim.ListConstruct"},
+      {Convert,
+       "torch_c.from_builtin_tensor torch_c.to_builtin_tensor torch.tensor_static_info_cast ttir.typecast "
+       "tfl.quantize tfl.dequantize"},
+      {Pool, "tfl.max_pool_2d tfl.average_pool_2d"},
+      {Activation, "tfl.logistic"},
+      {Index, "tfl.concatenation tfl.strided_slice"},
+      {Reshape, "ttir.broadcast"},
+      {Yield, "onnx.Return onnx.Yield"},
+      {Effect, "onnx.EntryPoint"},
+  };
+  const std::string_view dialect = dialect_of(type);
+  if (const OpKind kind = kKinds[type]; kind != Unknown) return kind;
+  if (const OpKind kind = product_of(type).kind; kind != Unknown) return kind;
+  if (dialect == "torch" || dialect == "onnx")
+    return carried_kind(dialect == "torch" ? base_name(type) : type);
+  // GE names its ops as TensorFlow does, and the other three name theirs much as PyTorch does.
+  if (dialect == "tf") return if_computation(ge::dialect().kind(base_name(type)));
+  return ir::is_among(dialect, "tfl ttir ttnn") ? carried_kind("aten." + std::string(base_name(type)))
+                                                : Unknown;
+}
+
+ops::Rule guest_rule(std::string_view type, OpKind kind) {
+  if (const ops::Rule rule = product_of(type).rule) return rule;
+  const std::string_view dialect = dialect_of(type);
+  if (!ir::is_among(dialect, "torch onnx tf tfl ttir ttnn") || kind == OpKind::Unknown) return nullptr;
+  // The file declares the shapes, so only the ops with work to count need their framework's rule.
+  const bool has_work = kind == OpKind::Convolution || kind == OpKind::MatMul || kind == OpKind::Pool;
+  if (has_work && dialect == "torch") return torch_rule;
+  const ops::Rule rule = has_work && dialect == "onnx" ? onnx::rule_of(base_name(type), kind) : nullptr;
+  return rule != nullptr ? rule : ops::no_rule;
+}
+
+void describe_torch_op(ir::Builder& builder, ir::Op& op) {
+  const std::string_view name = carried_name(op);
+  if (op.type == "torch.operator" && op.regions.empty()) op.kind = carried_kind(name);
+  const bool has_work =
+      op.kind == OpKind::Convolution || op.kind == OpKind::MatMul || op.kind == OpKind::Pool;
+  if (!has_work) return;
+  const std::vector<std::string_view> parameters = split(torch::parameters_of(name), ' ');
+  const std::span<ir::Operand> operands = builder.store<ir::Operand>(op.operands);
+  for (size_t slot = 0; slot < std::min(operands.size(), parameters.size()); ++slot)
+    operands[slot].port = builder.str(parameters[slot]);
+  op.operands = operands;
+}
+
+}  // namespace irscope::formats::mlir

@@ -1,0 +1,38 @@
+#include "formats/xla/profile.h"
+
+#include "base/text.h"
+#include "formats/trace/items.h"
+#include "formats/trace/timeline.h"
+
+namespace irscope::formats::xla {
+namespace {
+
+/// A GPU has its kernels on streams, and again on lines that sum them up. A TPU has only such a line.
+/// Everything without an instruction's name is the runtime waiting, or Python.
+void read_trace(ProfileBuilder& builder) {
+  trace::Timeline timeline(builder);
+  timeline.read([&](const trace::Span& span) {
+    const std::string_view process = timeline.process_name(span);
+    const std::string_view thread = timeline.thread_name(span);
+    const bool is_on_device = contains(process, "/device:");
+    if (is_on_device && !(contains(process, "TPU") ? thread == "XLA Ops" : thread.starts_with("Stream")))
+      return;
+    const std::string_view instruction = trace::bare(trace::member(span.args, "hlo_op"));
+    if (instruction.empty() && !is_on_device) return;
+    const std::string_view name = instruction.empty() ? span.name : instruction;
+    const auto [row, is_new] = builder.row({trace::member(span.args, "hlo_module"), name});
+    if (is_new) builder[row] = {.name = trace::unescaped(name), .is_copy = span.name.starts_with("Memcpy")};
+    is_on_device ? timeline.add_kernel(span, row) : timeline.add_op(span, row);
+  });
+  timeline.finish();
+}
+
+bool is_trace_of_xla(const Source& source) {
+  return trace::starts_with_any_sign(source, {"\"hlo_op\"", "\"XLA Ops\"", "tf_XLA"});
+}
+
+}  // namespace
+
+const ProfileFormat kTrace = {"xla-trace", true, is_trace_of_xla, read_trace};
+
+}  // namespace irscope::formats::xla
