@@ -7,7 +7,7 @@ import irscope
 import onnx
 import onnx.parser
 import pytest
-from conftest import irscope_does, irscope_says
+from conftest import ROOT, irscope_does, irscope_says
 
 
 def saved(name, text):
@@ -168,13 +168,13 @@ def test_collectives_have_their_bytes_and_groups():
     assert [c for c in row["groups"] if c.isdigit()] == list("0123")
 
 
-BUFFERS = """func.func @main(%x: memref<4xf32>, %y: memref<4xf32>) {
+BUFFERS = """func.func @main(%x: memref<4xf32>, %y: memref<4xf32>) -> memref<4xf32> {
   %h = memref.alloc() : memref<4xf32>
   linalg.exp ins(%x : memref<4xf32>) outs(%h : memref<4xf32>)
   %v = memref.cast %h : memref<4xf32> to memref<?xf32>
   linalg.abs ins(%v : memref<?xf32>) outs(%y : memref<4xf32>)
   linalg.log ins(%x : memref<4xf32>) outs(%h : memref<4xf32>)
-  return
+  return %y : memref<4xf32>
 }"""
 
 VIEW_WRITE = """class GraphModule(torch.nn.Module):
@@ -194,7 +194,9 @@ def test_a_buffers_writer_has_an_edge_to_its_readers():
     irscope_does("draw", "m.mlir", "-o", "m.json")
     picture = json.loads(Path("m.json").read_text())
     types = {node["id"]: node["type"] for node in picture["nodes"]}
-    assert ("linalg.exp", "linalg.abs") in {(types[it["from"]], types[it["to"]]) for it in picture["edges"]}
+    edges = [(types[it["from"]], types[it["to"]]) for it in picture["edges"] if it["kind"] == "control"]
+    assert ("linalg.exp", "linalg.abs") in edges
+    assert [first for first, _ in edges].count("linalg.abs") == 1  # To the output.
 
 
 def test_a_write_through_a_view_has_an_edge_to_readers_of_the_tensor():
@@ -231,3 +233,51 @@ def test_the_slices_of_an_op_summary_are_one_profile():
             folder / f"op_summary_slice_{number}_20240101.csv", f"Op Name,OP Type,Task Duration(us)\n{row}\n"
         )
     assert irscope_says("profile", "PROF_0")["total_us"] == 12
+
+
+@pytest.mark.parametrize("names", [("primals_1", "primals_2"), ("arg0_1", "arg1_1")])
+def test_the_weights_of_a_graph_after_dynamo_are_those_of_dynamos(names):
+    def graph(title, weight, x, dims="3, 5"):
+        return (
+            f" ===== {title} =====\nclass GraphModule(torch.nn.Module):\n"
+            f'    def forward(self, {weight}: "f32[{dims}][5, 1]cpu", {x}: "f32[2, 3][3, 1]cpu"):\n'
+            f"        y = torch.ops.aten.mm.default({x}, {weight})\n        return (y,)\n\n"
+        )
+
+    dynamo = ("__compiled_fn_1", "L_self_modules_fc_parameters_weight_", "L_x_")
+    forward = graph("Forward graph 0", *names)
+    answer = irscope_says("stats", saved("a.log", graph(*dynamo) + forward), "--table", "parameters")
+    assert (answer["parameters"], [row["name"] for row in answer["rows"]]) == (15, ["fc.weight"])
+    for text in (forward, graph(*dynamo, dims="3, 7") + forward):
+        assert irscope_says("stats", saved("a.log", text))["parameters"] is None
+    assert irscope_says("stats", "a.log", "--inputs", names[1])["parameters"] == 15
+
+
+def test_tritons_product_is_counted_by_the_types_that_it_writes():
+    text = """tt.func public @k(%p: tensor<8x4x!tt.ptr<f16>>, %q: tensor<4x2x!tt.ptr<f16>>,
+        %z: tensor<8x2xf32>) {
+      %a = tt.load %p : tensor<8x4x!tt.ptr<f16>>
+      %b = tt.load %q : tensor<4x2x!tt.ptr<f16>>
+      %c = tt.dot %a, %b, %z : tensor<8x4xf16> * tensor<4x2xf16> -> tensor<8x2xf32>
+      tt.return
+    }"""
+    assert macs_of(saved("k.ttir", text))[0] == 64
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "fixtures/xla/train_step.tar.xz",
+        "fixtures/mlir/logs/lowering.log.gz",
+        "fixtures/tvm/relay/build.log.gz",
+        "fixtures/paddle/pir/conv.log.gz --shape 1x3x8x8",
+        "examples/passes",
+    ],
+)
+def test_passes_conserve_multiply_adds(words):
+    path, *flags = words.split()
+    stages = irscope_says("passes", ROOT / path, *flags, "--stats", "--all")["stages"]
+    whole = [stage["macs"] for stage in stages if stage["macs_extent"] == "whole"]
+    assert len(whole) > 1
+    assert len(set(whole)) == 1
+    assert all(stage["macs"] is None or 0 < stage["macs"] <= whole[0] for stage in stages)

@@ -155,7 +155,12 @@ Totals totals_of(const ir::Module& module, const ops::Inference& inference) {
   if (unknown > 0)
     totals.notes.push_back(
         fmt::format("the parameters lack {} of unknown shape", counted(unknown, "tensor")));
-  totals.parameters_extent = extent_of(totals.parameters, unknown > 0 || module.is_partial());
+  const bool hides_weights = module.dialect().hides_weights(module);
+  if (hides_weights)
+    totals.notes.emplace_back(
+        "the file leaves weights out, or does not tell them from inputs; --inputs names the true inputs");
+  totals.parameters_extent =
+      extent_of(totals.parameters, unknown > 0 || hides_weights || module.is_partial());
   const bool lacks_turns = add_work(inference, totals);
   const bool lacks_ops = module.is_partial() || inference.is_cut_short;
   const auto is_product_in_open_loop = [](const ops::Cost& cost) { return cost.is_in_loop && cost.macs; };

@@ -1,10 +1,10 @@
 #include "codec/clean.h"
 
+#include <fmt/core.h>
 #include <iconv.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <optional>
 #include <utility>
 
@@ -17,35 +17,25 @@ namespace {
 /// Each step gives nothing if it has nothing to do.
 using Cleaned = std::optional<std::string>;
 
-/// By its byte order mark, or else by the zeros between plain characters.
+/// By its byte order mark; null if it has none.
 const char* wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return "UTF-32LE";
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  for (size_t zero : {0, 1}) {
-    bool fits = bytes.size() >= 16;
-    for (size_t i = 0; i < 16 && fits; ++i) fits = i % 2 == zero ? bytes[i] == 0 : bytes[i] >= '\t';
-    if (fits) return zero == 0 ? "UTF-16BE" : "UTF-16LE";
-  }
-  return nullptr;
+  if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) return "UTF-32";
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ? "UTF-16" : nullptr;
 }
 
-std::string as_utf8(std::string_view bytes, const char* encoding) {
-  std::string text(bytes.size() * 3 / 2 + 4, '\0');
-  iconv_t converter = ::iconv_open("UTF-8", encoding);
-  char* in = const_cast<char*>(bytes.data());
+std::shared_ptr<const Source> as_utf8(const Source& source, const char* encoding) {
+  std::string text(source.bytes().size() * 3 / 2, '\0');
+  char* in = const_cast<char*>(source.bytes().data());
   char* out = text.data();
-  size_t left = bytes.size();
+  size_t left = source.bytes().size();
   size_t room = text.size();
-  while (::iconv(converter, &in, &left, &out, &room) == SIZE_MAX && errno == EILSEQ && left >= 2) {
-    in += 2;  // Half of a surrogate pair.
-    left -= 2;
-    *out++ = '?';
-    --room;
-  }
+  iconv_t converter = ::iconv_open("UTF-8", encoding);
+  ::iconv(converter, &in, &left, &out, &room);
   ::iconv_close(converter);
   text.resize(out - text.data());
-  return text;
+  return source.with_bytes(
+      std::move(text),
+      left == 0 ? "" : fmt::format("byte {} is not valid {}", source.bytes().size() - left, encoding));
 }
 
 Cleaned without_mark(std::string_view text) {
@@ -119,8 +109,7 @@ Cleaned without_markdown(std::string_view text) {
 }  // namespace
 
 std::shared_ptr<const Source> cleaned(std::shared_ptr<const Source> source) {
-  if (const char* encoding = wide_encoding(source->bytes()))
-    source = source->with_bytes(as_utf8(source->bytes(), encoding));
+  if (const char* encoding = wide_encoding(source->bytes())) source = as_utf8(*source, encoding);
   if (!source->is_text()) return source;
   for (auto* step : {without_mark, with_plain_newlines, without_zeros, without_colours, without_markdown,
                      without_prefixes}) {

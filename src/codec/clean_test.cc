@@ -46,13 +46,15 @@ TEST(Clean, AStrayZeroDoesNotMakeALogBinary) {
   EXPECT_EQ(clean(filler + '\0' + kText), filler + ' ' + kText);
 }
 
-TEST(Clean, DecodesUtf16WithOrWithoutAMark) {
+TEST(Clean, DecodesUtf16ByItsMark) {
   const std::u16string wide = u"graph {\r\n 卷 😀\r\n}";
   const std::string little(reinterpret_cast<const char*>(wide.data()), 2 * wide.size());
   std::string big = little;
   for (size_t i = 0; i < big.size(); i += 2) std::swap(big[i], big[i + 1]);
-  for (const std::string& bytes : {"\xFF\xFE" + little, "\xFE\xFF" + big, little, big})
+  for (const std::string& bytes : {"\xFF\xFE" + little, "\xFE\xFF" + big})
     EXPECT_EQ(clean(bytes), "graph {\n 卷 😀\n}");
+  const std::string half_a_pair = "\xFF\xFE" + little.substr(0, 26) + little;
+  EXPECT_EQ(cleaned(Source::from_bytes("f", half_a_pair))->damage(), "byte 26 is not valid UTF-16");
 }
 
 TEST(Clean, TakesPrefixesOffAndKeepsIndentation) {

@@ -105,7 +105,8 @@ std::optional<std::string> describe_foreign(const Source& source) {
 
 std::string describe_unknown(const Source& source) {
   const std::string_view start = trim(source.bytes().substr(0, 256));
-  if (!source.is_text()) return "unknown format: binary data that is no graph irscope knows";
+  if (!source.is_text())
+    return "unknown format: binary data that is no graph irscope knows, or UTF-16 without a byte order mark";
   const std::string_view head = source.bytes().substr(0, kTextLookedAt);
   for (const TextSigns& known : kUnreadTexts) {
     if (contains(head, known.first) && contains(head, known.second)) return std::string(known.verdict);

@@ -108,6 +108,8 @@ class Dialect {
   virtual std::string_view kernel_of(const Module& /*module*/, const Op& /*op*/) const { return {}; }
   /// An op's type or a kernel's name in a form in which a kernel's is those of its ops, one after another.
   virtual std::string spelling(std::string_view /*name*/) const { return {}; }
+  /// Whether the model may have weights that the graph leaves out, or does not tell from its inputs.
+  virtual bool hides_weights(const Module& /*module*/) const { return false; }
   /// Whether even the smallest constant is stored among the weights.
   virtual bool stores_constants() const { return false; }
   /// Where the compiler has put the graph's tensors in the main memory; empty if it has not, or does not say.

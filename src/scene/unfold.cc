@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -100,9 +101,20 @@ class Wirer {
       const std::string title = !value.name.empty()  ? value.name.string()
                                 : outputs.size() > 1 ? fmt::format("output {}", i)
                                                      : "output";
-      wire(0, outputs[i],
-           outline_.add({.kind = Part::Kind::Output, .module = &module_, .value = &value, .title = title}),
-           0);
+      const uint32_t part =
+          outline_.add({.kind = Part::Kind::Output, .module = &module_, .value = &value, .title = title});
+      wire(0, outputs[i], part, 0);
+      if (!top.ops.empty()) wire_writers(top.ops.back(), outputs[i], part);
+    }
+  }
+
+  /// A buffer that the graph returns has an edge from the op that filled it.
+  void wire_writers(ir::OpId terminator, ir::ValueId buffer, uint32_t output) {
+    if (module_[terminator].kind != ir::OpKind::Yield) return;
+    for (ir::OpId writer : writers_[terminator.index]) {
+      const uint32_t from = instances_.part_of(0, writer);
+      if (from != kNone && std::ranges::count(module_[writer].operands, buffer, &ir::Operand::value) > 0)
+        outline_.wires.push_back({.from = from, .port = kNone, .to = output});
     }
   }
 

@@ -125,6 +125,29 @@ void nvgpu_mma_rule(Node& n) {
   if (shape.size() == 3) n.work.macs = ops::product({shape.begin(), shape.end()});
 }
 
+/// The dims in the first `tensor<…>` or `memdesc<…>` of `text`, which then goes on after them.
+std::vector<ops::Size> take_written_dims(std::string_view& text) {
+  const size_t type = std::min(text.find("tensor<"), text.find("memdesc<"));
+  text = type == std::string_view::npos ? "" : text.substr(text.find('<', type) + 1);
+  std::vector<ops::Size> dims;
+  while (const std::optional<int64_t> dim =
+             contains(text, "x") ? parse_int(text.substr(0, text.find('x'))) : std::nullopt) {
+    dims.emplace_back(*dim);
+    text.remove_prefix(text.find('x') + 1);
+  }
+  return dims;
+}
+
+/// Triton's loads do not write the types of their results, but a product writes those of its operands.
+void triton_dot_rule(Node& n) {
+  const ir::Attr* written = ir::find_attr(n.op().attrs, "text");
+  std::string_view text = written != nullptr ? written->as_str().view() : "";
+  const std::vector<ops::Size> left = take_written_dims(text);
+  const std::vector<ops::Size> right = take_written_dims(text);
+  n.work.macs =
+      left.empty() || right.empty() ? n[0].count() * n[1].dim(-1) : ops::product(left) * right.back();
+}
+
 struct Product {
   OpKind kind = OpKind::Unknown;
   ops::Rule rule = nullptr;
@@ -143,7 +166,8 @@ Product product_of(std::string_view type) {
       {{MatMul, by_left_matrix},
        "tf.MatMul tf._FusedMatMul tf.BatchMatMul tf.BatchMatMulV2 tf.BatchMatMulV3 tfl.batch_matmul "
        "ttir.matmul ttir.linear "
-       "ttnn.matmul ttnn.linear tt.dot tpu.matmul"},
+       "ttnn.matmul ttnn.linear tpu.matmul"},
+      {{MatMul, triton_dot_rule}, "tt.dot ttng.warp_group_dot ttng.tc_gen5_mma"},
       {{MatMul, contracted_axes_rule}, "ttir.dot_general"},
       {{MatMul, nvgpu_mma_rule}, "nvgpu.mma.sync"},
   };

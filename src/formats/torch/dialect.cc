@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/torch/dynamo.h"
 #include "formats/torch/op_types.h"
 #include "formats/torch/rules.h"
 #include "ir/module.h"
@@ -63,6 +64,15 @@ class FxDialect final : public ir::Dialect {
     const bool is_detail = ir::is_among(
         attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
+  }
+
+  bool hides_weights(const ir::Module& module) const override {
+    const auto calls_module = [](const ir::Op& op) { return ir::find_attr(op.attrs, "module") != nullptr; };
+    const std::vector<ir::ValueId>& placeholders = module[module.main().blocks[0]].arguments;
+    const auto is_weight = [&](ir::ValueId id) { return module[id].role == ir::ValueRole::Weight; };
+    const auto is_numbered = [&](ir::ValueId id) { return placeholder_number(module[id].name).has_value(); };
+    return std::ranges::any_of(module.ops(), calls_module) ||
+           (std::ranges::any_of(placeholders, is_numbered) && std::ranges::none_of(placeholders, is_weight));
   }
 
   bool has_exact_numbers() const override { return true; }

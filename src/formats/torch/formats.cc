@@ -4,6 +4,7 @@
 #include "formats/digests.h"
 #include "formats/torch/classes.h"
 #include "formats/torch/dialect.h"
+#include "formats/torch/dynamo.h"
 #include "formats/torch/listing.h"
 #include "formats/torch/lower.h"
 #include "formats/torch/split.h"
@@ -40,9 +41,10 @@ Program parse_program(std::string_view text, size_t begin) {
 }
 
 ir::Module read_fx(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options) {
-  const Program program = parse_program(source->bytes().substr(0, piece.end), piece.begin);
+  Program program = parse_program(source->bytes().substr(0, piece.end), piece.begin);
   if (program.graphs[program.root].nodes.empty() && !program.losses.empty())
     throw ParseError(program.losses[0]);
+  recall_dynamo_names(*source, piece.begin, program);
   ir::Builder builder("fx", fx_dialect(), std::move(source));
   for (const ParseError& loss : program.losses) builder.lose(loss.offset(), loss.what());
   lower_program(program, options, builder);

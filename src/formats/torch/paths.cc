@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/torch/dynamo.h"
 
 namespace irscope::formats::torch {
 namespace {
@@ -42,6 +43,9 @@ size_t lifted_count(const FxGraph& graph) {
 std::string weight_name(const Program& program, const FxNode& node, bool is_lifted) {
   if (const auto found = program.signature.find(node.target); found != program.signature.end())
     return std::string(found->second);
+  if (const std::optional<size_t> number = placeholder_number(node.target);
+      number && *number < program.dynamo_names.size())
+    return path_in_dynamo_name(program.dynamo_names[*number]);
   return is_lifted ? node.target : path_in_dynamo_name(node.target);
 }
 

@@ -58,6 +58,8 @@ struct Program {
 
   /// By placeholder: the path of a parameter, a buffer or a constant, and nothing for a user's input.
   std::unordered_map<std::string_view, std::string_view> signature;
+  /// What Dynamo called the numbered placeholders, in order; empty if that is not known.
+  std::vector<std::string> dynamo_names;
   std::string_view range_constraints;
   /// By placeholder, in the form of an annotation.
   std::unordered_map<std::string_view, std::string> input_types;

@@ -1,0 +1,17 @@
+#pragma once
+
+// After Dynamo a graph's placeholders are only numbered. Dynamo's own graph has them by name, in that order.
+
+#include "codec/source.h"
+#include "formats/torch/program.h"
+
+namespace irscope::formats::torch {
+
+/// 0 for `primals_1` and for `arg0_1`; nothing for a name of any other form.
+std::optional<size_t> placeholder_number(std::string_view name);
+
+/// Fills in the program's `dynamo_names`, from the nearest graph of Dynamo's whose types fit. That is before
+/// `begin` in a log, or in a file beside a recorded stage.
+void recall_dynamo_names(const Source& source, size_t begin, Program& program);
+
+}  // namespace irscope::formats::torch
