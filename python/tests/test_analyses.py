@@ -90,7 +90,7 @@ SCAN = "y = Scan<num_scan_inputs=1, body=b (float[10] r) => (float[50,10] o) { o
 def test_what_a_loop_stacks_takes_memory():
     path = save("float[100,10] x", SCAN, {"w": (50, 10)}, outputs="float[100,50,10] y")
     assert irscope_says("memory", path)["peak_bytes"] == 4 * (1000 + 500 + 50_000)
-    assert irscope_says("stats", path)["activations"] == 500 + 50_000
+    assert irscope_says("stats", path)["activations"] == 100 * 500 + 50_000
     assert irscope_says("memory", save("float[100,10] x", SCAN, {"w": (50, 10)}))["unknown_sizes"] == 1
 
 
