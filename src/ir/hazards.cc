@@ -116,11 +116,9 @@ class HazardFinder {
     if (!writer || writer == pair.second || comes_from(value, writer) ||
         std::ranges::count(reader.control_inputs, writer) > 0)
       return;
-    for (auto it = reads_after_writes_.rbegin(); it != reads_after_writes_.rend(); ++it) {
-      if (it->second != pair.second) break;
-      if (*it == pair) return;
-    }
-    reads_after_writes_.push_back(pair);
+    const auto first = std::ranges::lower_bound(reads_after_writes_, pair.second, {}, &Hazard::second);
+    if (std::find(first, reads_after_writes_.end(), pair) == reads_after_writes_.end())
+      reads_after_writes_.push_back(pair);
   }
 
   void log_accesses(const Op& op) {
@@ -153,7 +151,7 @@ class HazardFinder {
   std::map<Global, AccessLog> globals_;
   std::map<RegionId, AccessLog> fences_;
   std::vector<Hazard> hazards_;
-  std::vector<Hazard> reads_after_writes_;
+  std::vector<Hazard> reads_after_writes_;  // In the order of the readers.
 };
 
 }  // namespace

@@ -122,6 +122,7 @@ class BufferReader {
 
   void attach() {
     std::vector<ir::Attr> spaces;
+    spaces.reserve(other_spaces_.size());
     for (const auto& [space, bytes] : other_spaces_)
       spaces.push_back(ir::Attr::integer(bytes).named(builder_.str(std::to_string(space))));
     if (!spaces.empty()) {
