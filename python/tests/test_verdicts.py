@@ -147,3 +147,14 @@ def test_the_library_answers_that_it_cannot_tell():
     with pytest.warns(irscope.InputWarning):
         found = irscope.compare("a", "b")
     assert (found.ok, found.verdict) == (False, "cannot tell")
+
+
+def test_a_new_fused_function_that_declares_another_type_shows():
+    head = "def @main(%x: Tensor[(4), float32]) {\n"
+    Path("a.relay").write_text(head + "  abs(%x)\n}")
+    answers = []
+    for size in (4, 5):
+        fused = f"  %0 = fn (%p: Tensor[({size}), float32], Primitive=1) {{ abs(%p) }};\n  %0(%x)\n}}"
+        Path("b.relay").write_text(head + fused)
+        answers.append(irscope_does("diff", "a.relay", "b.relay", "--json", status=1).stdout)
+    assert ["takes operand 0 as" in answer for answer in answers] == [False, True]

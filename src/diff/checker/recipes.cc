@@ -168,6 +168,19 @@ class RecipeWriter {
     }
   }
 
+  /// A wrapper's arguments only pass its operands on, so they are told only where they have other types.
+  void add_retyped_arguments(const ir::Op& op, NewOp& recipe) const {
+    for (ir::BlockId block : module_[op.regions[0]].blocks) {
+      for (ir::ValueId argument : module_[block].arguments) {
+        const std::string type = ir::type_text(module_[argument].type);
+        for (const ir::Flow& flow : module_.flows_into(argument)) {
+          if (!type.empty() && flow.from && type != ir::type_text(module_[flow.from].type))
+            recipe.context.push_back({fmt::format("takes operand {} as", flow.slot), type, 0, false, true});
+        }
+      }
+    }
+  }
+
   void add_context(const ir::Op& op, NewOp& recipe) const {
     Describer& describer = context_.describers[1];
     const auto add = [&](std::string key, std::string value, bool is_minor = false) {
@@ -182,6 +195,7 @@ class RecipeWriter {
       if (const ir::RegionId before = context_.other(1, region))
         add(name, "was " + context_.describers[0].region(before), true);
     }
+    if (is_wrapper(op)) add_retyped_arguments(op, recipe);
     const bool is_pure =
         op.kind != ir::OpKind::Effect && op.kind != ir::OpKind::Output && !op.results.empty();
     const auto is_used = [&](ir::ValueId id) {
