@@ -161,9 +161,9 @@ def test_captures_a_whole_compilation(environment, stage):
     assert len(stages) > 8
     assert any(it["name"] == stage for it in stages)
     assert not any(it.get("partial") or it.get("error") for it in stages)
-    # Dynamo's graph takes the parameters as arguments, and has no contents for them.
+    # PyTorch's graphs take the model's two parameters as arguments, and have no contents for them.
     if environment != "paddle":
-        assert not any(it["unseen_weights"] for it in stages[4 if environment == "torch" else 0 :])
+        assert max(it["unseen_weights"] for it in stages) == (2 if environment == "torch" else 0)
 
 
 @pytest.mark.parametrize("environment", ["relay", "relax"])
