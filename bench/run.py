@@ -22,6 +22,7 @@ from harness import Bench, Figure
 
 def benchmarks(corpus: Path) -> dict[str, Callable[[Bench], Iterator[Figure]]]:
     return {
+        "start": tasks.start,
         "draw-llama12": partial(tasks.draw, path=corpus / "onnx/llama12_passes/0_exported.onnx", ms=60),
         "draw-llama48": partial(tasks.draw, path=corpus / "onnx/llama48.onnx", ms=300, mb=150),
         "draw-deeppot": partial(tasks.draw, path=corpus / "paddle/deeppot_dpa_v0_customop.json", ms=500),

@@ -1,14 +1,25 @@
 """Everyday tasks on large inputs, each with a target."""
 
 import json
+import statistics
 import subprocess
 import sys
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
 import generate
 import shapes
 from harness import Bench, Figure, Words
+
+
+def start(bench: Bench) -> Iterator[Figure]:
+    """It runs without GNU time, which would take as long to start as irscope does."""
+    command: Words = [bench.build / "irscope", "--version"]
+    times = timeit.repeat(
+        lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), number=1, repeat=101
+    )
+    yield Figure("irscope --version", 1000 * statistics.median(times), "ms", 3)
 
 
 def draw(bench: Bench, path: Path, ms: float, mb: float | None = None) -> Iterator[Figure]:

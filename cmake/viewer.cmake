@@ -1,7 +1,7 @@
 # Bundles web/src with esbuild, and embeds the result in irscope_page. The viewer uses no package at run time, so a
 # build needs neither Node nor a download.
 set(bundle ${PROJECT_BINARY_DIR}/viewer)
-file(GLOB viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*)
+file(GLOB viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/src/*.*)
 add_custom_command(
   OUTPUT ${bundle}/assets.cc
   COMMAND ${ESBUILD} app=main.ts app=style.css --bundle --minify --target=es2021 --log-level=warning --outdir=${bundle}

@@ -16,7 +16,9 @@ export default defineConfig({
   expect: { timeout: 15_000 },
   reporter: "dot",
   projects: [
-    { name: "test", testMatch: "test/*.test.ts" },
+    // The tags mark the tests of what only one of the two has.
+    { name: "server", testMatch: "test/*.test.ts", grepInvert: /@site/ },
+    { name: "site", testMatch: "test/*.test.ts", grepInvert: /@server/ },
     { name: "bench", testMatch: "bench/*.bench.ts", timeout: 300_000 },
   ],
   use: {

@@ -40,10 +40,22 @@ class _Reply(ctypes.Structure):
     )
 
 
+def _library_path() -> str:
+    """The library lies in the installation's prefix, where the program finds it too.
+
+    In a checkout, the program names the library that was built with it.
+    """
+    if named := os.environ.get("IRSCOPE_LIBRARY"):
+        return named
+    for folder in Path(__file__).absolute().parents:
+        if (path := folder / "lib/irscope/libirscope.so").exists():
+            return str(path)
+    raise Error("irscope's library, lib/irscope/libirscope.so, is missing; install the package again")
+
+
 @functools.cache
 def _library() -> ctypes.CDLL:
-    """In a checkout, the program names the library that was built with it."""
-    library = ctypes.CDLL(os.environ.get("IRSCOPE_LIBRARY", str(Path(__file__).with_name("libirscope.so"))))
+    library = ctypes.CDLL(_library_path())
     text, pointer, size = ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t
     library.irscope_ask.argtypes = [text, pointer, size, ctypes.c_bool, pointer]
     library.irscope_call.argtypes = [pointer, text, size, text, pointer]

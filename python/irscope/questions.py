@@ -690,12 +690,22 @@ def export(
     inputs: str | Sequence[str] | None = None,
     function: str | None = None,
     stage: int | str | None = None,
-    to: Literal["tensorboard", "perfetto"],
+    to: Literal["tensorboard", "perfetto", "html"],
     output: FilePath,
+    weights: bool = False,
+    strict: bool | None = None,
+    ignore_attr: str | Sequence[str] | None = None,
     shapes: Shapes | None = None,
     shape: str | Sequence[str] | None = None,
+    profile: FilePath | Sequence[FilePath] | None = None,
+    compare: FilePath | Sequence[FilePath] | None = None,
+    tolerance: float | None = None,
+    computed_in: Literal["float16", "bfloat16"] | None = None,
+    max_err: float | None = None,
+    atol: float | None = None,
+    rtol: float | None = None,
 ) -> records.Export:
-    """Write a graph for TensorBoard, or profiles for Perfetto.
+    """Write a compilation as one page, a graph for TensorBoard, or profiles for Perfetto.
 
     Args:
         source: A path, several of them, a Compilation, a Stage or a live model.
@@ -705,9 +715,21 @@ def export(
         inputs: Which parameters are inputs, where a file does not tell them from weights.
         function: Only this function, with what it calls.
         stage: By index, file number or name (default: the last).
-        to: The tool.
-        output: TensorBoard's folder, or Perfetto's .json file.
+        to: The tool, or html for a page that holds the viewer and every stage.
+        output: TensorBoard's folder, Perfetto's .json file, or the page.
+        weights: Put the weights into the page too (default: only their hashes).
+        strict: Count names, bookkeeping, spelled-out defaults and inferred types as changes.
+        ignore_attr: Do not compare these attributes; * is a wildcard.
         shapes: The shapes of inputs, as in `{"x": (1, 16)}`.
         shape: An input's shape, as NAME=1x16; repeatable.
+        profile: Colour the ops by their time in this profile; given twice, by how much slower the
+            second is.
+        compare: Colour the ops by how two dumps differ: the expected one and the actual one.
+        tolerance: The limit for each element and for a tensor's relative error (default: 0.001, and
+            more for narrow floats).
+        computed_in: Allow this float's rounding, although the tensors are stored wider.
+        max_err: Test only that |a-b| / max(|a|, |b|, 1) is at most this.
+        atol: Test only that |a-b| <= atol + rtol * |expected|.
+        rtol: The other part of that test; the one that is not given is 0.
     """
     return _asking.ask("export", records.Export, locals(), {"source": "paths"})

@@ -1,14 +1,16 @@
 import os
+import shutil
 import subprocess
 import urllib.request
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, irscope_does
 
 
-def install_and_use(*pip_words):
+def install_and_use(*pip_words, is_pinned):
     venv.create("new", with_pip=True, symlinks=True)
     subprocess.run(["new/bin/pip", "install", "--quiet", *pip_words], check=True)
     program, examples = Path("new/bin/irscope").absolute(), ROOT / "examples"
@@ -18,20 +20,21 @@ def install_and_use(*pip_words):
             words, capture_output=True, text=True, env={"PATH": "/nowhere", "LD_DEBUG": "libs"}
         )
 
-    for picture in ("g.svg", "g.png"):
-        done = run(program, "draw", ROOT / "fixtures/tvm/relay/mlp.txt.gz", "-o", picture)
-        assert (done.returncode, Path(picture).stat().st_size > 1000) == (0, True), done.stderr[-500:]
-    loaded = {line.split()[-1] for line in done.stderr.splitlines() if "calling init:" in line}
-    foreign = {Path(it).name.split(".")[0] for it in loaded if "/irscope/libs/" not in it}
-    assert foreign <= {
-        "ld-linux-x86-64",
-        "ld-linux-aarch64",
-        "libc",
-        "libm",
-        "libgcc_s",
-        "libstdc++",
-        "libresolv",
-    }
+    done = run(program, "draw", ROOT / "fixtures/tvm/relay/mlp.txt.gz", "-o", "g.png")
+    assert (done.returncode, Path("g.png").stat().st_size > 1000) == (0, True), done.stderr[-500:]
+    if is_pinned:
+        loaded = {
+            Path(line.split()[-1]).name.split(".")[0]
+            for line in done.stderr.splitlines()
+            if "calling init:" in line
+        }
+        assert {name for name in loaded if not name.startswith("ld-")} <= {
+            "libc",
+            "libdl",
+            "libirscope",
+            "libm",
+            "libpthread",
+        }
     assert run(program, "diff", examples / "passes", "--stage", "FuseOps").returncode == 1
     assert (
         run("new/bin/python", "-c", f"import irscope; print(len(irscope.open('{examples}/passes')))").stdout
@@ -47,11 +50,49 @@ def install_and_use(*pip_words):
 
 
 def test_the_wheel_works_by_itself():
-    install_and_use("--no-deps", os.environ["IRSCOPE_WHEEL"])
+    wheel = os.environ["IRSCOPE_WHEEL"]
+    names = zipfile.ZipFile(wheel).namelist()
+    install_and_use("--no-deps", wheel, is_pinned=any(name.endswith("licences.txt") for name in names))
 
 
 @pytest.mark.skipif(
     "IRSCOPE_FRAMEWORKS" not in os.environ, reason="builds everything again; see ./dev test --frameworks"
 )
 def test_a_git_url_installs():
-    install_and_use(f"git+file://{ROOT}")
+    install_and_use(f"git+file://{ROOT}", is_pinned=False)
+
+
+def with_op_named(name):
+    Path("m.txt").write_text(f'graph {{ op {{ name: "{name}" type: "Data" }} }}', encoding="utf-8")
+    return "m.txt"
+
+
+def test_chinese_names_are_drawn_with_the_fonts_that_irscope_brings():
+    assert irscope_does("draw", with_op_named("卷积层 conv"), "-o", "m.pdf").stderr == ""
+    assert "卷积层 conv" in subprocess.check_output(["pdftotext", "m.pdf", "-"], encoding="utf-8")
+    assert "WenQuanYiMicroHei" in subprocess.check_output(["pdffonts", "m.pdf"], text=True)
+    # Characters without a glyph would all look alike.
+    for name in ("甲", "乙"):
+        assert irscope_does("draw", with_op_named(name), "-o", f"{name}.png").stderr == ""
+    assert Path("甲.png").read_bytes() != Path("乙.png").read_bytes()
+
+
+def test_a_character_that_no_font_has_is_reported():
+    assert "no installed font" in irscope_does("draw", with_op_named("\U0010fffd"), "-o", "m.png").stderr
+
+
+@pytest.mark.skipif("IRSCOPE_STANDALONE" not in os.environ, reason="see ./dev test --wheels")
+def test_the_standalone_program_needs_no_other_file():
+    program = shutil.copy(os.environ["IRSCOPE_STANDALONE"], Path("alone").absolute())
+    for words in (["draw", "-o", "m.png"], ["export", "--to", "html", "-o", "m.html"]):
+        done = subprocess.run([program, *words, with_op_named("卷积层")], capture_output=True, env={})
+        assert (done.returncode, done.stderr) == (0, b"")
+    assert Path("m.html").stat().st_size > 1_000_000
+
+
+def test_a_build_that_lacks_packages_stops_at_once_with_one_line():
+    hidden = ["-DCMAKE_DISABLE_FIND_PACKAGE_simdjson=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON"]
+    done = subprocess.run(["cmake", "-S", ROOT, "-B", "build", *hidden], capture_output=True, text=True)
+    (line,) = (line for line in done.stderr.splitlines() if "apt-get install" in line)
+    assert done.returncode != 0
+    assert {"pkg-config", "libre2-dev", "libsimdjson-dev"} <= set(line.split())

@@ -38,7 +38,7 @@ def enumeration(name: str, declared_as: str) -> str:
 def answers(schema: Schema) -> str:
     text = f"// The JSON that the server writes.\n// {NOTICE}\n\n"
     text += "".join(enumeration(*names) for names in ENUMERATIONS.items())
-    for name in schema.reachable_from([*schema.routes.values(), "Embedded"]):
+    for name in schema.reachable_from([*schema.routes.values(), "Embedded", "Report"]):
         fields = schema.records[name]
         if name in schema.tuples:
             text += f"\nexport type {name} = [{', '.join(map(member, fields))}];\n"

@@ -27,6 +27,7 @@ bool is_parameter(const ir::Module& module, const ir::Value& value) {
 /// file, or ops or functions take them by the same name.
 uint64_t identity_of(const ir::Module& module, ir::ValueId id) {
   const ir::Value& value = module[id];
+  if (value.data != nullptr && value.data->storage != 0) return mix(4, value.data->storage);
   if (value.data != nullptr && !value.data->bytes.empty())
     return mix(1, reinterpret_cast<uintptr_t>(value.data->bytes.data()));
   if ((!value.op && !value.block) || value.name.empty()) return mix(2, id.index);

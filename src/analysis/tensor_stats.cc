@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/product_sum.h"
 #include "base/text.h"
 #include "ir/elements.h"
 
@@ -31,7 +32,8 @@ std::string preview_of(std::complex<double> element) {
 template <class Element>
 TensorStats stats_of(size_t count, size_t weight, Element element) {
   TensorStats stats = {.count = count * weight, .least = INFINITY, .most = -INFINITY};
-  long double sum = 0;
+  double sum = 0;
+  double shrunk_sum = 0;  // It cannot overflow.
   for (size_t i = 0; i < count; ++i) {
     if (i < TensorStats::kPreview) stats.preview.push_back(preview_of(element(i)));
     const double x = size_of(element(i));
@@ -43,22 +45,23 @@ TensorStats stats_of(size_t count, size_t weight, Element element) {
     stats.least = std::min(stats.least, x);
     stats.most = std::max(stats.most, x);
     sum += x;
+    shrunk_sum += x * 0x1p-64;
   }
   const size_t finite = count - (stats.nans + stats.infinities) / weight;
   if (finite == 0) return stats;
-  stats.mean = static_cast<double>(sum / finite);
+  stats.mean = std::isfinite(sum) ? sum / finite : shrunk_sum / finite * 0x1p64;
   stats.bins.resize(stats.least == stats.most ? 1 : TensorStats::kBins);
   const double half_range = stats.most / 2 - stats.least / 2;  // The whole range could overflow.
-  long double squares = 0;
+  ProductSum squares;
   for (size_t i = 0; i < count; ++i) {
     const double x = size_of(element(i));
     if (!std::isfinite(x)) continue;
-    const long double distance = static_cast<long double>(x) - stats.mean;
-    squares += distance * distance;
+    const double half_distance = x / 2 - stats.mean / 2;
+    squares.add(half_distance, half_distance);
     const double share = half_range > 0 ? (x / 2 - stats.least / 2) / half_range : 0;
     stats.bins[std::min(static_cast<size_t>(share * TensorStats::kBins), stats.bins.size() - 1)] += weight;
   }
-  stats.deviation = static_cast<double>(std::sqrt(squares / finite));
+  stats.deviation = 2 * (squares.root() / Scaled{std::sqrt(finite)});
   return stats;
 }
 
@@ -122,9 +125,10 @@ TensorStats stats_of_payload(const ir::Payload& payload, const ir::Type& type, s
 
 TensorStats tensor_stats(const ir::Module& module, const ir::Value& value) {
   const ir::Tensor* tensor = value.data;
+  if (tensor != nullptr && !tensor->digest.empty()) throw Error("the file holds only a hash of its contents");
   if (tensor == nullptr || (tensor->elements.empty() && tensor->bytes.empty() && tensor->location.empty()))
     throw Error("the file does not hold its contents");
-  const auto count = static_cast<size_t>(ir::element_count(tensor->type).value_or(0));
+  const auto count = static_cast<uint64_t>(ir::element_count(tensor->type).value_or(0));
   if (!tensor->elements.empty()) return stats_of_decoded(tensor->elements, count);
   if (count == 0 || tensor->load == nullptr) throw Error("irscope cannot decode its contents");
   try {
@@ -136,7 +140,8 @@ TensorStats tensor_stats(const ir::Module& module, const ir::Value& value) {
 
 std::optional<Spread> spread_of(const ir::Module& module, const ir::Value& value) try {
   const ir::Tensor* tensor = value.data;
-  const auto count = static_cast<size_t>(tensor != nullptr ? ir::element_count(tensor->type).value_or(0) : 0);
+  const auto count =
+      static_cast<uint64_t>(tensor != nullptr ? ir::element_count(tensor->type).value_or(0) : 0);
   const ir::Coding* coding = count > 0 ? ir::Coding::of(tensor->type->dtype) : nullptr;
   if (coding == nullptr) return std::nullopt;
   Moments moments;

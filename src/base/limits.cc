@@ -9,7 +9,7 @@
 
 namespace irscope {
 
-size_t Limit::value() const {
+uint64_t Limit::value() const {
   const char* text = std::getenv(variable);
   if (text == nullptr || *text == 0) return default_value;
   const int64_t number = parse_int(text).value_or(-1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,10 +16,10 @@ inline constexpr size_t kMaxRank = 256;
 /// A limit that the user can change with an environment variable.
 struct Limit {
   const char* variable;
-  size_t default_value;
+  uint64_t default_value;
 
   /// Throws Error if the variable is not a whole number.
-  size_t value() const;
+  uint64_t value() const;
   /// Returns a phrase such as "more than 1,000 ops, which is the limit; IRSCOPE_MAX_OPS sets another".
   std::string excess(std::string_view unit) const;
 };
@@ -26,7 +27,7 @@ struct Limit {
 /// How many ops one graph may have.
 inline constexpr Limit kMaxOps = {"IRSCOPE_MAX_OPS", 20'000'000};
 /// The bytes that one archive or compressed file may unpack to.
-inline constexpr Limit kMaxUnpacked = {"IRSCOPE_MAX_UNPACKED", size_t{64} << 30};
+inline constexpr Limit kMaxUnpacked = {"IRSCOPE_MAX_UNPACKED", uint64_t{64} << 30};
 
 /// Tensors with up to this many elements are decoded while reading; larger ones stay in the file.
 inline constexpr size_t kSmallTensor = 64;

@@ -1,26 +1,26 @@
 #include "base/output.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <cmath>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
 #include "base/error.h"
+#include "platform/random.h"
 
 namespace irscope {
 namespace {
 
 std::atomic<const char*> unfinished_path = nullptr;
 
-[[noreturn]] void fail_to_write(const std::string& name) {
-  throw Error(fmt::format("{}: cannot write it: {}", name, std::generic_category().message(errno)));
+template <class Work>
+auto writing(const std::string& name, Work work) try {
+  return work();
+} catch (const std::system_error& error) {
+  throw Error(fmt::format("{}: cannot write it: {}", name, error.code().message()));
 }
 
 /// Resolves a symbolic link. The links under /dev stand for open descriptors, and are left alone.
@@ -35,30 +35,30 @@ std::string resolve_links(const std::string& path) {
 
 Output Output::file(const std::string& path) {
   const std::string target = resolve_links(path);
-  struct stat status = {};
-  const bool exists = ::lstat(target.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) {  // Renaming would replace a device, so it is written through.
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0) fail_to_write(path);
-    return Output(descriptor, path);
-  }
-  return Output(target, exists ? std::optional(status.st_mode & 0777) : std::nullopt);
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::symlink_status(target, ignored);
+  if (!std::filesystem::exists(status)) return Output(target, std::nullopt);
+  if (std::filesystem::is_regular_file(status))
+    return Output(target, static_cast<unsigned>(status.permissions() & std::filesystem::perms::all));
+  // Renaming would replace a device, so it is written through.
+  return Output(writing(path, [&] { return platform::File::open_to_write(path); }), path);
 }
 
 Output::Output(std::string target, std::optional<unsigned> permissions)
-    : name_(std::move(target)), temporary_(fmt::format("{}.{}.part", name_, ::gettid())) {
+    : name_(std::move(target)),
+      temporary_(fmt::format("{}.{:x}.part", name_, static_cast<uint32_t>(platform::random_bits()))) {
   unfinished_path = temporary_.c_str();
-  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) {
+  try {
+    writing(name_, [&] { file_.emplace(platform::File::create(temporary_)); });
+  } catch (const Error&) {
     forget_temporary();
-    fail_to_write(name_);
+    throw;
   }
-  if (permissions) ::fchmod(descriptor_, *permissions);
+  if (permissions) file_->set_permissions(*permissions);
 }
 
 Output::~Output() {
-  if (descriptor_ > 2) ::close(descriptor_);
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  if (!temporary_.empty()) platform::remove_file(temporary_.c_str());
   forget_temporary();
 }
 
@@ -69,7 +69,7 @@ void Output::forget_temporary() {
 }
 
 void Output::remove_unfinished() {
-  if (const char* path = unfinished_path.exchange(nullptr)) ::unlink(path);
+  if (const char* path = unfinished_path.exchange(nullptr)) platform::remove_file(path);
 }
 
 Output& Output::operator<<(double number) {
@@ -83,19 +83,17 @@ Output& Output::operator<<(double number) {
 }
 
 void Output::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t count = ::write(descriptor_, rest.data(), rest.size());
-    if (count < 0 && errno != EINTR) fail_to_write(name_);
-    if (count > 0) rest.remove_prefix(count);
-  }
+  writing(name_, [&] { file_->write(buffer_); });
   buffer_.clear();
 }
 
 void Output::finish() {
-  if (descriptor_ < 0) return;
+  if (!file_) return;
   flush();
-  if (descriptor_ > 2 && ::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(name_);
-  if (!temporary_.empty() && ::rename(temporary_.c_str(), name_.c_str()) != 0) fail_to_write(name_);
+  writing(name_, [&] {
+    file_->close();
+    if (!temporary_.empty()) std::filesystem::rename(temporary_, name_);
+  });
   forget_temporary();
 }
 

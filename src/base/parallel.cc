@@ -1,7 +1,5 @@
 #include "base/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -9,14 +7,9 @@
 #include <thread>
 #include <vector>
 
-namespace irscope {
+#include "platform/threads.h"
 
-size_t core_count() {
-#ifdef __linux__
-  if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
+namespace irscope {
 
 void parallel_for(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
@@ -30,11 +23,15 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
       std::call_once(failed, [&] { failure = std::current_exception(); });
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    for (size_t i = 1; i < std::min(count, core_count()); ++i) helpers.emplace_back(run_worker);
-    run_worker();
+  const size_t thread_count = std::min(count, platform::core_count());
+  std::vector<std::thread> helpers;
+  helpers.reserve(thread_count);
+  try {
+    while (helpers.size() + 1 < thread_count) helpers.emplace_back(run_worker);
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that started do it all.
   }
+  run_worker();
+  for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
 }
 

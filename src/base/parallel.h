@@ -5,9 +5,6 @@
 
 namespace irscope {
 
-/// How many threads can run at once for this process.
-size_t core_count();
-
 /// Calls `work(i)` for each i below `count`, on all cores, starting the calls in ascending order. If a call
 /// throws, no more are started, and the first exception is rethrown once the others have ended.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);

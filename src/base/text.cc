@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/real_from_chars.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,14 +27,6 @@ std::string_view take_number(std::string_view& text) {
   const std::string_view digits = text.substr(begin, end - begin);
   text.remove_prefix(end);
   return digits;
-}
-
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 }  // namespace
@@ -167,9 +161,26 @@ bool fits_glob(std::string_view pattern, std::string_view text) {
   return true;
 }
 
-std::optional<int64_t> parse_int(std::string_view text) { return parse_whole<int64_t>(text); }
+std::optional<int64_t> parse_int(std::string_view text) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
-std::optional<double> parse_double(std::string_view text) { return parse_whole<double>(text); }
+std::optional<double> parse_double(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = real_from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::string without_all(std::string_view text, std::string_view part) {
+  std::string rest;
+  for (size_t at = 0; !part.empty() && (at = text.find(part)) != std::string_view::npos;) {
+    rest += text.substr(0, at);
+    text.remove_prefix(at + part.size());
+  }
+  return rest.append(text);
+}
 
 std::string with_commas(int64_t number) {
   std::string digits = std::to_string(number);
@@ -178,7 +189,7 @@ std::string with_commas(int64_t number) {
   return digits;
 }
 
-std::string counted(size_t count, std::string_view noun) {
+std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(static_cast<int64_t>(count)), noun, count == 1 ? "" : "s");
 }
 

@@ -58,8 +58,10 @@ std::optional<double> parse_double(std::string_view text);
 
 /// Formats 1234567 as "1,234,567".
 std::string with_commas(int64_t number);
+/// Removes each occurrence of `part`, which may be empty.
+std::string without_all(std::string_view text, std::string_view part);
 /// Formats a count with its noun, as in "1 op" and "2,000 ops".
-std::string counted(size_t count, std::string_view noun);
+std::string counted(uint64_t count, std::string_view noun);
 
 /// Formats three significant digits and a prefix in steps of 1000, as in "4.09 G".
 std::string in_thousands(double number);

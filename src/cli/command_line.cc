@@ -1,7 +1,6 @@
 #include "cli/command_line.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <numeric>
 
@@ -14,7 +13,7 @@ namespace {
 /// A bare word that is no file is more likely a mistyped command.
 bool could_be_viewed(const std::string& word) {
   return word.find_first_of("/.-") != std::string::npos ||
-         ::access(series::path_and_stage(word).first.c_str(), F_OK) == 0;
+         platform::status_of(series::path_and_stage(word).first);
 }
 
 /// The Damerau-Levenshtein distance: how many letters were added, dropped, changed, or swapped with the next.

@@ -1,13 +1,13 @@
 #include "cli/handover.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
 #include "base/error.h"
+#include "platform/process.h"
 
 namespace irscope::cli {
 namespace {
@@ -33,20 +33,18 @@ void hand_over_if_python(const std::vector<std::string>& arguments) {
       }))
     return;
   std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  const fs::path program = platform::program_path();
   const fs::path beside = program.parent_path() / "python3";
   const fs::path checkout = program.parent_path().parent_path() / "python";
   const fs::path library = program.parent_path() / "libirscope.so";
   const bool is_checkout =
-      !error && fs::exists(checkout / "irscope/commands", error) && fs::exists(library, error);
-  if (is_checkout) ::setenv("IRSCOPE_LIBRARY", library.c_str(), 1);
+      !program.empty() && fs::exists(checkout / "irscope/commands", error) && fs::exists(library, error);
+  if (is_checkout) platform::set_variable("IRSCOPE_LIBRARY", library);
   std::string python = !program.empty() && fs::exists(beside, error) ? beside.string() : "python3";
   if (const char* named = std::getenv("IRSCOPE_PYTHON")) python = named;
   std::vector<std::string> words = {python, "-c", kLauncher, is_checkout ? checkout.string() : ""};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  ::execvp(pointers[0], pointers.data());
+  platform::replace_process(words);
   throw Error(fmt::format("`irscope {}` needs Python, and {} cannot be started; name one in IRSCOPE_PYTHON",
                           arguments[0], words[0]));
 }

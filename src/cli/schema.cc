@@ -1,6 +1,6 @@
 #include "cli/schema.h"
 
-#include "server/routes.h"
+#include "routes/routes.h"
 
 namespace irscope::cli {
 namespace {
@@ -44,7 +44,7 @@ OptionSchema schema_of(const questions::Option& option) {
 void write_schema(Output& out) {
   Schema schema;
   schema.type_of<questions::Diagnostic>();
-  WholeSchema whole = {.routes = server::describe_routes(schema)};
+  WholeSchema whole = {.routes = routes::describe_routes(schema)};
   for (const questions::Question& question : questions::all_questions()) {
     whole.questions.push_back(
         {question.name, question.purpose, question.prints == questions::Question::Prints::Table,

@@ -1,18 +1,16 @@
 #include "codec/clean.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <cerrno>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "codec/prefixes.h"
 #include "codec/spool.h"
+#include "platform/text.h"
 
 namespace irscope {
 namespace {
@@ -29,22 +27,12 @@ const char* wide_encoding(std::string_view bytes) {
 
 std::shared_ptr<const Source> as_utf8(const Source& source, const char* encoding) {
   SpillingBuffer text;
-  char* in = const_cast<char*>(source.bytes().data());
-  size_t left = source.bytes().size();
-  iconv_t converter = ::iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1)
+  const std::optional<size_t> valid = platform::convert_to_utf8(
+      source.bytes(), encoding, [&](std::string_view piece) { text.append(piece); });
+  if (!valid)
     throw Error(source.path() + ": this system cannot decode " + encoding + "; save the file as UTF-8");
-  for (bool is_full = true; is_full;) {
-    std::array<char, 1 << 14> chunk;
-    char* out = chunk.data();
-    size_t room = chunk.size();
-    is_full = ::iconv(converter, &in, &left, &out, &room) == SIZE_MAX && errno == E2BIG;
-    text.append({chunk.data(), out});
-  }
-  ::iconv_close(converter);
   return source.with_bytes(
-      text.finish(),
-      left == 0 ? "" : fmt::format("byte {} is not valid {}", source.bytes().size() - left, encoding));
+      text.finish(), valid == source.size() ? "" : fmt::format("byte {} is not valid {}", *valid, encoding));
 }
 
 Cleaned finished_with(SpillingBuffer& plain, std::string_view rest) {
@@ -131,7 +119,7 @@ Cleaned without_markdown(std::string_view text) {
 }  // namespace
 
 std::shared_ptr<const Source> cleaned(std::shared_ptr<const Source> source) {
-  if (const char* encoding = wide_encoding(source->bytes())) source = as_utf8(*source, encoding);
+  if (const char* encoding = wide_encoding(source->head(4))) source = as_utf8(*source, encoding);
   if (!source->is_text()) return source;
   for (auto* step : {without_byte_order_mark, with_plain_newlines, without_zeros, without_colours,
                      without_markdown, without_prefixes}) {

@@ -1,13 +1,11 @@
 #include "codec/companions.h"
 
-#include <sys/stat.h>
-
-#include <cerrno>
 #include <filesystem>
 #include <map>
 #include <mutex>
 
 #include "base/hash.h"
+#include "platform/file.h"
 
 namespace irscope {
 namespace {
@@ -26,14 +24,14 @@ Companions& companions() {
 }  // namespace
 
 uint64_t stamp_of_file(const std::string& path) {
-  struct stat status = {};
-  const bool exists = ::stat(path.c_str(), &status) == 0;
-  if (!exists && errno == ENOTDIR)
+  std::error_code error;
+  const auto written = std::filesystem::last_write_time(path, error);
+  if (error == std::errc::not_a_directory)
     return stamp_of_file(path.substr(0, path.rfind('/')));  // It is in an archive.
-  if (!exists || !S_ISREG(status.st_mode)) return 0;
-  std::error_code ignored;
-  return mix(mix(hash_bytes(path), status.st_size),
-             mix(status.st_ino, std::filesystem::last_write_time(path, ignored).time_since_epoch().count()));
+  const std::optional<platform::FileStatus> status = platform::status_of(path);
+  if (!status || status->kind != platform::FileStatus::Kind::Regular) return 0;
+  return mix(mix(hash_bytes(path), status->size),
+             mix(status->inode, static_cast<uint64_t>(written.time_since_epoch().count())));
 }
 
 void note_companion(const std::string& owner, const std::string& path) {

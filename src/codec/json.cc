@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <simdjson.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "platform/heap.h"
 
 namespace irscope::json {
 
@@ -276,9 +276,7 @@ class TreeBuilder {
     if (count > slab_.size()) {
       const size_t bytes = std::max(count * sizeof(Value), std::min(8 * size_, kHugePage));
       void* slab = document_.storage_->arena.allocate(bytes, bytes < kHugePage ? alignof(Value) : kHugePage);
-#ifdef MADV_HUGEPAGE
-      if (bytes >= kHugePage) madvise(slab, bytes, MADV_HUGEPAGE);
-#endif
+      if (bytes >= kHugePage) platform::prefer_huge_pages(slab, bytes);
       slab_ = {static_cast<Value*>(slab), bytes / sizeof(Value)};
     }
     return std::exchange(slab_, slab_.subspan(count)).first(count);

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/real_from_chars.h"
 #include "base/text.h"
 
 namespace irscope::proto {
@@ -176,7 +177,7 @@ Real TextReader::real() {
   const char* digits = text.data();
   const char* end = digits + text.size();
   Real value = 0;
-  const auto [stop, error] = std::from_chars(digits, end, value);
+  const auto [stop, error] = real_from_chars(digits, end, value);
   const bool is_whole = stop == end || (stop + 1 == end && (*stop | 0x20) == 'f');
   if (error == std::errc::invalid_argument || !is_whole) {
     const std::optional<uint64_t> size = parse_magnitude(text);

@@ -14,17 +14,19 @@
 namespace irscope::proto {
 namespace {
 
-static_assert(sizeof(size_t) == 8 && std::endian::native == std::endian::little);
+static_assert(std::endian::native == std::endian::little);
 
 /// Stands for the end of the outermost message, which has no length. Adding a checked length to a smaller
 /// offset cannot overflow.
-constexpr size_t kOpenEnd = size_t{1} << 62;
+constexpr uint64_t kOpenEnd = uint64_t{1} << 62;
+/// A tag and a number or a length.
+constexpr size_t kLongestFieldHead = 20;
 
 }  // namespace
 
 void WireReader::fail_cut() const {
   const size_t size = document_.size();
-  const size_t wanted = ends_.empty() ? at_ : ends_[0];
+  const uint64_t wanted = ends_.empty() ? at_ : ends_[0];
   std::string cause = "the file is cut short";
   if (wanted > size) cause += fmt::format(", by at least {}", counted(wanted - size, "byte"));
   throw ParseError(std::min(field_start_, size), cause);
@@ -34,12 +36,12 @@ void WireReader::fail_tag(uint64_t tag) const {
   throw ParseError(field_start_, fmt::format("corrupt protobuf: {:#x} is not the tag of a field", tag));
 }
 
-inline uint64_t WireReader::varint(size_t& at, size_t end) const {
+inline uint64_t WireReader::varint(uint64_t& at, uint64_t end) const {
   const bool is_one_byte = at < end && at < document_.size() && static_cast<uint8_t>(document_[at]) < 0x80;
   return is_one_byte ? static_cast<uint8_t>(document_[at++]) : long_varint(at, end);
 }
 
-uint64_t WireReader::long_varint(size_t& at, size_t end) const {
+uint64_t WireReader::long_varint(uint64_t& at, uint64_t end) const {
   uint64_t value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
     if (at >= end)
@@ -53,8 +55,9 @@ uint64_t WireReader::long_varint(size_t& at, size_t end) const {
 }
 
 void WireReader::read_field() {
-  const size_t end = ends_.empty() ? kOpenEnd : ends_.back();
+  const uint64_t end = ends_.empty() ? kOpenEnd : ends_.back();
   field_start_ = at_;
+  platform::page_in(document_.substr(std::min(field_start_, document_.size()), kLongestFieldHead));
   const uint64_t tag = varint(at_, end);
   if (tag < 8 || tag > UINT32_MAX || (tag & 7) > 5) fail_tag(tag);
   number_ = static_cast<int>(tag >> 3);
@@ -141,7 +144,7 @@ std::string_view WireReader::string() const {
 
 std::string_view WireReader::raw() const {
   skip();
-  return peek();
+  return platform::page_in(peek());
 }
 
 void WireReader::integers(std::vector<int64_t>& out) const {
@@ -149,8 +152,8 @@ void WireReader::integers(std::vector<int64_t>& out) const {
     out.push_back(integer());
     return;
   }
-  skip();
-  for (size_t at = value_start_; at < at_;) out.push_back(static_cast<int64_t>(varint(at, at_)));
+  raw();
+  for (uint64_t at = value_start_; at < at_;) out.push_back(static_cast<int64_t>(varint(at, at_)));
 }
 
 template <class T>

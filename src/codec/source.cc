@@ -1,14 +1,8 @@
 #include "codec/source.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <filesystem>
 #include <system_error>
 
@@ -22,51 +16,31 @@ namespace {
 
 constexpr size_t kLineIndexBlock = 4096;
 
-[[noreturn]] void fail_to_read(const std::string& path, int code) {
-  throw Error(fmt::format("{}: cannot read it: {}", path, std::generic_category().message(code)));
-}
-
-struct OpenFile {
-  explicit OpenFile(const std::string& path) : descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor < 0) fail_to_read(path, errno);
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() { ::close(descriptor); }
-
-  int descriptor;
-};
-
-std::string read_to_end(int descriptor, const std::string& path) {
-  std::string bytes;
-  std::array<char, 65536> buffer{};
-  while (const ssize_t count = ::read(descriptor, buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) fail_to_read(path, errno);
-    if (count > 0) bytes.append(buffer.data(), count);
-  }
-  return bytes;
-}
-
 }  // namespace
 
 std::shared_ptr<const Source> Source::open(const std::string& path) {
-  if (path == "-") return from_bytes("standard input", read_to_end(STDIN_FILENO, "standard input"));
-  return of_descriptor(OpenFile(path).descriptor, path);
+  const std::string name = path == "-" ? "standard input" : path;
+  try {
+    if (path == "-") return from_bytes(name, platform::File::standard_input().read_to_end());
+    return of_file(platform::File::open_to_read(path), path);
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::file_too_large) throw Error(name + ": " + kOutOfMemory);
+    throw Error(fmt::format("{}: cannot read it: {}", name, error.code().message()));
+  }
 }
 
-std::shared_ptr<const Source> Source::of_descriptor(int descriptor, const std::string& path) {
-  struct stat status = {};
-  if (::fstat(descriptor, &status) != 0) fail_to_read(path, errno);
-  void* memory = MAP_FAILED;
-  if (S_ISREG(status.st_mode) && status.st_size > 0) {
-    memory = ::mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  }
-  if (memory == MAP_FAILED) return from_bytes(path, read_to_end(descriptor, path));  // A pipe, say.
+std::shared_ptr<const Source> Source::of_file(const platform::File& file, const std::string& path) {
+  const platform::FileStatus status = file.status();
+  const bool can_be_mapped = status.kind == platform::FileStatus::Kind::Regular && status.size > 0;
+  std::unique_ptr<platform::Mapping> mapping =
+      can_be_mapped ? platform::Mapping::of(file, status.size) : nullptr;
+  if (!mapping) return from_bytes(path, file.read_to_end());  // A pipe, say.
   std::shared_ptr<Source> source(new Source);
   source->path_ = path;
-  source->bytes_ = {static_cast<const char*>(memory), static_cast<size_t>(status.st_size)};
-  source->mapped_ = source->is_on_disk_ = true;
-  note_mapping(source->bytes_, path, status);
+  source->bytes_ = mapping->bytes();
+  source->is_on_disk_ = true;
+  note_mapping(*mapping, path, status.inode);
+  source->mapping_ = std::move(mapping);
   return source;
 }
 
@@ -76,7 +50,7 @@ std::shared_ptr<const Source> Source::in_archive(const std::shared_ptr<const Arc
   if (found == archive->members.end()) return nullptr;
   std::shared_ptr<Source> source(new Source);
   source->path_ = archive->path + "/" + found->first;
-  source->bytes_ = archive->bytes->bytes().substr(found->second.offset, found->second.size);
+  source->bytes_ = archive->bytes->lazy_bytes().substr(found->second.offset, found->second.size);
   source->damage_ = found->second.damage;
   source->archive_ = archive;
   return source;
@@ -90,7 +64,7 @@ std::shared_ptr<const Source> Source::with_bytes(std::shared_ptr<const Source> b
                                                  const std::string& damage) const {
   std::shared_ptr<Source> source(new Source);
   source->path_ = path_;
-  source->bytes_ = bytes->bytes();
+  source->bytes_ = bytes->lazy_bytes();
   source->kept_ = std::move(bytes);
   source->damage_ = damage_.empty() ? damage : damage_;
   source->archive_ = archive_;
@@ -107,9 +81,7 @@ std::shared_ptr<const Source> Source::from_bytes(std::string path, std::string b
 }
 
 Source::~Source() {
-  if (!mapped_) return;
-  forget_mapping(bytes_);
-  ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  if (mapping_) forget_mapping(*mapping_);
 }
 
 std::string Source::folder() const {
@@ -128,9 +100,8 @@ std::shared_ptr<const Source> Source::sibling(std::string_view name, size_t leve
   if (archive_) return in_archive(archive_, path);
   if (is_on_disk_) note_companion(path_, path);
   std::error_code ignored;
-  return is_on_disk_ && std::filesystem::is_regular_file(path, ignored)
-             ? of_descriptor(OpenFile(path).descriptor, path)
-             : nullptr;
+  return is_on_disk_ && std::filesystem::is_regular_file(path, ignored) ? open(path == "-" ? "./-" : path)
+                                                                        : nullptr;
 }
 
 std::vector<std::string> Source::sibling_names() const {
@@ -154,16 +125,16 @@ std::vector<std::string> Source::sibling_names() const {
 }
 
 bool Source::is_text() const {
-  const std::string_view head = bytes_.substr(0, 1024);
+  const std::string_view start = head(1024);
   const bool has_few_zeros =
-      std::ranges::count(head, '\0') * 100 <= std::ssize(head);  // A log can have a stray one.
+      std::ranges::count(start, '\0') * 100 <= std::ssize(start);  // A log can have a stray one.
   return has_few_zeros &&
-         std::ranges::none_of(head, [](unsigned char c) { return (c > 0 && c < 7) || (c > 13 && c < 27); });
+         std::ranges::none_of(start, [](unsigned char c) { return (c > 0 && c < 7) || (c > 13 && c < 27); });
 }
 
 std::string Source::location(size_t offset) const {
-  offset = std::min(offset, bytes_.size());
   if (!is_text()) return fmt::format("{}: byte {}", path_, offset);
+  offset = std::min(offset, bytes().size());
   std::call_once(indexed_, [&] {
     size_t lines = 0;
     for (size_t at = 0; at <= bytes_.size(); at += kLineIndexBlock) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "platform/mapping.h"
+
 namespace irscope {
 
 /// The bytes of one input, with the mapping from an offset to a location that a person can find. A file is
@@ -29,8 +31,8 @@ class Source {
 
   /// "-" is standard input. Throws Error if the file cannot be read.
   static std::shared_ptr<const Source> open(const std::string& path);
-  /// Like `open`, for a file that is already open. It does not close the descriptor.
-  static std::shared_ptr<const Source> of_descriptor(int descriptor, const std::string& path);
+  /// Like `open`, for a file that is already open. Throws std::system_error.
+  static std::shared_ptr<const Source> of_file(const platform::File& file, const std::string& path);
   /// Bytes held in memory, with no files beside them.
   static std::shared_ptr<const Source> from_bytes(std::string path, std::string bytes);
   /// Null if there is no such member.
@@ -48,7 +50,12 @@ class Source {
                                            const std::string& damage) const;
 
   const std::string& path() const { return path_; }
-  std::string_view bytes() const { return bytes_; }
+  std::string_view bytes() const { return platform::page_in(bytes_); }
+  /// These spare a browser from reading a whole file. Only the parts of `lazy_bytes` that have been given to
+  /// `platform::page_in` may be touched.
+  size_t size() const { return bytes_.size(); }
+  std::string_view head(size_t size) const { return platform::page_in(bytes_.substr(0, size)); }
+  std::string_view lazy_bytes() const { return bytes_; }
   /// Why the bytes may end early; empty if nothing says that they do.
   const std::string& damage() const { return damage_; }
   /// False if the start of the file has control bytes that no text has.
@@ -77,7 +84,7 @@ class Source {
   std::string_view bytes_;
   std::string damage_;
   std::shared_ptr<const Archive> archive_;
-  bool mapped_ = false;
+  std::unique_ptr<platform::Mapping> mapping_;
   bool is_on_disk_ = false;
   mutable std::once_flag indexed_;
   // The number of newlines before each block of kLineIndexBlock bytes.

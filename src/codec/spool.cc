@@ -1,10 +1,7 @@
 #include "codec/spool.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <filesystem>
 #include <system_error>
 
 #include "base/error.h"
@@ -12,31 +9,28 @@
 namespace irscope {
 namespace {
 
-[[noreturn]] void fail_to_spool() {
+template <class Work>
+auto spooling(Work work) try {
+  return work();
+} catch (const std::system_error& error) {
+  if (error.code() == std::errc::file_too_large && sizeof(size_t) < sizeof(uint64_t))
+    throw Error(kOutOfMemory);
   throw Error(fmt::format("cannot unpack into the temporary folder: {}; set TMPDIR to one with room",
-                          std::generic_category().message(errno)));
+                          error.code().message()));
 }
 
 }  // namespace
 
-Spool::Spool() {
-  std::error_code ignored;
-  std::string path = std::filesystem::temp_directory_path(ignored) / "irscope-XXXXXX";
-  descriptor_ = ::mkstemp(path.data());
-  if (descriptor_ < 0) fail_to_spool();
-  ::unlink(path.c_str());
+Spool::Spool() : file_(spooling(platform::File::temporary)) {}
+
+std::shared_ptr<const Source> Spool::mapped() const {
+  return spooling([&] { return Source::of_file(file_, ""); });
 }
 
-Spool::~Spool() { ::close(descriptor_); }
-
 void Spool::append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_to_spool();
-    size_ += count;
-    bytes.remove_prefix(count);
-  }
+  if (bytes.size() > SIZE_MAX - size_) throw Error(kOutOfMemory);
+  spooling([&] { file_.write(bytes); });
+  size_ += bytes.size();
 }
 
 void SpillingBuffer::append(std::string_view bytes) {

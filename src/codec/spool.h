@@ -12,16 +12,13 @@ namespace irscope {
 class Spool {
  public:
   Spool();
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  ~Spool();
 
   size_t size() const { return size_; }
-  std::shared_ptr<const Source> mapped() const { return Source::of_descriptor(descriptor_, ""); }
+  std::shared_ptr<const Source> mapped() const;
   void append(std::string_view bytes);
 
  private:
-  int descriptor_ = -1;
+  platform::File file_;
   size_t size_ = 0;
 };
 

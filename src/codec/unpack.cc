@@ -6,41 +6,18 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 
 #include "base/error.h"
-#include "base/library.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "codec/spool.h"
+#include "platform/text.h"
 
 namespace irscope {
 namespace {
 
-// These pointers hide libarchive's functions of the same names.
-// clang-format off
-#define IRSCOPE_ARCHIVE_FUNCTIONS(F) \
-  F(archive_entry_filetype) F(archive_entry_hardlink) F(archive_entry_pathname) F(archive_entry_size) \
-  F(archive_error_string) \
-  F(archive_read_data) F(archive_read_free) F(archive_read_new) F(archive_read_next_header) F(archive_read_open_memory) \
-  F(archive_read_support_filter_bzip2) F(archive_read_support_filter_gzip) F(archive_read_support_filter_xz) \
-  F(archive_read_support_filter_zstd) F(archive_read_support_format_7zip) F(archive_read_support_format_raw) \
-  F(archive_read_support_format_tar) F(archive_read_support_format_zip) F(archive_read_support_format_zip_streamable)
-// clang-format on
-#define IRSCOPE_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
-IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_DECLARE)
-#undef IRSCOPE_DECLARE
-
-void load_libarchive() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    const Library library("archive", 13,
-                          "compressed files need libarchive; install libarchive13, or unpack it first");
-#define IRSCOPE_LOAD(name) library.find(#name, name);
-    IRSCOPE_ARCHIVE_FUNCTIONS(IRSCOPE_LOAD)
-#undef IRSCOPE_LOAD
-  });
-}
+/// Enough of a file to tell an archive or a compressed file by.
+constexpr size_t kMagicSize = 1024;
 
 bool has_tar_header(std::string_view bytes) {
   using namespace std::string_view_literals;
@@ -59,8 +36,6 @@ class Unpacker {
 
   /// `name` is for the Error that is thrown past kMaxUnpacked.
   Unpacker(std::string_view bytes, Contents contents, std::string name) : name_(std::move(name)) {
-    load_libarchive();
-    handle_ = archive_read_new();
     for (auto* support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                           archive_read_support_filter_xz, archive_read_support_filter_zstd})
       support(handle_);
@@ -74,11 +49,7 @@ class Unpacker {
   }
   Unpacker(const Unpacker&) = delete;
   Unpacker& operator=(const Unpacker&) = delete;
-  ~Unpacker() {
-    archive_read_free(handle_);
-    ::uselocale(old_locale_);
-    if (utf8_ != nullptr) ::freelocale(utf8_);
-  }
+  ~Unpacker() { archive_read_free(handle_); }
 
   /// Moves to the next member. Returns null at the end, or after damage.
   archive_entry* next() {
@@ -109,16 +80,15 @@ class Unpacker {
     return status >= 0;
   }
 
-  void need_room(size_t bytes) const {
+  void need_room(uint64_t bytes) const {
     if (bytes > room_) throw Error(fmt::format("{} unpacks to {}", name_, kMaxUnpacked.excess("byte")));
   }
 
   std::string name_;
-  size_t room_ = kMaxUnpacked.value();
+  uint64_t room_ = kMaxUnpacked.value();
   // libarchive converts names to the thread's locale, and drops those that the locale cannot spell.
-  locale_t utf8_ = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  locale_t old_locale_ = ::uselocale(utf8_);
-  archive* handle_ = nullptr;
+  platform::Utf8Locale locale_;
+  archive* handle_ = archive_read_new();
   std::string damage_;
   std::string buffer_ = std::string(size_t{1} << 16, '\0');
 };
@@ -152,10 +122,10 @@ bool is_compressed(std::string_view bytes) {
 }
 
 bool is_archive(const Source& source) {
-  const std::string_view bytes = source.bytes();
+  const std::string_view bytes = source.head(kMagicSize);
   if (!is_compressed(bytes))
     return bytes.starts_with("PK\x03\x04") || bytes.starts_with("7z\xBC\xAF") || has_tar_header(bytes);
-  Unpacker unpacker(bytes, Unpacker::Contents::OneFile, source.path() + ": it");
+  Unpacker unpacker(source.bytes(), Unpacker::Contents::OneFile, source.path() + ": it");
   return unpacker.next() != nullptr && has_tar_header(unpacker.read());
 }
 
@@ -185,7 +155,7 @@ std::shared_ptr<const Source::Archive> unpack_archive(const Source& source) {
 }
 
 std::shared_ptr<const Source> decompressed(std::shared_ptr<const Source> source) {
-  if (!is_compressed(source->bytes())) return source;
+  if (!is_compressed(source->head(kMagicSize))) return source;
   Unpacker unpacker(source->bytes(), Unpacker::Contents::OneFile, source->path() + ": it");
   SpillingBuffer all(size_t{64} << 20);
   if (unpacker.next() != nullptr) {

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "codec/lazy_bytes.h"
 #include "ir/elements.h"
 
 namespace irscope::diff {
@@ -76,7 +77,7 @@ std::optional<ir::Payload> try_to_load(const ir::Tensor& tensor, const ir::Modul
 bool holds_elements(const ir::Tensor& loaded, const ir::Module& module, ir::Attrs elements) {
   const std::optional<ir::Payload> payload = try_to_load(loaded, module);
   const ir::Coding* coding = loaded.type != nullptr ? ir::Coding::of(loaded.type->dtype) : nullptr;
-  const auto count = static_cast<size_t>(ir::element_count(loaded.type).value_or(0));
+  const auto count = static_cast<uint64_t>(ir::element_count(loaded.type).value_or(0));
   if (!payload || coding == nullptr || !coding->fills(payload->bytes.size(), count)) return false;
   if (elements.size() != 1 && elements.size() != count) return false;
   const bool is_narrow = is_narrow_float(loaded);
@@ -120,7 +121,7 @@ uint64_t hash_of(const Attr& attr) {
 uint64_t contents_hash(const ir::Tensor* tensor) {
   if (tensor == nullptr) return 0;
   if (!has_contents(tensor)) return tensor->digest.empty() ? 0 : tensor->digest.hash() | 1;
-  if (tensor->elements.empty()) return hash_bytes(tensor->bytes) | 1;
+  if (tensor->elements.empty()) return hash_lazy_bytes(tensor->bytes) | 1;
   const uint64_t first = hash_of(tensor->elements[0]);
   uint64_t all = 0;
   bool is_splat = true;
@@ -179,8 +180,9 @@ bool Equality::same_items(const Attr& before, const Attr& after) const {
 
 std::optional<bool> Equality::same_contents(const ir::Tensor* before, const ir::Tensor* after) const {
   if (!has_contents(before) || !has_contents(after)) {
-    const bool has_digests =
-        before != nullptr && after != nullptr && !before->digest.empty() && !after->digest.empty();
+    // Digests of different lengths come from different hash functions.
+    const bool has_digests = before != nullptr && after != nullptr && !before->digest.empty() &&
+                             before->digest.view().size() == after->digest.view().size();
     return has_digests ? std::optional(before->digest == after->digest) : std::nullopt;
   }
   const ir::Attrs a = before->elements;
@@ -195,7 +197,7 @@ std::optional<bool> Equality::same_contents(const ir::Tensor* before, const ir::
   }
   if (!a.empty()) return holds_elements(*after, after_, a);
   if (!b.empty()) return holds_elements(*before, before_, b);
-  if (before->bytes == after->bytes) return true;
+  if (are_equal_lazy_bytes(before->bytes, after->bytes)) return true;
   const std::optional<ir::Payload> old_payload = try_to_load(*before, before_);
   const std::optional<ir::Payload> new_payload = try_to_load(*after, after_);
   return old_payload && new_payload && old_payload->bytes == new_payload->bytes &&

@@ -40,8 +40,8 @@ Node node_of_leaf(const ir::Module& module, const ir::Value& value) {
   const bool is_stored = holds_data(value);
   const LeafType unstored_type = value.role == ir::ValueRole::Input ? InputLeaf : OtherLeaf;
   const uint64_t type = is_stored ? StoredLeaf : unstored_type;
-  const bool is_in_absent_file =
-      value.data != nullptr && !value.data->location.empty() && value.data->bytes.empty();
+  const bool is_in_absent_file = value.data != nullptr && !value.data->location.empty() &&
+                                 value.data->bytes.empty() && value.data->storage == 0;
   return {Node::Kind::Leaf,
           nullptr,
           &value,

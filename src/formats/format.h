@@ -96,6 +96,9 @@ struct Format {
   /// Lists all the text that `read` looks at, so that two pieces with equal sections are the same graph. It
   /// is null, or returns no sections, if the graph may depend on more, such as a file beside it.
   std::vector<Section> (*sections_of)(const Source& source, const Piece& piece) = nullptr;
+
+  /// Whether `detect` and `read` use `Source::lazy_bytes`, and so leave the weights unread in a browser.
+  bool reads_lazily = false;
 };
 
 /// The `sections_of` for a format whose graph depends on the whole piece and on nothing else.

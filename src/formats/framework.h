@@ -33,7 +33,8 @@ struct UnsupportedText {
 
 /// Every member is optional.
 struct Framework {
-  std::vector<Format> graphs;  ///< In the order in which they are tried.
+  std::vector<Format> graphs;                ///< In the order in which they are tried.
+  std::vector<const ir::Dialect*> dialects;  ///< Those of the graphs.
   std::vector<Prioritized<const ProfileFormat*>> profiles;
   /// The priorities also order the tensors of different formats within one folder.
   std::vector<Prioritized<const TensorFormat*>> tensors;
@@ -60,6 +61,7 @@ struct Framework {
 
 /// The list is in registry.cc.
 std::span<const Framework> all_frameworks();
+std::span<const ir::Dialect* const> all_dialects();
 
 /// Merges one list of every framework with the entries that belong to none, in order of falling priority.
 /// Among equal priorities, `common` comes first and the frameworks follow in the registry's order.

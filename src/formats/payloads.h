@@ -8,7 +8,7 @@
 namespace irscope::formats {
 
 inline ir::Payload load_plain(const ir::Tensor& tensor, const Source& /*source*/) {
-  return {nullptr, tensor.bytes};
+  return {nullptr, platform::page_in(tensor.bytes)};
 }
 
 /// Decodes contents that are a quoted string in protobuf's text format.

@@ -66,7 +66,7 @@ void ProfileBuilder::add_time(uint32_t row, double us, int64_t calls) {
 }
 
 void ProfileBuilder::add_execution(Execution execution) {
-  if (executions_ != nullptr && std::isfinite(execution.start_us))
+  if (executions_ != nullptr && std::isfinite(execution.start_us.value()))
     executions_->push_back(std::move(execution));
 }
 

@@ -9,6 +9,7 @@
 
 #include "codec/csv.h"
 #include "codec/source.h"
+#include "formats/precise_time.h"
 #include "ir/profile.h"
 
 namespace irscope::formats {
@@ -30,7 +31,7 @@ void set_tensors(ir::Timing& timing, std::span<const TimedTensor> inputs,
 struct Execution {
   uint32_t row = 0;
   std::string lane;  ///< The device, stream or thread.
-  long double start_us = 0;
+  PreciseTime start_us;
   double us = 0;
 };
 

@@ -118,6 +118,21 @@ ir::Profile read_profile(const std::string& path) {
   throw Error(fmt::format("{}; no time could be read, so save the profile again", profile.warnings.front()));
 }
 
+std::vector<std::string> files_of_profile(const std::string& path) {
+  read_profile(path);
+  std::error_code ignored;
+  std::vector<std::string> files;
+  for (const std::string& file :
+       std::filesystem::is_directory(path, ignored) ? profile_candidates(path) : std::vector{path}) {
+    if (!is_profile(*prepared(Source::open(file)))) continue;
+    files.push_back(file);
+    std::ranges::copy(companions_of(file), std::back_inserter(files));
+  }
+  std::ranges::sort(files);
+  files.erase(std::ranges::unique(files).begin(), files.end());
+  return files;
+}
+
 std::vector<std::string> write_merged_trace(const std::vector<std::string>& paths, Output& out) {
   std::vector<trace::MergeInput> inputs;
   inputs.reserve(paths.size());

@@ -14,6 +14,9 @@ namespace irscope::formats {
 /// The source must have been through `prepared`. Never throws.
 bool is_profile(const Source& source);
 
+/// Lists the files that `read_profile` needs for that file or folder. Throws Error.
+std::vector<std::string> files_of_profile(const std::string& path);
+
 /// Reads a file, or the one profile in a folder. Damage gives what came before it, with a warning. Throws
 /// Error if there is no profile or no time in it.
 ir::Profile read_profile(const std::string& path);

@@ -25,6 +25,24 @@ std::string format_names() {
   return join(names, ", ");
 }
 
+/// Most files can be identified from this many bytes at their start.
+constexpr size_t kStart = 1 << 18;
+
+/// Identifies a binary file that is not in memory, if that can be done without reading all of it.
+const Format* detect_lazily(const Source& source) {
+  constexpr size_t kLargestGraph = size_t{64} << 20;
+  const std::shared_ptr<const Source> start = source.with_bytes(std::string(source.head(kStart)));
+  if (describe_foreign(*start)) return &detect_format(*start);
+  bool has_traces = false;
+  for (const Format& format : all_formats()) {
+    const Confidence likeness = format.detect(format.reads_lazily ? source : *start);
+    if (likeness == Confidence::Yes) return format.reads_lazily ? &format : nullptr;
+    has_traces |= likeness == Confidence::Maybe;
+  }
+  // A large file with no trace of a graph at its start is weights, which its start is enough to refuse.
+  return has_traces || source.size() <= kLargestGraph ? nullptr : &detect_format(*start);
+}
+
 }  // namespace
 
 std::span<const Framework> all_frameworks() {
@@ -53,6 +71,16 @@ std::span<const Format> all_formats() {
   return kAll;
 }
 
+std::span<const ir::Dialect* const> all_dialects() {
+  static const std::vector<const ir::Dialect*> kAll = [] {
+    std::vector<const ir::Dialect*> all;
+    for (const Framework& framework : all_frameworks())
+      all.insert(all.end(), framework.dialects.begin(), framework.dialects.end());
+    return all;
+  }();
+  return kAll;
+}
+
 const Format& format_named(std::string_view name) {
   for (const Format& format : all_formats()) {
     if (format.name == name) return format;
@@ -61,11 +89,12 @@ const Format& format_named(std::string_view name) {
 }
 
 const Format& detect_format(const Source& source) {
+  if (!source.is_text() && !platform::is_paged_in(source.lazy_bytes())) {
+    if (const Format* format = detect_lazily(source)) return *format;
+  }
   const std::optional<std::string> foreign = describe_foreign(source);
   if (foreign) throw Error(fmt::format("{}: {}", source.path(), *foreign));
-  // Most texts can be identified from their start. Trying that first saves the earlier formats from searching
-  // the whole of a long log.
-  constexpr size_t kStart = 1 << 18;
+  // Trying the start of a text first saves the earlier formats from searching the whole of a long log.
   if (source.is_text() && source.bytes().size() > 16 * kStart) {
     const std::shared_ptr<const Source> start =
         source.with_bytes(std::string(source.bytes().substr(0, kStart)));
@@ -87,7 +116,7 @@ const Format& detect_format(const Source& source) {
 }
 
 std::vector<Piece> pieces_of(const Format& format, const Source& source) {
-  if (format.split == nullptr) return {Piece{0, source.bytes().size()}};
+  if (format.split == nullptr) return {Piece{0, source.size()}};
   std::vector<Piece> pieces = format.split(source);
   if (pieces.empty()) throw Error(fmt::format("{}: found no {} graph in it", source.path(), format.title));
   return pieces;

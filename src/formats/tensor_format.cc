@@ -27,17 +27,17 @@ void TensorListing::add_error(std::string_view location, std::string_view cause)
 
 size_t tensor_size(std::string_view dtype, std::span<const int64_t> dims, size_t offset) {
   constexpr size_t kHighestRank = 64;
-  constexpr size_t kMostBits = size_t{1} << 60;
+  constexpr uint64_t kMostBits = std::min<uint64_t>(uint64_t{1} << 57, SIZE_MAX) * 8;
   const ir::Coding* coding = ir::Coding::of(dtype);
   if (coding == nullptr && dtype != "complex64" && dtype != "complex128")
     throw ParseError(offset, fmt::format("elements of dtype '{}' cannot be compared", elide(dtype, 40)));
   if (dims.size() > kHighestRank)
     throw ParseError(offset, fmt::format("it claims {} dimensions", dims.size()));
-  size_t bits = coding != nullptr ? coding->bits : 8 * ir::dtype_bytes(dtype);
+  uint64_t bits = coding != nullptr ? coding->bits : 8 * ir::dtype_bytes(dtype);
   for (const int64_t dim : dims) {
-    if (dim < 0 || static_cast<size_t>(dim) > kMostBits / bits)
+    if (dim < 0 || static_cast<uint64_t>(dim) > kMostBits / bits)
       throw ParseError(offset, fmt::format("no tensor has the shape {}", dims_text(dims)));
-    bits *= std::max<size_t>(dim, 1);
+    bits *= std::max<uint64_t>(dim, 1);
   }
   return std::ranges::count(dims, 0) > 0 ? 0 : (bits + 7) / 8;
 }

@@ -169,13 +169,17 @@ struct Tensor {
   /// The decoded elements in row-major order, if there are at most kSmallTensor. A single element is a splat:
   /// it fills the whole tensor.
   Attrs elements;
-  std::string_view bytes;  ///< The payload in the source, as the file spells it. Readers leave it untouched.
-  Str location;            ///< The file that holds the payload, if it is external.
-  Str digest;              ///< A hash of the payload, where the dump has that instead of the payload.
-  size_t offset = 0;       ///< Where its record starts in the source, if `load` needs that.
+  /// The payload in the source, as the file spells it. Readers leave it untouched, and it may not be paged
+  /// in.
+  std::string_view bytes;
+  Str location;       ///< The file that holds the payload, if it is external.
+  Str digest;         ///< A hash of the payload, where the dump has that instead of the payload.
+  size_t offset = 0;  ///< Where its record starts in the source, if `load` needs that.
   /// Decodes the payload on demand, and throws Error or ParseError. It is null if the payload cannot be
   /// decoded.
   Payload (*load)(const Tensor& tensor, const Source& source) = nullptr;
+  /// In a saved module, it is equal for tensors that shared their bytes in the file. Otherwise it is 0.
+  uint32_t storage = 0;
 };
 
 /// Returns null if no attribute has that name.

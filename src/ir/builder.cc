@@ -26,7 +26,7 @@ Builder::Builder(std::string format, const Dialect& dialect, std::shared_ptr<con
   module_.regions_.emplace_back();
   add_block(main_region());
   if (!this->source().damage().empty())
-    add_error(this->source().bytes().size(), "unpacking stopped here: " + this->source().damage());
+    add_error(this->source().size(), "unpacking stopped here: " + this->source().damage());
 }
 
 template <class T>
@@ -73,8 +73,8 @@ std::span<Operand> Builder::add_operands(OpId op, size_t count) {
 }
 
 void Builder::reserve(size_t ops) {
-  module_.ops_.reserve(std::min(ops, max_ops_));
-  module_.values_.reserve(std::min(ops, max_ops_) * 9 / 8);
+  module_.ops_.reserve(std::min<uint64_t>(ops, max_ops_));
+  module_.values_.reserve(std::min<uint64_t>(ops, max_ops_) * 9 / 8);
 }
 
 void Builder::borrow_from(std::shared_ptr<const Module> other) {
@@ -228,18 +228,22 @@ void Builder::inline_single_calls() {
   }
 }
 
-Module Builder::finish() && {
-  if (!module_.functions_.empty()) inline_single_calls();
-  module_.uses_ = Buckets<Use>(module_.values_.size(), [&](auto add) {
-    for (const Op& op : module_.ops_) {
+void Module::index() {
+  uses_ = Buckets<Use>(values_.size(), [&](auto add) {
+    for (const Op& op : ops_) {
       for (uint32_t slot = 0; slot < op.operands.size(); ++slot) {
-        if (const ValueId value = op.operands[slot].value) add(value.index, Use{module_.id(op), slot});
+        if (const ValueId value = op.operands[slot].value) add(value.index, Use{id(op), slot});
       }
     }
   });
-  module_.flows_into_ = Buckets<Flow>(module_.values_.size(), [&](auto add) {
-    for (const Flow& flow : module_.flows_) add(flow.to.index, flow);
+  flows_into_ = Buckets<Flow>(values_.size(), [&](auto add) {
+    for (const Flow& flow : flows_) add(flow.to.index, flow);
   });
+}
+
+Module Builder::finish() && {
+  if (!module_.functions_.empty()) inline_single_calls();
+  module_.index();
   module_.dialect().add_facts(*this);
   if (dropped_warnings_ > 0) {
     module_.warnings_.push_back(

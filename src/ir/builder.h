@@ -89,9 +89,9 @@ class Builder {
   const Tensor* tensor(Tensor tensor);
 
   /// Keeps more bytes alive as long as the module, so that tensors and attributes can point into them.
-  /// Examples are a file of weights beside the model, and something unpacked.
+  /// Examples are a file of weights beside the model, and something unpacked. Returns its `lazy_bytes`.
   std::string_view keep(std::shared_ptr<const Source> more) {
-    return module_.kept_.emplace_back(std::move(more))->bytes();
+    return module_.kept_.emplace_back(std::move(more))->lazy_bytes();
   }
 
   /// Keeps another module for as long as this one, so that its strings, types and attributes can be used
@@ -118,7 +118,7 @@ class Builder {
   TypePool types_;
   FlatMap<uint64_t, const Type*> spelled_types_;
   size_t dropped_warnings_ = 0;
-  size_t max_ops_;
+  uint64_t max_ops_;
 };
 
 }  // namespace irscope::ir

@@ -76,12 +76,12 @@ void widen(std::string_view bytes, size_t first, std::span<double> out) {
 }  // namespace
 
 const Coding* Coding::of(std::string_view dtype) {
-  const auto* found = std::ranges::find(kCodings, dtype, &Coding::dtype);
-  return found != kCodings.end() ? found : nullptr;
+  const auto found = std::ranges::find(kCodings, dtype, &Coding::dtype);
+  return found != kCodings.end() ? &*found : nullptr;
 }
 
 Attr Coding::element(std::string_view bytes, size_t index) const {
-  const size_t first = index * bits;
+  const uint64_t first = uint64_t{index} * bits;
   uint64_t window = 0;
   std::memcpy(&window, bytes.data() + first / 8, std::min<size_t>(8, bytes.size() - first / 8));
   const uint64_t high = window >> (first % 8) << (64 - bits);
@@ -126,9 +126,10 @@ void Coding::decode(std::string_view bytes, size_t first, std::span<double> out)
 }
 
 std::vector<Attr> decode_small(const Type* type, std::string_view bytes) {
-  const auto count = static_cast<size_t>(element_count(type).value_or(0));
+  const auto count = static_cast<uint64_t>(element_count(type).value_or(0));
   const Coding* coding = count == 0 || count > kSmallTensor ? nullptr : Coding::of(type->dtype);
   if (coding == nullptr || !coding->fills(bytes.size(), count)) return {};
+  platform::page_in(bytes);
   std::vector<Attr> elements(count);
   for (size_t i = 0; i < count; ++i) elements[i] = coding->element(bytes, i);
   return elements;

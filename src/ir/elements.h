@@ -26,7 +26,9 @@ struct Coding {
   static const Coding* of(std::string_view dtype);
 
   /// Whether `size` bytes are what `count` elements take.
-  bool fills(size_t size, size_t count) const { return count <= size * 8 && (count * bits + 7) / 8 == size; }
+  bool fills(uint64_t size, uint64_t count) const {
+    return count <= size * 8 && (count * bits + 7) / 8 == size;
+  }
   /// Decodes one element, which must lie inside `bytes`.
   Attr element(std::string_view bytes, size_t index) const;
 

@@ -186,7 +186,10 @@ class Module {
 
  private:
   friend class Builder;
+  friend struct SavedFields;
   Module() = default;
+  /// Builds what `uses` and `flows_into` look up.
+  void index();
 
   std::string format_;
   const Dialect* dialect_ = nullptr;

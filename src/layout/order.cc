@@ -146,7 +146,7 @@ class Orderer {
         const int32_t rank = layers_.cells[packed_.cell_of[cell]].rank;
         current_.rows[rank][filled[rank]++] = cell;
         const std::span<const End> ends = packed_.ends[side][cell];
-        const size_t rotation = seed == 0 ? 0 : mix(seed, cell) >> 8;
+        const uint64_t rotation = seed == 0 ? 0 : mix(seed, cell) >> 8;
         for (size_t i = ends.size(); i-- > 0;) stack.push_back(ends[(i + rotation) % ends.size()].cell);
       }
     }

@@ -6,13 +6,8 @@
 #include <limits>
 
 #include "base/parallel.h"
-
-// Sanitizers are not yet running when the loader picks a clone.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define IRSCOPE_WIDE_IF_POSSIBLE [[gnu::target_clones("avx2", "default")]]
-#else
-#define IRSCOPE_WIDE_IF_POSSIBLE
-#endif
+#include "base/product_sum.h"
+#include "platform/simd.h"
 
 namespace irscope::measure {
 namespace {
@@ -82,11 +77,12 @@ Test<Real> test_of(const Tolerance& tolerance, double limit, bool is_exact) {
           narrow(tolerance.rtol.value_or(0)), 0, 1};
 }
 
+/// The sums of the squares of each side and of their difference, and the sum of their products.
 struct Sums {
-  long double expected = 0;  // A sum of squares. The wide exponent holds the square of any double.
-  long double actual = 0;
-  long double product = 0;
-  long double difference = 0;
+  ProductSum expected;
+  ProductSum actual;
+  ProductSum product;
+  ProductSum difference;
 };
 
 struct Block {
@@ -176,19 +172,21 @@ class Scan {
       found_.nans[side] += more.nans[side];
       found_.infinities[side] += more.infinities[side];
     }
-    sums_ = {sums_.expected + later.sums_.expected, sums_.actual + later.sums_.actual,
-             sums_.product + later.sums_.product, sums_.difference + later.sums_.difference};
+    sums_.expected.add(later.sums_.expected);
+    sums_.actual.add(later.sums_.actual);
+    sums_.product.add(later.sums_.product);
+    sums_.difference.add(later.sums_.difference);
     has_non_finite_failure_ |= later.has_non_finite_failure_;
   }
 
   Difference finish(size_t count) {
-    if (sums_.expected > 0 && sums_.actual > 0 && !has_non_finite_failure_)
-      found_.cosine =
-          std::clamp(static_cast<double>(sums_.product / std::sqrt(sums_.expected) / std::sqrt(sums_.actual)),
-                     -1.0, 1.0);
-    const long double scale = sums_.expected > 0 ? sums_.expected : 1;
-    found_.error =
-        has_non_finite_failure_ ? INFINITY : static_cast<double>(std::sqrt(sums_.difference / scale));
+    const Scaled expected = sums_.expected.root();
+    const Scaled actual = sums_.actual.root();
+    const Scaled product = sums_.product.root();
+    if (expected.mantissa > 0 && actual.mantissa > 0 && !has_non_finite_failure_)
+      found_.cosine = std::clamp(std::abs(product / expected) * (product / actual), -1.0, 1.0);
+    found_.error = sums_.difference.root() / (expected.mantissa > 0 ? expected : Scaled{1});
+    if (has_non_finite_failure_) found_.error = INFINITY;
     found_.is_over_limit = is_over_limit(count);
     if (is_default_test_ && narrow_ != nullptr && found_.is_rounding_within(found_.limit))
       found_.pass_elements();
@@ -198,12 +196,12 @@ class Scan {
  private:
   bool is_over_limit(size_t count) const {
     if (has_non_finite_failure_) return true;
-    if (sums_.expected == 0)
-      return std::sqrt(sums_.difference / std::max<size_t>(count, 1)) > found_.limit * kNoiseNearZero;
+    const Scaled expected = sums_.expected.root();
+    const double root_of_count = std::sqrt(std::max<size_t>(count, 1));
+    if (expected.mantissa == 0) return found_.error / root_of_count > found_.limit * kNoiseNearZero;
     const double underflow = narrow_ != nullptr ? underflow_error(*narrow_) : 0;
-    const long double allowed = found_.limit * std::sqrt(sums_.expected) + std::sqrt(count) * underflow;
-    return found_.error > found_.limit &&
-           (found_.error >= kMostUnderflow || std::sqrt(sums_.difference) > allowed);
+    const double allowed = found_.limit + Scaled{root_of_count * underflow} / expected;
+    return found_.error > found_.limit && (found_.error >= kMostUnderflow || found_.error > allowed);
   }
 
   bool add_quickly(size_t begin) {
@@ -221,8 +219,10 @@ class Scan {
     found_.largest = std::max<double>(found_.largest, block.largest);
     found_.max_abs = std::max<double>(found_.max_abs, block.max_abs);
     found_.max_rel = std::max<double>(found_.max_rel, block.max_rel);
-    sums_ = {sums_.expected + block.sums[0], sums_.actual + block.sums[1], sums_.product + block.sums[2],
-             sums_.difference + block.sums[3]};
+    sums_.expected.add(block.sums[0], 1);
+    sums_.actual.add(block.sums[1], 1);
+    sums_.product.add(block.sums[2], 1);
+    sums_.difference.add(block.sums[3], 1);
     return true;
   }
 
@@ -263,9 +263,10 @@ class Scan {
       found_.max_rel = std::max(found_.max_rel, distance / std::max(std::abs(a), std::abs(b)));
     if (!is_exact_ && is_mask_on_both_sides(a, b)) return;
     found_.largest = std::max({found_.largest, std::abs(a), std::abs(b)});
-    const long double wide = a;
-    sums_ = {sums_.expected + wide * a, sums_.actual + static_cast<long double>(b) * b,
-             sums_.product + wide * b, sums_.difference + static_cast<long double>(distance) * distance};
+    sums_.expected.add(a, a);
+    sums_.actual.add(b, b);
+    sums_.product.add(a, b);
+    sums_.difference.add(distance, distance);
   }
 
   /// Both elements round to the double `rounded`. Only a 64-bit integer can differ from that.

@@ -45,7 +45,7 @@ struct Compilation : Handle {
   }
 
   /// The server's threads read files outside any call, and those that compare stages outlast the server.
-  mutable std::optional<TruncationGuard> serving_guard;
+  mutable std::optional<platform::TruncationGuard> serving_guard;
   std::shared_ptr<workspace::Watcher> watcher;
   std::shared_ptr<const workspace::Watched> watched;
   std::string host;
@@ -101,7 +101,7 @@ template <class Work>
 void reply_to(Reply& reply, Work work) {
   auto storage = std::make_unique<Storage>();
   try {
-    const TruncationGuard guard;
+    const platform::TruncationGuard guard;
     work(*storage);
   } catch (const std::bad_alloc&) {
     storage->error = "out of memory";

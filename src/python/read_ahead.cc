@@ -28,7 +28,7 @@ void ReadAhead::note_use(size_t stage) {
     started_ = next;
     // The workspace keeps an error, and throws it again when the stage is asked for.
     tasks.push_back(std::async(std::launch::async, [workspace = workspace_, index = line_[next]]() mutable {
-      const TruncationGuard guard;
+      const platform::TruncationGuard guard;
       std::exchange(workspace, nullptr)->costs(index);
     }));
   }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "formats/profiles.h"
 #include "questions/question.h"
+#include "questions/report.h"
 #include "tensorboard/events.h"
 #include "workspace/costs.h"
 
@@ -23,21 +24,33 @@ class ExportAnswer : public Answer {
       StageOptions::declare(options, settings, SIZE_MAX);
       options.push_back({.flags = "--to",
                          .target = &tool,
-                         .help = "The tool",
-                         .choices = {"tensorboard", "perfetto"},
+                         .help = "The tool, or html for a page that holds the viewer and every stage",
+                         .choices = {"tensorboard", "perfetto", "html"},
                          .is_required = true});
       options.push_back({.flags = "-o,--output",
                          .target = &output,
-                         .help = "TensorBoard's folder, or Perfetto's .json file",
+                         .help = "TensorBoard's folder, Perfetto's .json file, or the page",
                          .file = Option::File::Written,
                          .is_required = true});
+      options.push_back(
+          {"--weights", &with_weights, "Put the weights into the page too (default: only their hashes)"});
+      add_diff_rules(options, settings);
       add_shapes(options, settings);
+      add_overlays(options, settings);
     }
     std::string tool;
     std::string output;
+    bool with_weights = false;
   };
 
   ExportAnswer(const Given& given, Context& context) : file_(given.output) {
+    if (given.tool == "html") {
+      save_report(given.source, given.stage, given.with_weights, context);
+      return;
+    }
+    for (const char* name : {"weights", "profile", "compare"}) {
+      if (context.given.contains(name)) throw Error(fmt::format("--{} goes with --to html", name));
+    }
     if (given.tool == "perfetto") {
       Output out = Output::file(file_);
       const std::vector<std::string> warnings = formats::write_merged_trace(given.source.paths, out);
@@ -69,9 +82,9 @@ class ExportAnswer : public Answer {
 }  // namespace
 
 Question export_question() {
-  return question_for<ExportAnswer>({"export", "Write a graph for TensorBoard, or profiles for Perfetto",
-                                     "model.onnx --to tensorboard -o logs/", std::vector<Tab>(),
-                                     Question::Prints::Nothing});
+  return question_for<ExportAnswer>(
+      {"export", "Write a compilation as one page, a graph for TensorBoard, or profiles for Perfetto",
+       "model.onnx --to tensorboard -o logs/", std::vector<Tab>(), Question::Prints::Nothing});
 }
 
 }  // namespace irscope::questions

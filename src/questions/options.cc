@@ -1,6 +1,6 @@
 #include "questions/options.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "base/error.h"
 
@@ -54,7 +54,32 @@ struct Store {
   std::string_view text;
 };
 
+/// The reverse of Store.
+struct Spell {
+  using Values = std::vector<std::string>;
+
+  Values operator()(const bool* flag) const { return {*flag ? "true" : "false"}; }
+  Values operator()(const size_t* number) const { return {std::to_string(*number)}; }
+  Values operator()(const double* number) const { return {fmt::format("{}", *number)}; }
+  template <class Number>
+  Values operator()(const std::optional<Number>* number) const {
+    return *number ? (*this)(&**number) : Values();
+  }
+  Values operator()(const std::string* word) const { return {*word}; }
+  Values operator()(const Values* words) const { return *words; }
+  Values operator()(const std::vector<ops::Binding>* shapes) const {
+    Values values;
+    for (const auto& [name, dims] : *shapes)
+      values.push_back(dims.empty() ? name + "=scalar" : fmt::format("{}={}", name, fmt::join(dims, "x")));
+    return values;
+  }
+  Values operator()(const Input* /*input*/) const { return {}; }
+  Values operator()(const std::vector<Input>* /*inputs*/) const { return {}; }
+};
+
 }  // namespace
+
+std::vector<std::string> Option::values() const { return std::visit(Spell(), target); }
 
 std::string Option::name() const {
   if (is_operand()) return lower(flags);

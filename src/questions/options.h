@@ -53,6 +53,8 @@ struct Option {
   std::string_view type() const;
   /// The variable as text, or empty if it is off, zero or empty. Before `set`, that is the default.
   std::string text() const;
+  /// The values that `set` would need to give the variable what it holds. It gives none for a compilation.
+  std::vector<std::string> values() const;
   /// The paths that it was given.
   std::vector<std::string> paths() const;
 

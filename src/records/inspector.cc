@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "analysis/tensor_stats.h"
+#include "codec/excerpt.h"
 #include "formats/registry.h"
 #include "ir/hazards.h"
 #include "ir/summary.h"
-#include "records/excerpt.h"
 
 namespace irscope::records {
 namespace {

@@ -1,7 +1,6 @@
 #include "series/series.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -19,10 +18,7 @@ namespace {
 
 constexpr size_t kMaxListed = 12;
 
-bool exists(const std::string& path, mode_t kind = S_IFMT) {
-  struct stat status = {};
-  return ::stat(path.c_str(), &status) == 0 && (kind == S_IFMT || (status.st_mode & S_IFMT) == kind);
-}
+bool exists(const std::string& path) { return platform::status_of(path).has_value(); }
 
 const formats::Format* format_asked(const OpenOptions& options) {
   return options.format.empty() ? nullptr : &formats::format_named(options.format);
@@ -42,18 +38,17 @@ size_t main_length(const Line& line) {
   return std::ranges::count_if(line.stages, [](const Stage& stage) { return !stage.label.is_aside; });
 }
 
-size_t bytes_of(const Stage& stage) {
+uint64_t bytes_of(const Stage& stage) {
   if (stage.piece.end > 0) return stage.piece.end - stage.piece.begin;
-  if (stage.member) return stage.member->bytes().size();
-  struct stat status = {};
-  return ::stat(stage.path.c_str(), &status) == 0 ? static_cast<size_t>(status.st_size) : 0;
+  if (stage.member) return stage.member->size();
+  return platform::status_of(stage.path).value_or(platform::FileStatus()).size;
 }
 
 /// Ranks a line for being the default, which should be the model: not a helper, a forward graph before a
 /// backward one, and then the one with the most bytes in all its stages.
-std::tuple<bool, bool, size_t> weight_of(const Line& line) {
+std::tuple<bool, bool, uint64_t> weight_of(const Line& line) {
   const bool has_main_stages = main_length(line) > 0;
-  size_t bytes = 0;
+  uint64_t bytes = 0;
   for (const Stage& stage : line.stages)
     bytes += stage.label.is_aside && has_main_stages ? 0 : bytes_of(stage);
   const std::string key = line.key();
@@ -135,7 +130,7 @@ Series Series::of(const std::vector<std::shared_ptr<const Source>>& sources) {
     const auto folder = std::make_shared<Source::Archive>(Source::Archive{"dropped"});
     std::string bytes;
     for (const std::shared_ptr<const Source>& source : sources) {
-      folder->members[source->path()] = {bytes.size(), source->bytes().size()};
+      folder->members[source->path()] = {bytes.size(), source->size()};
       bytes += source->bytes();
     }
     folder->bytes = Source::from_bytes("", std::move(bytes));
@@ -154,7 +149,11 @@ std::vector<Stage> Series::stages_of(const std::shared_ptr<const Source>& file, 
 
 void Series::open_one(const std::string& path, const OpenOptions& options) {
   const formats::Format* format = format_asked(options);
-  if (exists(path, S_IFDIR)) {
+  if (options.is_saved) {
+    load_saved(Source::open(path));
+    return;
+  }
+  if (platform::status_of(path).value_or(platform::FileStatus()).kind == platform::FileStatus::Kind::Folder) {
     stages_ = choose_line(path, lines_in_tree(path, format, notes_), options.graph_id);
   } else {
     stages_ = stages_of(Source::open(path), format, options.graph_id);
@@ -196,7 +195,7 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
   }
   if (lines.size() == 1) lines_.clear();
   if (wanted.empty() || (lines.size() == 1 && lines[0].key().empty() && is_one_of_several_)) {
-    std::vector<std::tuple<bool, bool, size_t>> weights(lines.size());
+    std::vector<std::tuple<bool, bool, uint64_t>> weights(lines.size());
     if (lines.size() > 1) std::ranges::transform(lines, weights.begin(), weight_of);
     Line& model = lines[std::ranges::max_element(weights) - weights.begin()];
     if (lines.size() > 1) {

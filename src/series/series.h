@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "series/stage.h"
@@ -15,6 +16,8 @@ struct OpenOptions {
   /// If this is set, each stage is only this function and what it calls.
   std::string function;
   formats::ReadOptions read;
+  /// The path holds what `Series::save` gave. Only a report's own page sets this.
+  bool is_saved = false;
 
   bool operator==(const OpenOptions&) const = default;
 };
@@ -63,8 +66,12 @@ class Series {
   };
   TextDifference text_difference(size_t first, size_t second) const;
 
+  /// Reads every stage, and returns them all as bytes that name no folder. See ir/saved.h.
+  std::string save(bool with_weights, const std::function<void(size_t done, size_t total)>& progress) const;
+
  private:
   Series() = default;
+  void load_saved(const std::shared_ptr<const Source>& source);
   void open_one(const std::string& path, const OpenOptions& options);
   void set_asides(const std::string& path, const OpenOptions& options);
   std::vector<Stage> stages_of(const std::shared_ptr<const Source>& file, const formats::Format* format,

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "codec/lazy_bytes.h"
 #include "formats/input.h"
 #include "formats/registry.h"
 
@@ -29,7 +30,7 @@ OpenPiece open_piece(const Stage& stage) {
   const std::shared_ptr<const Source> source =
       stage.source ? stage.source : formats::prepared(file_of(stage));
   const formats::Format& format = stage.format != nullptr ? *stage.format : formats::detect_format(*source);
-  const bool is_split = stage.piece.end > 0 && stage.piece.end <= source->bytes().size();
+  const bool is_split = stage.piece.end > 0 && stage.piece.end <= source->size();
   return {source, &format, is_split ? stage.piece : formats::pieces_of(format, *source).back()};
 }
 
@@ -69,7 +70,8 @@ bool are_equal_files(const Stage& a, const Stage& b) {
     if (!a.member && !b.member &&
         std::filesystem::file_size(a.path, error) != std::filesystem::file_size(b.path, error))
       return false;
-    return file_of(a)->bytes() == file_of(b)->bytes() && !sections_in(open_piece(b)).empty();
+    return are_equal_lazy_bytes(file_of(a)->lazy_bytes(), file_of(b)->lazy_bytes()) &&
+           !sections_in(open_piece(b)).empty();
   } catch (const Error&) {
     return false;  // Reading the stage gives the message.
   }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "platform/threads.h"
 
 namespace irscope::series {
 namespace {
@@ -130,7 +131,7 @@ class Walker {
 void walk_stages(const Series& series, const Walk& walk, const std::function<void(const Visit&)>& visit) {
   const std::vector<size_t> line = series.main_line();
   const size_t count = line.size() - walk.skipped;
-  const size_t runs = std::clamp<size_t>(count / 3, 1, std::min(core_count(), kMaxRuns));
+  const size_t runs = std::clamp<size_t>(count / 3, 1, std::min(platform::core_count(), kMaxRuns));
   std::mutex counting;
   size_t done = walk.skipped;
   parallel_for(runs, [&](size_t run) {

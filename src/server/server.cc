@@ -8,19 +8,22 @@
 #include "base/text.h"
 #include "page/assets.h"
 #include "page/html.h"
+#include "platform/network.h"
+#include "routes/routes.h"
 #include "server/drops.h"
 #include "server/guard.h"
-#include "server/routes.h"
 
 namespace irscope::server {
 namespace {
 
 using httplib::Request;
 using httplib::Response;
+using routes::BadRequest;
+using routes::Parameters;
 
 /// A browser keeps six connections open for each tab, and each holds a thread.
 constexpr size_t kThreads = 48;
-constexpr size_t kLargestDrop = size_t{4} << 30;
+constexpr size_t kLargestDrop = UINT32_MAX;
 constexpr const char* kPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; base-uri "
     "'none'; form-action 'none'";
@@ -53,7 +56,7 @@ void guarded(Response& response, Work work) {
   } catch (const Error& error) {
     send_error(response, 200, error.what());
   } catch (const std::exception& error) {
-    send_error(response, 500, fmt::format("internal error: {}", error.what()));
+    send_error(response, 500, message_of(error));
   }
 }
 
@@ -92,10 +95,7 @@ class Server::Http {
     http_.set_tcp_nodelay(true);
     http_.set_keep_alive_max_count(1000);
     http_.set_payload_max_length(kLargestDrop);
-    http_.set_socket_options([](socket_t socket) {  // The default lets a second server share the port.
-      const int yes = 1;
-      ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
+    http_.set_socket_options(platform::reuse_address);  // The default lets a second server share the port.
     http_.set_default_headers({{"Content-Security-Policy",
                                 std::string(kPolicy) + (can_be_framed ? "" : "; frame-ancestors 'none'")},
                                {"X-Content-Type-Options", "nosniff"},
@@ -157,7 +157,7 @@ class Server::Http {
     if (!watcher) throw Error("that dropped file is no longer held; drop it again");
     Output out;
     const std::optional<std::string_view> type =
-        answer(request.matches[1].str(), request.params, *watcher, out);
+        routes::answer(request.matches[1].str(), request.params, *watcher, out);
     if (type) {
       send(response, 200, *type, out.text());
     } else {

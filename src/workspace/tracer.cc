@@ -1,10 +1,9 @@
 #include "workspace/tracer.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 
 #include "base/error.h"
+#include "platform/threads.h"
 
 namespace irscope::workspace {
 
@@ -26,37 +25,53 @@ void Tracer::inherit(const Tracer& earlier, size_t count) {
   }
 }
 
-void Tracer::start() {
-  const std::lock_guard lock(mutex_);
-  if (!thread_.joinable() && rows_.size() > 1)
-    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+Tracer::~Tracer() {
+  is_stopping_ = true;
+  if (thread_.joinable()) thread_.join();
 }
 
-void Tracer::run(const std::stop_token& stop) {
-#ifdef __linux__
-  ::setpriority(PRIO_PROCESS, 0, 10);  // On Linux this affects only this thread and those it starts.
-#endif
-  const size_t inherited = std::ranges::count(rows(), true, &std::optional<series::PassRow>::has_value);
+void Tracer::start() {
+  const std::lock_guard lock(mutex_);
+  if (rows_.size() < 2 || std::exchange(is_started_, true) || !platform::kHasThreads) return;
+  thread_ = std::thread([this] {
+    platform::run_in_background();
+    run([this] { return is_stopping_.load(); });
+  });
+}
+
+bool Tracer::work_for(std::chrono::milliseconds duration) {
+  if (!is_started_ || has_ended_) return false;
+  const auto end = std::chrono::steady_clock::now() + duration;
+  has_ended_ = !run([&] { return std::chrono::steady_clock::now() > end; });
+  return !has_ended_;
+}
+
+bool Tracer::run(const std::function<bool()>& should_pause) {
+  struct Pause : std::exception {};
+  const size_t compared = std::ranges::count_if(rows(), [](const auto& row) { return row.has_value(); });
   std::string failure;
   try {
-    series::walk_stages(series_, {.diff = options_, .skipped = inherited}, [&](const series::Visit& visit) {
-      if (stop.stop_requested()) throw Error("it was not compared");
+    series::walk_stages(series_, {.diff = options_, .skipped = compared}, [&](const series::Visit& visit) {
       series::Snapshot snapshot = series::snapshot_of(visit);
       const std::lock_guard lock(mutex_);
       snapshots_[visit.position] = std::move(snapshot);
       rows_[visit.position] = series::row_of(visit);
+      if (visit.position + 1 < rows_.size() && should_pause()) throw Pause();
     });
+  } catch (const Pause&) {
+    return true;
   } catch (const std::exception& error) {
-    failure = error.what();
+    failure = message_of(error);
   }
   const std::vector<size_t> line = series_.main_line();
   const std::lock_guard lock(mutex_);
   for (size_t position = 0; position < rows_.size(); ++position) {
     if (!rows_[position]) rows_[position] = series::PassRow{line[position], failure};
   }
-  if (!failure.empty()) return;
+  if (!failure.empty()) return false;
   std::erase_if(snapshots_, [](const series::Snapshot& snapshot) { return !snapshot.error.empty(); });
   is_done_ = true;
+  return false;
 }
 
 std::vector<std::optional<series::PassRow>> Tracer::rows() const {

@@ -103,6 +103,7 @@ Drawn draw_view(Workspace& workspace, const View& view) {
     if (outlined.sides[side])
       scene::show_types(outline, outlined.sides[side]->module, drawn.sides[side]->inference.types);
   }
+  if (view.has_frame_keys) scene::name_frames(outline);
   if (view.is_interactive) scene::set_frames(outline, view.open, view.closed);
   const uint32_t part = view.focus.op ? find_focus(workspace, view, outlined, drawn.focus) : kNone;
   if (part != kNone && view.reveals) drawn.opened = scene::reveal(outline, part);
@@ -110,6 +111,14 @@ Drawn draw_view(Workspace& workspace, const View& view) {
   if (view.colour_table || view.is_interactive) scene::sum_up_closed_frames(outline);
   drawn.picture = std::make_shared<const scene::Picture>(scene::compose(outline, subject.options));
   if (part != kNone) drawn.focus_shape = scene::shape_showing(outline, *drawn.picture, part);
+  drawn.is_part = subject.options.function || subject.options.cutout != scene::Cutout();
+  drawn.part_count = outline.parts.size();
+  drawn.with_frames = [&workspace, view](const std::optional<scene::Expand>& expand) {
+    View other = view;
+    other.has_frame_keys = true;
+    other.subject.options.expand = expand.value_or(view.subject.options.expand);
+    return draw_view(workspace, other);
+  };
   drawn.notes = std::move(outline.notes);
   drawn.legend = std::move(outline.legend);
   return drawn;

@@ -20,6 +20,7 @@ struct View {
   /// The viewer's pictures have frames with keys, and their outlines are cached. A file's picture has its
   /// figures written into the boxes instead, since nobody can click on them.
   bool is_interactive = false;
+  bool has_frame_keys = false;   ///< It gives a file's picture those keys too.
   std::vector<uint32_t> open;    ///< The keys of the frames that the user opened.
   std::vector<uint32_t> closed;  ///< The keys of the frames that the user closed.
   StageOp focus;                 ///< An op of any stage, to be found in this picture.
@@ -38,6 +39,10 @@ struct Drawn {
   StageOp focus;                 ///< What the view's focus is in these stages. It may have no op.
   uint32_t focus_shape = kNone;  ///< The shape of the focus, or the one that holds it.
   std::vector<uint32_t> opened;  ///< The keys of the frames that were opened to reveal the focus.
+  bool is_part = false;          ///< It is a cut-out or one function, and not the whole graph.
+  size_t part_count = 0;         ///< How many boxes and frames it has, in closed frames too.
+  /// Draws it again with keys on its frames, and with other frames open if that is given.
+  std::function<Drawn(const std::optional<scene::Expand>& expand)> with_frames;
 };
 
 /// The viewer's outline of a subject, from the workspace's cache. Throws Error if a stage cannot be read.

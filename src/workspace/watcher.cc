@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/record.h"
 #include "base/text.h"
 #include "codec/companions.h"
 
@@ -11,13 +12,6 @@ namespace irscope::workspace {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string title_of(const std::string& first, size_t count) {
-  std::error_code ignored;
-  const fs::path path = fs::absolute(first, ignored).lexically_normal();
-  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
-  return count > 1 ? name + " and " + counted(count - 1, "more file") : name;
-}
 
 /// A stamp of a file, or of all files below a folder.
 uint64_t stamp_of_tree(const std::string& path) {
@@ -32,7 +26,7 @@ uint64_t stamp_of_tree(const std::string& path) {
 /// A stage of a log keeps its stamp while the log grows.
 uint64_t stamp_of(const series::Stage& stage) {
   const size_t size = stage.piece.end - stage.piece.begin;
-  if (!stage.source || 2 * size > stage.source->bytes().size())
+  if (!stage.source || 2 * size > stage.source->size())
     return mix(mix(stamp_of_file(stage.path), hash_bytes(stage.path)), stage.piece.begin);
   return mix(mix(hash_bytes(stage.path), stage.piece.begin),
              hash_bytes(stage.source->bytes().substr(stage.piece.begin, size)));
@@ -63,6 +57,13 @@ void inherit_comparisons(const Watched& earlier, const Watched& later) {
 
 }  // namespace
 
+std::string title_of(const std::vector<std::string>& paths) {
+  std::error_code ignored;
+  const fs::path path = fs::absolute(series::path_and_stage(paths[0]).first, ignored).lexically_normal();
+  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+  return paths.size() > 1 ? name + " and " + counted(paths.size() - 1, "more file") : name;
+}
+
 uint64_t stamp_of_measures(const Settings& settings) {
   uint64_t stamp = 0;
   for (const std::string& path : settings.profiles)
@@ -74,12 +75,12 @@ uint64_t stamp_of_measures(const Settings& settings) {
 Watcher::Watcher(std::vector<std::string> paths, const Settings& settings)
     : paths_(std::move(paths)),
       settings_(settings),
-      title_(title_of(series::path_and_stage(paths_[0]).first, paths_.size())),
+      title_(title_of(paths_)),
       stamp_(stamp_of_paths()),
       current_(watch(series::Series::open(paths_, settings.open), settings)) {}
 
 Watcher::Watcher(const std::vector<std::shared_ptr<const Source>>& sources, const Settings& settings)
-    : title_(title_of(sources[0]->path(), sources.size())),
+    : title_(title_of(list_of(sources, [](const auto& source) { return source->path(); }))),
       current_(watch(series::Series::of(sources), settings)) {}
 
 std::shared_ptr<const Watched> Watcher::current() const {

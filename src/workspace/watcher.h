@@ -4,6 +4,9 @@
 
 namespace irscope::workspace {
 
+/// What the viewer calls the compilation in these paths. It names no folder around them.
+std::string title_of(const std::vector<std::string>& paths);
+
 /// It changes when the file of a profile or of one of the two runs does.
 uint64_t stamp_of_measures(const Settings& settings);
 

@@ -21,7 +21,7 @@ TEST(Memo, OneAnswerDoesNotWaitForAnother) {
   Memo<int, int> memo(2);
   std::latch has_begun(1);
   std::latch may_end(1);
-  const std::jthread slow([&] {
+  const auto slow = std::async(std::launch::async, [&] {
     memo.get(1, [&] {
       has_begun.count_down();
       may_end.wait();
@@ -31,6 +31,7 @@ TEST(Memo, OneAnswerDoesNotWaitForAnother) {
   has_begun.wait();
   EXPECT_EQ(*memo.get(2, [] { return std::make_shared<const int>(20); }), 20);
   may_end.count_down();
+  slow.wait();
   EXPECT_EQ(*memo.get(1, [] { return std::make_shared<const int>(11); }), 10);
   memo.get(3, [] { return std::make_shared<const int>(30); });
   EXPECT_EQ(*memo.get(2, [] { return std::make_shared<const int>(21); }), 21);
@@ -70,7 +71,7 @@ TEST(Watcher, KeepsWhatItKnowsOfStagesThatDidNotChange) {
   folder.write("ge_proto_00007_Late.txt", dump(op("r", "Relu", {"x"})));
   EXPECT_EQ(watcher.refresh(), "");
   Tracer& tracer = watcher.current()->workspace->tracer();
-  EXPECT_EQ(std::ranges::count(tracer.rows(), true, &std::optional<series::PassRow>::has_value), 4);
+  EXPECT_EQ(std::ranges::count_if(tracer.rows(), [](const auto& row) { return row.has_value(); }), 4);
   finish(tracer);
   EXPECT_EQ(tracer.rows()[4]->ops, 1U);
   EXPECT_EQ(tracer.rows()[6]->ops, 2U);

@@ -1,10 +1,12 @@
 // The viewer against its targets, with the browser already running and no GPU. A time ends when the frame after the one
 // with the new picture begins, so it includes the drawing.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
-import { ROOT, test } from "../test/support";
+import { ROOT, SITE, test } from "../test/support";
 import { generate } from "./support";
 
 const CORPUS = join(ROOT, "../shared/corpus");
@@ -61,6 +63,24 @@ test("llama48", async ({ app, page }) => {
   }
   report("llama48: from the command to the first picture", times, 1000);
   report("llama48: opening a frame", await timesOf(page, "open", 20), 100);
+});
+
+test("the site", async ({ app, page }) => {
+  const size = gzipSync(readFileSync(SITE)).length / 1e6;
+  console.log(`${"the site, gzipped".padEnd(52)}${size.toFixed(2).padStart(6)} MB, target 3`);
+  expect.soft(size).toBeLessThanOrEqual(3);
+  const times = [];
+  for (let i = 0; i < 7; ++i) {
+    await page.goto("about:blank");
+    await page.goto(pathToFileURL(SITE).href);
+    await page.waitForTimeout(1000); // The user looks for the file.
+    const start = performance.now();
+    await app.pick(corpus("onnx/llama48.onnx"));
+    await app.settled();
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+    times.push(performance.now() - start);
+  }
+  report("llama48: from the drop on the site to the picture", times, 2000);
 });
 
 async function stepping(app, what, path, count) {

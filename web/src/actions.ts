@@ -4,7 +4,6 @@ import type { Stage } from "./answers";
 import { h } from "./dom";
 import { minBy, type Shape } from "./picture";
 import { saveTheme } from "./saved_theme";
-import { addressOf, fetchAnswer, jsonOf } from "./source";
 import type { State } from "./state";
 import type { Viewer } from "./viewer";
 
@@ -44,7 +43,7 @@ export function expand(viewer: Viewer, how: State["expand"]): void {
 
 export function toggleSelected(viewer: Viewer): void {
   const pane = viewer.activePane;
-  if (pane.selected?.key && viewer.source.isLive) void viewer.toggle(pane.selected, pane);
+  if (pane.selected?.key) void viewer.toggle(pane.selected, pane);
 }
 
 export function toggleTrace(viewer: Viewer): void {
@@ -70,16 +69,10 @@ export function toggleTheme(viewer: Viewer): void {
 export async function exportView(viewer: Viewer, format: "svg" | "png"): Promise<void> {
   for (const pane of viewer.shownPanes) {
     const question = viewer.questionFor(pane);
-    const response = await fetchAnswer(
-      addressOf("export", {
-        ...question,
-        format,
-        theme: viewer.isDark ? "dark" : "light",
-        drop: viewer.state.drop,
-      }),
-    );
-    if (!response.headers.get("Content-Type")?.startsWith("image/")) await jsonOf(response);
-    const href = URL.createObjectURL(await response.blob());
+    const theme = viewer.isDark ? "dark" : "light";
+    const image = await viewer.source.image?.({ ...question, theme, drop: viewer.state.drop }, format);
+    if (!image) return;
+    const href = URL.createObjectURL(image);
     h("a", "", {
       href,
       download: `${[stageTitle(viewer.stage()), question.side].filter(Boolean).join(" ")}.${format}`,

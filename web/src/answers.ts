@@ -127,6 +127,9 @@ export interface Embedded {
   title: string;
   dark: boolean;
   picture: DisplayList;
+  /** The picture with all frames open. It is absent for a very large graph. */
+  opened?: DisplayList;
+  closed: DisplayList;
   changes?: Changes;
   /** A diff has two. */
   stages: EmbeddedStage[];
@@ -313,6 +316,23 @@ export interface Replacement {
   before: string;
   after: string;
   users: string[];
+}
+
+export interface Report {
+  files: ReportFile[];
+  /** Those of `view`. Its path is a saved series. */
+  options: ReportOption[];
+}
+
+export interface ReportFile {
+  path: string;
+  /** Of the file's bytes, gzipped. */
+  base64: string;
+}
+
+export interface ReportOption {
+  name: string;
+  value: string;
 }
 
 export interface Session {

@@ -23,7 +23,12 @@ function touches({ points }: Line, point: Point, reach: number): boolean {
 }
 
 /** `reach` is the greatest distance at which a line is hit. An open frame is hit only on its heading. */
-export function hitTest(picture: Picture, point: Point, reach: number, hasToggles: boolean): Hit {
+export function hitTest(
+  picture: Picture,
+  point: Point,
+  reach: number,
+  canToggle: (shape: Shape) => boolean,
+): Hit {
   const around = {
     x: point.x - TOGGLE_RADIUS,
     y: point.y - TOGGLE_RADIUS,
@@ -33,9 +38,7 @@ export function hitTest(picture: Picture, point: Point, reach: number, hasToggle
   const near = picture.shapes.filter((shape) => overlaps(shape, around)).reverse();
   const toggle = near.find(
     (shape) =>
-      hasToggles &&
-      shape.key !== 0 &&
-      Math.hypot(shape.x + 2 - point.x, shape.y + 2 - point.y) <= TOGGLE_RADIUS + 2,
+      canToggle(shape) && Math.hypot(shape.x + 2 - point.x, shape.y + 2 - point.y) <= TOGGLE_RADIUS + 2,
   );
   if (toggle) return { toggle, frame: toggle };
   const top = near.find((shape) => overlaps(shape, { ...point, w: 0, h: 0 }));

@@ -9,7 +9,7 @@ import type { Viewer } from "./viewer";
 interface Binding {
   keys: Record<string, () => void>;
   label: string;
-  needsServer?: boolean;
+  needsLiveSource?: boolean;
 }
 
 const KEY_NAMES: Record<string, string> = {
@@ -34,17 +34,17 @@ function bindingsFor(
     {
       keys: { n: () => act.step(viewer, 1), b: () => act.step(viewer, -1) },
       label: "Next and previous stage that changed something",
-      needsServer: true,
+      needsLiveSource: true,
     },
     {
       keys: { N: () => act.step(viewer, 1, true), B: () => act.step(viewer, -1, true) },
       label: "Next and previous stage of all",
-      needsServer: true,
+      needsLiveSource: true,
     },
     {
       keys: { d: setMode("merged"), s: setMode("sides") },
       label: "Diff, and side by side",
-      needsServer: true,
+      needsLiveSource: true,
     },
     {
       keys: { j: () => changes.walk(1), k: () => changes.walk(-1) },
@@ -61,15 +61,14 @@ function bindingsFor(
     {
       keys: { Enter: () => act.toggleSelected(viewer) },
       label: "Open or close the frame; or double-click it",
-      needsServer: true,
     },
     { keys: { h: () => act.toggleTrace(viewer) }, label: "Highlight all producers and consumers" },
     {
       keys: { i: () => act.toggleIsolation(viewer) },
       label: "Isolate the op's neighbourhood",
-      needsServer: true,
+      needsLiveSource: true,
     },
-    { keys: { t: () => act.toggleTable(viewer) }, label: "Tables", needsServer: true },
+    { keys: { t: () => act.toggleTable(viewer) }, label: "Tables", needsLiveSource: true },
     { keys: { f: () => act.fit(viewer) }, label: "Fit" },
     {
       keys: { "+": () => act.zoom(viewer, 1.3), "-": () => act.zoom(viewer, 1 / 1.3) },
@@ -78,7 +77,7 @@ function bindingsFor(
     { keys: { Escape: () => viewer.go({ pick: undefined }) }, label: "Select nothing" },
     { keys: { "?": () => help.showModal() }, label: "This help" },
   ];
-  return all.filter((binding) => viewer.source.isLive || !binding.needsServer);
+  return all.filter((binding) => viewer.source.isLive || !binding.needsLiveSource);
 }
 
 /** Installs the key bindings, and returns the help dialog. */
@@ -106,7 +105,7 @@ export function bindKeys(viewer: Viewer, search: Search, changes: ChangeList): H
   addEventListener("keydown", (event) => {
     const owners = event.key === "Enter" ? "input, select, button, summary" : "input, select";
     const isTaken =
-      help.open ||
+      document.querySelector("dialog[open]") ||
       event.ctrlKey ||
       event.metaKey ||
       event.altKey ||

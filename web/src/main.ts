@@ -1,85 +1,45 @@
+// The page that the server gives, and the offline page of one picture. site/main.ts is the browser build's.
+
 import type { Embedded } from "./answers";
-import { ChangeList } from "./change_list";
-import { div, fill, h, messageOf } from "./dom";
-import { Inspector } from "./inspector";
-import { bindKeys } from "./keys";
-import { savedTheme } from "./saved_theme";
-import { Search } from "./search";
-import { followAddress, poll, readAhead, takeDrops, validated } from "./session";
-import { embedded, server } from "./source";
-import { stageArea } from "./stage_area";
-import { StageList } from "./stage_list";
+import { liveViewer, showViewer } from "./app";
+import { messageOf } from "./dom";
+import { embedded } from "./embedded";
+import { gunzip } from "./gunzip";
+import { server, upload } from "./server";
+import { navigate, onDrop, validated } from "./session";
 import { stateOf } from "./state";
-import { TablePanel } from "./table_panel";
-import { toolbar } from "./toolbar";
+import { showError, toast } from "./toast";
 import { Viewer } from "./viewer";
 
-declare global {
-  /** For tests and benchmarks, which cannot look into a canvas. They are set after the first picture. */
-  var viewer: Viewer | undefined;
-  var tables: TablePanel | undefined;
+async function startOffline(given: Embedded | string): Promise<void> {
+  const data: Embedded = typeof given === "string" ? await gunzip(given).json() : given;
+  const source = embedded(data);
+  const session = await source.ask("session", {});
+  const { pick, expand } = stateOf(location.hash);
+  const state = validated({ ...stateOf(""), pick, expand, mode: data.changes ? "merged" : "graph" }, session);
+  await showViewer(new Viewer(source, session, state, data.dark));
 }
 
-const toast = h("div", "toast", { role: "alert", onclick: () => fill(toast) });
-let toastTimer = 0;
-
-function showError(message: string): void {
-  fill(toast, message);
-  clearTimeout(toastTimer);
-  toastTimer = window.setTimeout(() => fill(toast), 10_000);
-}
-
-function prefersDark(): boolean {
-  const chosen = savedTheme();
-  return chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-}
-
-async function openViewer(): Promise<Viewer> {
-  const text = document.getElementById("data")?.textContent;
-  const state = stateOf(location.hash);
-  if (text) {
-    const data: Embedded = JSON.parse(text);
-    const source = embedded(data);
-    const session = await source.ask("session", {});
-    return new Viewer(
-      source,
-      session,
-      validated({ ...stateOf(""), pick: state.pick, mode: data.changes ? "merged" : "graph" }, session),
-      data.dark,
-    );
-  }
-  const session = await server.ask("session", { drop: state.drop }).catch((error: unknown) => {
-    if (state.drop === undefined) throw error;
+async function startServed(): Promise<void> {
+  let state = location.hash ? stateOf(location.hash) : undefined;
+  const session = await server.ask("session", { drop: state?.drop }).catch((error: unknown) => {
+    if (state?.drop === undefined) throw error;
     showError(messageOf(error));
-    Object.assign(state, stateOf(""));
+    state = undefined;
     return server.ask("session", {});
   });
-  if (session.colour && !location.hash)
-    Object.assign(state, { colour: session.colour, table: session.colour.split(":")[0] });
-  return new Viewer(server, session, validated(state, session), prefersDark());
+  const viewer = liveViewer(server, session, state);
+  onDrop(({ files }) => {
+    if (files.length === 0) return;
+    upload([...files])
+      .then((drop) => navigate(viewer, { ...stateOf(""), drop }, false))
+      .catch((error: unknown) => showError(messageOf(error)));
+  });
+  await showViewer(viewer);
 }
 
-async function start(): Promise<void> {
-  document.body.append(toast);
-  const viewer = await openViewer();
-  const search = new Search(viewer);
-  const changes = new ChangeList(viewer);
-  const tables = new TablePanel(viewer);
-  const help = bindKeys(viewer, search, changes);
-  document.body.append(
-    toolbar(viewer, search, () => help.showModal(), showError),
-    new StageList(viewer).element,
-    h("main", "", {}, stageArea(viewer), tables.element),
-    div("side", changes.element, new Inspector(viewer).element),
-    help,
-  );
-  followAddress(viewer, showError);
-  await viewer.go({}, { resets: true, replaces: true });
-  Object.assign(globalThis, { viewer, tables });
-  if (!viewer.source.isLive) return;
-  takeDrops(viewer, showError);
-  readAhead(viewer);
-  await poll(viewer);
-}
-
-start().catch((error: unknown) => showError(messageOf(error)));
+document.body.append(toast);
+const data = document.getElementById("data")?.textContent;
+(data ? startOffline(JSON.parse(data)) : startServed()).catch((error: unknown) =>
+  showError(messageOf(error)),
+);

@@ -33,10 +33,10 @@ export function selectionTools(viewer: Viewer, isOp: boolean): HTMLElement {
     isLive &&
       isOp &&
       tool("Isolate", "Show only its neighbourhood (i)", Boolean(viewer.state.around), toggleIsolation),
-    isLive &&
-      Boolean(selected?.key) &&
+    selected &&
+      viewer.canToggle(selected) &&
       tool(
-        selected?.look === Look.openFrame ? "Close" : "Open",
+        selected.look === Look.openFrame ? "Close" : "Open",
         "Open or close the frame (Enter)",
         false,
         toggleSelected,

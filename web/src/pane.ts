@@ -13,6 +13,7 @@ import type { Pick, Ref } from "./state";
 
 export interface PaneEvents {
   pick(pick: Pick | undefined, pane: Pane, shape?: Shape): void;
+  canToggle(frame: Shape): boolean;
   toggle(frame: Shape, pane: Pane, at: Point): void;
   /** Reports a pan or a zoom by the user, so that panes side by side can all make it. */
   moved(move: (pane: Pane) => void): void;
@@ -33,10 +34,7 @@ export class Pane {
   stages = [0, 0];
   selected?: Shape;
 
-  constructor(
-    private readonly events: PaneEvents,
-    private readonly hasToggles: boolean,
-  ) {
+  constructor(private readonly events: PaneEvents) {
     new ResizeObserver(() => this.draw()).observe(this.element);
     listen(this.canvas, {
       pan: (dx, dy) => events.moved((pane) => pane.pan(dx, dy)),
@@ -63,7 +61,7 @@ export class Pane {
     this.scene = picture && {
       picture,
       isDark,
-      hasToggles: this.hasToggles,
+      canToggle: this.events.canToggle,
       emphasis: emphasisOf(picture, -1, [], false),
     };
     this.measure();
@@ -175,8 +173,8 @@ export class Pane {
   private hit(at: Point): Hit {
     const { scale } = this.camera;
     if (!this.picture) return {};
-    const hasToggles = this.hasToggles && scale >= SCALE_FOR_TITLES;
-    return hitTest(this.picture, this.camera.toPicture(at), Math.min(6, 4 / scale), hasToggles);
+    const canToggle = (shape: Shape): boolean => scale >= SCALE_FOR_TITLES && this.events.canToggle(shape);
+    return hitTest(this.picture, this.camera.toPicture(at), Math.min(6, 4 / scale), canToggle);
   }
 
   private click(at: Point): void {
@@ -188,7 +186,7 @@ export class Pane {
 
   private doubleClick(at: Point): void {
     const { toggle, frame } = this.hit(at);
-    if (frame && !toggle && this.hasToggles) this.events.toggle(frame, this, at);
+    if (frame && !toggle && this.events.canToggle(frame)) this.events.toggle(frame, this, at);
   }
 
   private hover(at: Point): void {

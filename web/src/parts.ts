@@ -34,7 +34,9 @@ export function opText(op: OpRef): Child {
   return [span("type", op.type), " ", span("faint", op.name || `#${op.id}`)];
 }
 
+/** An op that an offline page lacks is shown as text. */
 export function opLink(viewer: Viewer, stage: number, op: OpRef): HTMLElement {
+  if (viewer.source.holds?.({ kind: "op", stage, id: op.id }) === false) return span("", opText(op));
   return button("link", () => viewer.visit({ stage, id: op.id }), opText(op));
 }
 
@@ -49,11 +51,11 @@ export function valueLink(viewer: Viewer, stage: number, value: ValueLink | null
   if (!value) return span("faint", "empty");
   const type = value.type.replace(/ \(origin .*\)$/, ""); // The value's own panel shows the origin.
   const label = value.name || value.elements || type || value.role;
-  const link = button(
-    "link value",
-    () => viewer.go({ pick: { kind: "value", stage, id: value.id } }, { seeks: true }),
-    label,
-  );
+  const pick = { kind: "value", stage, id: value.id } as const;
+  const link =
+    viewer.source.holds?.(pick) === false
+      ? span("", label)
+      : button("link value", () => viewer.go({ pick }, { seeks: true }), label);
   const details = [
     value.role === "missing" ? "not defined" : "",
     type,

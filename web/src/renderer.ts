@@ -18,7 +18,7 @@ export interface Scene {
   picture: Picture;
   isDark: boolean;
   emphasis: Emphasis;
-  hasToggles: boolean;
+  canToggle(shape: Shape): boolean;
 }
 
 function overlapping<T extends Rect>(items: T[], bounds: Rect): T[] {
@@ -37,7 +37,7 @@ export class Renderer {
     this.pen = pen;
   }
 
-  draw({ picture, isDark, emphasis, hasToggles }: Scene, camera: Camera): void {
+  draw({ picture, isDark, emphasis, canToggle }: Scene, camera: Camera): void {
     const { pen, canvas } = this;
     const theme = isDark ? picture.dark : picture.light;
     const viewport = camera.viewport();
@@ -82,7 +82,7 @@ export class Renderer {
       ? picture.texts.filter(([x, y]) => overlaps({ x: x - 20, y: y - 14, w: 900, h: 18 }, bounds))
       : [];
     painter.texts(shapes, loose, !hasRows);
-    if (hasToggles && isDetailed) for (const shape of shapes) if (shape.key !== 0) painter.toggle(shape);
+    if (isDetailed) for (const shape of shapes) if (canToggle(shape)) painter.toggle(shape);
   }
 
   /** Labels the larger frames of a zoomed-out picture, outermost first, at a readable size. */

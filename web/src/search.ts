@@ -1,6 +1,7 @@
 import type { Hits } from "./answers";
 import { button, commas, cycle, div, fill, h, Latest } from "./dom";
 import { opText } from "./parts";
+import type { State } from "./state";
 import type { Viewer } from "./viewer";
 
 /** Returns 1 for a key that goes to the next hit, -1 for the previous hit, and 0 for any other key. */
@@ -23,6 +24,7 @@ export class Search {
   private searching = Promise.resolve();
   private hits: Hits["ops"] = [];
   private stage = 0;
+  private expand: State["expand"] = "auto";
   private searched = "";
   private current = -1;
 
@@ -52,12 +54,18 @@ export class Search {
   private search(): void {
     const query = this.input.value.trim();
     this.stage = this.viewer.state.stage;
+    this.expand = this.viewer.state.expand;
     this.searched = this.context();
     this.hits = [];
     this.current = -1;
     this.searching = this.latest.run(async (isCurrent) => {
       const found = query
-        ? await this.viewer.ask("search", { stage: this.stage, base: this.base(), query })
+        ? await this.viewer.ask("search", {
+            stage: this.stage,
+            base: this.base(),
+            query,
+            expand: this.expand,
+          })
         : undefined;
       if (!isCurrent()) return;
       this.hits = found?.ops ?? [];
@@ -87,7 +95,13 @@ export class Search {
       if (entry.classList.toggle("current", i === index)) entry.scrollIntoView({ block: "nearest" });
     });
     const pane = this.viewer.activePane;
-    const shape = pane.picture?.shapes[this.hits[index].shape ?? -1];
+    // An offline page gives the shapes of the picture that was shown at the search.
+    const isSamePicture = this.expand === this.viewer.state.expand;
+    const shape = isSamePicture ? pane.picture?.shapes[this.hits[index].shape ?? -1] : undefined;
+    if (!isSamePicture && this.hits[index].id < 0) {
+      void this.viewer.go({ expand: this.expand }).then(() => this.visit(index));
+      return;
+    }
     if (shape)
       void this.viewer
         .go({ pick: pane.pickOf(shape) }, { shape })

@@ -3,7 +3,6 @@
 import { stageAhead } from "./actions";
 import type { Session } from "./answers";
 import { messageOf } from "./dom";
-import { fetchAnswer, jsonOf } from "./source";
 import { type Ref, type State, stateOf } from "./state";
 import type { Viewer } from "./viewer";
 
@@ -98,12 +97,15 @@ export function readAhead(viewer: Viewer): void {
   });
 }
 
-async function navigate(viewer: Viewer, state: State, replaces: boolean): Promise<void> {
+export async function navigate(viewer: Viewer, state: State, replaces: boolean): Promise<void> {
   const resets = state.drop !== viewer.state.drop;
   if (resets) viewer.session = await viewer.source.ask("session", { drop: state.drop });
   const seeks = JSON.stringify(state.pick) !== JSON.stringify(viewer.state.pick);
   await viewer.go(
-    validated(viewer.source.isLive ? state : { ...viewer.state, pick: state.pick }, viewer.session),
+    validated(
+      viewer.source.isLive ? state : { ...viewer.state, pick: state.pick, expand: state.expand },
+      viewer.session,
+    ),
     { resets, seeks, replaces },
   );
 }
@@ -114,16 +116,8 @@ export function followAddress(viewer: Viewer, showError: (message: string) => vo
   );
 }
 
-/** Opens files that are dropped on the page. Several files make a series. */
-export function takeDrops(viewer: Viewer, showError: (message: string) => void): void {
-  const open = async (files: File[]): Promise<void> => {
-    if (files.some((file) => file.size === 0))
-      throw new Error("That is empty, or a folder. Drop files, or give irscope the folder's path.");
-    const body = new FormData();
-    for (const file of files) body.append("file", file);
-    const { drop } = await jsonOf<{ drop: number }>(await fetchAnswer("api/drop", { method: "POST", body }));
-    await navigate(viewer, { ...stateOf(""), drop }, false);
-  };
+/** Calls `take` with what is dropped on the page, and the element that it was dropped on. */
+export function onDrop(take: (dropped: DataTransfer, target: EventTarget | null) => void): void {
   addEventListener("dragover", (event) => {
     event.preventDefault();
     document.body.classList.toggle("dropping", event.dataTransfer?.types.includes("Files"));
@@ -132,7 +126,6 @@ export function takeDrops(viewer: Viewer, showError: (message: string) => void):
   addEventListener("drop", (event) => {
     event.preventDefault();
     document.body.classList.remove("dropping");
-    const files = [...(event.dataTransfer?.files ?? [])];
-    if (files.length > 0) open(files).catch((error: unknown) => showError(messageOf(error)));
+    if (event.dataTransfer) take(event.dataTransfer, event.target);
   });
 }

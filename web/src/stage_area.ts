@@ -19,7 +19,8 @@ function viewTools(viewer: Viewer): HTMLElement {
     iconButton("plus", "Zoom in (+)", () => zoom(viewer, 1.3)),
     iconButton("minus", "Zoom out (−)", () => zoom(viewer, 1 / 1.3)),
     iconButton("fit", "Fit (f)", () => fit(viewer)),
-    viewer.source.isLive && [all, none],
+    all,
+    none,
   );
 }
 

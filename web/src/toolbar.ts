@@ -1,5 +1,5 @@
 import { exportView, toggleTable, toggleTheme } from "./actions";
-import { button, div, fill, h, iconButton, messageOf, option, span } from "./dom";
+import { button, type Child, div, fill, h, iconButton, messageOf, option, span } from "./dom";
 import type { Search } from "./search";
 import { LABELS, type State } from "./state";
 import type { Viewer } from "./viewer";
@@ -113,6 +113,7 @@ export function toolbar(
   search: Search,
   showHelp: () => void,
   showError: (message: string) => void,
+  controls: Child,
 ): HTMLElement {
   const title = span("title");
   viewer.listen(() => {
@@ -137,6 +138,7 @@ export function toolbar(
     div(
       "controls",
       live,
+      controls,
       iconButton("theme", "Light or dark", () => toggleTheme(viewer)),
       iconButton("help", "Keys (?)", showHelp),
     ),

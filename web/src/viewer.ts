@@ -47,10 +47,11 @@ export class Viewer {
   ) {
     const events = {
       pick: (pick: Pick | undefined, pane: Pane, shape?: Shape) => this.go({ pick }, { pane, shape }),
+      canToggle: (frame: Shape) => this.canToggle(frame),
       toggle: (frame: Shape, pane: Pane, at: Point) => this.toggle(frame, pane, at),
       moved: (move: (pane: Pane) => void) => this.shownPanes.forEach(move),
     };
-    this.panes = [new Pane(events, source.isLive), new Pane(events, source.isLive)];
+    this.panes = [new Pane(events), new Pane(events)];
   }
 
   ask<Route extends keyof Answers>(route: Route, question: Question): Promise<Answers[Route]> {
@@ -105,7 +106,7 @@ export class Viewer {
       history[move.replaces ? "replaceState" : "pushState"](null, "", hashOf(state));
     const isOtherSubject =
       state.mode !== before.mode ||
-      state.expand !== before.expand ||
+      (state.expand !== before.expand && !move.anchor) ||
       state.lanes !== before.lanes ||
       (this.mode !== "graph" && (state.stage !== before.stage || state.base !== before.base));
     const reveals =
@@ -130,14 +131,27 @@ export class Viewer {
       {
         pick: { kind: "op", ...op },
         stage: isShown ? this.state.stage : op.stage,
+        expand: this.source.expandShowing?.(this.state.expand, { kind: "op", ...op }) ?? this.state.expand,
         around: isCutAway && this.state.around ? op : this.state.around,
       },
       { seeks: true },
     );
   }
 
+  /** How the state changes when a frame is opened or closed. An offline page may lack the picture for that. */
+  private toggled(frame: Shape): Partial<State> | undefined {
+    const isOpening = frame.look === Look.closedFrame;
+    if (!this.source.expandFor) return withFrames(this.state, [frame.key], isOpening);
+    const expand = this.source.expandFor(this.state.expand, frame.key, isOpening);
+    return expand && { expand };
+  }
+
+  canToggle(frame: Shape): boolean {
+    return frame.key !== 0 && (this.source.isLive || this.toggled(frame) !== undefined);
+  }
+
   toggle(frame: Shape, pane: Pane, at?: Point): Promise<void> {
-    return this.go(withFrames(this.state, [frame.key], frame.look === Look.closedFrame), {
+    return this.go(this.toggled(frame) ?? {}, {
       pane,
       anchor: at ? anchorUnder(frame, pane, at) : anchorOn(frame, pane),
     });
@@ -174,7 +188,7 @@ export class Viewer {
           this.revision,
           this.shownPanes.map((pane) => this.questionFor(pane)),
         ])
-      : "fixed";
+      : this.state.expand;
   }
 
   private async update(move: Move, reveals: boolean, isCurrent: () => boolean): Promise<void> {

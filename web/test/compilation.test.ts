@@ -89,7 +89,7 @@ test("compares any two stages, merged and side by side, with a list to walk", as
   expect((await app.selected(1)).title).toBe("mean");
 });
 
-test("the first picture does not wait for the other stages", async ({ app, page }) => {
+test("the first picture does not wait for the other stages @server", async ({ app, page }) => {
   await page.route("**/api/session?trace=1", () => {});
   await app.open(PASSES);
   expect(await app.titles()).toContain("nn.batch_norm");
@@ -123,7 +123,7 @@ test("side by side, both pictures have one scale of colours", async ({ app, page
   expect(legends[0]).toEqual(legends[1]);
 });
 
-test("a stage that appears before the current one does not move the view", async ({ app, page }) => {
+test("a stage that appears before the current one does not move the view @server", async ({ app, page }) => {
   app.write("1_A.relay", "fn (%x) { exp(%x) }");
   app.write("3_C.relay", "fn (%x) { tanh(exp(%x)) }");
   await app.open(app.folder, "#stage=1");

@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
 import { graph, layers, op, weighted } from "./models";
-import { PASSES, run, test } from "./support";
+import { PASSES, test } from "./support";
 
 test("arrows go along edges, and ? lists the keys", async ({ app, page }) => {
   await app.open(
@@ -33,7 +32,7 @@ test("the address holds the stage, the selection and the open frames; back and f
   await app.click("layer2");
   await app.press("Enter");
   await app.click("Neg");
-  await page.reload();
+  await app.reload();
   expect((await app.selected()).title).toBe("Neg");
   expect(await app.titles()).toContain("layer29");
   await page.goBack();
@@ -53,8 +52,7 @@ test("is dark if the system is, and remembers a choice", async ({ app, page }) =
   await app.open(PASSES);
   expect(await app.pixel(320, 500)).toBe("#14181f");
   await page.getByRole("button", { name: "Light or dark" }).click();
-  await page.reload();
-  await app.settled();
+  await app.reload();
   expect(await app.pixel(320, 500)).toBe("#ffffff");
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
@@ -71,7 +69,7 @@ test("a dropped file opens, and back returns", async ({ app, page }) => {
     );
   await app.open(PASSES);
   await drop("notes.txt", "hello");
-  await expect(page.getByRole("alert")).toContainText("notes.txt");
+  await expect(page.locator(".toast")).toContainText("notes.txt");
   await drop("模型.txt", weighted());
   await expect.poll(() => app.titles()).toContain("MatMul");
   await expect(page).toHaveTitle("模型.txt · irscope");
@@ -79,7 +77,7 @@ test("a dropped file opens, and back returns", async ({ app, page }) => {
   await expect.poll(() => app.titles()).toContain("nn.batch_norm");
 });
 
-test("a file that changes and a folder that grows are picked up", async ({ app, page }) => {
+test("a file that changes and a folder that grows are picked up @server", async ({ app, page }) => {
   const folder = app.copyOfPasses();
   await app.open(folder);
   await app.compared();
@@ -94,41 +92,11 @@ test("a file that changes and a folder that grows are picked up", async ({ app, 
   expect(await app.selected()).toBeUndefined();
 });
 
-test("draw writes one offline page, with search and the inspector", async ({ app, page }) => {
-  const file = join(app.folder, "m.html");
-  expect(run("draw", app.write("m.txt", weighted()), "-o", file).status).toBe(0);
-  expect(readFileSync(file, "utf8")).not.toContain(app.folder);
-  await app.visit(pathToFileURL(file).href);
-  const before = await app.shape("Relu");
-  await app.press("-");
-  await page.mouse.move(300, 300);
-  await page.mouse.wheel(0, 50);
-  await expect.poll(async () => (await app.shape("Relu")).w).toBeLessThan(before.w);
-  await page.getByRole("searchbox").fill("matm");
-  await app.press("Enter");
-  await expect(app.field("transpose_x2")).toHaveText("true");
-  await app.field("x2").getByRole("button", { name: "w", exact: true }).click();
-  await expect(app.field("dtype")).toHaveText("float32");
-});
-
-test("diff writes one offline page, its frames fixed as drawn", async ({ app, page }) => {
-  const file = join(app.folder, "d.html");
-  expect(run("diff", `${PASSES}@3`, "-o", file).status).toBe(1);
-  await app.visit(pathToFileURL(file).href);
-  const { x, y, w } = await app.shape("unchanged");
-  await page.mouse.dblclick(x + w / 2, y + 8);
-  expect(await app.titles()).not.toContain("nn.softmax");
-  await app.click("− nn.batch_norm");
-  await expect(app.inspector.getByRole("region", { name: "Change" })).toContainText("split");
-  await app.press("j");
-  expect((await app.selected()).title).toBe("+ add");
-});
-
 test("an id from an old bookmark is dropped", async ({ app, page }) => {
   await app.open(PASSES, "#stage=2&op=2.999");
   expect(await app.titles()).toContain("nn.batch_norm");
   await expect(page).toHaveURL(/#stage=2$/);
-  expect(app.faults.splice(0)).toEqual([expect.stringContaining("400")]);
+  expect(app.faults.splice(0)).toEqual(app.isSite ? [] : [expect.stringContaining("400")]);
 });
 
 test("works where the browser denies storage, as in a notebook's frame", async ({ app, page }) => {

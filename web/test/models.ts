@@ -1,4 +1,6 @@
-// Small GE dumps for the tests.
+// Models for the tests. Most are small dumps of GE.
+
+import { closeSync, openSync, writeSync } from "node:fs";
 
 const TENSOR = 'dtype: DT_FLOAT shape { dim: [1, 8] } layout: "ND"';
 
@@ -42,3 +44,45 @@ export function weighted() {
 export const NASTY = '</script><script>document.title="owned"</script><img src=x onerror=alert(1)>';
 
 export const nasty = () => graph(op("x", "Data"), op(NASTY, "Relu", ["x"]));
+
+export function npy(number) {
+  const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,)}\n";
+  const start = Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, "latin1");
+  return Buffer.concat([start, Buffer.from(Float32Array.of(number).buffer)]);
+}
+
+function varint(number) {
+  return number < 128 ? [number] : [(number % 128) + 128, ...varint(Math.floor(number / 128))];
+}
+
+const head = (field, size) => [field * 8 + 2, ...varint(size)];
+const field = (number, bytes) => [...head(number, bytes.length), ...bytes];
+const text = (number, string) => field(number, [...Buffer.from(string)]);
+
+/**
+ * Writes an ONNX model that adds `count` weights of `size` bytes each. They are holes in the file, but for the last
+ * element of each, which is `mark`.
+ */
+export function writeHeavyOnnx(path, count, size, mark = 1) {
+  const names = Array.from({ length: count }, (_, i) => `w${i}`);
+  const node = field(1, [...names.flatMap((name) => text(1, name)), ...text(2, "y"), ...text(4, "Sum")]);
+  const rest = [...node, ...field(12, text(1, "y"))];
+  const starts = names.map((name) => {
+    const tensor = [8, ...varint(size / 4), 16, 1, ...text(8, name), ...head(9, size)];
+    return [...head(5, tensor.length + size), ...tensor];
+  });
+  const graphSize = rest.length + starts.flat().length + count * size;
+  const file = openSync(path, "w");
+  let at = 0;
+  const write = (bytes) => {
+    at += writeSync(file, Uint8Array.from(bytes), 0, bytes.length, at);
+  };
+  write([8, 8, ...field(8, [16, 17]), ...head(7, graphSize), ...rest]);
+  for (const start of starts) {
+    write(start);
+    at += size - 4;
+    write(new Uint8Array(Float32Array.of(mark).buffer));
+  }
+  closeSync(file);
+  return path;
+}

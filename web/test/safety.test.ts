@@ -30,7 +30,7 @@ async function ask(server, path, { headers = {}, method = "GET", body = "" } = {
 
 const statusOf = async (...question) => (await ask(...question)).status;
 
-test("listens on loopback, on a free port, behind a random token", async ({ app }) => {
+test("listens on loopback, on a free port, behind a random token @server", async ({ app }) => {
   const [one, two] = [await app.serve([PASSES]), await app.serve(["view", PASSES])];
   expect(one.address).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\/$/);
   const [first, second] = [new URL(one.address), new URL(two.address)];
@@ -44,7 +44,7 @@ test("listens on loopback, on a free port, behind a random token", async ({ app 
   });
 });
 
-test("checks Host and Origin, and sets a content security policy", async ({ app }) => {
+test("checks Host and Origin, and sets a content security policy @server", async ({ app }) => {
   const server = await app.serve([PASSES]);
   const withHeaders = (headers) => statusOf(server, "api/session", { headers });
   expect(await withHeaders({ Host: "localhost:9", Origin: "http://localhost:9" })).toBe(200);
@@ -56,7 +56,7 @@ test("checks Host and Origin, and sets a content security policy", async ({ app 
   );
 });
 
-test("serves only what was opened, and a bad request gets a 4xx", async ({ app }) => {
+test("serves only what was opened, and a bad request gets a 4xx @server", async ({ app }) => {
   const server = await app.serve([app.copyOfPasses()]);
   const secret = app.write("secret.relay", "fn (%x) { erf(%x) }");
   const bad = [
@@ -86,13 +86,13 @@ test("serves only what was opened, and a bad request gets a 4xx", async ({ app }
   expect(JSON.parse(ranged.text).ops).toBe(10);
 });
 
-test("with no display, prints the ssh line", async ({ app }) => {
+test("with no display, prints the ssh line @server", async ({ app }) => {
   const server = await app.serve([PASSES]);
   const { port } = new URL(server.address);
   await expect.poll(() => server.remarks).toContain(`ssh -L ${port}:127.0.0.1:${port} `);
 });
 
-test("the browser's command line gets an address that works only once", async ({ app }) => {
+test("the browser's command line gets an address that works only once @server", async ({ app }) => {
   const browser = app.write("browser", '#!/bin/sh\necho "$1" > "$0.part" && mv "$0.part" "$0.url"\n');
   chmodSync(browser, 0o755);
   const server = await app.serve([PASSES], { BROWSER: browser });
@@ -104,7 +104,7 @@ test("the browser's command line gets an address that works only once", async ({
   expect(await statusOf(server, launch.pathname)).toBe(403);
 });
 
-test("names stay text, served and offline", async ({ app, page }) => {
+test("names stay text, served and offline @server", async ({ app, page }) => {
   const model = app.write("<b>.txt", nasty());
   run("draw", model, "-o", join(app.folder, "m.html"));
   for (const address of [
@@ -121,7 +121,7 @@ test("names stay text, served and offline", async ({ app, page }) => {
   }
 });
 
-test("a slow picture blocks neither other requests nor Ctrl-C", async ({ app }) => {
+test("a slow picture blocks neither other requests nor Ctrl-C @server", async ({ app }) => {
   // A stage that is a pipe with no writer takes for ever.
   mkdirSync(join(app.folder, "dumps"));
   for (const name of ["1_A", "2_B"]) app.write(`dumps/ge_proto_${name}.txt`, layers(2));
@@ -137,7 +137,7 @@ test("a slow picture blocks neither other requests nor Ctrl-C", async ({ app }) 
   expect(await slow).toBe("cut off");
 });
 
-test("lives on when an open file is cut short", async ({ app }) => {
+test("lives on when an open file is cut short @server", async ({ app }) => {
   const model = app.write("m.txt", layers(30));
   const server = await app.serve([model]);
   expect(await statusOf(server, "api/picture?stage=0")).toBe(200);

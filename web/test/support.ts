@@ -1,16 +1,17 @@
-// Starts the real program, and looks into the page's canvas through the viewer's own objects.
+// Starts the real program or opens the browser build, and looks into the page's canvas through the viewer's own objects.
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { test as base, expect } from "@playwright/test";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const IRSCOPE = process.env.IRSCOPE ?? join(ROOT, "build/irscope");
 export const PASSES = join(ROOT, "examples/passes");
+export const SITE = join(ROOT, "dist/site/index.html");
 
 export function run(...words) {
   return spawnSync(IRSCOPE, words, { encoding: "utf8" });
@@ -20,7 +21,7 @@ export async function serve(words, env = {}) {
   const child = spawn(IRSCOPE, words, {
     env: { ...process.env, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "", ...env },
   });
-  const server = { child, address: "", remarks: "" };
+  const server = { child, stop: () => child.kill(), address: "", remarks: "" };
   child.stderr.on("data", (text) => {
     server.remarks += text;
   });
@@ -56,7 +57,8 @@ export class Driver {
   servers = [];
   faults = [];
 
-  constructor(page, folder) {
+  constructor(page, folder, isSite) {
+    this.isSite = isSite;
     this.page = page;
     this.folder = folder;
     this.inspector = page.getByRole("complementary", { name: "Inspector" });
@@ -72,9 +74,13 @@ export class Driver {
     spawnSync("mkfifo", [join(this.folder, name)]);
   }
 
+  copyOf(path, folder = mkdtempSync(join(this.folder, "copy-"))) {
+    cpSync(path, join(folder, basename(path)), { recursive: true });
+    return join(folder, basename(path));
+  }
+
   copyOfPasses() {
-    cpSync(PASSES, join(this.folder, "passes"), { recursive: true });
-    return join(this.folder, "passes");
+    return this.copyOf(PASSES, this.folder);
   }
 
   async serve(words, env) {
@@ -82,8 +88,39 @@ export class Driver {
     return this.servers.at(-1);
   }
 
-  async open(path, hash = "") {
-    await this.visit((await this.serve([path])).address + hash);
+  /** `profiles` are none, one, or an earlier and a later one. `runs` are none or two. */
+  async open(path, hash = "", { profiles = [], runs = [] } = {}) {
+    this.path = path;
+    if (!this.isSite) {
+      const flags = [
+        ...profiles.flatMap((profile) => ["--profile", profile]),
+        ...(runs.length > 0 ? ["--compare", ...runs] : []),
+      ];
+      await this.visit((await this.serve([path, ...flags])).address + hash);
+      return;
+    }
+    await this.page.goto(pathToFileURL(SITE).href + hash);
+    const extras = [
+      ...profiles.toReversed().map((it, i) => [it, ["profile", "earlier"][i]]),
+      ...runs.map((it, i) => [it, ["expected", "actual"][i]]),
+    ];
+    for (const [extra, name] of extras) await this.pick(extra, name, `${name}-folder`);
+    await this.pick(path);
+    await this.settled();
+  }
+
+  /** Gives a file or a folder to a picker of the first screen. */
+  pick(path, forFiles = "files", forFolder = "folder") {
+    return this.page
+      .locator(`input[name="${statSync(path).isDirectory() ? forFolder : forFiles}"]`)
+      .setInputFiles(path);
+  }
+
+  /** A page forgets its files, so there they are picked again. */
+  async reload() {
+    await this.page.reload();
+    if (this.isSite) await this.pick(this.path);
+    await this.settled();
   }
 
   async visit(address) {
@@ -153,8 +190,8 @@ export class Driver {
 
 /** Every test fails on an error in the console, and on a request to anything but its own server or file. */
 export const test = base.extend({
-  app: async ({ page }, use) => {
-    const app = new Driver(page, mkdtempSync(join(tmpdir(), "irscope-test-")));
+  app: async ({ page }, use, { project }) => {
+    const app = new Driver(page, mkdtempSync(join(tmpdir(), "irscope-test-")), project.name === "site");
     const { faults } = app;
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -170,8 +207,8 @@ export const test = base.extend({
     });
     await use(app);
     await page.close();
-    for (const server of app.servers) server.child.kill();
-    rmSync(app.folder, { recursive: true });
+    for (const server of app.servers) server.stop();
+    rmSync(app.folder, { recursive: true, maxRetries: 5 });
     expect(faults).toEqual([]);
   },
 });

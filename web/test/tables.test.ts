@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { layers } from "./models";
+import { layers, npy } from "./models";
 import { PASSES, ROOT, test } from "./support";
 
 test("the table sorts, and is linked both ways with the graph", async ({ app, page }) => {
@@ -65,7 +65,7 @@ test("streams become lanes", async ({ app, page }) => {
 
 test("a profile opens as a table and an overlay", async ({ app, page }) => {
   const profile = join(ROOT, "fixtures/megengine/profile.json.gz");
-  await app.visit((await app.serve([profile, "--profile", profile])).address);
+  await app.open(profile, "", { profiles: [profile] });
   await expect(page.locator(".legend")).toContainText("coloured by time");
   await page.locator(".table .row", { hasText: "ConvBiasForward" }).first().click();
   await expect.poll(async () => (await app.selected())?.title).toBe("ConvBias");
@@ -92,17 +92,9 @@ test("the caption of a plot stays under it", async ({ app, page }) => {
   expect(caption.y).toBeGreaterThanOrEqual(area.y + area.height - 1);
 });
 
-test("a comparison is made again when one of its runs changes", async ({ app, page }) => {
-  const npy = (number) => {
-    const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,)}\n";
-    const start = Buffer.from(
-      `\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`,
-      "latin1",
-    );
-    return Buffer.concat([start, Buffer.from(Float32Array.of(number).buffer)]);
-  };
+test("a comparison is made again when one of its runs changes @server", async ({ app, page }) => {
   const runs = [app.write("a.npy", npy(1)), app.write("b.npy", npy(1))];
-  await app.visit((await app.serve([app.write("m.txt", layers(1)), "--compare", ...runs])).address);
+  await app.open(app.write("m.txt", layers(1)), "", { runs });
   await expect(page.locator(".table .row")).toContainText("ok");
   app.write("b.npy", npy(2));
   await expect(page.locator(".table .row")).toContainText("differs");
@@ -139,8 +131,14 @@ test("a finding leads to its op, which the next table shows", async ({ app, page
 
 test("two profiles open as what got slower", async ({ app, page }) => {
   const profile = join(ROOT, "fixtures/megengine/profile.json.gz");
-  await app.visit((await app.serve([profile, "--profile", profile, "--profile", profile])).address);
+  await app.open(profile, "", { profiles: [profile, profile] });
   await expect(page.locator(".legend")).toContainText("coloured by time added");
   await page.locator(".table .row", { hasText: "ConvBiasForward" }).first().click();
   await expect.poll(async () => (await app.selected())?.title).toBe("ConvBias");
+});
+
+test("two runs open as a comparison", async ({ app, page }) => {
+  const runs = [app.write("a.npy", npy(1)), app.write("b.npy", npy(2))];
+  await app.open(app.write("m.txt", layers(1)), "", { runs });
+  await expect(page.locator(".table .row")).toContainText("differs");
 });

@@ -63,13 +63,13 @@ ir::DumpedTensor read_table_entry(const TensorFile& file, const json::Value& ent
   for (const json::Value& dim : entry["shape"].items())
     tensor.dims.push_back(dim.is_int() ? dim.as_int() : -1);
   const size_t size = tensor_size(tensor.dtype, tensor.dims, entry.offset());
-  const size_t begin = offsets[0].as_uint();
-  const size_t end = offsets[1].as_uint();
+  const uint64_t begin = offsets[0].as_uint();
+  const uint64_t end = offsets[1].as_uint();
   if (end < begin || end - begin != size)
     throw ParseError(entry.offset(),
                      fmt::format("it takes {} bytes, but lies from {} to {}", size, begin, end));
   const size_t present = file.source.bytes().size() - data;
-  const size_t start = std::min(begin, present);
+  const size_t start = std::min<uint64_t>(begin, present);
   require_bytes(size, present - start, data + start);
   tensor.load = load_byte_range(file.reopen, file.location, data + start, size);
   return tensor;

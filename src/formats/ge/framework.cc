@@ -99,6 +99,7 @@ Framework framework() {
                  {"ge-om", "Ascend offline model (.om)", detect_om, nullptr, read_ge_om},
                  {"ge-air", "Ascend GE binary model (.air)", detect_proto_wire, nullptr, read_ge_air},
                  {"ge-json", "Ascend atc JSON", detect_proto_json, nullptr, read_ge_json}},
+      .dialects = {&dialect()},
       .profiles = {{&kOpSummary, 20}},
       .tensors = {{&kTensorDump, 20}},
       .decode_npy_name = decode_npy_name,

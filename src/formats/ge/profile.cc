@@ -91,7 +91,7 @@ void read_op_summary(ProfileBuilder& builder) {
                   summary_tensors(task[outputs], task[output_dtypes]));
     }
     builder.add_time(row, us);
-    std::optional<long double> start_us = mark == '.' ? trace::precise_number(task[start]) : std::nullopt;
+    std::optional<PreciseTime> start_us = mark == '.' ? trace::precise_number(task[start]) : std::nullopt;
     if (!start_us) start_us = csv::number(task[start], mark);
     if (start_us) {
       const std::string prefix = device ? fmt::format("device {} ", task[device]) : "";

@@ -133,7 +133,7 @@ std::string find_slot_elements(const TensorFile& file, const DumpedSlot& slot, s
   tensor.dtype = dumped_dtype(slot.dtype);
   tensor.dims = slot.layout.dims;
   const size_t size = tensor_size(tensor.dtype, tensor.dims, offset);
-  require_bytes(size, std::min(slot.size, file.source.bytes().size() - offset),
+  require_bytes(size, std::min<uint64_t>(slot.size, file.source.bytes().size() - offset),
                 offset);  // Padding may follow.
   tensor.load = load_byte_range(file.reopen, file.location, offset, size);
   DumpedLayout layout = slot.layout;
@@ -172,7 +172,7 @@ void list_slots(const TensorFile& file, std::span<const DumpedSlot> slots, const
     } catch (const ParseError& error) {
       listing.add_error(file.location_at(offset), fmt::format("{}: {}", tensor.name, error.what()));
     }
-    offset += std::min(slot.size, file.source.bytes().size() - offset);
+    offset += std::min<uint64_t>(slot.size, file.source.bytes().size() - offset);
   }
 }
 

@@ -139,9 +139,9 @@ bool is_in_origin_order(const KnownLayout& known, const DumpedLayout& layout) {
   if (known.kind == KnownLayout::Kind::Unnamed) return true;
   if (known.kind != KnownLayout::Kind::Plain) return false;
   if (layout.origin_dims.empty()) return true;
-  const auto* origin =
+  const auto origin =
       std::ranges::find(kKnownLayouts, layout.origin_format.value_or(known.format), &KnownLayout::format);
-  const bool is_transposed = origin != kKnownLayouts.end() && origin != &known &&
+  const bool is_transposed = origin != kKnownLayouts.end() && &*origin != &known &&
                              origin->kind == KnownLayout::Kind::Plain &&
                              lettered_axes(known, layout, origin->name);
   return layout.dims == layout.origin_dims && !is_transposed;
@@ -151,7 +151,7 @@ bool is_in_origin_order(const KnownLayout& known, const DumpedLayout& layout) {
 
 InverseLayout invert_layout(const DumpedLayout& layout) {
   constexpr int64_t kFormatBits = 0xFF;  // Above them are a sub-format and a code for C0.
-  const auto* known = std::ranges::find(kKnownLayouts, layout.format & kFormatBits, &KnownLayout::format);
+  const auto known = std::ranges::find(kKnownLayouts, layout.format & kFormatBits, &KnownLayout::format);
   const std::string kept = fmt::format("it stays in the device's layout, as {}", dims_text(layout.dims));
   if (known == kKnownLayouts.end())
     return {.warning =

@@ -35,8 +35,8 @@ void bind_stored_weights(ir::Builder& b, const ModelDef& model, const GraphDef& 
     const auto extent = model.extents.find(value->as_tensor());
     if (extent == model.extents.end()) continue;
     ir::Tensor tensor = *value->as_tensor();
-    const auto start = static_cast<size_t>(extent->second.offset);
-    const auto size = static_cast<size_t>(extent->second.size);
+    const auto start = static_cast<uint64_t>(extent->second.offset);
+    const auto size = static_cast<uint64_t>(extent->second.size);
     if (start == 0 || size == 0) continue;  // GE stores nothing at offset 0.
     if (start > weights.size() || size > weights.size() - start) {
       outside.push_back(&op);

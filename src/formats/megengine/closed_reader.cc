@@ -150,7 +150,7 @@ class ClosedReader {
     const auto head = number<uint8_t>();
     const uint64_t id = read_type_id(head & 7);
     const std::string type = type_of_id(id).empty() ? unknown_type(id) : std::string(type_of_id(id));
-    const auto* layout = std::ranges::find_if(
+    const auto layout = std::ranges::find_if(
         kClosedLayouts, [&](const ClosedLayout& known) { return ir::is_among(type, known.types); });
     const auto unknown_layout = [&] {
       return ParseError(offset,

@@ -2,6 +2,7 @@
 
 #include "formats/megengine/compare_report.h"
 #include "formats/megengine/container.h"
+#include "formats/megengine/dialect.h"
 #include "formats/megengine/json_reader.h"
 #include "formats/megengine/memory_files.h"
 #include "formats/megengine/profile.h"
@@ -34,6 +35,7 @@ Framework framework() {
                   .detect = detect_json,
                   .read = read_json,
                   .decode_name = decode_plan_name}},
+      .dialects = {&dialect()},
       .profiles = {{&kProfile, 70}, {&kTimeline, 70}},
       .tensors = {{&kTensorDump, 30}},
       .read_memory_plan = read_memory_file,

@@ -121,7 +121,7 @@ std::vector<std::string_view> index_ports(const ir::Op& op, const ir::Attr& inde
 }
 
 void name_ports(ir::Builder& b, ir::Op& op) {
-  const auto* ports = std::ranges::find_if(
+  const auto ports = std::ranges::find_if(
       kPorts, [&](const Ports& known) { return is_among(base_name(op.type), known.types); });
   std::vector<std::string_view> names;
   if (ports != kPorts.end()) {

@@ -5,7 +5,6 @@
 #include <array>
 #include <unordered_map>
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "base/text.h"

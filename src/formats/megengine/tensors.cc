@@ -62,7 +62,7 @@ DType read_dtype(const Table& table) {
 }
 
 std::string_view storage_of(std::string_view name) {
-  const auto* found = std::ranges::find(kDTypes, name, &DTypeName::own);
+  const auto found = std::ranges::find(kDTypes, name, &DTypeName::own);
   return found != kDTypes.end() ? found->storage : name;
 }
 

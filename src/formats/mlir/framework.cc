@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/mlir/dialect.h"
 #include "formats/mlir/log.h"
 #include "formats/mlir/reader.h"
 
@@ -13,7 +14,7 @@ namespace {
 /// Triton's cache has each stage of a kernel under the kernel's name, with an extension for the stage.
 std::optional<DumpName> decode_triton_name(std::string_view file_name) {
   constexpr auto kExtensions = std::to_array<std::string_view>({".source", ".ttir", ".ttgir"});
-  const auto* found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       kExtensions, [&](std::string_view extension) { return file_name.ends_with(extension); });
   if (found == kExtensions.end() || (file_name[0] >= '0' && file_name[0] <= '9')) return std::nullopt;
   return DumpName{.label = {std::string(file_name)},
@@ -37,6 +38,7 @@ Framework framework() {
                   .read = read_text,
                   .decode_name = decode_triton_name,
                   .sections_of = sections_of}},
+      .dialects = {&dialect()},
       .describe_unsupported = describe_unsupported,
   };
 }

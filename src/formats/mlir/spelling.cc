@@ -15,7 +15,7 @@ ir::Attr as_lists(const ir::Attr& attr, ir::Builder& b) {
   if (tensor == nullptr || tensor->elements.empty() || tensor->elements[0].kind() == ir::Attr::Kind::Float)
     return attr;
   const std::span<const ir::Dim> dims = tensor->type->dims;
-  const auto count = static_cast<size_t>(ir::element_count(tensor->type).value_or(0));
+  const auto count = static_cast<uint64_t>(ir::element_count(tensor->type).value_or(0));
   if (dims.empty() || dims.size() > 2 || count == 0 || count > kSmallTensor) return attr;
   std::vector<ir::Attr> all(tensor->elements.begin(), tensor->elements.end());
   all.resize(count, tensor->elements[0]);

@@ -86,7 +86,7 @@ Confidence detect_text(const Source& source) {
 }
 
 Confidence detect_binary(const Source& source) {
-  proto::WireReader in(source.bytes());
+  proto::WireReader in(source.lazy_bytes());
   Traits traits;
   bool is_cut = false;
   try {

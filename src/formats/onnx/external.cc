@@ -41,11 +41,9 @@ std::string external_file_error(const Source& model, std::string_view location, 
   try {
     const std::shared_ptr<const Source> file = model.sibling(*path);
     if (!file) return "is absent";
-    return file->bytes().size() >= end
-               ? ""
-               : fmt::format("is too short: it has {} of {} bytes", file->bytes().size(), end);
-  } catch (const Error&) {
-    return "cannot be read";
+    return file->size() >= end ? "" : fmt::format("is too short: it has {} of {} bytes", file->size(), end);
+  } catch (const Error& error) {
+    return contains(error.what(), kOutOfMemory) ? "is too large to be opened here" : "cannot be read";
   }
 }
 

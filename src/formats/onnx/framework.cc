@@ -3,6 +3,7 @@
 #include "codec/proto_text.h"
 #include "codec/proto_wire.h"
 #include "formats/onnx/detect.h"
+#include "formats/onnx/dialect.h"
 #include "formats/onnx/import.h"
 #include "formats/onnx/profile.h"
 #include "formats/onnx/tensor_dump.h"
@@ -15,7 +16,7 @@ constexpr std::string_view kTextFormat = "onnx-text";
 
 ir::Module read_binary(std::shared_ptr<const Source> source, const Piece& /*piece*/,
                        const ReadOptions& /*options*/) {
-  proto::WireReader in(source->bytes());
+  proto::WireReader in(source->lazy_bytes());
   return import_model(in, std::string(kBinaryFormat), std::move(source));
 }
 
@@ -30,8 +31,13 @@ ir::Module read_text(std::shared_ptr<const Source> source, const Piece& /*piece*
 Framework framework() {
   return {
       .graphs =
-          {{.name = kBinaryFormat, .title = "ONNX", .detect = detect_binary, .read = read_binary},
+          {{.name = kBinaryFormat,
+            .title = "ONNX",
+            .detect = detect_binary,
+            .read = read_binary,
+            .reads_lazily = true},
            {.name = kTextFormat, .title = "ONNX protobuf text", .detect = detect_text, .read = read_text}},
+      .dialects = {&dialect()},
       .profiles = {{&kProfile, 40}},
       .tensors = {{&kTensorDump, 10}},
   };

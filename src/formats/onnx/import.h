@@ -21,7 +21,7 @@ ir::Module import_model(R& in, std::string format, std::shared_ptr<const Source>
     builder.add_error(error.offset(), std::string(error.what()) + "; what comes before this place is kept");
   }
   if (!model.has_graph) {
-    throw ParseError(builder.source().bytes().size(), "the model has no graph; the file may be cut short");
+    throw ParseError(builder.source().size(), "the model has no graph; the file may be cut short");
   }
   lower_model(model, builder);
   return std::move(builder).finish();

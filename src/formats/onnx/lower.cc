@@ -53,7 +53,7 @@ class Lowering {
       : model_(model),
         builder_(builder),
         names_(count_definitions(model)),
-        spare_results_(builder.source().bytes().size()) {}
+        spare_results_(builder.source().size()) {}
 
   void run() {
     if (const ir::Attr* standard = ir::find_attr(model_.opsets, kStandardDomain)) opset_ = standard->as_int();
@@ -94,8 +94,7 @@ class Lowering {
     builder_[ir::Builder::main_region()].attrs = builder_.store<ir::Attr>(attrs);
     // The imports follow the graph, so a file that is cut just between the two lacks only them.
     if (model_.is_whole && model_.opsets.empty() && model_.ir_version >= 3) {
-      builder_.warn(builder_.source().bytes().size(),
-                    "the model imports no opset; the file may be cut short");
+      builder_.warn(builder_.source().size(), "the model imports no opset; the file may be cut short");
     }
   }
 

@@ -34,7 +34,7 @@ struct Contents {
   std::map<std::string, std::string, std::less<>> external;
   ir::Payload payload;
 
-  size_t entry(std::string_view key, size_t otherwise) const {
+  uint64_t entry(std::string_view key, uint64_t otherwise) const {
     const auto found = external.find(key);
     return found != external.end() ? parse_int(found->second).value_or(otherwise) : otherwise;
   }
@@ -80,10 +80,14 @@ ir::Payload read_entered_payload(R& in, const Source& source) {
   while (const int field = in.next(schema::tensor::kNames)) read_tensor_field(in, field, contents);
   if (const auto location = contents.external.find("location"); location != contents.external.end()) {
     const std::shared_ptr<const Source> file = open_external(source, location->second);
-    size_t bits = dtype_bits(contents.dtype);
-    for (int64_t dim : contents.dims) bits *= static_cast<size_t>(dim);
-    return {file, file->bytes().substr(std::min(contents.entry("offset", 0), file->bytes().size()),
-                                       contents.entry("length", (bits + 7) / 8))};
+    uint64_t bits = dtype_bits(contents.dtype);
+    for (int64_t dim : contents.dims) bits *= static_cast<uint64_t>(dim);
+    const auto clamped = [&](uint64_t number) {
+      return static_cast<size_t>(std::min<uint64_t>(number, file->size()));
+    };
+    return {file,
+            platform::page_in(file->lazy_bytes().substr(clamped(contents.entry("offset", 0)),
+                                                        clamped(contents.entry("length", (bits + 7) / 8))))};
   }
   if (contents.reals.empty() && contents.integers.empty()) return contents.payload;
   return ir::Payload::of(contents.reals.empty() ? raw_from_integers(contents.dtype, contents.integers)
@@ -100,7 +104,7 @@ ir::Payload read_payload(R& in, const Source& source) {
 /// Expands a sparse tensor in COO format. Each index is either flat or a row of coordinates.
 ir::Payload densify(const ir::Type& type, std::string_view values, std::string_view indices) {
   const size_t width = ir::dtype_bytes(type.dtype);
-  const auto count = static_cast<size_t>(ir::element_count(&type).value_or(0));
+  const auto count = static_cast<uint64_t>(ir::element_count(&type).value_or(0));
   if (width == 0 || count > kLargestDense / width)
     throw Error("it is sparse, and too large or of too narrow a type to be made dense");
   const size_t stored = values.size() / width;
@@ -128,7 +132,7 @@ auto reread(size_t offset, const Source& source, Read read) {
     in.next(kTensorHolders);
     return read(in);
   };
-  const std::string_view bytes = source.bytes().substr(offset);
+  const std::string_view bytes = source.lazy_bytes().substr(offset);
   return source.is_text() ? from_start(proto::TextReader(bytes)) : from_start(proto::WireReader(bytes));
 }
 

@@ -21,14 +21,14 @@ const ir::Type* dense_type(ir::Builder& builder, std::string_view dtype, std::sp
 }
 
 /// Whether `size` bytes are what `count` elements take.
-bool fills(size_t size, size_t count, size_t bits) {
+bool fills(uint64_t size, uint64_t count, uint64_t bits) {
   return count <= size * 8 && (count * bits + 7) / 8 == size;
 }
 
 std::vector<ir::Attr> decode_contents(ir::Builder& builder, TensorFields& fields, const ir::Type* type) {
   const std::optional<int64_t> known_count = ir::element_count(type);
   if (!known_count || fields.is_segment) return {};
-  const auto count = static_cast<size_t>(*known_count);
+  const auto count = static_cast<uint64_t>(*known_count);
   if (!fields.is_bulky && fields.raw.empty()) {
     fields.raw = fields.reals.empty() ? raw_from_integers(fields.dtype, fields.integers)
                                       : raw_from_reals(fields.dtype, fields.reals);
@@ -114,12 +114,12 @@ ValueRecord make_tensor(ir::Builder& builder, TensorFields& fields, std::vector<
     const uint64_t start = entry_size(entries, "offset");
     const std::string_view file = external_bytes(builder, tensor.location, externals);
     externals.push_back({tensor.location, start + entry_size(entries, "length"), fields.offset, file});
-    const auto count = static_cast<size_t>(ir::element_count(tensor.type).value_or(0));
-    const size_t size = (count * dtype_bits(fields.dtype) + 7) / 8;
+    const auto count = static_cast<uint64_t>(ir::element_count(tensor.type).value_or(0));
+    const uint64_t size = (count * dtype_bits(fields.dtype) + 7) / 8;
     if (start <= file.size() && size <= file.size() - start && fills(size, count, dtype_bits(fields.dtype)))
       tensor.bytes = file.substr(start, size);
     if (count <= kSmallTensor && !tensor.bytes.empty())
-      tensor.elements = elements = decode_raw(builder, fields.dtype, count, tensor.bytes);
+      tensor.elements = elements = decode_raw(builder, fields.dtype, count, platform::page_in(tensor.bytes));
   }
   if (!entries.empty()) fields.attrs.push_back(builder.dict(entries).named(builder.str("external_data")));
   if (!fields.metadata.empty()) {

@@ -23,7 +23,7 @@ class ValueParser {
   /// Reads a string. A long one, such as a compiled kernel, is left in the source.
   ir::Attr text() {
     const std::string_view text = in_.string();
-    const std::string_view source = builder_.source().bytes();
+    const std::string_view source = builder_.source().lazy_bytes();
     const bool is_in_source = std::less_equal()(source.data(), text.data()) &&
                               std::less()(text.data(), source.data() + source.size());
     return text.size() > kLongText && is_in_source ? ir::Attr::bytes(text)
@@ -162,7 +162,11 @@ class ValueParser {
     }
     if (fields.is_large()) {
       fields.is_bulky = true;
-      fields.cover(in_.raw());
+      if constexpr (requires { in_.peek(); }) {
+        in_.skip();
+      } else {
+        fields.cover(in_.raw());
+      }
     } else if (field == f::kRawData) {
       fields.raw = in_.string();
     } else if (field == f::kStringData) {

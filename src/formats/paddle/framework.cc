@@ -1,6 +1,8 @@
 #include "formats/paddle/framework.h"
 
+#include "formats/paddle/dialect.h"
 #include "formats/paddle/json_reader.h"
+#include "formats/paddle/legacy_dialect.h"
 #include "formats/paddle/legacy_reader.h"
 #include "formats/paddle/params.h"
 #include "formats/paddle/profile.h"
@@ -37,6 +39,7 @@ Framework framework() {
             .title = "Paddle ProgramDesc text",
             .detect = detect_legacy_text,
             .read = read_legacy_text}},
+      .dialects = {&dialect(), &legacy_dialect()},
       .profiles = {{&kTrace, 60}},
       .describe_unsupported = describe_unsupported,
       .unsupported_texts = {{kPrintedProgram, -10}},

@@ -127,7 +127,7 @@ class LegacyDialect final : public ir::Dialect {
     if (name == "axis" && op.kind == ir::OpKind::Elementwise) return text == "-1";
     if (name == "alpha" && op.kind == ir::OpKind::MatMul) return text == "1";
     if (op.type == "hard_swish" && attr.is_number()) return text == (name == "offset" ? "3" : "6");
-    const auto* row = std::ranges::find_if(
+    const auto row = std::ranges::find_if(
         kLegacyDefaults, [&](const LegacyDefault& known) { return ir::is_among(name, known.attrs); });
     return row != kLegacyDefaults.end() ? ir::is_among(text, row->values) : dialect().is_default(op, attr);
   }

@@ -39,7 +39,7 @@ class RecordCursor {
     const size_t width = ir::dtype_bytes(type->dtype);
     const std::optional<int64_t> count = ir::element_count(type);
     if (width == 0 || !count) throw ParseError(at_, ir::type_text(type) + " has no known size");
-    return take(std::min<uint64_t>(*count, bytes_.size() + 1) * width);
+    return take(std::min<uint64_t>(*count, uint64_t{bytes_.size()} + 1) * width);
   }
 
  private:
@@ -52,7 +52,7 @@ class RecordCursor {
   template <class T>
   T number() {
     T value = 0;
-    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
+    platform::page_in(take(sizeof value)).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -36,7 +36,7 @@ constexpr auto kNames = std::to_array<proto::Name>({
 bool is_block(int type) { return type == 8 || type == 10; }
 bool is_var(int type) { return type == 13 || type == 14; }
 bool is_list(int type) {
-  const auto* found = std::ranges::find(kNames, type, &proto::Name::number);
+  const auto found = std::ranges::find(kNames, type, &proto::Name::number);
   return found != kNames.end() && found->text.ends_with('S');
 }
 }  // namespace attr_type

@@ -75,6 +75,7 @@ Framework framework() {
                   .read = read_fx,
                   .decode_name = decode_fx_name,
                   .sections_of = whole_piece}},
+      .dialects = {&fx_dialect()},
       .profiles = {{&kProfile, 50}},
       .unsupported_texts = {{kTorchScript, 30}, {kTabularGraph, 10}, {kInductorLoops, -20}},
   };

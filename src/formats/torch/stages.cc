@@ -36,7 +36,7 @@ std::optional<DumpName> decode_depyf_name(std::string_view file_name) {
   const size_t title_at = file_name.find_first_of(" .");
   std::string title(file_name.substr(title_at + 1));
   std::ranges::replace_if(title, [](char c) { return c == '_' || c == '.'; }, ' ');
-  const auto* known =
+  auto known =
       std::ranges::find_if(kKnownTitles, [&](const KnownTitle& one) { return title.starts_with(one.start); });
   if (title.starts_with("Captured Graph")) known = kKnownTitles.begin();
   if (known == kKnownTitles.end()) return std::nullopt;

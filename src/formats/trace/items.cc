@@ -124,7 +124,7 @@ std::string unescaped(std::string_view text) {
   return std::string(document.root()[0].is_string() ? document.root()[0].as_string() : text);
 }
 
-std::optional<long double> precise_number(std::string_view value) {
+std::optional<PreciseTime> precise_number(std::string_view value) {
   constexpr size_t kMostDigits = 19;
   value = bare(value);
   size_t at = 0;
@@ -133,15 +133,15 @@ std::optional<long double> precise_number(std::string_view value) {
     const size_t end = std::min(value.size(), at + kMostDigits);
     for (; at < end && value[at] >= '0' && value[at] <= '9'; ++at, scale *= 10)
       sum = sum * 10 + (value[at] - '0');
-    return static_cast<long double>(sum);
+    return sum;
   };
   uint64_t scale = 1;
-  long double number = digits(scale);
+  PreciseTime number = PreciseTime::of_integer(digits(scale));
   if (at > 0 && at < value.size() && value[at] == '.') {
     ++at;
     scale = 1;
-    const long double fraction = digits(scale);
-    number += fraction / scale;
+    const auto fraction = static_cast<double>(digits(scale));
+    number = number + fraction / static_cast<double>(scale);
   }
   if (at > 0 && at == value.size()) return number;
   return parse_double(trim(value));

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "formats/precise_time.h"
+
 namespace irscope::formats::trace {
 
 /// Steps through the elements of an array or the members of an object. Never throws.
@@ -52,8 +54,7 @@ inline std::string_view bare(std::string_view value) {
 /// Decodes the escapes in a string whose quotes are stripped.
 std::string unescaped(std::string_view text);
 
-/// Parses a number, quoted or not. Microseconds since 1970 with a fraction need more digits than a double
-/// has.
-std::optional<long double> precise_number(std::string_view value);
+/// Parses a number, quoted or not.
+std::optional<PreciseTime> precise_number(std::string_view value);
 
 }  // namespace irscope::formats::trace

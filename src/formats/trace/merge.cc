@@ -16,7 +16,7 @@ namespace irscope::formats::trace {
 namespace {
 
 /// A later time than this, in microseconds, counts from 1970 and not from the start of a run or a machine.
-constexpr long double kTimeOfDay = 5e14;
+constexpr double kTimeOfDay = 5e14;
 
 std::string json_string(std::string_view text) {
   Output out;
@@ -26,26 +26,26 @@ std::string json_string(std::string_view text) {
 
 /// What a first pass over an input has found.
 struct Survey {
-  long double base_us = 0;  ///< What its times count from.
-  long double first_us = INFINITY;
+  PreciseTime base_us = 0;  ///< What its times count from.
+  PreciseTime first_us = INFINITY;
   std::vector<Execution> executions;  ///< This and `timings` are only for a profile that is not a trace.
   std::vector<ir::Timing> timings;
   std::vector<std::string> warnings;
 
-  bool has_time_of_day() const { return std::isfinite(first_us) && base_us + first_us > kTimeOfDay; }
+  bool has_time_of_day() const { return std::isfinite(first_us.value()) && base_us + first_us > kTimeOfDay; }
 };
 
 Survey survey_trace(const Source& source) {
   Survey survey;
   ProfileBuilder builder(source);
   const auto visit = [&](const Event& event) {
-    const long double ts = precise_number(event.ts).value_or(NAN);
-    if (event.phase != 'M' && std::isfinite(ts)) survey.first_us = std::min(survey.first_us, ts);
+    const PreciseTime ts = precise_number(event.ts).value_or(NAN);
+    if (event.phase != 'M' && std::isfinite(ts.value())) survey.first_us = std::min(survey.first_us, ts);
   };
   each_event(builder, visit, [&](std::string_view key, std::string_view value) {
     if (key == "metadata") value = member(value, "localTime");
     if (key != "metadata" && key != "baseTimeNanoseconds") return;
-    if (const auto ns = precise_number(value); ns && std::isfinite(*ns)) survey.base_us = *ns / 1000;
+    if (const auto ns = precise_number(value); ns && std::isfinite(ns->value())) survey.base_us = *ns / 1000;
   });
   return survey;
 }
@@ -56,11 +56,11 @@ Survey survey_table(const MergeInput& input) {
   input.format->read(builder);
   survey.timings = builder.profile().timings;
   if (survey.executions.empty()) {
-    long double start = 0;
+    PreciseTime start = 0;
     for (uint32_t row = 0; row < survey.timings.size(); ++row) {
       if (!survey.timings[row].device) continue;
       survey.executions.push_back({row, "end to end", start, survey.timings[row].device->us});
-      start += survey.executions.back().us;
+      start = start + survey.executions.back().us;
     }
   }
   for (const Execution& execution : survey.executions)
@@ -75,7 +75,7 @@ class MergeWriter {
   explicit MergeWriter(Output& out) : out_(out) {}
 
   /// Returns the warnings.
-  std::vector<std::string> copy_trace(const Source& source, long double shift) {
+  std::vector<std::string> copy_trace(const Source& source, PreciseTime shift) {
     ProfileBuilder builder(source);
     each_event(builder, [&](const Event& event) {
       if (event.phase == 'M' && take_name(event)) return;
@@ -88,12 +88,12 @@ class MergeWriter {
     return builder.finish().warnings;
   }
 
-  void write_executions(const Survey& survey, long double shift) {
+  void write_executions(const Survey& survey, PreciseTime shift) {
     for (const Execution& execution : survey.executions) {
       const ir::Timing& timing = survey.timings[execution.row];
       const size_t pid = process("").number;
       // Both ends are rounded, or spans that touch could overlap, and Perfetto would drop one.
-      const auto rounded = [](long double us) { return static_cast<double>(std::round(us * 1000) / 1000); };
+      const auto rounded = [](PreciseTime us) { return std::round(us.value() * 1000) / 1000; };
       const double start = rounded(execution.start_us + shift);
       const double end = rounded(execution.start_us + shift + execution.us);
       begin_event() << fmt::format(
@@ -124,7 +124,7 @@ class MergeWriter {
 
   static bool has_finite_times(const Event& event) {
     return std::ranges::all_of(std::array{event.ts, event.dur}, [](std::string_view time) {
-      return time.empty() || std::abs(precise_number(time).value_or(NAN)) < 1e19;
+      return time.empty() || std::abs(precise_number(time).value_or(NAN).value()) < 1e19;
     });
   }
 
@@ -157,7 +157,7 @@ class MergeWriter {
 
   Output& begin_event() { return out_ << (std::exchange(is_first_, false) ? "\n{" : ",\n{"); }
 
-  void copy(const Event& event, long double shift) {
+  void copy(const Event& event, PreciseTime shift) {
     const size_t pid = process(event.pid).number;
     const bool is_of_process = event.phase == 'M' && event.name.starts_with("process_");
     begin_event() << "\"pid\":" << pid
@@ -167,8 +167,8 @@ class MergeWriter {
       if (key == "pid" || key == "tid") continue;
       out_ << ",\"" << key << "\":";
       if (key == "ts") {
-        const long double ts = event.phase == 'M' ? 0 : precise_number(event.ts).value_or(0) + shift;
-        out_ << fmt::format("{:.3f}", static_cast<double>(ts));
+        const PreciseTime ts = event.phase == 'M' ? 0 : precise_number(event.ts).value_or(0) + shift;
+        out_ << fmt::format("{:.3f}", ts.value());
       } else if (key == "id" || key == "bind_id") {
         out_ << id(fields.value());
       } else {
@@ -196,7 +196,7 @@ class MergeWriter {
 
 std::vector<std::string> merge(std::span<const MergeInput> inputs, Output& out) {
   std::vector<Survey> surveys;
-  long double origin = INFINITY;
+  PreciseTime origin = INFINITY;
   for (const MergeInput& input : inputs) {
     surveys.push_back(input.format->is_trace ? survey_trace(*input.source) : survey_table(input));
     const Survey& survey = surveys.back();
@@ -207,7 +207,7 @@ std::vector<std::string> merge(std::span<const MergeInput> inputs, Output& out) 
   MergeWriter writer(out);
   for (size_t i = 0; i < inputs.size(); ++i) {
     Survey& survey = surveys[i];
-    const long double shift =
+    const PreciseTime shift =
         survey.has_time_of_day() ? std::max(survey.base_us - origin, -survey.first_us) : 0;
     if (inputs[i].format->is_trace) {
       survey.warnings = writer.copy_trace(*inputs[i].source, shift);

@@ -30,10 +30,10 @@ uint32_t Timeline::thread_of(const Event& event) {
 }
 
 std::optional<Span> Timeline::span_ended_by(const Event& event) {
-  const std::optional<long double> ts = precise_number(event.ts);
-  const bool has_time = ts && std::abs(*ts) < 1e19;
-  if (has_time && !origin_) origin_ = std::floor(*ts);
-  Span span{event, has_time ? static_cast<double>(*ts - *origin_) : NAN, 0, thread_of(event)};
+  const std::optional<PreciseTime> ts = precise_number(event.ts);
+  const bool has_time = ts && std::abs(ts->value()) < 1e19;
+  if (has_time && !origin_) origin_ = std::floor(ts->value());
+  Span span{event, has_time ? (*ts - *origin_).value() : NAN, 0, thread_of(event)};
   std::vector<Span>& open = threads_[span.thread].open;
   if (event.phase == 'B') {
     open.push_back(span);
@@ -41,7 +41,7 @@ std::optional<Span> Timeline::span_ended_by(const Event& event) {
   }
   std::optional<double> us;
   if (event.phase == 'X') {
-    us = precise_number(event.dur);
+    if (const std::optional<PreciseTime> duration = precise_number(event.dur)) us = duration->value();
   } else if (open.empty()) {
     builder_.add_error(event.offset, "this event ends a span that never began, so it is left out");
     return std::nullopt;

@@ -82,7 +82,7 @@ class Timeline {
 
   ProfileBuilder& builder_;
   double tick_;
-  std::optional<long double> origin_;
+  std::optional<PreciseTime> origin_;
   std::map<std::pair<std::string_view, std::string_view>, uint32_t> thread_ids_;
   decltype(thread_ids_)::iterator last_thread_ = thread_ids_.end();
   std::deque<Thread> threads_;

@@ -248,9 +248,13 @@ Confidence detect_executor_graph(const Source& source) {
   return Confidence::No;
 }
 
+const ir::Dialect& executor_dialect() {
+  static const ExecutorDialect kDialect;
+  return kDialect;
+}
+
 ir::Module read_executor_graph(std::shared_ptr<const Source> source, const Piece& piece,
                                const ReadOptions& options) {
-  static const ExecutorDialect kDialect;
   const json::Document document =
       json::Document::salvage(source->bytes().substr(piece.begin, piece.end - piece.begin), piece.begin);
   const json::Value& nodes = document.root()["nodes"];
@@ -258,7 +262,7 @@ ir::Module read_executor_graph(std::shared_ptr<const Source> source, const Piece
   if (!nodes.is_array() || nodes.size() == 0 || nodes[0].is_cut()) {
     throw error.value_or(ParseError(nodes.offset(), "it has no list of \"nodes\", or an empty one"));
   }
-  ir::Builder builder("tvm-graph", kDialect, std::move(source));
+  ir::Builder builder("tvm-graph", executor_dialect(), std::move(source));
   if (error) builder.add_error(error->offset(), error->what());
   ExecutorReader(builder, document.root()).read(options);
   return std::move(builder).finish();

@@ -6,6 +6,7 @@
 
 namespace irscope::formats::tvm {
 
+const ir::Dialect& executor_dialect();
 Confidence detect_executor_graph(const Source& source);
 ir::Module read_executor_graph(std::shared_ptr<const Source> source, const Piece& piece,
                                const ReadOptions& options);

@@ -1,9 +1,11 @@
 #include "formats/tvm/framework.h"
 
+#include "formats/tvm/dialect.h"
 #include "formats/tvm/executor.h"
 #include "formats/tvm/labels.h"
 #include "formats/tvm/profile.h"
 #include "formats/tvm/reader.h"
+#include "formats/tvm/relax_dialect.h"
 #include "formats/tvm/relax_reader.h"
 #include "formats/tvm/relax_split.h"
 #include "formats/tvm/split.h"
@@ -39,6 +41,7 @@ Framework framework() {
                   .read = read_relay,
                   .decode_name = decode_pair_name,
                   .sections_of = whole_piece}},
+      .dialects = {&executor_dialect(), &relax_dialect(), &relay_dialect()},
       .profiles = {{&kDebugTrace, 30}, {&kReport, 30}},
       .tensors = {{&kTensorDump, 50}},
       .describe_unsupported = describe_unsupported,

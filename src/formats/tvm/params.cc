@@ -29,13 +29,13 @@ ParamsFile open_params(const Source& graph, std::string name) {
   } catch (const Error&) {  // Any file may lie beside the graph, and the graph needs none.
     source = nullptr;
   }
-  if (source != nullptr && !is_params_file(source->bytes())) source = nullptr;
+  if (source != nullptr && !is_params_file(source->head(sizeof(uint64_t)))) source = nullptr;
   return {std::move(name), std::move(source)};
 }
 
 /// Lists the file's tensors. Returns false if the file is cut short or damaged.
 bool read_params(ParamsFile& file) {
-  const SavedTensors saved = read_params_file(file.source->bytes());
+  const SavedTensors saved = read_params_file(file.source->lazy_bytes());
   for (const Saved& tensor : saved.tensors) file.tensors[tensor.name] = tensor;
   return !saved.error;
 }

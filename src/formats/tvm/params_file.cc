@@ -6,13 +6,14 @@
 
 #include "base/text.h"
 #include "codec/fixed.h"
+#include "platform/mapping.h"
 
 namespace irscope::formats::tvm {
 namespace {
 
 std::optional<uint64_t> take_count(std::string_view& bytes) {
   if (bytes.size() < sizeof(uint64_t)) return std::nullopt;
-  const auto count = fixed_at<uint64_t>(bytes, 0);
+  const auto count = fixed_at<uint64_t>(platform::page_in(bytes.substr(0, sizeof(uint64_t))), 0);
   bytes.remove_prefix(sizeof count);
   return count;
 }
@@ -24,7 +25,7 @@ std::optional<std::vector<std::string_view>> take_saved_names(std::string_view& 
   while (names.size() < count) {
     const uint64_t size = take_count(bytes).value_or(UINT64_MAX);
     if (size > bytes.size()) return std::nullopt;
-    names.push_back(bytes.substr(0, size));
+    names.push_back(platform::page_in(bytes.substr(0, size)));
     bytes.remove_prefix(size);
   }
   if (take_count(bytes) != count) return std::nullopt;

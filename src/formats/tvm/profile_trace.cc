@@ -74,7 +74,7 @@ bool is_debug_trace(const Source& source) {
   if (!events.next()) return false;
   const auto field = [&](std::string_view key) { return trace::member(events.value(), key); };
   return field("ph") == "\"B\"" && field("pid") == "1" && field("tid") == "1" && field("cat").empty() &&
-         trace::precise_number(field("ts")) == 0;
+         trace::precise_number(field("ts")) == PreciseTime();
 }
 
 void read_debug_trace(ProfileBuilder& builder) {

@@ -77,6 +77,7 @@ ir::Payload load_record(const ir::Tensor& tensor, const Source& /*source*/) {
 std::optional<Record> read_record(std::string_view bytes) {
   RecordHeader header{};
   if (bytes.size() < sizeof header) return std::nullopt;
+  platform::page_in(bytes.substr(0, kRecordStart));
   std::memcpy(&header, bytes.data(), sizeof header);
   Record record{.dtype = record_dtype(header), .header_size = sizeof header + 8 * (size_t{header.rank} + 1)};
   if (header.magic != kRecordMagic || header.rank > kHighestRank || record.header_size > bytes.size())

@@ -1,6 +1,7 @@
 #include "formats/xla/framework.h"
 
 #include "base/text.h"
+#include "formats/xla/dialect.h"
 #include "formats/xla/profile.h"
 #include "formats/xla/reader.h"
 #include "formats/xla/stages.h"
@@ -29,6 +30,7 @@ Framework framework() {
                   .read = read_hlo,
                   .decode_name = decode_hlo_name,
                   .sections_of = sections_of}},
+      .dialects = {&hlo_dialect()},
       .profiles = {{&kTrace, 10}},
       .unsupported_texts = {{kHloProto, 20}},
   };

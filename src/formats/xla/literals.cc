@@ -79,7 +79,7 @@ ir::Payload load_literal(const ir::Tensor& tensor, const Source& /*source*/) {
 /// Decodes the elements of a small, complete literal, and otherwise returns none. The fingerprint style
 /// prints a single element when all are equal.
 std::vector<ir::Attr> few_elements(const ir::Type* type, std::string_view text, const ir::Coding& coding) {
-  const auto count = static_cast<size_t>(ir::element_count(type).value_or(0));
+  const auto count = static_cast<uint64_t>(ir::element_count(type).value_or(0));
   const bool is_fill = !text.starts_with('{');
   std::vector<ir::Attr> elements;
   if (count > kSmallTensor && !is_fill) return elements;
