@@ -129,9 +129,11 @@ FT_USE_MODULE(FT_Renderer_Class, ft_smooth_renderer_class)
       UINT64_T UNISTD_H ZLIB)
 
   set(fonts ${liberation_root}/fonts/truetype/liberation2/LiberationSans-Regular.ttf
-    ${liberation_root}/fonts/truetype/liberation2/LiberationSans-Bold.ttf ${microhei_root}/wqy-microhei.ttc)
+    ${liberation_root}/fonts/truetype/liberation2/LiberationSans-Bold.ttf
+    ${microhei_root}/fonts/truetype/wqy/wqy-microhei.ttc)
   list(APPEND licences cairo/COPYING-MPL-1.1 cli11/LICENSE freetype/docs/FTL.TXT httplib/LICENSE
-    liberation/doc/fonts-liberation2/copyright libpng/LICENSE microhei/LICENSE_Apache2.txt pixman/COPYING)
+    liberation/doc/fonts-liberation2/copyright libpng/LICENSE microhei/doc/fonts-wqy-microhei/copyright
+    pixman/COPYING)
 endif()
 
 if(IRSCOPE_TESTS)

@@ -76,8 +76,9 @@ irscope_pin(pixman p/pixman/pixman_0.44.0.orig.tar.gz
   89a4c1e1e45e0b23dffe708202cb2eaffde0fe3727d7692b2e1739fec78a7dac)
 irscope_pin(cairo c/cairo/cairo_1.18.4.orig.tar.xz
   445ed8208a6e4823de1226a74ca319d3600e83f6369f99b14265006599c32ccb)
-irscope_pin(microhei f/fonts-wqy-microhei/fonts-wqy-microhei_0.2.0-beta.orig.tar.gz
-  2802ac8023aa36a66ea6e7445854e3a078d377ffff42169341bd237871f7213e)
+# Debian's package mends the widths of the Korean glyphs.
+irscope_pin(microhei f/fonts-wqy-microhei/fonts-wqy-microhei_0.2.0-beta-3.1_all.deb
+  239163df984eea5c9da3b551aee374936222cdbd67f1a1be3cdcf3d76143ad66)
 irscope_pin(liberation f/fonts-liberation2/fonts-liberation2_2.1.5-1_all.deb
   35ffaa54f117e633e89a5da89af235a073b34dbe582726fbf6989568f7fd9bda)
 irscope_pin(googletest g/googletest/googletest_1.16.0.orig.tar.gz

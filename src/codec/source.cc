@@ -31,6 +31,13 @@ std::shared_ptr<const Source> Source::open(const std::string& path) {
 
 std::shared_ptr<const Source> Source::of_file(const platform::File& file, const std::string& path) {
   const platform::FileStatus status = file.status();
+  // Two mappings of a large file would not fit in a browser's addresses. There, files cannot change.
+  static std::map<uint64_t, std::weak_ptr<const Source>> mapped_by_inode;
+  if constexpr (!platform::kCanMapFiles) {
+    if (const std::shared_ptr<const Source> known = mapped_by_inode[status.inode].lock();
+        known && known->path_ == path)
+      return known;
+  }
   const bool can_be_mapped = status.kind == platform::FileStatus::Kind::Regular && status.size > 0;
   std::unique_ptr<platform::Mapping> mapping =
       can_be_mapped ? platform::Mapping::of(file, status.size) : nullptr;
@@ -41,6 +48,7 @@ std::shared_ptr<const Source> Source::of_file(const platform::File& file, const 
   source->is_on_disk_ = true;
   note_mapping(*mapping, path, status.inode);
   source->mapping_ = std::move(mapping);
+  if constexpr (!platform::kCanMapFiles) mapped_by_inode[status.inode] = source;
   return source;
 }
 

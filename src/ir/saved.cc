@@ -83,11 +83,13 @@ class ModuleSaver : public Packer<ModuleSaver> {
   void put(const Attr& attr) {
     put(attr.name());
     if (!with_weights_ && could_be_weights(attr)) {
-      const bool is_list = !attr.items().empty();
-      const std::string text = fmt::format(
-          "<{}, hash {}>",
-          is_list ? counted(attr.items().size(), "number") : counted(attr.as_bytes().size(), "byte"),
-          digest_of(is_list ? hash_of_items(attr.items()) : hash_bytes(attr.as_bytes())));
+      const std::string_view bytes =
+          attr.kind() == Attr::Kind::Bytes ? attr.as_bytes() : attr.as_str().view();
+      const std::string text =
+          bytes.empty()
+              ? fmt::format("<{}, hash {}>", counted(attr.items().size(), "item"),
+                            digest_of(hash_of_items(attr.items())))
+              : fmt::format("<{}, hash {}>", counted(bytes.size(), "byte"), digest_of(hash_bytes(bytes)));
       put_all(Attr::Kind::Symbol, made_strings_.intern(text));
       return;
     }

@@ -1,7 +1,7 @@
 #include "ir/withheld.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cctype>
 
 #include "base/limits.h"
 #include "codec/excerpt.h"
@@ -20,6 +20,28 @@ struct TextRange {
 };
 
 bool is_real(const Attr& attr) { return attr.kind() == Attr::Kind::Float; }
+
+size_t real_count(const Attr& attr) {
+  size_t count = is_real(attr) ? 1 : 0;
+  for (const Attr& item : attr.items()) count += real_count(item);
+  return count;
+}
+
+/// Whether text that no reader has decoded spells out a blob, in hexadecimal or base 64, or many real
+/// numbers.
+bool spells_data(std::string_view text) {
+  constexpr size_t kLongestWord = 256;
+  const auto is_digit = [&](size_t at) { return at < text.size() && text[at] >= '0' && text[at] <= '9'; };
+  size_t word = 0;
+  size_t reals = 0;
+  for (size_t at = 0; at < text.size() && word <= kLongestWord; ++at) {
+    const bool is_in_word =
+        std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '+' || text[at] == '/';
+    word = is_in_word ? word + 1 : 0;
+    reals += text[at] == '.' && is_digit(at - 1) && is_digit(at + 1) ? 1 : 0;
+  }
+  return word > kLongestWord || reals > kSmallTensor;
+}
 
 /// Finds where the weights are written.
 class WeightFinder {
@@ -113,8 +135,8 @@ bool could_be_weights(const Tensor& tensor) {
 }
 
 bool could_be_weights(const Attr& attr) {
-  return attr.kind() == Attr::Kind::Bytes ||
-         (attr.items().size() > kMostHarmlessReals && std::ranges::all_of(attr.items(), is_real));
+  if (attr.kind() == Attr::Kind::List) return real_count(attr) > kMostHarmlessReals;
+  return attr.kind() == Attr::Kind::Bytes || spells_data(attr.as_str());
 }
 
 KeptText text_without_weights(const Module& module) {

@@ -9,7 +9,8 @@ namespace irscope::ir {
 /// Whether the tensor's elements could be something that was learned. Those that are left are what shapes and
 /// costs depend on: a few integers, a scalar, the scales of a resize.
 bool could_be_weights(const Tensor& tensor);
-/// The same for an attribute that is bulky or a long list of real numbers. A tensor is neither.
+/// The same for an attribute that is bulky, or that lists or spells out many real numbers. It is false for a
+/// tensor.
 bool could_be_weights(const Attr& attr);
 
 /// What a saved module keeps of its source.

@@ -55,6 +55,8 @@ inline bool is_paged_in(std::string_view bytes);
 inline std::string_view read_through(std::string_view bytes, std::string& buffer);
 
 #ifdef __EMSCRIPTEN__
+inline constexpr bool kCanMapFiles = false;
+
 namespace browser {
 void page_in(std::string_view bytes);
 bool is_paged_in(std::string_view bytes);
@@ -72,6 +74,8 @@ inline std::string_view read_through(std::string_view bytes, std::string& buffer
   return browser::read_through(bytes, buffer);
 }
 #else
+inline constexpr bool kCanMapFiles = true;
+
 inline std::string_view page_in(std::string_view bytes) { return bytes; }
 inline bool is_paged_in(std::string_view /*bytes*/) { return true; }
 inline std::string_view read_through(std::string_view bytes, std::string& /*buffer*/) { return bytes; }

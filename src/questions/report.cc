@@ -67,6 +67,11 @@ void save_report(const Input& source, const std::string& stage, bool with_weight
   const std::shared_ptr<workspace::Workspace> workspace = context.open(source);
   const series::Series& series = workspace->series();
   const std::optional<size_t> start = asked_stage(series, source, stage);
+  if (start && std::ranges::count(series.main_line(), *start) == 0)
+    throw Error(series.describe(*start) +
+                " is outside the main line, which is all that a report holds; add --asides");
+  // One broken stage among many is marked in the report, but a report of nothing else would be of no use.
+  if (series.stages().size() == 1) context.read({workspace, 0});
 
   page::Report report;
   const std::string path = "stages/" + workspace::title_of(source.paths);

@@ -140,6 +140,21 @@ TEST(Report, StillTellsAChangedWeightFromAnUnchangedOne) {
   }
 }
 
+TEST(Report, WithholdsWeightsThatNoReaderDecodes) {
+  const TestFolder folder;
+  const std::string blob = "0x" + std::string(300, 'C');
+  const std::string path = folder.write("m.mlir", fmt::format(R"(func.func @main() -> tensor<2xf32> {{
+  %a = "my.const"() {{value = #my<packed : "{}">}} : () -> tensor<2xf32>
+  %b = "my.table"(%a) {{rows = [[771.5, 2.5, 3.5], [4.5, 5.5, 6.5], [7.5, 8.5, 9.5]]}} : (tensor<2xf32>) -> tensor<2xf32>
+  return %b : tensor<2xf32>
+}})",
+                                                              blob));
+  const Reported reported(path, false);
+  const ir::Module& module = reported.loaded->stage(0)->module;
+  EXPECT_THAT(ir::print(module) + std::string(module.source().bytes()),
+              testing::AllOf(HasSubstr("my.table"), Not(HasSubstr("CCCCCCCC")), Not(HasSubstr("771.5"))));
+}
+
 TEST(Report, KeepsWhyAStageCannotBeReadButNotWhereItWas) {
   const TestFolder folder;
   folder.write("1_A.relay", "fn (%x) { exp(%x) }");

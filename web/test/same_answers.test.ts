@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
-import { ROOT, SITE, test } from "./support";
+import { ROOT, run, SITE, test } from "./support";
 
 const CORPUS = join(ROOT, "../shared/corpus");
 const keysIn = (file, key) => {
@@ -16,7 +16,7 @@ function fixtures() {
   const records = readdirSync(join(ROOT, "fixtures"), { recursive: true }).filter((name) =>
     basename(name).startsWith("record"),
   );
-  return records.flatMap((name) => keysIn(join(ROOT, "fixtures", name), "files"));
+  return records.flatMap((name) => keysIn(join(ROOT, "fixtures", name), "files")).filter(existsSync);
 }
 
 /** The stages of a folder are read with the folder. */
@@ -50,6 +50,13 @@ async function answersOf(ask) {
 /** The page is given one file, so the server gets a copy with no weights beside it either. */
 async function compare(app, page, original) {
   const path = app.copyOf(original);
+  const { status, stderr } = run("info", path);
+  if (stderr.includes("it is a profile")) return;
+  if (status === 2) {
+    await app.pick(path);
+    await expect(page.locator("body")).toContainText(stderr.slice(stderr.indexOf(basename(path))).trim());
+    return;
+  }
   const server = await app.serve([path]);
   const fromServer = answersOf(async (route, question) => {
     const answer = await (
@@ -68,11 +75,12 @@ async function compare(app, page, original) {
   expect
     .soft(JSON.parse(fromPage), original)
     .toEqual(JSON.parse((await fromServer).replaceAll(`${dirname(path)}/`, "")));
+  expect(JSON.parse(fromPage).picture.picture.shapes, original).toBeDefined();
   server.stop();
 }
 
 for (const [name, paths] of Object.entries({
-  fixtures: fixtures().filter((_, i) => i % 3 === 0),
+  fixtures: fixtures(),
   corpus: corpus(),
 })) {
   for (const half of [0, 1]) {

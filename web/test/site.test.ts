@@ -2,7 +2,7 @@
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, truncateSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -137,6 +137,24 @@ test("a model of 2 GB opens with its weights unread, and one is read on demand @
   });
   expect(Number(contents.max)).toBe(7);
   expect(await bytesRead()).toBeLessThan(55e6);
+});
+
+test("a file of external weights is not read either, however large @site", async ({ app, page }) => {
+  const bytesRead = await countReads(page);
+  mkdirSync(join(app.folder, "model"));
+  const entry = (key, value) => `external_data { key: "${key}" value: "${value}" }`;
+  app.write(
+    "model/m.textproto",
+    `ir_version: 8 graph { node { input: "w" output: "y" op_type: "Neg" } output { name: "y" }
+    initializer { name: "w" data_type: 1 dims: 100 data_location: EXTERNAL ${entry("location", "w.data")} ${entry("offset", 3e9)} } }`,
+  );
+  truncateSync(app.write("model/w.data", ""), 3e9);
+  appendFileSync(join(app.folder, "model/w.data"), new Float32Array(100).fill(7));
+  await app.open(join(app.folder, "model"));
+  await app.click("Neg");
+  await app.inspector.getByRole("button", { name: "w", exact: true }).click();
+  await expect(app.field("mean")).toHaveText("7");
+  expect(await bytesRead()).toBeLessThan(10e6);
 });
 
 test("weights that were never in memory are compared all the same @site", async ({ app, page }) => {

@@ -19,7 +19,7 @@ class Assembler {
       : b_(b),
         graphs_(model.graphs),
         nesting_(graphs_.size()),
-        spare_results_(b.source().bytes().size() / 8 + 1024) {}
+        spare_results_(b.source().size() / 8 + 1024) {}
 
   void run() {
     const uint32_t root = graphs_[0].ops.empty() ? 1 : 0;

@@ -78,7 +78,7 @@ bool salvage(ModelDef& model, size_t first = 0);
 
 /// Where `part`, which lies in the builder's source, starts in it.
 inline size_t offset_of(const ir::Builder& b, std::string_view part) {
-  return static_cast<size_t>(part.data() - b.source().bytes().data());
+  return static_cast<size_t>(part.data() - b.source().lazy_bytes().data());
 }
 
 /// Parses "name:2", "name:-1" or "". A name may itself contain colons.

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/fixed.h"
+#include "platform/mapping.h"
+
 namespace irscope::formats::ge {
 namespace {
 
@@ -31,6 +34,7 @@ class OmScanner {
   OmScanner(std::string_view bytes, size_t base) : bytes_(bytes), base_(base) {}
 
   OmFile run() {
+    platform::page_in(bytes_.substr(0, om_header::kEnd));
     check_header();
     // The first version has no count of models, and has the platform's version at that offset.
     const bool has_count = number(om_header::kVersion, 4) != kFirstOmVersion;
@@ -52,9 +56,7 @@ class OmScanner {
  private:
   /// Little-endian. What lies past the end reads as 0.
   uint64_t number(size_t at, size_t size) const {
-    uint64_t value = 0;
-    if (at < bytes_.size()) bytes_.copy(reinterpret_cast<char*>(&value), size, at);
-    return value;
+    return at < bytes_.size() ? fixed_at<uint64_t>(platform::page_in(bytes_.substr(at, size)), 0) : 0;
   }
 
   std::string_view text(size_t at, size_t size) const {
@@ -94,8 +96,8 @@ class OmScanner {
   /// count from the table's end, but in a bundle from its start.
   void read_table() {
     const size_t start = at_;
-    const size_t count = number(start, 4);
-    const size_t table_size = word_ * (1 + 3 * count);
+    const uint64_t count = number(start, 4);
+    const uint64_t table_size = word_ * (1 + 3 * count);
     if (table_size > bytes_.size() - start) {
       fail(start, "the file is cut short inside a table of partitions, or the table is corrupt");
     }
@@ -108,8 +110,10 @@ class OmScanner {
       if (offset < at_ - origin) fail(entry, "a table of partitions is corrupt: two of them overlap");
       at_ = origin + std::min<uint64_t>(offset, bytes_.size() - origin);
       const uint64_t size = number(entry + 2 * word_, word_);
-      const OmPartition& partition = table.emplace_back(
-          OmPartition{static_cast<uint32_t>(number(entry, 4)), size, bytes_.substr(at_, size)});
+      const OmPartition& partition =
+          table.emplace_back(OmPartition{static_cast<uint32_t>(number(entry, 4)), size,
+                                         bytes_.substr(at_, std::min<uint64_t>(size, bytes_.size()))});
+      if (partition.type != OmPartition::Weights) platform::page_in(partition.bytes);
       at_ += partition.bytes.size();
       if (partition.bytes.size() < size) {
         fail(at_, fmt::format("the file is cut short: the partition '{}' has {} of its {} bytes",

@@ -28,7 +28,7 @@ class OmReader {
   explicit OmReader(ir::Builder& b) : b_(b) {}
 
   ModelDef run() {
-    file(b_.source().bytes(), 0);
+    file(b_.source().lazy_bytes(), 0);
     if (model_.graphs.empty()) throw ParseError(first_error_.value_or(ParseError(0, "it holds no graph")));
     bind_external_weights(b_, model_);
     return std::move(model_);
@@ -188,7 +188,7 @@ class OmReader {
 }  // namespace
 
 Confidence detect_om(const Source& source) {
-  return source.bytes().starts_with(kOmMagic) && !source.is_text() ? Confidence::Yes : Confidence::No;
+  return source.head(kOmMagic.size()) == kOmMagic && !source.is_text() ? Confidence::Yes : Confidence::No;
 }
 
 ModelDef read_om(ir::Builder& b) { return OmReader(b).run(); }
