@@ -5,6 +5,7 @@ import { type Emphasis, Role } from "./emphasis";
 import { css, type Line, lineColour, type Picture, type Shape } from "./picture";
 
 export const FONT_FAMILY = 'Helvetica, Arial, "Liberation Sans", sans-serif';
+const HELVETICA_DIGIT_WIDTH = 0.556;
 export const TOGGLE_RADIUS = 6;
 const BOX_RADIUS = 5;
 const CORNER_RADIUS = 7;
@@ -184,7 +185,11 @@ export class Painter {
     const { pen } = this;
     if (style !== this.font) {
       const [size, bold] = this.picture.fonts[style];
-      pen.font = `${bold ? "bold " : ""}${size}px ${FONT_FAMILY}`;
+      const fontOf = (pixels: number): string => `${bold ? "bold " : ""}${pixels}px ${FONT_FAMILY}`;
+      pen.font = fontOf(size);
+      // Boxes are measured for Helvetica. A system without it may fall back on a wider font, which must shrink to fit.
+      const excess = pen.measureText("0").width / (size * HELVETICA_DIGIT_WIDTH);
+      if (excess > 1.01) pen.font = fontOf(size / excess);
       this.font = style;
     }
     pen.fillStyle = css(this.colourOf(style, swatch));
