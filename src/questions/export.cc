@@ -48,7 +48,8 @@ class ExportAnswer : public Answer {
       save_report(given.source, given.stage, given.with_weights, context);
       return;
     }
-    for (const char* name : {"weights", "profile", "compare"}) {
+    if (given.with_weights) throw Error("--weights goes with --to html");
+    for (const char* name : {"profile", "compare"}) {
       if (context.given.contains(name)) throw Error(fmt::format("--{} goes with --to html", name));
     }
     if (given.tool == "perfetto") {
