@@ -34,7 +34,7 @@ std::shared_ptr<const Source> Source::of_file(const platform::File& file, const 
   // Two mappings of a large file would not fit in a browser's addresses. There, files cannot change.
   static std::map<uint64_t, std::weak_ptr<const Source>> mapped_by_inode;
   if constexpr (!platform::kCanMapFiles) {
-    if (const std::shared_ptr<const Source> known = mapped_by_inode[status.inode].lock();
+    if (std::shared_ptr<const Source> known = mapped_by_inode[status.inode].lock();
         known && known->path_ == path)
       return known;
   }
