@@ -60,7 +60,8 @@ class PartJoiner {
   Attr tensor(const std::string& name) {
     Descriptor desc{.dtype = b_.str(dtype_named(take(name + "_desc_dtype").as_str())),
                     .layout = take(name + "_desc_layout").as_str()};
-    for (const Attr& dim : take(name + "_desc_shape").items()) desc.dims.push_back(dim.as_int());
+    const Attr shape = take(name + "_desc_shape");
+    for (const Attr& dim : shape.items()) desc.dims.push_back(dim.as_int());
     take(name + "_desc_device_type");
     ir::Tensor tensor{.type = with_rank(b_, make_slot(b_, desc, {}).type),
                       .bytes = take(name + "_data").as_bytes(),
