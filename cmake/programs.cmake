@@ -16,22 +16,22 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(irscope_library PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
-# An installation holds the code once: bin/irscope only calls lib/irscope/libirscope.so. The second path is where
-# a wheel has that before it is installed, for auditwheel.
+# An installation holds the code once: bin/irscope only calls libexec/irscope/libirscope.so. The second path is where
+# a wheel has that before it is installed, for auditwheel. `pip install --target` would drop a folder called lib.
 add_executable(irscope_launcher src/cli/main.cc)
 target_include_directories(irscope_launcher PRIVATE src)
 target_link_libraries(irscope_launcher PRIVATE irscope_library)
 set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 set_target_properties(irscope_launcher PROPERTIES OUTPUT_NAME irscope RUNTIME_OUTPUT_DIRECTORY launcher
-  INSTALL_RPATH "${origin}/../lib/irscope;${origin}/../data/lib/irscope")
+  INSTALL_RPATH "${origin}/../libexec/irscope;${origin}/../data/libexec/irscope")
 
 set(resources ${fonts} ${IRSCOPE_SITE})
 if(SKBUILD)
   set(programs_folder ${SKBUILD_SCRIPTS_DIR})
-  set(library_folder ${SKBUILD_DATA_DIR}/lib/irscope)
+  set(library_folder ${SKBUILD_DATA_DIR}/libexec/irscope)
 else()
   set(programs_folder bin)
-  set(library_folder lib/irscope)
+  set(library_folder libexec/irscope)
 endif()
 install(TARGETS irscope_launcher DESTINATION ${programs_folder})
 install(TARGETS irscope_library DESTINATION ${library_folder})

@@ -18,8 +18,8 @@ TARGETS = {"found": 0.98, "wrong": 0.002, "fusions": 0.95}
 
 def ask(irscope: str, *words: object) -> Any:
     done = subprocess.run([irscope, *map(str, words), "--json"], capture_output=True, text=True)
-    if done.returncode > 1:
-        sys.exit(done.stderr)
+    if done.returncode not in (0, 1):
+        sys.exit(f"{done.args}: exit {done.returncode}: {done.stderr}")
     return json.loads(done.stdout)
 
 
@@ -77,7 +77,8 @@ def score_of(irscope: str, folder: Path) -> Score:
     for group in key["groups"]:
         wanted = [set(group["before"]), set(group["after"])]
         got = [
-            {op for other in wanted[1 - side] for op in others[1 - side].get(other, [])} & {*key["compute"][side]}
+            {op for other in wanted[1 - side] for op in others[1 - side].get(other, [])}
+            & {*key["compute"][side]}
             for side in (0, 1)
         ]
         is_right = got[0] == wanted[0] and (group["is_region"] or got[1] == wanted[1])
@@ -106,9 +107,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("irscope")
     parser.add_argument("pairs", type=Path, help="the folder that the make_* modules filled")
-    parser.add_argument("--held-out", action="store_true", help="score the third that is set aside, as totals")
+    parser.add_argument(
+        "--held-out", action="store_true", help="score the third that is set aside, as totals"
+    )
     parser.add_argument("--only", default="", metavar="REGEX", help="only the pairs whose folders match")
-    parser.add_argument("--misses", type=int, default=0, metavar="N", help="list N misses of each tuning pair")
+    parser.add_argument(
+        "--misses", type=int, default=0, metavar="N", help="list N misses of each tuning pair"
+    )
     args = parser.parse_args()
     folders = [
         folder
@@ -117,7 +122,9 @@ def main() -> None:
     ]
     totals: dict[str, Score] = {}
     with ThreadPoolExecutor(2) as pool:
-        for folder, score in zip(folders, pool.map(lambda path: score_of(args.irscope, path), folders), strict=True):
+        for folder, score in zip(
+            folders, pool.map(lambda path: score_of(args.irscope, path), folders), strict=True
+        ):
             for title in (folder.name.split("-")[0], "~all"):
                 totals.setdefault(title, Score()).counts.update(score.counts)
             if args.misses and score.misses and not args.held_out:

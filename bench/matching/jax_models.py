@@ -25,7 +25,9 @@ def batch_norm(w: Weight, x: Any) -> Any:
 
 def layer_norm(w: Weight, x: Any) -> Any:
     centred = x - x.mean(-1, keepdims=True)
-    return centred * jax.lax.rsqrt((centred**2).mean(-1, keepdims=True) + 1e-5) * w(x.shape[-1]) + w(x.shape[-1])
+    return centred * jax.lax.rsqrt((centred**2).mean(-1, keepdims=True) + 1e-5) * w(x.shape[-1]) + w(
+        x.shape[-1]
+    )
 
 
 def rms_norm(w: Weight, x: Any) -> Any:
@@ -109,7 +111,9 @@ def lstm(w: Weight, x: Any) -> Any:
         weights = (w(32, 128), w(32, 128), w(128))
 
         def step(state: Any, item: Any, weights: Any = weights) -> Any:
-            enter, forget, new, leave = jnp.split(item @ weights[0] + state[0] @ weights[1] + weights[2], 4, -1)
+            enter, forget, new, leave = jnp.split(
+                item @ weights[0] + state[0] @ weights[1] + weights[2], 4, -1
+            )
             cell = jax.nn.sigmoid(forget) * state[1] + jax.nn.sigmoid(enter) * jnp.tanh(new)
             hidden = jax.nn.sigmoid(leave) * jnp.tanh(cell)
             return (hidden, cell), hidden

@@ -11,7 +11,9 @@ from pathlib import Path
 # These architectures are never looked at while the matcher is tuned.
 HELD_OUT = {"convnext", "distilbert", "googlenet", "mixer", "shufflenet", "t5"}
 
-STORED = "constant|constantofshape|parameter|full|fullintarray|fulllike|scalartensor|iota|arange|empty|zeros|ones"
+STORED = (
+    "constant|constantofshape|parameter|full|fullintarray|fulllike|scalartensor|iota|arange|empty|zeros|ones"
+)
 SHAPE_OF = "shape|shape64|size|symsize|dim"
 MOVING = (
     "identity|dropout|clone|alias|copy|tocopy|to|contiguous|detach|assign|cast|convert|bitcast|layouttransform"
@@ -163,7 +165,9 @@ def fused_regions(before: Graph, after: Graph) -> list[Group]:
     groups = []
     for ops in regions.values():
         found = [sources.get((op.origin, op.type), []) for op in ops if op.origin]
-        olds = [old[0] for old in found if len(old) == 1 and old[0].name in before.distinct and not old[0].region]
+        olds = [
+            old[0] for old in found if len(old) == 1 and old[0].name in before.distinct and not old[0].region
+        ]
         if len(olds) == len(ops):
             groups.append(Group({old.name for old in olds}, {op.name for op in ops}, is_region=True))
     return groups

@@ -41,8 +41,12 @@ def stage_of(module: Any) -> Stage:
     ops, numbers, values = [], {}, dict[Any, str]()
     names = {op: str(index) for index, op in enumerate(ops_in(module.operation))}
     for op, again in zip(names, ops_in(printed.operation), strict=True):
-        inputs, outputs = ([values.setdefault(v, str(len(values))) for v in vs] for vs in (op.operands, op.results))
-        attributes = str([str(op.attributes[name]) for name in op.attributes] + [str(v.type) for v in op.results])
+        inputs, outputs = (
+            [values.setdefault(v, str(len(values))) for v in vs] for vs in (op.operands, op.results)
+        )
+        attributes = str(
+            [str(op.attributes[name]) for name in op.attributes] + [str(v.type) for v in op.results]
+        )
         attributes += str([inner.name for inner in ops_in(op)])
         origin = " ".join(re.findall(r":(\d+:\d+)", str(op.location)))
         ops.append(Op(names[op], op.name, inputs, outputs, attributes, origin, names.get(op.parent, "")))
@@ -120,7 +124,9 @@ def main(out: Path, architectures: list[str]) -> None:
         "from matching.jax_models import *; import sys\n"
         "for name in sys.argv[1:] or MODELS: print(name, lowered(name, False, False).as_text(), end='\\f')"
     )
-    printed = subprocess.run([sys.executable, "-c", script, *architectures], check=True, stdout=subprocess.PIPE)
+    printed = subprocess.run(
+        [sys.executable, "-c", script, *architectures], check=True, stdout=subprocess.PIPE
+    )
     for model in printed.stdout.decode().split("\f")[:-1]:
         write_model(out, *model.split(" ", 1))
 

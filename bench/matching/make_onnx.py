@@ -21,7 +21,9 @@ from .onnx_keys import graph_of, key_of, stage_of
 
 BASIC = """Level1_RuleBasedTransformer ConstantSharing CommonSubexpressionElimination ConstantFolding
     Level1_RuleBasedTransformer MatMulAddFusion ReshapeFusion TransposeOptimizer"""
-EXTENDED = """QDQSelectorActionTransformer GemmActivationFusion MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
+QUANTISED = """DoubleQDQPairsRemover QDQPropagationTransformer EnsureUniqueDQForNodeUnit Level2_RuleBasedTransformer
+    DoubleQDQPairsRemover QDQS8ToU8Transformer QDQSelectorActionTransformer QDQFinalCleanupTransformer"""
+EXTENDED = """GemmActivationFusion MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
     ConvActivationFusion GeluFusionL2 LayerNormFusionL2 SimplifiedLayerNormFusion AttentionFusion
     EmbedLayerNormFusion GatherSliceToSplitFusion MatmulTransposeFusion BiasGeluFusion SkipLayerNormFusion
     FastGeluFusion QuickGeluFusion MatMulScaleFusion"""
@@ -29,7 +31,14 @@ ONNX_OPTIMIZER = """eliminate_identity eliminate_nop_dropout extract_constant_to
     eliminate_shape_gather eliminate_shape_op eliminate_nop_reshape fuse_consecutive_transposes fuse_bn_into_conv
     fuse_add_bias_into_conv fuse_matmul_add_bias_into_gemm fuse_transpose_into_gemm fuse_pad_into_conv
     fuse_pad_into_pool eliminate_common_subexpression eliminate_deadend eliminate_unused_initializer"""
-TRANSFORMERS = {"bert": "bert", "distilbert": "bert", "gpt2": "gpt2", "llama": "gpt2", "vit": "vit", "t5": "t5"}
+TRANSFORMERS = {
+    "bert": "bert",
+    "distilbert": "bert",
+    "gpt2": "gpt2",
+    "llama": "gpt2",
+    "vit": "vit",
+    "t5": "t5",
+}
 TRANSFORMERS |= {"swin": "swin", "mixer": "bert", "convnext": "bert"}
 
 
@@ -45,10 +54,20 @@ def runtime_steps(model: Any, passes: str, level: str) -> Iterator[Any]:
 
         def optimise(source: str, target: str, name: str = name) -> None:
             options = onnxruntime.SessionOptions()
-            options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level}")
+            options.graph_optimization_level = getattr(
+                onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level}"
+            )
             options.optimized_model_filepath, options.log_severity_level = target, 3
-            others = {*BASIC.split(), *EXTENDED.split(), "GeluFusionL1", "LayerNormFusionL1"} - {name}
-            onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"], disabled_optimizers=others)
+            others = {
+                *BASIC.split(),
+                *QUANTISED.split(),
+                *EXTENDED.split(),
+                "GeluFusionL1",
+                "LayerNormFusionL1",
+            } - {name}
+            onnxruntime.InferenceSession(
+                source, options, ["CPUExecutionProvider"], disabled_optimizers=others
+            )
 
         model = through_files(model, optimise)
         yield model
@@ -72,7 +91,8 @@ def transformer_steps(model: Any, kind: str) -> list[Any]:
 
     with mock.patch.object(fusion, "apply", apply_and_keep):
         copy = onnx.load_from_string(model.SerializeToString())
-        return [*steps, last.model] if (last := optimizer.optimize_by_fusion(copy, kind)) else steps
+        last = optimizer.optimize_by_fusion(copy, kind, num_heads=4, hidden_size=32)
+    return [*steps, last.model]
 
 
 class Calibration(quantization.CalibrationDataReader):
@@ -91,7 +111,11 @@ def quantised(model: Any, is_dynamic: bool) -> Any:
     return through_files(
         model,
         lambda source, target: quantization.quantize_static(
-            source, target, Calibration(model), activation_type=quantization.QuantType.QUInt8, extra_options=options
+            source,
+            target,
+            Calibration(model),
+            activation_type=quantization.QuantType.QUInt8,
+            extra_options=options,
         ),
     )
 
@@ -119,7 +143,7 @@ def write_model(out: Path, architecture: str) -> None:
     else:
         marked = quantised(basic[-1], is_dynamic=False)
         write("qdq", basic[-1], marked)
-        write("qlinear", marked, *runtime_steps(marked, "QDQSelectorActionTransformer", "EXTENDED"))
+        write("qlinear", marked, *runtime_steps(marked, QUANTISED, "EXTENDED"))
 
 
 def main(out: Path, architectures: list[str]) -> None:

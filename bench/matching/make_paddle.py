@@ -97,7 +97,9 @@ def key_of(before: Graph, after: Graph) -> Key:
 def write_model(out: Path, architecture: str) -> None:
     command = [sys.executable, "-m", "matching.make_paddle", "--optimise", architecture]
     environment = {**os.environ, "FLAGS_print_ir": "1", "FLAGS_pir_debug": "1"}
-    log = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    log = subprocess.run(
+        command, env=environment, check=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     for run in log.stdout.decode().split("--- Running PIR pass [")[1:]:
         name, count = run.split("]")[0], re.search(r"detected \[(\d+)\] subgraphs", run)
         if "fuse" not in name or not count:
@@ -107,7 +109,9 @@ def write_model(out: Path, architecture: str) -> None:
         if len(key.groups) == int(count[1]):
             write_pair(out, ("paddle", architecture, name), (before, after), key)
         else:
-            print(f"{architecture}, {name}: left out, for {len(key.groups)} groups where Paddle counts {count[1]}")
+            print(
+                f"{architecture}, {name}: left out, for {len(key.groups)} groups where Paddle counts {count[1]}"
+            )
 
 
 if __name__ == "__main__":

@@ -35,9 +35,15 @@ def stage_of(module: Any) -> Stage:
         if "= fn (" in line or line.lstrip().startswith(("}", "fn (")):
             region = str(number) if "fn (" in line else ""
         elif found := re.match(r" +(?:(%\d+) = )?([a-z][\w.]*)\((.*)", lines[-1]):
-            name, values = found[1] or f"line {number}", re.compile(r"%[\w./:]+|meta\[relay.Constant\]\[\d+\]")
+            name, values = (
+                found[1] or f"line {number}",
+                re.compile(r"%[\w./:]+|meta\[relay.Constant\]\[\d+\]"),
+            )
             origin = spans[-1] if spans and spans[-1].startswith("tag") else ""
-            inputs = [value if value[0] == "m" or value[1].isdigit() else region + value for value in values.findall(found[3])]
+            inputs = [
+                value if value[0] == "m" or value[1].isdigit() else region + value
+                for value in values.findall(found[3])
+            ]
             ops.append(Op(name, found[2], inputs, [name], values.sub("", found[3]), origin, region))
             numbers[name] = number
     weights = {value for op in ops for value in op.inputs if value.startswith("meta")}

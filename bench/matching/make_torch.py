@@ -59,7 +59,8 @@ def key_of(before: Graph, after: Graph) -> Key:
 
 
 def write_decompositions(out: Path, architecture: str) -> None:
-    model, inputs = model_of(architecture, "sdpa")
+    # PyTorch fails to decompose GPT-2 around its fused attention, whose result it gives other strides.
+    model, inputs = model_of(architecture, "eager" if architecture == "gpt2" else "sdpa")
     exported = torch.export.export(model, inputs)
     core = exported.run_decompositions()
     programs = [exported, core, core.run_decompositions(select_decomp_table())]
@@ -72,7 +73,11 @@ def export(folder: Path, architecture: str) -> None:
     """The older exporter and opset leave layer norms and GELUs in pieces, for an optimiser to fuse."""
     model, inputs = model_of(architecture, "eager")
     names = ["input_ids", "attention_mask"] if architecture in LANGUAGE else ["x"]
-    axes = {name: {0: "batch", 1: "length"} for name in names} if architecture in ("bert", "distilbert") else None
+    axes = (
+        {name: {0: "batch", 1: "length"} for name in names}
+        if architecture in ("bert", "distilbert")
+        else None
+    )
     has_batch_norms = any(isinstance(layer, torch.nn.BatchNorm2d) for layer in model.modules())
     torch.onnx.export(
         model,

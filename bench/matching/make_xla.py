@@ -39,6 +39,11 @@ def stage_of(path: Path) -> Stage:
     fused = set(re.findall(r"kind=k\w+, calls=%([\w.-]+)", text))
     # irscope shows a reducer as an attribute of the ops that apply it.
     reducers = set(re.findall(r"(?:reduce|reduce-window|scatter)\(.*to_apply=%([\w.-]+)", text))
+    reducers |= {
+        name
+        for name in re.findall(r"\n%(\S+) \(\S+ f32\[\], \S+ f32\[\]\)", text)
+        if text.count(f"=%{name}") == 0
+    }
     shuffler, names = random.Random(path.name), dict[str, str]()
     ops, numbers, lines, computation = [], {}, [], ""
     for number, line in enumerate(text.split("\n"), 1):
@@ -68,7 +73,9 @@ def write_pass(out: Path, label: tuple[str, str, str], files: list[Path], name: 
     runs = [pair for pair in itertools.pairwise(files) if f".after_{name}." in pair[1].name]
     if not runs:
         return
-    before, after = map(stage_of, max(runs, key=lambda pair: abs(pair[0].stat().st_size - pair[1].stat().st_size)))
+    before, after = map(
+        stage_of, max(runs, key=lambda pair: abs(pair[0].stat().st_size - pair[1].stat().st_size))
+    )
     key = kept_by_origin(before.graph, after.graph)
     if name not in ("spmd-partitioning", "fusion", "call-inliner"):  # These give old names to other ops.
         types = {op.name: op.type for op in after.graph.ops}

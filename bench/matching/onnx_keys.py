@@ -30,7 +30,9 @@ def graph_of(model: Any) -> Graph:
     """Each op is named after its first result."""
     ops = []
     for node in live_nodes(model.graph):
-        attributes = sorted(a.t.raw_data if a.name == "value" else a.SerializeToString() for a in node.attribute)
+        attributes = sorted(
+            a.t.raw_data if a.name == "value" else a.SerializeToString() for a in node.attribute
+        )
         inputs, outputs = ([name for name in names if name] for names in (node.input, node.output))
         ops.append(Op(node.output[0], node.op_type, inputs, outputs, str(attributes)))
     return Graph(ops, {tensor.name for tensor in model.graph.initializer})
@@ -38,8 +40,10 @@ def graph_of(model: Any) -> Graph:
 
 def attributes_agree(old: Op, new: Op) -> bool:
     """ONNX Runtime spells out the defaults of what it loads."""
-    return new.attributes == old.attributes or old.attributes.strip("[]") == "" or all(
-        part in new.attributes for part in old.attributes.strip("[]").split(", ")
+    return (
+        new.attributes == old.attributes
+        or old.attributes.strip("[]") == ""
+        or all(part in new.attributes for part in old.attributes.strip("[]").split(", "))
     )
 
 
@@ -52,7 +56,21 @@ def key_of(before: Graph, after: Graph) -> Key:
         new = makers[1].get(old.name)
         if new and (new.type, new.outputs) == (old.type, old.outputs) and attributes_agree(old, new):
             key.kept[old.name] = [new.name]
-            cuts += [(a, b) for a, b in zip(old.inputs, new.inputs, strict=False) if a not in makers[1] and b not in makers[0]]
+            cuts += [
+                (a, b)
+                for a, b in zip(old.inputs, new.inputs, strict=False)
+                if a not in makers[1] and b not in makers[0]
+            ]
+    for old in (
+        before.ops
+    ):  # onnx-optimizer folds a batch norm into new weights, and leaves the convolution its name.
+        source = makers[0].get(old.inputs[0]) if old.inputs and old.name not in makers[1] else None
+        if (
+            source
+            and (source.type, old.type) == ("Conv", "BatchNormalization")
+            and key.kept.pop(source.name, None)
+        ):
+            cuts.append((old.name, source.name))
     for a, b in cuts:
         if a in makers[0] and b in makers[1] and makers[0][a].name not in key.kept:
             sets.unite([(0, makers[0][a].name), (1, makers[1][b].name)])

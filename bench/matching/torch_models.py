@@ -24,9 +24,6 @@ class FirstOutput(nn.Module):
         self.model = model
 
     def forward(self, x: Any, mask: Any = None) -> Any:
-        if isinstance(self.model, transformers.BertModel | transformers.DistilBertModel):
-            # ONNX Runtime fuses attention only where the mask is made in this way.
-            mask = (1 - mask.unsqueeze(1).unsqueeze(2).float()) * -10000
         return (self.model(x) if mask is None else self.model(x, attention_mask=mask))[0]
 
 
@@ -86,14 +83,18 @@ class Mixer(nn.Module):
 def hub(name: str, attention: str, **options: Any) -> nn.Module:
     config = getattr(transformers, name.removesuffix("Encoder") + "Config")(**options)
     config.use_cache = False
-    config._attn_implementation = "eager" if name in ("ResNet", "ConvNext", "T5Encoder", "Swin") else attention
+    config._attn_implementation = (
+        "eager" if name in ("ResNet", "ConvNext", "T5Encoder", "Swin") else attention
+    )
     return FirstOutput(getattr(transformers, name + "Model")(config))
 
 
 def builders(attention: str) -> dict[str, Callable[[], nn.Module]]:
     vision, widths = torchvision.models, [8, 16, 24, 32]
     return {
-        "resnet": lambda: hub("ResNet", attention, embedding_size=8, hidden_sizes=widths, depths=[2, 2, 2, 2]),
+        "resnet": lambda: hub(
+            "ResNet", attention, embedding_size=8, hidden_sizes=widths, depths=[2, 2, 2, 2]
+        ),
         "mobilenet": lambda: vision.mobilenet_v3_small(num_classes=10, width_mult=0.5),
         "squeezenet": lambda: vision.squeezenet1_1(num_classes=10),
         "densenet": lambda: vision.DenseNet(8, (3, 3, 3), 16, num_classes=10),

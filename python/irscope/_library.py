@@ -48,9 +48,9 @@ def _library_path() -> str:
     if named := os.environ.get("IRSCOPE_LIBRARY"):
         return named
     for folder in Path(__file__).absolute().parents:
-        if (path := folder / "lib/irscope/libirscope.so").exists():
+        if (path := folder / "libexec/irscope/libirscope.so").exists():
             return str(path)
-    raise Error("irscope's library, lib/irscope/libirscope.so, is missing; install the package again")
+    raise Error("irscope's library, libexec/irscope/libirscope.so, is missing; install the package again")
 
 
 @functools.cache

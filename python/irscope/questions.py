@@ -346,6 +346,7 @@ def diff(
     inputs: str | Sequence[str] | None = None,
     function: str | None = None,
     stage: int | str | None = None,
+    scopes: str | Sequence[str] | None = None,
     all: bool = False,
     limit: int | None = None,
     strict: bool | None = None,
@@ -371,6 +372,7 @@ def diff(
         inputs: Which parameters are inputs, where a file does not tell them from weights.
         function: Only this function, with what it calls.
         stage: With one path: compare this stage with the one before.
+        scopes: With one path: compare these two scopes of one graph, such as two layers.
         all: List every change in full, and unchanged ops too.
         limit: How many changes of each pattern to list (default: 5).
         strict: Count names, bookkeeping, spelled-out defaults and inferred types as changes.

@@ -102,6 +102,8 @@ class Diff(Result):
     unseen_attributes: int
     """The ops whose attributes the text only refers to."""
     summary: list[PatternCount]
+    """It accounts for every op that was added, removed or moved."""
+    exceptions: list[Unfused]
     boundary: list[Detail]
     """Changes to what is no op, such as an input or an output."""
     changes: list[Change]
@@ -557,6 +559,16 @@ class Transition(Record):
     event: str
     """The query "starts" or "stops" matching at this stage."""
     matches: int
+
+
+class Unfused(Record):
+    text: str
+    fused: int
+    total: int
+    differences: list[str]
+    """How those blocks differ from their siblings."""
+    ops: list[OpRef]
+    """The main op of each, in the earlier graph."""
 
 
 class ValueLink(Record):

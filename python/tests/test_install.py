@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import urllib.request
 import venv
 import zipfile
@@ -53,6 +54,16 @@ def test_the_wheel_works_by_itself():
     wheel = os.environ["IRSCOPE_WHEEL"]
     names = zipfile.ZipFile(wheel).namelist()
     install_and_use("--no-deps", wheel, is_pinned=any(name.endswith("licences.txt") for name in names))
+
+
+def test_the_wheel_works_from_a_target_folder():
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "packages"]
+    subprocess.run([*pip, os.environ["IRSCOPE_WHEEL"]], check=True)
+    code = f"import irscope; print(irscope.info({str(ROOT / 'examples/passes')!r}).ops)"
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", code], env={"PYTHONPATH": "packages"}, capture_output=True, text=True
+    )
+    assert done.stdout == "10\n", done.stderr
 
 
 @pytest.mark.skipif(

@@ -98,7 +98,26 @@ run_tests() {
   esac
 }
 
+# Makes the pairs of graphs once, each in its framework's own Python, and scores the matcher on them.
+bench_matching() {
+  local pairs=$root/build-pairs maker
+  build_program
+  cd "$root/bench" || exit
+  if [ ! -e "$pairs/complete" ]; then
+    "$root/scripts/make_frameworks.sh" "$root/build-frameworks" torch jax paddle relay
+    for maker in torch:torch torch:onnx relay:relay jax:xla jax:mlir paddle:paddle; do
+      "$root/build-frameworks/${maker%:*}/bin/python" -B -m "matching.make_${maker#*:}" "$pairs" >&2
+    done
+    touch "$pairs/complete"
+  fi
+  python3 -B -m matching "$build/irscope" "$pairs" "$@"
+}
+
 bench() {
+  if [ "${1:-}" = matching ]; then
+    bench_matching "${@:2}"
+    return
+  fi
   need_build_packages
   need "${bench_packages[@]}"
   need_environment build-bench bench/requirements.txt

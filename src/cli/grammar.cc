@@ -43,6 +43,7 @@ void add_flag(CLI::App& subcommand, Option& option) {
     flag = subcommand.add_option(option.flags, set_each, option.help)->type_name(type_name(option));
     flag->default_str(option.text())->required(option.is_required)->take_all();
     if (option.name() == "compare") flag->type_size(2)->type_name("EXPECTED ACTUAL");
+    if (option.name() == "scopes") flag->type_size(2)->type_name("A B");
   }
   if (!option.group.empty()) flag->group(option.group);
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "diff/checker/checker.h"
+#include "diff/exceptions.h"
 #include "diff/matchers.h"
 #include "diff/patterns.h"
 
@@ -89,7 +90,8 @@ Diff diff_of(const Mapping& mapping, const Options& options) {
   std::erase_if(diff.changes, [&](const Change& change) {
     return change.kind == Kind::Same && before.module()[change.before[0]].is_syntax;
   });
-  diff.patterns = patterns_of(diff, before, after);
+  summarise(diff, before, after);
+  diff.exceptions = exceptions_of(diff, before);
   return diff;
 }
 
@@ -186,9 +188,10 @@ std::string_view name_of(Reason reason) {
                                  "a shared user",
                                  "likeness, beside a rewrite",
                                  "likeness, one op further on",
+                                 "the shorter diff that it gives",
                                  "structure, as one of several alike",
                                  "their place between matched ops",
-                                 "the name, result, operand or weights that it took over",
+                                 "the attribute, name, operand or weights that it took over",
                                  "the constant that stands in their place"};
   return kNames[static_cast<size_t>(reason)];
 }

@@ -117,6 +117,15 @@ struct Pattern {
   std::string line() const;
 };
 
+/// Blocks that a pass left alone, although it fused their siblings.
+struct Exception {
+  std::string text;  ///< "11 of 12 attention blocks were fused; layers.7 was not".
+  size_t fused = 0;
+  size_t total = 0;
+  std::vector<std::string> differences;  ///< How those blocks differ from their siblings.
+  std::vector<ir::OpId> ops;             ///< The main op of each, in the earlier graph.
+};
+
 enum class Verdict : uint8_t {
   Same,
   /// Nothing that was compared differs, but some weights or attributes could not be compared.
@@ -137,6 +146,9 @@ struct Diff {
   std::vector<Change> changes;    ///< Each op is in one change, except for unchanged syntax ops.
   std::vector<Detail> boundary;   ///< Changes to the graph's own inputs, outputs and attributes.
   std::vector<Pattern> patterns;  ///< The most informative pattern comes first.
+  /// Counts the ops that were added, removed or moved, and that no pattern names. It may be empty.
+  std::string also;
+  std::vector<Exception> exceptions;
   /// The matched pairs, old and new, of inputs, weights and other values that no op produces.
   std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves;
   Unseen unseen;

@@ -129,7 +129,7 @@ class FeatureFinder {
     if (graph_.module().facts().has_keywords) {
       for (const ir::Operand& operand : op.operands) feature.exact_hash += operand.port.hash();
     }
-    feature.exact_hash = mix(feature.exact_hash, op.stream.value_or(0));
+    feature.exact_hash = mix(mix(feature.exact_hash, op.type.hash()), op.stream.value_or(0));
   }
 
   void add_operands(uint32_t node) {

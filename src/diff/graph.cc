@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/vocabulary.h"
 #include "ir/dataflow.h"
 
 namespace irscope::diff {
@@ -21,10 +22,9 @@ bool is_plain_data(const ir::Value& value) {
          });
 }
 
-Node node_of_op(const ir::Module& module, const ir::Op& op) {
+Node node_of_op(const ir::Module& module, const ir::Op& op, uint64_t type) {
   if (ir::is_packaging(module, op)) return {Node::Kind::Packaging, &op};
-  Node node = {Node::Kind::Op, &op, op.results.empty() ? nullptr : &module[op.results[0]], op.name,
-               op.type.hash()};
+  Node node = {Node::Kind::Op, &op, op.results.empty() ? nullptr : &module[op.results[0]], op.name, type};
   const bool has_operands =
       std::ranges::any_of(op.operands, [](const ir::Operand& operand) { return bool{operand.value}; });
   node.is_stored = node.value != nullptr && holds_data(*node.value) && !has_operands;
@@ -54,10 +54,16 @@ Node node_of_leaf(const ir::Module& module, const ir::Value& value) {
 }  // namespace
 
 Graph::Graph(const ir::Module& module) : module_(module), hazards_(ir::hazards_of(module)) {
-  for (const ir::Op& op : module.ops()) nodes_.push_back(node_of_op(module, op));
+  FlatMap<Str, uint64_t> types;
+  for (const ir::Op& op : module.ops()) {
+    const auto [type, is_new] = types.try_emplace(op.type);
+    if (is_new) type.value() = hash_bytes(word_of(module.dialect().bare_name(op.type)));
+    nodes_.push_back(node_of_op(module, op, type->second));
+  }
   find_bodies();
   add_edges();
   sort();
+  mark_static();
 }
 
 void Graph::find_bodies() {
@@ -142,6 +148,35 @@ void Graph::sort() {
   }
   order_of_.assign(size(), kNone);
   for (size_t i = 0; i < order_.size(); ++i) order_of_[order_[i]] = i;
+}
+
+void Graph::mark_static() {
+  for (uint32_t index : order_) {
+    Node& node = nodes_[index];
+    const auto is_static = [&](const Edge& edge) { return nodes_[edge.node].is_static; };
+    const bool is_derived = node.op != nullptr && !inputs(index).empty() && !node.op->results.empty() &&
+                            std::ranges::all_of(inputs(index), is_static);
+    node.is_static = node.is_stored || is_derived || node.is(ir::OpKind::ShapeOf) ||
+                     (node.is(ir::OpKind::Generate) && inputs(index).empty());
+  }
+}
+
+const ops::Inference& Graph::inference() const {
+  std::call_once(has_inference_, [&] { inference_.emplace(ops::infer(module_, {.keeps_elements = true})); });
+  return *inference_;
+}
+
+const ir::Type* Graph::type_of(uint32_t node, uint32_t port) const {
+  const ir::Op* op = nodes_[node].op;
+  if (op == nullptr) return nodes_[node].value->type;
+  if (op->results.empty()) return nullptr;
+  const bool is_tuple = op->results.size() == 1;
+  if (!is_tuple && port >= op->results.size()) return nullptr;
+  const ir::ValueId result = op->results[is_tuple ? 0 : port];
+  const ir::Type* type = module_[result].type;
+  if (type == nullptr || (type->kind == ir::Type::Kind::Tensor && !type->ranked))
+    type = inference().type(result);
+  return type != nullptr && is_tuple && port < type->elements.size() ? type->elements[port] : type;
 }
 
 const Features& Graph::features() const {

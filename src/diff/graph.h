@@ -7,6 +7,7 @@
 
 #include "diff/features.h"
 #include "ir/hazards.h"
+#include "ops/inference.h"
 
 namespace irscope::diff {
 
@@ -22,11 +23,12 @@ struct Node {
   const ir::Op* op = nullptr;
   const ir::Value* value = nullptr;  ///< The value of a leaf or an output, or an op's first result.
   Str name;                          ///< Empty unless the name is stable between stages.
-  uint64_t type = 0;                 ///< A hash of the op type. Only nodes of one type can be paired.
+  uint64_t type = 0;                 ///< A hash of the op type, without its dialect or its in-place mark.
   bool is_stored = false;            ///< A weight or a constant, whether an op or a leaf.
   bool is_literal = false;           ///< A stored splat or integers, which compilers copy and merge freely.
   bool is_cast_or_identity = false;  ///< Passes add and remove these freely.
   bool is_commutative = false;
+  bool is_static = false;  ///< It depends only on shapes and stored values, so a pass may fold it away.
 
   /// Returns whether the node is a weight whose contents the file lacks.
   bool is_unseen() const {
@@ -34,6 +36,7 @@ struct Node {
     return is_stored && value->role == ir::ValueRole::Weight &&
            (data == nullptr || (data->elements.empty() && data->bytes.empty() && data->digest.empty()));
   }
+  bool is(ir::OpKind op_kind) const { return op != nullptr && op->kind == op_kind; }
   bool is_matmul_or_conv() const {
     return op != nullptr && (op->kind == ir::OpKind::MatMul || op->kind == ir::OpKind::Convolution);
   }
@@ -81,6 +84,11 @@ class Graph {
   bool is_detached(uint32_t node) const {
     return nodes_[node].op != nullptr && is_detached_[body_of(node).index];
   }
+  /// Returns the op whose body of scalars holds the node, or kNone.
+  uint32_t scalar_owner(uint32_t node) const {
+    const ir::OpId owner = is_detached(node) ? module_[body_of(node)].owner : ir::OpId();
+    return owner && !module_[owner].operands.empty() ? owner.index : kNone;
+  }
   /// Returns an op's regions, or its callee's body.
   std::span<const ir::RegionId> bodies_run_by(uint32_t node) const;
 
@@ -88,11 +96,16 @@ class Graph {
 
   /// The features are computed on first use, since stages that match by name need none.
   const Features& features() const;
+  /// Shapes and constants are inferred on first use too.
+  const ops::Inference& inference() const;
+  /// Returns the declared or the inferred type of one of the node's results, or null.
+  const ir::Type* type_of(uint32_t node, uint32_t port) const;
 
  private:
   void find_bodies();
   void add_edges();
   void sort();
+  void mark_static();
 
   const ir::Module& module_;
   std::vector<ir::Hazard> hazards_;
@@ -106,6 +119,8 @@ class Graph {
   size_t ordered_ = 0;
   mutable std::once_flag has_features_;
   mutable Features features_;
+  mutable std::once_flag has_inference_;
+  mutable std::optional<ops::Inference> inference_;
 };
 
 }  // namespace irscope::diff

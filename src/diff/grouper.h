@@ -23,15 +23,32 @@ class Grouper {
     sets_.unite(index(side, node), index(other_side, other));
   }
 
-  /// Adds each set to the mapping as a match. A set with nodes on one side only gets Reason::Folded.
-  void add_to(Mapping& mapping, Reason reason) {
-    std::map<uint32_t, Match> matches;
+  void add_to_set(uint32_t set, Side side, uint32_t node) {
+    is_member_[index(side, node)] = true;
+    sets_.unite(index(side, node), set);
+  }
+
+  /// Lists the sets. In each, the ops of bodies come first, so that the last node gives the result.
+  std::vector<Match> sets(const Mapping& mapping) {
+    std::map<uint32_t, Match> by_set;
     for (Side side : {0, 1}) {
-      for (uint32_t node : mapping.graph(side).order()) {
-        if (has(side, node)) matches[set_of(side, node)].nodes[side].push_back(node);
+      const Graph& graph = mapping.graph(side);
+      for (bool is_detached : {true, false}) {
+        for (uint32_t node : graph.order()) {
+          if (has(side, node) && graph.is_detached(node) == is_detached)
+            by_set[set_of(side, node)].nodes[side].push_back(node);
+        }
       }
     }
-    for (auto& [set, match] : matches) {
+    std::vector<Match> matches;
+    matches.reserve(by_set.size());
+    for (auto& [set, match] : by_set) matches.push_back(std::move(match));
+    return matches;
+  }
+
+  /// Adds each set to the mapping as a match. A set with nodes on one side only gets Reason::Folded.
+  void add_to(Mapping& mapping, Reason reason) {
+    for (Match& match : sets(mapping)) {
       match.reason = match.has_both_sides() ? reason : Reason::Folded;
       mapping.add(std::move(match));
     }

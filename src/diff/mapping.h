@@ -3,7 +3,9 @@
 // The state that the matchers share: which nodes of one graph correspond to which of the other. A node that
 // is in no match yet is called free.
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "diff/graph.h"
 
@@ -21,6 +23,7 @@ enum class Reason : uint8_t {
   User,
   Nearby,
   Moved,
+  Repair,    ///< It makes the explanation shorter than the first choice did.
   Tie,       ///< It is one of several candidates that nothing tells apart.
   Boundary,  ///< They are what is left between the same matched nodes.
   Absorbed,  ///< An op took over the work of its user.
@@ -55,7 +58,8 @@ class Mapping {
   uint32_t twin_of(Side side, uint32_t node) const { return twin_of_[side][node]; }
   /// Returns the match that gives the node's value on the other side, through its twin if need be, or kNone.
   uint32_t identity(Side side, uint32_t node) const {
-    const uint32_t match = match_of(side, twin_of(side, node) != kNone ? twin_of(side, node) : node);
+    const uint32_t match =
+        match_of(side, is_free(side, node) && twin_of(side, node) != kNone ? twin_of(side, node) : node);
     return match != kNone && matches_[match].has_both_sides() ? match : kNone;
   }
 
@@ -71,6 +75,33 @@ class Mapping {
     match_of_[side][node] = match;
     matches_[match].nodes[side].push_back(node);
     matches_[match].reason = reason;
+  }
+  /// Does the same for a node that comes before the others.
+  void join_first(uint32_t match, Side side, uint32_t node, Reason reason) {
+    join(match, side, node, reason);
+    std::ranges::rotate(matches_[match].nodes[side], matches_[match].nodes[side].end() - 1);
+  }
+  /// Frees the nodes of a match. It stays in the list, without nodes, until `compact` is called.
+  void dissolve(uint32_t match) {
+    for (Side side : {0, 1}) {
+      for (uint32_t node : matches_[match].nodes[side]) match_of_[side][node] = kNone;
+      matches_[match].nodes[side].clear();
+    }
+  }
+  /// Undoes the last `add`.
+  void pop() {
+    dissolve(matches_.size() - 1);
+    matches_.pop_back();
+  }
+  /// Puts a dissolved pair back in its place.
+  void restore(uint32_t match, uint32_t a, uint32_t b) {
+    join(match, 0, a, matches_[match].reason);
+    join(match, 1, b, matches_[match].reason);
+  }
+  void compact() {
+    for (Match& match : std::exchange(matches_, {})) {
+      if (!match.nodes[0].empty() || !match.nodes[1].empty()) add(std::move(match));
+    }
   }
   void set_twin(Side side, uint32_t node, uint32_t twin) { twin_of_[side][node] = twin; }
 

@@ -2,41 +2,32 @@
 #include <unordered_map>
 
 #include "base/hash.h"
+#include "diff/cost.h"
 #include "diff/matchers.h"
 #include "diff/operands.h"
 
 namespace irscope::diff {
 namespace {
 
-/// A mapping made without names must score more than this much better to overrule the names.
-constexpr int64_t kNameCredit = 2;
+/// A mapping made without names must be shorter by more than this to overrule the names.
+constexpr int kNameCredit = kOperandCost;
 
-/// How well a mapping explains the two graphs.
-struct Quality {
-  int64_t score = 0;
-  bool has_doubtful_name = false;  ///< A pair matched by name differs in its operands or in what it computes.
-};
-
-Quality quality_of(const Mapping& mapping) {
-  Quality quality;
+/// Returns whether a pair that was matched by name differs in its operands or in what it computes.
+bool has_doubtful_name(const Mapping& mapping) {
   for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
     const Match& match = mapping.matches()[index];
-    quality.score += match.is_pair() ? 0 : 2;
-    if (!match.is_pair()) continue;
+    if (!match.is_pair() || match.reason != Reason::Name) continue;
     const Feature& a = mapping.graph(0).features()[match.nodes[0][0]];
     const Feature& b = mapping.graph(1).features()[match.nodes[1][0]];
-    bool is_intact = a.semantic_hash == b.semantic_hash && a.contents_hash == b.contents_hash;
-    quality.score += is_intact ? 2 : 1;
+    if (a.semantic_hash != b.semantic_hash || a.contents_hash != b.contents_hash) return true;
     for (const OperandPair& pair : line_up_operands(mapping, index)) {
       if (pair[0] == nullptr || pair[1] == nullptr) continue;
       const uint32_t x = mapping.match_of(0, pair[0]->node);
       const uint32_t y = mapping.match_of(1, pair[1]->node);
-      if (x != kNone && y != kNone) quality.score += x == y ? 1 : -1;
-      is_intact = is_intact && (x == y || x == kNone || y == kNone);
+      if (x != y && x != kNone && y != kNone) return true;
     }
-    quality.has_doubtful_name |= !is_intact && match.reason == Reason::Name;
   }
-  return quality;
+  return false;
 }
 
 /// Returns whether every node is paired, and every edge keeps its position.
@@ -75,6 +66,20 @@ bool exchanges_weights(const Mapping& mapping) {
   return false;
 }
 
+/// Pairs the ops that names leave free. Returns the ancestries by which it judged them.
+Ancestries pair_by_structure(Mapping& mapping) {
+  match_inputs(mapping);
+  match_weights(mapping);
+  match_uncalled_functions(mapping, Likeness::Exact);
+  match_ends(mapping);
+  Ancestries ancestries = ancestries_of(mapping, Landmarks::Leaves);
+  match_structure(mapping, ancestries);
+  match_uncalled_functions(mapping, Likeness::Types);
+  find_twins(mapping);
+  repair(mapping, ancestries);
+  return ancestries;
+}
+
 /// Runs the cascade of matchers. Names are usually the best evidence, but an exporter that numbers its ops
 /// gives one op's name to another when any is added. So if pairs made by name disagree, a mapping without
 /// names is tried too.
@@ -88,21 +93,19 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   if (is_isomorphism(mapping)) return mapping;
   match_joined_names(mapping);
   const bool has_names = mapping.matches().size() > nameless.matches().size();
-  match_weights(mapping);
-  match_unchanged_functions(mapping);
-  match_ends(mapping);
-  match_structure(mapping);
-  if (const Quality quality = has_names ? quality_of(mapping) : Quality(); quality.has_doubtful_name) {
-    match_weights(nameless);
-    match_unchanged_functions(nameless);
-    match_structure(nameless);
-    if (quality_of(nameless).score > quality.score + kNameCredit && !exchanges_weights(nameless))
+  const Ancestries ancestries = pair_by_structure(mapping);
+  if (has_names && has_doubtful_name(mapping)) {
+    const Ancestries others = pair_by_structure(nameless);
+    if (CostModel(nameless, others).total() + kNameCredit < CostModel(mapping, ancestries).total() &&
+        !exchanges_weights(nameless))
       mapping = std::move(nameless);
   }
+  match_scalar_bodies(mapping);
   find_twins(mapping);
-  match_spelled(mapping);
+  match_absorbed(mapping);
   match_rewrites(mapping);
   match_absorbed(mapping);
+  match_scalar_bodies(mapping);
   return mapping;
 }
 

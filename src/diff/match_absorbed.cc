@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "diff/matchers.h"
 #include "diff/operands.h"
+#include "diff/vocabulary.h"
 
 namespace irscope::diff {
 namespace {
@@ -11,11 +12,12 @@ namespace {
 std::vector<uint32_t> free_tail(const Mapping& mapping, Side side, uint32_t node) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint32_t> tail;
+  const uint64_t type = graph[node].type;
   while (graph.users(node).size() == 1 && tail.size() < 8) {
     const Edge& edge = graph.users(node)[0];
     node = edge.node;
     if (edge.is_control() || !mapping.is_free(side, node) || mapping.twin_of(side, node) != kNone ||
-        graph[node].op == nullptr)
+        graph[node].op == nullptr || graph[node].is_matmul_or_conv() || graph[node].type == type)
       break;
     if (std::ranges::find(tail, node) != tail.end()) break;
     tail.push_back(node);
@@ -25,7 +27,7 @@ std::vector<uint32_t> free_tail(const Mapping& mapping, Side side, uint32_t node
 
 bool has_stored_operand(const Graph& graph, uint32_t node) {
   return std::ranges::any_of(graph.inputs(node),
-                             [&](const Edge& edge) { return graph[edge.node].is_stored; });
+                             [&](const Edge& edge) { return graph[edge.node].is_static; });
 }
 
 /// Returns whether `other`, the op's match, has different weights, and at least as many.
@@ -33,8 +35,10 @@ bool has_new_weights(const Mapping& mapping, Side side, uint32_t node, uint32_t 
   const auto weights = [&](Side of, uint32_t user) {
     std::vector<uint64_t> contents;
     for (const Edge& edge : mapping.graph(of).inputs(user)) {
-      if (mapping.graph(of)[edge.node].is_stored)
-        contents.push_back(mapping.graph(of).features()[edge.node].contents_hash);
+      const Node& operand = mapping.graph(of)[edge.node];
+      const Feature& feature = mapping.graph(of).features()[edge.node];
+      if (operand.is_static)
+        contents.push_back(operand.is_stored ? feature.contents_hash : feature.ancestors_hash);
     }
     return contents;
   };
@@ -58,8 +62,8 @@ bool took_operand(const Mapping& mapping, Side side, const Match& match, uint32_
   });
 }
 
-/// Returns how many ops of `tail` the other side's op has absorbed. They run up to the last one that it is
-/// named after, whose result it gives, whose operand it took, or whose weights went into its own.
+/// Returns how many ops of `tail` the other side's op has absorbed. They run up to the last one that it
+/// spells in an attribute, that it is named after, whose operand it took, or whose weights went into its own.
 size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
                       const std::vector<uint32_t>& tail) {
   const Graph& graph = mapping.graph(side);
@@ -74,59 +78,56 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
     const bool is_named_after =
         !next.op->name.empty() && !before.op->name.empty() && after.op->name != before.op->name &&
         contains(after.op->name, before.op->name) && contains(after.op->name, next.op->name);
-    const bool gives_result = is_matmul_or_conv && !next.is_cast_or_identity && next.value != nullptr &&
-                              after.value != nullptr && !next.value->name.empty() &&
-                              next.value->name == after.value->name &&
-                              mapping.graph(0).features()[match.nodes[0][0]].exact_hash !=
-                                  mapping.graph(1).features()[match.nodes[1][0]].exact_hash;
     const bool is_scaling =
         next.op->kind == ir::OpKind::Normalization || next.op->kind == ir::OpKind::Elementwise;
-    if (is_named_after || gives_result || took_operand(mapping, side, match, tail[i]) ||
+    const std::string word = word_of(graph.module(), *next.op);
+    const bool is_spelled = !next.is_cast_or_identity && spells(*after.op, word) && !spells(*before.op, word);
+    if (is_spelled || is_named_after || took_operand(mapping, side, match, tail[i]) ||
         (is_reweighted && count == i && is_scaling && has_stored_operand(graph, tail[i])))
       count = i + 1;
   }
   return count;
 }
 
-/// Returns whether one of the op's attributes has `type`, without its dialect, as its value.
-bool spells(const ir::Op& op, std::string_view type) {
-  const std::string word = lower(type.substr(type.rfind('.') + 1));
-  return std::ranges::any_of(op.attrs, [&](const ir::Attr& attr) {
-    const std::string value = lower(attr.as_str().view());
-    return !value.empty() &&
-           (value == word || value + '_' == word);  // A trailing underscore marks an in-place op.
-  });
+/// Returns the transposes and pads before a product whose attributes have changed, if its match reads past
+/// them.
+std::vector<uint32_t> absorbed_operands(const Mapping& mapping, Side side, const Match& match) {
+  const Graph& graph = mapping.graph(side);
+  const Graph& other = mapping.graph(1 - side);
+  const std::array nodes = {match.nodes[side][0], match.nodes[1 - side][0]};
+  std::vector<uint32_t> absorbed;
+  if (!(graph[nodes[0]].is_matmul_or_conv() || graph[nodes[0]].is(ir::OpKind::Pool)) ||
+      graph.features()[nodes[0]].semantic_hash == other.features()[nodes[1]].semantic_hash)
+    return absorbed;
+  for (size_t i = 0; i < std::min(graph.inputs(nodes[0]).size(), other.inputs(nodes[1]).size()); ++i) {
+    const uint32_t operand = graph.inputs(nodes[0])[i].node;
+    if (!mapping.is_free(side, operand) || !graph[operand].is(ir::OpKind::Reshape) ||
+        graph.users(operand).size() != 1 || graph.inputs(operand).empty() ||
+        mapping.twin_of(side, operand) != kNone)
+      continue;
+    const uint32_t source = mapping.identity(side, graph.inputs(operand)[0].node);
+    if (source != kNone && source == mapping.identity(1 - side, other.inputs(nodes[1])[i].node))
+      absorbed.push_back(operand);
+  }
+  return absorbed;
 }
 
 }  // namespace
-
-void match_spelled(Mapping& mapping) {
-  for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
-    for (Side side : {0, 1}) {
-      const Match& match = mapping.matches()[index];
-      if (!match.is_pair()) continue;
-      const Graph& graph = mapping.graph(side);
-      const ir::Op* here = graph[match.nodes[side][0]].op;
-      const ir::Op* there = mapping.graph(1 - side)[match.nodes[1 - side][0]].op;
-      if (here == nullptr || there == nullptr) continue;
-      const std::vector<uint32_t> tail = free_tail(mapping, side, match.nodes[side][0]);
-      if (tail.empty() || graph[tail[0]].is_cast_or_identity) continue;
-      const std::string_view type = graph[tail[0]].op->type.view();
-      if (spells(*there, type) && !spells(*here, type)) mapping.join(index, side, tail[0], Reason::Absorbed);
-    }
-  }
-}
 
 void match_absorbed(Mapping& mapping) {
   for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
     for (Side side : {0, 1}) {
       const Match& match = mapping.matches()[index];
-      if (!match.is_pair() || mapping.graph(0)[match.nodes[0][0]].op == nullptr ||
-          mapping.graph(side)[match.nodes[side][0]].is_stored)
+      if (!match.is_pair() ||
+          mapping.graph(0)[match.nodes[0][0]].type != mapping.graph(1)[match.nodes[1][0]].type ||
+          mapping.graph(0)[match.nodes[0][0]].op == nullptr ||
+          mapping.graph(side)[match.nodes[side][0]].is_static)
         continue;
       std::vector<uint32_t> tail = free_tail(mapping, side, match.nodes[side][0]);
       if (!tail.empty()) tail.resize(absorbed_count(mapping, side, match, tail));
+      const std::vector<uint32_t> operands = absorbed_operands(mapping, side, match);
       for (uint32_t node : tail) mapping.join(index, side, node, Reason::Absorbed);
+      for (uint32_t node : operands) mapping.join_first(index, side, node, Reason::Absorbed);
     }
   }
 }

@@ -40,15 +40,16 @@ std::vector<uint32_t> ops_in(const ir::Module& module, ir::RegionId body) {
 
 }  // namespace
 
-void match_unchanged_functions(Mapping& mapping) {
+void match_uncalled_functions(Mapping& mapping, Likeness likeness) {
   const Graph& before = mapping.graph(0);
   const Graph& after = mapping.graph(1);
   if (before.module().functions().empty() || after.module().functions().empty()) return;
   const std::unordered_map<Str, ir::RegionId> old_bodies = uncalled_functions(before.module());
   const std::unordered_map<Str, ir::RegionId> new_bodies = uncalled_functions(after.module());
   const auto are_alike = [&](uint32_t a, uint32_t b) {
-    return before[a].kind == after[b].kind && mapping.match_of(0, a) == mapping.match_of(1, b) &&
-           (before[a].kind != Node::Kind::Op ||
+    if (before[a].kind != after[b].kind || before[a].type != after[b].type) return false;
+    return likeness == Likeness::Types || before[a].kind != Node::Kind::Op ||
+           (mapping.match_of(0, a) == mapping.match_of(1, b) &&
             before.features()[a].neighbourhood_hash == after.features()[b].neighbourhood_hash);
   };
   for (const ir::Function& function : before.module().functions()) {
@@ -61,7 +62,7 @@ void match_unchanged_functions(Mapping& mapping) {
     const std::vector<uint32_t> bs = ops_in(after.module(), new_body->second);
     if (!std::ranges::equal(as, bs, are_alike)) continue;
     for (size_t i = 0; i < as.size(); ++i) {
-      if (before[as[i]].kind == Node::Kind::Op && mapping.is_free(0, as[i]))
+      if (before[as[i]].kind == Node::Kind::Op && mapping.is_free(0, as[i]) && mapping.is_free(1, bs[i]))
         mapping.pair(as[i], bs[i], Reason::Structure);
     }
   }

@@ -6,15 +6,18 @@
 #include <set>
 
 #include "base/hash.h"
+#include "diff/cost.h"
 #include "diff/keyed.h"
 #include "diff/matchers.h"
 #include "diff/similarity.h"
+#include "diff/work.h"
 
 namespace irscope::diff {
 namespace {
 
-/// A pair under this score waits until the gaps beside matches have been searched.
-constexpr int kSureScore = 44;
+/// A pair waits until the gaps beside matches have been searched, unless it promises more than an unchanged
+/// op with one matched neighbour does.
+constexpr int kSureScore = 2 * kOperandCost + 2 * kDetailCost + kOpCost;
 /// This is subtracted from a pair that has an equally good rival, which puts it after all pairs that have
 /// none.
 constexpr int kTiePenalty = 1000;
@@ -28,11 +31,12 @@ constexpr int kMaxRounds = 16;
 using Lists = std::array<std::vector<Keyed>, 2>;
 using Run = std::span<const Keyed>;
 
-/// Groups the detached ops by the region that holds them.
-Buckets<> detached_nodes(const Graph& graph) {
+/// Groups the ops of functions, loops and branches by the body that holds them.
+Buckets<> nodes_by_body(const Graph& graph) {
   return {graph.module().regions().size(), [&](auto add) {
             for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
-              if (graph[node].kind == Node::Kind::Op && graph.is_detached(node))
+              if (graph[node].kind == Node::Kind::Op && graph.body_of(node).index != 0 &&
+                  graph.scalar_owner(node) == kNone)
                 add(graph.body_of(node).index, node);
             }
           }};
@@ -40,8 +44,10 @@ Buckets<> detached_nodes(const Graph& graph) {
 
 class StructureMatcher {
  public:
-  explicit StructureMatcher(Mapping& mapping)
-      : mapping_(mapping), detached_{detached_nodes(mapping.graph(0)), detached_nodes(mapping.graph(1))} {}
+  StructureMatcher(Mapping& mapping, const Ancestries& ancestries)
+      : mapping_(mapping),
+        ancestries_(ancestries),
+        bodies_{nodes_by_body(mapping.graph(0)), nodes_by_body(mapping.graph(1))} {}
 
   void run() {
     grow();
@@ -87,7 +93,8 @@ class StructureMatcher {
 
   bool has_free_detached_nodes(Side side) const {
     return std::ranges::any_of(mapping_.graph(side).order(), [&](uint32_t node) {
-      return mapping_.graph(side).is_detached(node) && mapping_.is_free(side, node);
+      return mapping_.graph(side).is_detached(node) && mapping_.graph(side).scalar_owner(node) == kNone &&
+             mapping_.is_free(side, node);
     });
   }
 
@@ -105,15 +112,18 @@ class StructureMatcher {
 
   const Feature& feature(Side side, uint32_t node) const { return mapping_.graph(side).features()[node]; }
 
-  /// Offers nodes with equal hashes from anywhere in the graph. Hashes of the near surroundings are weak
-  /// evidence, so `with_local` is set only once the others have nothing left to offer.
-  void offer_lookalikes(bool with_local) {
+  /// Offers nodes with equal hashes from anywhere in the graph. Several nodes with the same ancestors are
+  /// weak evidence, so `with_weak` is set only once the others have nothing left to offer.
+  void offer_lookalikes(bool with_weak) {
     const auto offer_by = [&](auto hash, bool with_ties) {
       Lists lists = free_nodes_by(mapping_, [&](Side side, uint32_t index) {
         const Graph& graph = mapping_.graph(side);
         const Node& node = graph[index];
         const bool is_inner_argument =
             node.op == nullptr && node.value->block && node.value->block.index != 0;
+        const uint32_t reader =
+            is_inner_argument && !graph.users(index).empty() ? graph.users(index)[0].node : index;
+        if (graph.scalar_owner(reader) != kNone) return uint64_t{0};
         const bool says_little = (node.is_stored && !graph.users(index).empty()) ||
                                  (!takes_detached_ && (graph.is_detached(index) || is_inner_argument));
         return says_little ? 0 : mix(node.type, hash(feature(side, index)));
@@ -123,36 +133,55 @@ class StructureMatcher {
       });
     };
     offer_by([](const Feature& f) { return f.neighbourhood_hash; }, true);
-    offer_by([](const Feature& f) { return f.ancestors_hash; }, with_local);
+    offer_by([](const Feature& f) { return f.ancestors_hash; }, with_weak);
     offer_by([](const Feature& f) { return f.descendants_hash; }, false);
-    if (with_local) offer_by([](const Feature& f) { return mix(f.upstream[1], f.downstream[1]); }, true);
   }
 
-  /// Offers the ops with equal hashes in the detached bodies that two paired ops run.
+  /// Offers the ops with equal hashes in the bodies that two paired ops run.
   void offer_bodies(const Match& match) {
     if (!match.is_pair()) return;
     const std::array bodies = {mapping_.graph(0).bodies_run_by(match.nodes[0][0]),
                                mapping_.graph(1).bodies_run_by(match.nodes[1][0])};
     for (size_t i = 0; i < std::min(bodies[0].size(), bodies[1].size()); ++i) {
       if (!offered_bodies_.emplace(bodies[0][i], bodies[1][i]).second) continue;
-      for (uint64_t Feature::* hash :
-           {&Feature::neighbourhood_hash, &Feature::ancestors_hash, &Feature::descendants_hash}) {
+      for (uint64_t Feature::* hash : {&Feature::neighbourhood_hash, &Feature::ancestors_hash,
+                                       &Feature::descendants_hash, &Feature::local_hash}) {
         Lists lists;
         for (Side side : {0, 1}) {
-          for (uint32_t node : detached_[side][bodies[side][i].index]) {
+          for (uint32_t node : bodies_[side][bodies[side][i].index]) {
             if (mapping_.is_free(side, node))
               lists[side].push_back({mix(mapping_.graph(side)[node].type, feature(side, node).*hash), node});
           }
         }
-        each_shared_key(lists, [&](Run as, Run bs) { offer_in_order(as, bs, Reason::Structure); });
+        each_shared_key(lists, [&](Run as, Run bs) {
+          if (hash != &Feature::local_hash || as.size() + bs.size() == 2)
+            offer_in_order(as, bs, Reason::Structure);
+        });
       }
     }
+  }
+
+  /// Offers the ops around two paired ops. A loop over buffers has no edge by which to find it.
+  void offer_owners(const Match& match) {
+    if (!match.is_pair() || mapping_.graph(0)[match.nodes[0][0]].op == nullptr ||
+        mapping_.graph(0)[match.nodes[0][0]].is_stored)
+      return;
+    std::array<Keyed, 2> owners{};
+    for (Side side : {0, 1}) {
+      const Graph& graph = mapping_.graph(side);
+      const ir::OpId owner = graph.module()[graph.body_of(match.nodes[side][0])].owner;
+      if (!owner || !mapping_.is_free(side, owner.index)) return;
+      owners[side] = {graph[owner.index].type, owner.index};
+    }
+    if (owners[0].key == owners[1].key)
+      offer_in_order({owners.data(), 1}, {&owners[1], 1}, Reason::Structure);
   }
 
   /// Returns whether both sides have free neighbours.
   bool offer_neighbours(uint32_t index) {
     const Match& match = mapping_.matches()[index];
     offer_bodies(match);
+    offer_owners(match);
     bool has_gap = false;
     for (bool upwards : {true, false}) {
       // The users of a literal have nothing in common.
@@ -291,11 +320,31 @@ class StructureMatcher {
     }
   }
 
+  /// An op with a body of scalars is what that body makes it. An op in a shared function stands for one op at
+  /// each call, so it is no single op of an inlined copy.
+  bool may_pair(uint32_t a, uint32_t b) const {
+    const Graph& before = mapping_.graph(0);
+    const Graph& after = mapping_.graph(1);
+    if (before.scalar_owner(a) != kNone || after.scalar_owner(b) != kNone) return false;
+    if (before[a].op != nullptr && !before[a].op->regions.empty() && !before[a].op->operands.empty()) {
+      const std::array bodies = {inner_ops(before, a), inner_ops(after, b)};
+      if (is_lenient_ ? bodies[0].size() != bodies[1].size() : bodies[0] != bodies[1]) return false;
+    }
+    const auto is_in_main = [](const Graph& graph, uint32_t node) {
+      return graph[node].op != nullptr && graph[node].op->block.index == 0;
+    };
+    return !(before.is_in_function(a) && is_in_main(after, b)) &&
+           !(after.is_in_function(b) && is_in_main(before, a));
+  }
+
   /// Returns nothing if the evidence is too weak for the way in which the pair was found.
   std::optional<int> score_of(uint32_t a, uint32_t b, Reason reason) const {
+    if (!may_pair(a, b)) return std::nullopt;
     const Similarity similarity = similarity_of(mapping_, a, b);
     const Node& node = mapping_.graph(0)[a];
-    if (similarity.has_better_candidate && !is_lenient_) return std::nullopt;
+    const bool is_elsewhere = similarity.agreements == 0 && ancestries_[0][a] != ancestries_[1][b];
+    const bool is_near = is_lenient_ && ancestries_[0][a].latest == ancestries_[1][b].latest;
+    if (is_elsewhere && !similarity.same_neighbourhood && !is_near) return std::nullopt;
     if (reason == Reason::Structure) {
       if (similarity.conflicts > similarity.agreements + 1 && !similarity.same_neighbourhood)
         return std::nullopt;
@@ -344,7 +393,8 @@ class StructureMatcher {
   }
 
   Mapping& mapping_;
-  std::array<Buckets<>, 2> detached_;
+  const Ancestries& ancestries_;
+  std::array<Buckets<>, 2> bodies_;
   std::set<std::pair<ir::RegionId, ir::RegionId>> offered_bodies_;
   bool takes_detached_ = false;
   // This is set once nothing surer is left. A nearby op is then taken on `op_and_literals_hash` alone.
@@ -359,6 +409,8 @@ class StructureMatcher {
 
 }  // namespace
 
-void match_structure(Mapping& mapping) { StructureMatcher(mapping).run(); }
+void match_structure(Mapping& mapping, const Ancestries& ancestries) {
+  StructureMatcher(mapping, ancestries).run();
+}
 
 }  // namespace irscope::diff

@@ -30,7 +30,8 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
     const Feature& feature = graph.features()[index];
     if (node.is_stored && feature.contents_hash != 0) {
       numbers[index] = mix(feature.contents_hash, node.value->type != nullptr ? node.value->type->hash : 0);
-    } else if (!is_pure(node) || !graph.is_ordered(index) || graph.inputs(index).empty()) {
+    } else if (!is_pure(node) || !graph.is_ordered(index) ||
+               (graph.inputs(index).empty() && !node.is_static)) {
       numbers[index] = mix(0, index);
     } else if (node.is_cast_or_identity && mapping.is_free(side, index) &&
                node.op->kind == ir::OpKind::Identity) {
@@ -51,6 +52,7 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
 void find_twins(Mapping& mapping) {
   for (Side side : {0, 1}) {
     const Graph& graph = mapping.graph(side);
+    for (uint32_t node : graph.order()) mapping.set_twin(side, node, kNone);
     std::vector<uint32_t> free_nodes;
     std::ranges::copy_if(graph.order(), std::back_inserter(free_nodes), [&](uint32_t node) {
       return mapping.is_free(side, node) && !graph[node].is_literal;

@@ -3,7 +3,7 @@
 // A cascade of matchers over one mapping, with the most reliable first. Each looks only at nodes that are
 // still free.
 
-#include "diff/mapping.h"
+#include "diff/ancestry.h"
 
 namespace irscope::diff {
 
@@ -16,9 +16,12 @@ void match_kernels(Mapping& mapping);
 /// Pairs nodes of one type by a name that is unique on both sides.
 void match_names(Mapping& mapping);
 
-/// Pairs the nodes whose names are binding: the graph's inputs, and weights that only their names tell apart,
-/// if both graphs have the same set of those.
+/// Pairs the nodes whose names are binding: the graph's inputs, and weights that only their names tell apart.
+/// Weights with numbered names count only if both graphs have the same set of them.
 void match_binding_names(Mapping& mapping);
+
+/// Pairs the graph's inputs by position, if both graphs take the same types in the same order.
+void match_inputs(Mapping& mapping);
 
 /// Matches an op with the chain of ops whose names its own name concatenates.
 void match_joined_names(Mapping& mapping);
@@ -26,21 +29,26 @@ void match_joined_names(Mapping& mapping);
 /// Pairs weights whose contents are unique on both sides.
 void match_weights(Mapping& mapping);
 
-/// Pairs the ops of each function that nothing calls, and that has kept its name and its body.
-void match_unchanged_functions(Mapping& mapping);
+enum class Likeness : uint8_t { Exact, Types };
+
+/// Pairs in order the ops of each function that nothing calls, if it has kept its name and its ops are that
+/// alike.
+void match_uncalled_functions(Mapping& mapping, Likeness likeness);
 
 /// Pairs the common prefix and suffix of large graphs that differ in one short stretch of their files.
 void match_ends(Mapping& mapping);
 
 /// Grows the mapping from what is matched and from structural hashes, taking the likeliest pair first.
-void match_structure(Mapping& mapping);
+void match_structure(Mapping& mapping, const Ancestries& ancestries);
+
+/// Pairs the ops in the bodies of scalars of paired ops.
+void match_scalar_bodies(Mapping& mapping);
 
 /// Finds the free ops that duplicate a matched op's computation, such as those that CSE removes.
 void find_twins(Mapping& mapping);
 
-/// Adds to a matched op the free op after it whose type it now has in an attribute, as in
-/// `activation="relu"`.
-void match_spelled(Mapping& mapping);
+/// Gives pairs that were matched by structure other partners, or none, where that shortens the explanation.
+void repair(Mapping& mapping, const Ancestries& ancestries);
 
 /// Groups the remaining ops by the matched nodes around them, into many-to-many rewrites.
 void match_rewrites(Mapping& mapping);

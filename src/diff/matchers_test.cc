@@ -105,9 +105,10 @@ TEST(Match, FusionsThatTouchStayApart) {
 
 TEST(Match, LeftoversBetweenMatchedOpsAreOneRewrite) {
   EXPECT_EQ(compare_chains("Relu Gelu Tanh", "Relu Erf Neg Tanh").of("Gelu").kind, Kind::Split);
-  const Compared compared = compare_chains("Relu Exp Log Tanh", "Relu Erf Neg Tanh");
-  EXPECT_EQ(compared.of("Exp").kind, Kind::Rewritten);
-  EXPECT_THAT(compared.patterns(), ElementsAre("1× Exp + Log → Erf + Neg"));
+  EXPECT_THAT(compare_chains("Relu Conv*1 Exp Tanh", "Relu Neg MatMul*1 Tanh").patterns(),
+              ElementsAre("1× Conv + Exp → Neg + MatMul"));
+  EXPECT_THAT(compare_chains("Relu Exp Log Tanh", "Relu Erf Neg Tanh").patterns(),
+              UnorderedElementsAre("1× Exp → Erf", "1× Log → Neg"));
 }
 
 TEST(Match, AProductWithNewWeightsTookInTheScalingAfterIt) {
@@ -124,6 +125,7 @@ TEST(Match, AnOpThatNowSpellsItsUsersTypeTookItIn) {
     return fmt::format(R"(fn (%x, %v, %w) {{ %0 = conv(%x, %v, act="{0}"); conv(%0, %w, act="{0}") }})", act);
   };
   EXPECT_THAT(compare_texts(before, after("Relu")).patterns(), testing::Contains("2× conv + nn.relu → conv"));
+  EXPECT_THAT(compare_texts(before, after("RE_LU")).patterns(), ElementsAre("2× conv + nn.relu → conv"));
   EXPECT_THAT(compare_texts(before, after("tanh")).patterns(),
               testing::Not(testing::Contains(testing::StartsWith("2×"))));
 }
@@ -139,8 +141,9 @@ TEST(Match, AProductIsNotTakenForTheOpThatNowScalesItsWeight) {
                          : made.add("BatchNormalization", {made.add("Conv", {x, weight}), scale})})};
     return made;
   };
-  EXPECT_THAT(Compared(net(false).read(), net(true).read(1)).patterns(),
-              ElementsAre("1× Conv + BatchNormalization → Sqrt + Mul + FusedConv"));
+  const Compared compared(net(false).read(), net(true).read(1));
+  EXPECT_THAT(compared.patterns(), ElementsAre("1× Conv + BatchNormalization → FusedConv"));
+  EXPECT_EQ(compared.diff.also, "along with those: Mul + Sqrt added");
 }
 
 TEST(Match, AnOpThatOnlyChangedItsDialectIsToldByIt) {

@@ -6,64 +6,27 @@
 #include <map>
 
 #include "base/text.h"
+#include "diff/regions.h"
+#include "diff/titles.h"
 #include "diff/variants.h"
+#include "diff/vocabulary.h"
 
 namespace irscope::diff {
 namespace {
 
-/// A rewrite of more ops than this is shown as a count of each type.
-constexpr size_t kMaxSpelledOut = 8;
 constexpr size_t kMaxListed = 4;
 constexpr size_t kLongestLine = 120;
 
 /// The sections of the summary, in order.
 enum class Rank : uint8_t { Fault, Rewrite, Move, Count, Inside, Stored, Sweep };
 
-std::string most_frequent(const std::map<std::string, size_t>& counts, std::string_view separator,
-                          bool with_counts) {
+std::string most_frequent(const Tally& counts) {
   std::vector<std::pair<std::string, size_t>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<std::string, size_t>::second);
-  const size_t limit = with_counts ? kMaxSpelledOut : kMaxListed;
   std::vector<std::string> words;
-  for (size_t i = 0; i < std::min(ranked.size(), limit); ++i) {
-    words.push_back(with_counts && ranked[i].second > 1
-                        ? fmt::format("{} {}", ranked[i].second, ranked[i].first)
-                        : ranked[i].first);
-  }
-  if (ranked.size() > limit) words.push_back(fmt::format("{} more", ranked.size() - limit));
-  return join(words, separator);
-}
-
-std::string title_in(const Graph& graph, ir::OpId id, bool in_full = false) {
-  const ir::Op& op = *graph[id.index].op;
-  if (in_full) return op.type.string();
-  // A kernel of one op is easier to recognise by its name, without the counter, than as one more call.
-  const ir::Dialect& dialect = graph.module().dialect();
-  const std::string_view kernel = graph.module().kernel_of(graph.module().id(op));
-  const std::string_view word = kernel.substr(0, kernel.find_last_not_of("0123456789") + 1);
-  const bool is_single = !word.empty() && kernel == op.name.view() && !dialect.is_list_of_ops(kernel);
-  return std::string(is_single ? word : dialect.title_of(op));
-}
-
-std::string sum_of_ops(const Graph& graph, std::vector<ir::OpId> ops, bool with_stored,
-                       bool in_full = false) {
-  // Stray casts and identities are left out, since they would make each instance of one fusion a pattern of
-  // its own. So would the body of a shared function, which goes with only one of its calls.
-  const auto is_body = [&](ir::OpId op) { return graph.is_in_function(op.index); };
-  if (!std::ranges::all_of(ops, is_body)) std::erase_if(ops, is_body);
-  const auto is_substantial = [&](ir::OpId op) {
-    return !graph[op.index].is_stored && !graph[op.index].is_cast_or_identity;
-  };
-  const bool with_casts = with_stored || std::ranges::count_if(ops, is_substantial) < 3;
-  std::vector<std::string> titles;
-  for (ir::OpId op : ops) {
-    if (is_substantial(op) || (graph[op.index].is_stored ? with_stored : with_casts))
-      titles.push_back(title_in(graph, op, in_full));
-  }
-  if (titles.size() <= kMaxSpelledOut) return join(titles, " + ");
-  std::map<std::string, size_t> counts;
-  for (const std::string& title : titles) ++counts[title];
-  return most_frequent(counts, " + ", /*with_counts=*/true);
+  for (size_t i = 0; i < std::min(ranked.size(), kMaxListed); ++i) words.push_back(ranked[i].first);
+  if (ranked.size() > kMaxListed) words.push_back(fmt::format("{} more", ranked.size() - kMaxListed));
+  return join(words, ", ");
 }
 
 bool has_computation(const Graph& graph, const std::vector<ir::OpId>& ops) {
@@ -82,10 +45,10 @@ class Summariser {
 
   std::vector<Pattern> run() {
     for (uint32_t index = 0; index < diff_.changes.size(); ++index) add_change(index);
-    for (const auto& [regions, changes] : moves_) add_move(changes);
+    for (const auto& [regions, changes] : moves_) add_move(regions, changes);
+    for (const auto& [key, line] : lines_) write(std::get<0>(key), line);
     add_boundary();
-    if (sweep_.count > 0)
-      found_[{Rank::Sweep, "annotated: " + most_frequent(sweep_keys_, ", ", false)}] = sweep_;
+    if (sweep_.count > 0) found_[{Rank::Sweep, "annotated: " + most_frequent(sweep_keys_)}] = sweep_;
 
     std::vector<std::pair<Rank, Pattern>> ranked;
     for (auto& [key, pattern] : found_) {
@@ -104,7 +67,48 @@ class Summariser {
     return patterns;
   }
 
+  std::string also() const {
+    constexpr std::array kVerbs = {"removed", "added", "moved"};
+    std::vector<std::string> clauses;
+    for (size_t i = 0; i < kVerbs.size(); ++i) {
+      if (const std::string ops = tally_text(unnamed_[i]); !ops.empty())
+        clauses.push_back(ops + " " + kVerbs[i]);
+    }
+    return clauses.empty() ? "" : "along with those: " + join(clauses, "; ");
+  }
+
  private:
+  /// Like changes, before their line is written. The line is the old ops, `middle`, and the new ops.
+  struct Line {
+    std::array<OpList, 2> ops;
+    std::string middle;
+    size_t count = 0;
+    std::vector<uint32_t> changes;
+  };
+
+  void add_line(Rank rank, std::array<OpList, 2> ops, const std::string& middle,
+                std::span<const uint32_t> changes) {
+    const std::tuple key(rank, ops[0].key(), middle, ops[1].key());
+    const auto [found, is_new] = lines_.try_emplace(key, Line{ops, middle});
+    for (Side side = 0; side < 2 && !is_new; ++side) found->second.ops[side].merge(ops[side]);
+    ++found->second.count;
+    found->second.changes.insert(found->second.changes.end(), changes.begin(), changes.end());
+  }
+
+  void write(Rank rank, const Line& line) {
+    const std::string old_ops = line.ops[0].text(unnamed_[rank == Rank::Move ? 2 : 0]);
+    const bool is_added = line.middle.starts_with(" added");
+    const std::string new_ops = line.ops[1].text(unnamed_[1]);
+    Pattern& pattern = found_[{rank, is_added ? new_ops + line.middle : old_ops + line.middle + new_ops}];
+    pattern.count += line.count;
+    pattern.changes.insert(pattern.changes.end(), line.changes.begin(), line.changes.end());
+    if (rank != Rank::Move) std::ranges::sort(pattern.changes);
+  }
+
+  std::array<OpList, 2> ops_of(const Change& change, bool in_full = false) const {
+    return {OpList(before_, change.before, in_full), OpList(after_, change.after, in_full)};
+  }
+
   static void count(Pattern& pattern, uint32_t change) {
     if (!pattern.changes.empty() && pattern.changes.back() == change) return;
     pattern.changes.push_back(change);
@@ -131,8 +135,8 @@ class Summariser {
       if (details.size() > kMaxListed || std::ranges::any_of(details, is_long)) {
         std::map<std::string, size_t> keys;
         for (uint32_t index : details) ++keys[diff_.boundary[index].key];
-        found_[{rank, rank == Rank::Sweep ? category + ": " + most_frequent(keys, ", ", false) : category}] =
-            {.count = details.size(), .boundary = details};
+        found_[{rank, rank == Rank::Sweep ? category + ": " + most_frequent(keys) : category}] = {
+            .count = details.size(), .boundary = details};
         continue;
       }
       for (uint32_t index : details) ++found_[{rank, diff_.boundary[index].text()}].count;
@@ -140,18 +144,27 @@ class Summariser {
   }
 
   /// Spells the types in full if their titles alone would show no change.
-  std::string rewrite_text(const Change& change, bool with_stored) const {
+  void add_rewrite(uint32_t index) {
+    const Change& change = diff_.changes[index];
     if (change.reason == Reason::Kernel && change.before.size() + change.after.size() == 2) {
       const auto title = [](const Graph& graph, ir::OpId op) {
         return graph.module().dialect().title_of(graph.module()[op]);
       };
-      return fmt::format("{} → {}", title(before_, change.before[0]), title(after_, change.after[0]));
+      count(found_[{Rank::Rewrite, fmt::format("{} → {}", title(before_, change.before[0]),
+                                               title(after_, change.after[0]))}],
+            index);
+      return;
     }
-    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
-    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
-    if (old_ops != new_ops) return old_ops + " → " + new_ops;
-    return sum_of_ops(before_, change.before, with_stored, /*in_full=*/true) + " → " +
-           sum_of_ops(after_, change.after, with_stored, /*in_full=*/true);
+    const std::array<OpList, 2> ops = ops_of(change);
+    const bool in_full = change.before.size() == change.after.size() && ops[0].key() == ops[1].key();
+    add_line(Rank::Rewrite, in_full ? ops_of(change, true) : ops, " → ", {&index, 1});
+  }
+
+  /// Returns whether the detail only says that an attribute now names an op that was fused in.
+  bool names_fused_op(const Change& change, const Detail& detail) const {
+    const std::string word = word_of(without_all(detail.after, "\""));
+    return std::ranges::any_of(
+        change.before, [&](ir::OpId op) { return word_of(before_.module(), before_.module()[op]) == word; });
   }
 
   void add_change(uint32_t index) {
@@ -160,32 +173,42 @@ class Summariser {
       for (const Detail& detail : change.details) add_detail(index, detail);
       return;
     }
-    const bool has_old = has_computation(before_, change.before);
-    const bool has_new = has_computation(after_, change.after);
-    const bool with_stored = change.reason != Reason::Folded && (!has_old || !has_new);
     if (change.kind != Kind::Added && change.kind != Kind::Removed) {
-      count(found_[{Rank::Rewrite, rewrite_text(change, with_stored)}], index);
+      add_rewrite(index);
       for (const Detail& detail : change.details) {
-        if (detail.aspect == Aspect::Attribute || detail.aspect == Aspect::Operand ||
-            detail.aspect == Aspect::Folding)
-          add_detail(index, detail);  // New weights are expected in a rewrite, so they are left out.
+        // New weights are expected in a rewrite, so they are left out.
+        if ((detail.aspect == Aspect::Attribute && !names_fused_op(change, detail)) ||
+            detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding)
+          add_detail(index, detail);
       }
       return;
     }
-    const std::string old_ops = sum_of_ops(before_, change.before, with_stored);
-    const std::string new_ops = sum_of_ops(after_, change.after, with_stored);
+    const bool is_computed = has_computation(before_, change.before) || has_computation(after_, change.after);
     if (change.reason == Reason::Folded) {
-      count(found_[{Rank::Rewrite, has_old ? old_ops + " → a constant" : "a constant → " + new_ops}], index);
+      add_line(Rank::Rewrite, ops_of(change), change.after.empty() ? " → a constant" : "a constant → ",
+               {&index, 1});
+    } else if (is_copied_into_fusion(change)) {
+      moves_[{true, region_around(after_.module(), after_.module()[change.after[0]]).index}].push_back(index);
     } else {
-      const std::string text = fmt::format("{}{} {}{}", old_ops, new_ops, name_of(change.kind),
-                                           change.twin ? " as a duplicate" : "");
-      count(found_[{has_old || has_new ? Rank::Count : Rank::Stored, text}], index);
+      add_line(is_computed ? Rank::Count : Rank::Stored, ops_of(change),
+               fmt::format(" {}{}", name_of(change.kind), change.twin ? " as a duplicate" : ""), {&index, 1});
     }
+  }
+
+  /// Which fusion got the original of an op, and which a copy, means nothing.
+  bool is_copied_into_fusion(const Change& change) const {
+    const ir::OpId owner =
+        change.twin && change.before.empty() ? after_.module().owner(change.after[0]) : ir::OpId();
+    return owner && after_[owner.index].kind == Node::Kind::Packaging &&
+           after_.module().dialect().is_kernel(after_.module()[owner]);
   }
 
   void add_detail(uint32_t index, const Detail& detail) {
     const Change& change = diff_.changes[index];
-    const std::string title = title_in(after_, change.after[0]);
+    const auto product =
+        std::ranges::find_if(change.after, [&](ir::OpId op) { return after_[op.index].is_matmul_or_conv(); });
+    const std::string title =
+        title_in(after_, product != change.after.end() ? *product : change.after.back());
     std::string text;
     switch (detail.aspect) {
       case Aspect::Annotation:
@@ -196,7 +219,7 @@ class Summariser {
         moves_[move_key(change)].push_back(index);
         return;
       case Aspect::Type:
-        count(found_[{Rank::Rewrite, rewrite_text(change, true)}], index);
+        add_rewrite(index);
         return;
       case Aspect::Attribute:
         if (change.details[0].aspect == Aspect::Type && (detail.before.empty() || detail.after.empty()))
@@ -241,19 +264,24 @@ class Summariser {
   }
 
   /// Reports ops that moved together as one line: "conv2d + relu moved into a fused function".
-  void add_move(const std::vector<uint32_t>& changes) {
+  void add_move(std::pair<bool, uint32_t> key, const std::vector<uint32_t>& changes) {
     std::vector<ir::OpId> ops(changes.size());
     std::ranges::transform(changes, ops.begin(),
                            [&](uint32_t index) { return diff_.changes[index].after[0]; });
-    const Change& first = diff_.changes[changes[0]];
-    const Detail& detail = *std::ranges::find(first.details, Aspect::Region, &Detail::aspect);
-    const bool is_inward = move_key(first).first;
-    std::string region = is_inward ? detail.after : detail.before;
-    if ((is_inward ? after_ : before_).module().dialect().is_list_of_ops(region)) region = "a fused function";
-    Pattern& pattern = found_[{Rank::Move, fmt::format("{} moved {} {}", sum_of_ops(after_, ops, true),
-                                                       is_inward ? "into" : "out of", region)}];
-    ++pattern.count;
-    pattern.changes.insert(pattern.changes.end(), changes.begin(), changes.end());
+    const auto [is_inward, region] = key;
+    const ir::Module& module = (is_inward ? after_ : before_).module();
+    const ir::OpId owner = module[ir::RegionId(region)].owner;
+    const std::vector<Detail>& details = diff_.changes[changes[0]].details;
+    const auto detail = std::ranges::find(details, Aspect::Region, &Detail::aspect);
+    std::string name = region_path(module, ir::RegionId(region));
+    if (detail != details.end()) name = is_inward ? detail->after : detail->before;
+    if (module.dialect().is_list_of_ops(name)) {
+      name = "a fused function";
+    } else if (owner && module[owner].kind == ir::OpKind::Call && module.dialect().is_kernel(module[owner])) {
+      name = "a fusion" + purpose_text(module, ir::RegionId(region));
+    }
+    add_line(Rank::Move, {OpList(after_, ops, false), OpList(after_, {}, false)},
+             fmt::format(" moved {} {}", is_inward ? "into" : "out of", name), changes);
   }
 
   const Diff& diff_;
@@ -261,14 +289,18 @@ class Summariser {
   const Graph& after_;
   std::map<std::pair<Rank, std::string>, Pattern> found_;
   std::map<std::pair<bool, uint32_t>, std::vector<uint32_t>> moves_;
+  std::map<std::tuple<Rank, std::string, std::string, std::string>, Line> lines_;
+  std::array<Tally, 3> unnamed_;  // The removed, the added and the moved ops that no line names.
   Pattern sweep_{.is_sweep = true};
   std::map<std::string, size_t> sweep_keys_;
 };
 
 }  // namespace
 
-std::vector<Pattern> patterns_of(const Diff& diff, const Graph& before, const Graph& after) {
-  return Summariser(diff, before, after).run();
+void summarise(Diff& diff, const Graph& before, const Graph& after) {
+  Summariser summariser(diff, before, after);
+  diff.patterns = summariser.run();
+  diff.also = summariser.also();
 }
 
 }  // namespace irscope::diff

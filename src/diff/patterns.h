@@ -4,8 +4,7 @@
 
 namespace irscope::diff {
 
-/// Summarises the changes: rewrites first, then additions and removals, then changes within ops, and last the
-/// annotations.
-std::vector<Pattern> patterns_of(const Diff& diff, const Graph& before, const Graph& after);
+/// Groups the changes into the lines of a summary, and fills in `patterns` and `also`.
+void summarise(Diff& diff, const Graph& before, const Graph& after);
 
 }  // namespace irscope::diff

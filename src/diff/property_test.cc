@@ -152,7 +152,10 @@ TEST(DiffProperty, ParallelCopiesOfABlockHaveNoChanges) {
 }
 
 TEST(DiffProperty, RandomEditsAreReportedAsThoseEdits) {
-  for (unsigned seed = 1; seed <= seeds(200); ++seed) {
+  // On these seeds, the first choice of the greedy matcher is wrong, and only the repair mends it.
+  std::set<unsigned> all = {368, 423, 613, 637, 1032, 1256, 1288, 1303, 1724};
+  for (unsigned seed = 1; seed <= seeds(200); ++seed) all.insert(seed);
+  for (unsigned seed : all) {
     for (const Net& net : {net_for(seed), named(net_for(seed), "op")}) {
       const Editor editor = edited(net, seed, 1 + seed % 5);
       EXPECT_EQ(counts_of(Compared(net.read(), editor.net().read(seed)).diff), editor.expected())
@@ -191,6 +194,37 @@ TEST(DiffProperty, EveryOpIsInExactlyOneChange) {
     }
     EXPECT_THAT(before, testing::Each(1)) << seed;
     EXPECT_THAT(after, testing::Each(1)) << seed;
+  }
+}
+
+TEST(DiffProperty, TheSummaryAccountsForEveryOp) {
+  for (unsigned seed = 1; seed <= seeds(60); ++seed) {
+    const Compared compared(net_for(seed).read(), net_for(seed + 4).read(seed));
+    std::map<std::string, int64_t> gained;
+    for (const ir::Op& op : compared.before.ops()) --gained[op.type.string()];
+    for (const ir::Op& op : compared.after.ops()) ++gained[op.type.string()];
+    // Takes back what a line such as "2 Add + Exp" tells.
+    const auto discount = [&](std::string_view list, int64_t times) {
+      int64_t count = 1;
+      for (std::string_view word : split(list, ' ')) {
+        const std::string title = without_all(without_all(word, "("), ")");
+        if (gained.contains(title)) gained[title] -= times * count;
+        count = parse_int(title).value_or(1);
+      }
+    };
+    std::vector<std::pair<std::string, int64_t>> lines;
+    for (const Pattern& pattern : compared.diff.patterns) {
+      if (!pattern.is_variant && !contains(pattern.text, ": "))
+        lines.emplace_back(pattern.text, pattern.count);
+    }
+    for (std::string_view clause : split(compared.diff.also, ';')) lines.emplace_back(clause, 1);
+    for (const auto& [text, count] : lines) {
+      const size_t arrow = text.find(" → ");
+      discount(text.substr(0, arrow),
+               arrow == std::string::npos && contains(text, " added") ? count : -count);
+      if (arrow != std::string::npos) discount(text.substr(arrow), count);
+    }
+    EXPECT_THAT(gained, testing::Each(testing::Pair(testing::_, 0))) << seed;
   }
 }
 

@@ -12,13 +12,12 @@ struct Similarity {
   int upstream = 0;
   int downstream = 0;
   bool has_lost_users = false;  ///< One has matched users, and the other has none of them.
-  /// One of them has a free user of its own kind, whose users fit the other node better.
-  bool has_better_candidate = false;
   bool same_semantics = false;
   bool same_op_and_literals = false;
   bool same_exact = false;
   bool same_neighbourhood = false;
 
+  /// Estimates how much shorter the pair makes the explanation, in the weights of cost.h.
   int score() const;
 };
 

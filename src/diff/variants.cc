@@ -99,6 +99,7 @@ class VariantFinder {
   std::vector<Pattern> patterns() {
     std::vector<Pattern> variants;
     for (auto& [key, clauses] : clauses_) {
+      if (key.first.size() == pattern_.changes.size()) continue;
       clauses.erase(std::ranges::unique(clauses).begin(), clauses.end());
       if (clauses.size() > kMostClauses) {
         clauses[kMostClauses - 1] = fmt::format("{} more", clauses.size() - kMostClauses + 1);

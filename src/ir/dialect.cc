@@ -8,6 +8,11 @@
 
 namespace irscope::ir {
 
+std::string_view Dialect::bare_name(std::string_view type) const {
+  const std::string_view name = title(type);
+  return name.substr(name.rfind('.') + 1);
+}
+
 std::string_view Dialect::title_of(const Op& op) const { return title(op.type); }
 
 std::optional<uint32_t> Dialect::shared_operand(const Module& module, const Op& op) const {

@@ -77,6 +77,8 @@ class Dialect {
   virtual std::string collective_groups(const Op& op) const;
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
+  /// The type without any dialect or overload: "add" for `arith.add` and for `aten.add.Tensor`.
+  virtual std::string_view bare_name(std::string_view type) const;
   /// The title of one op. It says more than its type's where an attribute picks the operation: "RELU".
   virtual std::string_view title_of(const Op& op) const;
   /// Whether a value's name is only a serial number within one dump, and so means another value in the next.

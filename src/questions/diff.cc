@@ -13,19 +13,30 @@ struct PatternCount {
   IRSCOPE_RECORD(PatternCount, count, pattern)
 };
 
+/// Blocks that a pass left alone, although it fused their siblings.
+struct Unfused {
+  std::string text;
+  size_t fused = 0;
+  size_t total = 0;
+  std::vector<std::string> differences;  ///< How those blocks differ from their siblings.
+  std::vector<OpRef> ops;                ///< The main op of each, in the earlier graph.
+  IRSCOPE_RECORD(Unfused, text, fused, total, differences, ops)
+};
+
 struct Diff {
   std::string before;
   std::string after;
   /// "same", "same structure" if some weights could not be compared, "different" or "cannot tell".
   std::string_view verdict;
   bool partial = false;
-  size_t unseen_weights = 0;     ///< The weights whose contents neither side has.
-  size_t unseen_attributes = 0;  ///< The ops whose attributes the text only refers to.
-  std::vector<PatternCount> summary;
+  size_t unseen_weights = 0;          ///< The weights whose contents neither side has.
+  size_t unseen_attributes = 0;       ///< The ops whose attributes the text only refers to.
+  std::vector<PatternCount> summary;  ///< It accounts for every op that was added, removed or moved.
+  std::vector<Unfused> exceptions;
   std::vector<records::Detail> boundary;  ///< Changes to what is no op, such as an input or an output.
   LazyList<records::Change> changes;      ///< An op is in at most one.
-  IRSCOPE_RECORD(Diff, before, after, verdict, partial, unseen_weights, unseen_attributes, summary, boundary,
-                 changes)
+  IRSCOPE_RECORD(Diff, before, after, verdict, partial, unseen_weights, unseen_attributes, summary,
+                 exceptions, boundary, changes)
 };
 
 /// For programs, each op that was folded into a constant is a change by itself.
@@ -45,13 +56,15 @@ std::vector<diff::Change> parts_of_folding(const diff::Change& change) {
 
 records::Change change_in_full(const StagePair& pair, const diff::Change& change) {
   records::Change record = records::change_of(pair.module(0), pair.module(1), change);
+  record.before = pair.refs(0, change.before);
+  record.after = pair.refs(1, change.after);
   if (change.twin) record.twin = twin_of(pair, change);
   if (change.made_of.empty() && change.replacements.empty()) return record;
   const auto traits = [](const std::vector<diff::Trait>& all) {
     return list_of(all, [](const diff::Trait& trait) { return records::Trait{trait.key, trait.value}; });
   };
   record.made_of = list_of(change.made_of, [&](const diff::NewOp& made) {
-    return records::NewOp{ref_of(pair.module(1), made.op), traits(made.operands), traits(made.attributes),
+    return records::NewOp{pair.ref(1, made.op), traits(made.operands), traits(made.attributes),
                           traits(made.results), traits(made.context)};
   });
   record.replacements = list_of(change.replacements, [](const diff::Replacement& value) {
@@ -73,6 +86,10 @@ class DiffAnswer : public Answer {
       add_reading(options, settings);
       options.push_back(
           {"--stage", &stage, "With one path: compare this stage with the one before", {}, "Reading"});
+      options.push_back({.flags = "--scopes",
+                         .target = &scopes,
+                         .help = "With one path: compare these two scopes of one graph, such as two layers",
+                         .most = 2});
       options.push_back({"--all", &listing.all, "List every change in full, and unchanged ops too"});
       options.push_back({"--limit", &listing.limit, "How many changes of each pattern to list"});
       add_diff_rules(options, settings);
@@ -82,6 +99,7 @@ class DiffAnswer : public Answer {
     Input before;
     Input after;
     std::string stage;
+    std::vector<std::string> scopes;
     DiffListing listing;
     PictureOptions picture;
   };
@@ -98,14 +116,21 @@ class DiffAnswer : public Answer {
   Diff data() const {
     std::vector<diff::Change> changes = listed();
     const size_t count = changes.size();
+    std::vector<PatternCount> summary = list_of(found().patterns, [](const diff::Pattern& pattern) {
+      return PatternCount{pattern.count, pattern.text};
+    });
+    if (!found().also.empty()) summary.push_back({1, found().also});
     return {pair_.title(0),
             pair_.title(1),
             diff::name_of(verdict()),
             found().is_partial,
             found().unseen.weights,
             found().unseen.attribute_records,
-            list_of(found().patterns,
-                    [](const diff::Pattern& pattern) { return PatternCount{pattern.count, pattern.text}; }),
+            std::move(summary),
+            list_of(found().exceptions,
+                    [&](const diff::Exception& one) {
+                      return Unfused{one.text, one.fused, one.total, one.differences, pair_.refs(0, one.ops)};
+                    }),
             list_of(found().boundary, records::detail_of),
             {count,
              [this, changes = std::move(changes)](size_t i) { return change_in_full(pair_, changes[i]); }}};
@@ -116,10 +141,10 @@ class DiffAnswer : public Answer {
     for (const diff::Detail& detail : found().boundary)
       table.rows.push_back({"changed", "", "", "", detail.text(), ""});
     for (const diff::Change& change : listed()) {
-      table.rows.push_back(
-          {std::string(diff::name_of(change.kind)), ops_text(refs_of(pair_.module(0), change.before)),
-           ops_text(refs_of(pair_.module(1), change.after)), std::string(diff::name_of(change.reason)),
-           join(list_of(change.details, &diff::Detail::text), "; "), join(change.recipe(true), "; ")});
+      table.rows.push_back({std::string(diff::name_of(change.kind)), ops_text(pair_.refs(0, change.before)),
+                            ops_text(pair_.refs(1, change.after)), std::string(diff::name_of(change.reason)),
+                            join(list_of(change.details, &diff::Detail::text), "; "),
+                            join(change.recipe(true), "; ")});
     }
     const std::string caveat = diff::verdict_text(verdict(), found().unseen);
     if (verdict() != diff::Verdict::Same && !caveat.empty()) table.notes.push_back(caveat);
@@ -129,7 +154,12 @@ class DiffAnswer : public Answer {
  private:
   static StagePair pair_for(const Given& given, Context& context) {
     if (!given.picture.path.empty()) check_extension(given.picture);
-    const Stage first = context.open_stage(given.before, given.stage, bool(given.after));
+    if (!given.scopes.empty() && (given.scopes.size() != 2 || given.after))
+      throw Error(
+          "--scopes takes one graph and two of its scopes, as in: diff model.onnx --scopes layers.6 "
+          "layers.7");
+    const Stage first = context.open_stage(given.before, given.stage, given.after || !given.scopes.empty());
+    if (!given.scopes.empty()) return {first, given.scopes, context};
     if (given.after) return {first, context.open_stage(given.after, given.stage, true), context};
     const std::vector<size_t> line = first.series().main_line();
     const auto later = std::ranges::lower_bound(line, first.index);

@@ -25,6 +25,12 @@ class DiffText {
     for (const diff::Pattern& pattern : diff_.patterns)
       out << (pattern.is_variant ? "    " : "  ") << printer_.tinted(kind_of(pattern), pattern.line())
           << "\n";
+    if (!diff_.also.empty()) out << "  " << printable(diff_.also) << "\n";
+    for (const diff::Exception& exception : diff_.exceptions) {
+      out << "\n" << printable(exception.text) << ":\n";
+      for (const std::string& difference : exception.differences)
+        out << "  " << printable(difference) << "\n";
+    }
     if (std::string verdict = diff::verdict_text(diff_.verdict(), diff_.unseen); !verdict.empty()) {
       verdict[0] = static_cast<char>(std::toupper(verdict[0]));
       out << (diff_.is_empty() ? "" : "\n") << verdict << ".\n";
@@ -72,16 +78,16 @@ class DiffText {
   }
 
   /// Keeps the constants if there is nothing else.
-  static std::vector<OpRef> without_constants(const ir::Module& module, const std::vector<ir::OpId>& ops) {
+  std::vector<OpRef> without_constants(diff::Side side, const std::vector<ir::OpId>& ops) const {
     std::vector<ir::OpId> kept = ops;
-    std::erase_if(kept, [&](ir::OpId op) { return module[op].kind == ir::OpKind::Constant; });
-    return refs_of(module, kept.empty() ? ops : kept);
+    std::erase_if(kept, [&](ir::OpId op) { return pair_.module(side)[op].kind == ir::OpKind::Constant; });
+    return pair_.refs(side, kept.empty() ? ops : kept);
   }
 
   void print_change(const diff::Change& change) {
-    std::string line = sides_text(refs_of(before_, change.before), refs_of(after_, change.after));
+    std::string line = sides_text(pair_.refs(0, change.before), pair_.refs(1, change.after));
     if (line.size() > kLongLine && !given_.all)
-      line = sides_text(without_constants(before_, change.before), without_constants(after_, change.after));
+      line = sides_text(without_constants(0, change.before), without_constants(1, change.after));
     if (change.twin) line += ", the same as " + ops_text({twin_of(pair_, change)});
     if (!change.before.empty() && !change.after.empty())
       line += fmt::format(", matched by {}", diff::name_of(change.reason));
@@ -111,7 +117,7 @@ void print_diff(const StagePair& pair, const DiffListing& listing, const Printer
 }
 
 OpRef twin_of(const StagePair& pair, const diff::Change& change) {
-  return ref_of(pair.module(change.after.empty() ? 1 : 0), change.twin);
+  return pair.ref(change.after.empty() ? 1 : 0, change.twin);
 }
 
 }  // namespace irscope::questions

@@ -6,6 +6,7 @@
 #include "page/html.h"
 #include "render/plot.h"
 #include "render/render.h"
+#include "workspace/scopes.h"
 
 namespace irscope::questions {
 namespace {
@@ -59,7 +60,24 @@ StagePair::StagePair(const Stage& before, const Stage& after, Context& context)
   for (const Stage& stage : stages) context.read(stage);
 }
 
+StagePair::StagePair(const Stage& stage, std::vector<std::string> names, Context& context)
+    : stages{stage, stage},
+      scopes(std::move(names)),
+      comparison(workspace::compare_scopes(*stage.workspace, stage.index, scopes)) {
+  context.read(stage);
+}
+
+records::OpRef StagePair::ref(diff::Side side, ir::OpId op) const {
+  return comparison->whole ? records::ref_of(comparison->whole->module, comparison->originals[side][op.index])
+                           : records::ref_of(module(side), op);
+}
+
+std::vector<records::OpRef> StagePair::refs(diff::Side side, std::span<const ir::OpId> ops) const {
+  return list_of(ops, [&](ir::OpId op) { return ref(side, op); });
+}
+
 std::string StagePair::title(diff::Side side) const {
+  if (!scopes.empty()) return scopes[side];
   const Stage& stage = stages[side];
   if (stage.series().stages().size() > 1) return stage.series().describe(stage.index);
   return stage.title() == stages[1 - side].title() ? stage.series().stages()[stage.index].path

@@ -167,8 +167,13 @@ Changes inspect_changes(const ir::Module& before, const ir::Module& after, const
                      return inspect_change(before, after, diff.changes[index]);
                    })};
   };
+  const auto lines_of_exception = [](const diff::Exception& exception) {
+    std::vector<std::string> lines = {exception.text};
+    lines.insert(lines.end(), exception.differences.begin(), exception.differences.end());
+    return lines;
+  };
   return {diff::verdict_text(diff.verdict(), diff.unseen), diff.is_partial,
-          list_of(diff.patterns, inspect_pattern)};
+          list_of(diff.patterns, inspect_pattern), diff.also, list_of(diff.exceptions, lines_of_exception)};
 }
 
 }  // namespace irscope::records

@@ -123,7 +123,10 @@ struct Changes {
   std::string verdict;  ///< In words, or empty if there is nothing to add to the changes.
   bool partial = false;
   std::vector<Pattern> patterns;
-  IRSCOPE_RECORD(Changes, verdict, partial, patterns)
+  std::string also;  ///< The ops that the patterns do not name.
+  /// For each fusion that left some like blocks out, a sentence and then how those differ.
+  std::vector<std::vector<std::string>> exceptions;
+  IRSCOPE_RECORD(Changes, verdict, partial, patterns, also, exceptions)
 };
 
 std::string_view name_of(ir::ValueRole role);

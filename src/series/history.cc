@@ -52,6 +52,14 @@ class Tracker {
     return snapshots_[index - 1 + side].ops[op];
   }
 
+  /// Returns the changes that copy an op, as a compiler does into each fusion that needs it.
+  static OpSet copies_of(const Snapshot& snapshot, diff::Side from, uint32_t op) {
+    OpSet changes;
+    for (auto [copy, last] = snapshot.copies.equal_range(op); from == 0 && copy != last; ++copy)
+      changes.insert(copy->second);
+    return changes;
+  }
+
   /// Maps `ops`, which are on side `from` of a snapshot, to its other side.
   OpSet across(size_t index, diff::Side from, const OpSet& ops) const {
     const Snapshot& snapshot = snapshots_[index];
@@ -59,6 +67,8 @@ class Tracker {
     for (uint32_t op : ops) {
       if (op >= snapshot.same_as[from].size()) continue;
       if (snapshot.same_as[from][op] != kNone) others.insert(snapshot.same_as[from][op]);
+      for (uint32_t copy : copies_of(snapshot, from, op))
+        others.insert(snapshot.changes[copy].after[0].index);
       if (snapshot.change_of[from][op] == kNone) continue;
       const diff::Change& change = snapshot.changes[snapshot.change_of[from][op]];
       for (ir::OpId other : from == 0 ? change.after : change.before) others.insert(other.index);
@@ -73,6 +83,7 @@ class Tracker {
     OpSet changes;
     for (uint32_t op : ops) {
       if (snapshot.change_of[from][op] != kNone) changes.insert(snapshot.change_of[from][op]);
+      changes.merge(copies_of(snapshot, from, op));
       const uint32_t same = snapshot.same_as[from][op];
       if (same == kNone || ref(index, from, op).name == ref(index, 1 - from, same).name) continue;
       events_.push_back({.stage = snapshot.stage,

@@ -33,6 +33,29 @@ TEST(History, FollowsAnOpForwardsThroughFusionAndRenaming) {
                           "5 same convrelu > kernel"));
 }
 
+TEST(History, FollowsAnOpIntoEveryFusionThatCopiesIt) {
+  const auto fusion = [](const std::string& name) {
+    return fmt::format(
+        "{0} {{\n p{0} = f32[2] parameter(0)\n e{0} = f32[2] exponential(p{0})\n ROOT r{0} = f32[2] "
+        "{0}(e{0})\n}}\n",
+        name);
+  };
+  const TestFolder folder;
+  folder.write(
+      "0.hlo",
+      "HloModule m\nENTRY m {\n x = f32[2] parameter(0)\n e = f32[2] exponential(x)\n a = f32[2] sine(e)\n"
+      " b = f32[2] cosine(e)\n ROOT d = f32[2] divide(a, b)\n}\n");
+  folder.write("1.hlo",
+               "HloModule m\n" + fusion("sine") + fusion("cosine") +
+                   "ENTRY m {\n x = f32[2] parameter(0)\n f = f32[2] fusion(x), kind=kLoop, calls=sine\n"
+                   " g = f32[2] fusion(x), kind=kLoop, calls=cosine\n ROOT d = f32[2] divide(f, g)\n}\n");
+  std::vector<std::string> copies;
+  for (const Event& event : trace_history(Series::open({folder.root()}), "e", {}).events) {
+    if (event.stage == 1) copies.push_back(event.after[0].name);
+  }
+  EXPECT_THAT(copies, testing::UnorderedElementsAre("esine", "ecosine"));
+}
+
 TEST(History, FollowsAnOpBackToAllThatItWasMadeFrom) {
   const History history = history_of("w16");
   EXPECT_EQ(history.stage, 4U);

@@ -71,6 +71,8 @@ void record_changes(const Visit& visit, Snapshot& snapshot) {
     }
     for (ir::OpId op : change.before) snapshot.change_of[0][op.index] = snapshot.changes.size();
     for (ir::OpId op : change.after) snapshot.change_of[1][op.index] = snapshot.changes.size();
+    if (change.twin && change.before.empty())
+      snapshot.copies.emplace(change.twin.index, snapshot.changes.size());
     snapshot.changes.push_back(
         {change.kind, change.before, change.after, change.reason, change.details, change.twin});
   }

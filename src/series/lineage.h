@@ -2,6 +2,8 @@
 
 // What must be remembered of each stage to follow an op through a series after the stage's graph is freed.
 
+#include <map>
+
 #include "base/record.h"
 #include "series/timeline.h"
 
@@ -41,6 +43,8 @@ struct Snapshot {
   std::array<std::vector<uint32_t>, 2> change_of;
   /// For each unchanged op of those two stages, its id in the other.
   std::array<std::vector<uint32_t>, 2> same_as;
+  /// Maps an op of the previous stage to the changes that add copies of it.
+  std::multimap<uint32_t, uint32_t> copies;
   std::vector<Disagreement> disagreements;
   std::vector<Insertion> insertions;
 };

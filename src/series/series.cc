@@ -9,7 +9,7 @@
 #include "codec/unpack.h"
 #include "formats/input.h"
 #include "formats/registry.h"
-#include "ir/function_alone.h"
+#include "ir/parts.h"
 #include "series/discover.h"
 #include "series/stage_text.h"
 

@@ -93,8 +93,13 @@ Drawn draw_view(Workspace& workspace, const View& view) {
     outlined = view.is_interactive ? *cached_outline(workspace, subject)
                                    : make_outline(workspace, subject, view.comparison.get());
   };
-  const auto infer_stage = [&] { drawn.sides[1] = workspace.shapes(subject.stage); };
-  const auto infer_base = [&] { drawn.sides[0] = earlier.shapes(*subject.base); };
+  const auto infer = [&](diff::Side side, Workspace& holder) {
+    if (!view.comparison || !view.comparison->whole) return holder.shapes(stage_of(subject, side));
+    const std::shared_ptr<const OpenStage>& part = view.comparison->sides[side];
+    return std::make_shared<const Inferred>(Inferred{part, ops::infer(part->module)});
+  };
+  const auto infer_stage = [&] { drawn.sides[1] = infer(1, workspace); };
+  const auto infer_base = [&] { drawn.sides[0] = infer(0, earlier); };
   const std::array<std::function<void()>, 3> tasks = {find_outline, infer_stage, infer_base};
   parallel_for(subject.base ? 3 : 2, [&](size_t task) { tasks[task](); });
 

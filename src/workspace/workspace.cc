@@ -12,6 +12,7 @@ namespace {
 std::vector<uint32_t> counterparts(const diff::Diff& diff, ir::OpId op, bool is_forwards) {
   std::vector<uint32_t> others;
   for (const diff::Change& change : diff.changes) {
+    if (is_forwards && change.before.empty() && change.twin == op) others.push_back(change.after[0].index);
     if (std::ranges::count(is_forwards ? change.before : change.after, op) == 0) continue;
     for (ir::OpId other : is_forwards ? change.after : change.before) others.push_back(other.index);
     if (change.twin) others.push_back(change.twin.index);

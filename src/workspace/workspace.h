@@ -38,6 +38,9 @@ struct TimedStage;
 struct Comparison {
   std::array<std::shared_ptr<const OpenStage>, 2> sides;
   diff::Diff diff;
+  /// If the sides are parts of one stage, this is that stage, and `originals` has the ids of their ops in it.
+  std::shared_ptr<const OpenStage> whole;
+  std::array<std::vector<ir::OpId>, 2> originals;
 };
 
 /// An outline before any frame is opened by hand, with the stages that it points into.

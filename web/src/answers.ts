@@ -63,6 +63,10 @@ export interface Changes {
   verdict: string;
   partial: boolean;
   patterns: Pattern[];
+  /** The ops that the patterns do not name. */
+  also: string;
+  /** For each fusion that left some like blocks out, a sentence and then how those differ. */
+  exceptions: string[][];
 }
 
 export interface Column {

@@ -58,7 +58,7 @@ export class ChangeList {
     });
   }
 
-  private groups({ patterns, verdict, partial }: Changes): Child {
+  private groups({ patterns, also, exceptions, verdict, partial }: Changes): Child {
     const listed = patterns.map(({ count, text, is_variant, total, boundary, changes }) => {
       const group = h(
         "details",
@@ -83,7 +83,16 @@ export class ChangeList {
     const sentence = verdict.charAt(0).toUpperCase() + verdict.slice(1);
     return [
       partial && div("warning", "Some of a graph could not be read, so this may be incomplete."),
-      patterns.length === 0 ? div("empty", sentence) : [listed, sentence && div("footnote faint", sentence)],
+      exceptions.map(([text, ...differences]) =>
+        div(
+          "warning exception",
+          div("", `${text}:`),
+          differences.map((line) => div("faint", line)),
+        ),
+      ),
+      patterns.length === 0
+        ? div("empty", sentence)
+        : [listed, also && div("footnote faint", also), sentence && div("footnote faint", sentence)],
     ];
   }
 

@@ -30,11 +30,6 @@ void Comparer::take(std::vector<Detail>& all) {
   look_at();
 }
 
-const ops::Inference& Comparer::inference(Side side) {
-  if (!inferences_[side]) inferences_[side].emplace(ops::infer(*modules_[side], {.keeps_elements = true}));
-  return *inferences_[side];
-}
-
 void Comparer::compare_attrs(Both<const ir::Op*> ops, ir::Attrs before, ir::Attrs after) {
   const auto is_same = [&](const ir::Attr& a, const ir::Attr& b) {
     return a.name().hash() == b.name().hash() && equality_.same_value(a, b);

@@ -6,7 +6,6 @@
 
 #include "diff/diff.h"
 #include "diff/equality.h"
-#include "ops/inference.h"
 
 namespace irscope::diff {
 
@@ -16,8 +15,11 @@ using Both = std::array<T, 2>;
 /// Finds how attributes, types and stored values differ. The details accumulate until `take` is called.
 class Comparer {
  public:
-  Comparer(const ir::Module& before, const ir::Module& after, const Options& options)
-      : modules_{&before, &after}, options_(options), equality_(before, after) {}
+  Comparer(const Graph& before, const Graph& after, const Options& options)
+      : graphs_{&before, &after},
+        modules_{&before.module(), &after.module()},
+        options_(options),
+        equality_(before.module(), after.module()) {}
 
   /// Sets what the next details are about, such as "operand" and 1. The text must stay alive until they are
   /// added.
@@ -47,18 +49,17 @@ class Comparer {
   size_t unseen_weights() const { return unseen_.size(); }
 
   const Equality& equality() const { return equality_; }
-  /// Runs shape inference on first use.
-  const ops::Inference& inference(Side side);
+  const ops::Inference& inference(Side side) const { return graphs_[side]->inference(); }
 
  private:
   void compare_tensors(const ir::Type& before, const ir::Type& after);
   void compare_with_undeclared(Side side, const ir::Type* given, const ir::Type& declared, ir::ValueId value);
   bool lacks_contents(Side side, ir::ValueId id) const;
 
+  Both<const Graph*> graphs_;
   Both<const ir::Module*> modules_;
   const Options& options_;
   Equality equality_;
-  Both<std::optional<ops::Inference>> inferences_;
   std::map<Both<ir::ValueId>, std::optional<bool>> large_contents_;  // A weight may have many users.
   std::set<ir::ValueId> unseen_;
   std::vector<Detail> details_;

@@ -7,7 +7,7 @@ Context::Context(const Mapping& mapping, const Options& options, Diff& diff)
       options(options),
       diff(diff),
       counterparts(mapping),
-      comparer(module(0), module(1), options),
+      comparer(mapping.graph(0), mapping.graph(1), options),
       describers{Describer(module(0)), Describer(module(1))},
       changes_by_op{std::vector(module(0).ops().size(), kNone), std::vector(module(1).ops().size(), kNone)},
       new_op_indices(changes_by_op[1]) {

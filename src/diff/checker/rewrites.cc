@@ -53,6 +53,11 @@ void compare_heads(Context& context, Wiring& wiring, uint32_t change, Both<const
     if (before.slot != after.slot || is_inside(context, change, 0, before.source) ||
         is_inside(context, change, 1, after.source))
       continue;
+    // Another type of op may take its bias first.
+    if (heads[0]->type != heads[1]->type && reads[1].size() > 2 &&
+        !is_stored(context.module(0), before.source.value) &&
+        is_stored(context.module(1), after.source.value))
+      continue;
     context.comparer.look_at("operand", before.slot);
     wiring.compare(&before.source, &after.source, {heads[1]});
   }

@@ -79,6 +79,12 @@ class MlirDialect final : public ir::Dialect {
     return is_among(dialect_of(type), "stablehlo func") && !base_name(type).empty() ? base_name(type) : type;
   }
 
+  std::string_view bare_name(std::string_view type) const override {
+    if (!type.starts_with("torch.aten.")) return ir::Dialect::bare_name(type);
+    const std::string_view name = base_name(base_name(type));
+    return name.substr(0, name.find('.'));
+  }
+
   bool runs_regions(const ir::Op& op) const override {
     return op.regions.empty() || !(has_scalar_body(op.type) || is_function(op.type));
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -61,10 +62,16 @@ class Reader {
     b_[ir::Builder::main_region()].attrs = b_.store<ir::Attr>(attributes_of(b_, program_.settings));
     read_computation(program_.entry, {ir::Builder::main_block(), {}, 0, is_scheduled_});
     read_functions();
+    // A pass that merges ops leaves their reducers behind. A copy of one that is still applied has no ops
+    // either.
+    std::unordered_set<std::string_view> applied;
+    for (uint32_t id = 0; id < states_.size(); ++id) {
+      if (formulas_.has(id)) applied.insert(formulas_.of(id));
+    }
     // Callers are printed after their callees, so going backwards reaches an unused computation before the
     // ones that it calls.
     for (uint32_t id = states_.size(); id-- > 0 && !program_.has_inline_bodies;) {
-      if (!states_[id].is_read && !formulas_.has(id)) function_of(id);
+      if (!states_[id].is_read && !formulas_.has(id) && !applied.contains(short_formula(id))) function_of(id);
       read_functions();
     }
     provenance_.give_origins();
@@ -78,6 +85,17 @@ class Reader {
     bool is_read = false;
     ir::FunctionId function;
   };
+
+  /// Returns nothing for a computation that is too long to be a reducer, or that runs others.
+  std::string short_formula(uint32_t id) {
+    constexpr size_t kLongestReducer = 16;
+    const auto& instructions = program_.computations[id].instructions;
+    const auto has_callees = [](const Instruction& instruction) { return !instruction.callees.empty(); };
+    if (states_[id].runs > 0 || instructions.size() > kLongestReducer ||
+        std::ranges::any_of(instructions, has_callees))
+      return {};
+    return formulas_.of(id);
+  }
 
   void count_runs() {
     for (const Computation& computation : program_.computations) {

@@ -174,6 +174,16 @@ TEST(Hlo, WritesReducersAsFormulas) {
   EXPECT_EQ(attr_of(module, "s", "select"), "compare[GE](p1, p0)");
 }
 
+TEST(Hlo, AReducerThatAPassLeftBehindHasNoOps) {
+  const auto reducer = [](const std::string& name, const std::string& opcode) {
+    return name + " {\n a = f32[] parameter(0)\n b = f32[] parameter(1)\n ROOT c = f32[] " + opcode +
+           "(a, b)\n}\n";
+  };
+  const std::string entry = "ENTRY e {\n x = f32[2] parameter(0)\n s = f32[2] all-reduce(x), to_apply=sum\n}";
+  EXPECT_EQ(read_text(reducer("sum", "add") + reducer("copy", "add") + entry).ops().size(), 1U);
+  EXPECT_EQ(read_text(reducer("sum", "add") + reducer("other", "maximum") + entry).ops().size(), 2U);
+}
+
 TEST(Hlo, RunsTheBodyOfAnAsynchronousOpOnce) {
   EXPECT_EQ(ir_of(R"(f {
     a = f32[] parameter(0)

@@ -1,6 +1,8 @@
-#include "ir/function_alone.h"
+#include "ir/parts.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -36,9 +38,9 @@ RegionId body_named(const Module& module, std::string_view name) {
 }
 
 /// Copies a region, and all that it reaches, in the order of the original's ids.
-class FunctionCopier {
+class PartCopier {
  public:
-  FunctionCopier(const Module& from, RegionId body, Builder& builder)
+  PartCopier(const Module& from, RegionId body, Builder& builder)
       : from_(from),
         body_(body),
         b_(builder),
@@ -51,7 +53,39 @@ class FunctionCopier {
   void run() {
     regions_[body_.index] = Builder::main_region();
     // The main graph cannot be called, so a function that reaches itself has calls without a callee.
-    for (unfilled_ = {body_}; filled_ < unfilled_.size(); ++filled_) fill(unfilled_[filled_]);
+    unfilled_ = {body_};
+    copy_the_rest();
+    if (body_ != Builder::main_region()) mark_inputs();
+  }
+
+  /// Copies only these ops of the region. Returns the originals of all the ops that it made.
+  std::vector<OpId> run(std::span<const OpId> ops) {
+    for (OpId op : ops) copy_op(from_[op], Builder::main_block());
+    copy_the_rest();
+    for (OpId op : ops) {
+      const std::vector<ValueId>& yields = from_[from_[op].block].yields;
+      for (ValueId result : from_[op].results) {
+        const auto is_outside = [&](const Use& use) { return !ops_[use.op.index]; };
+        if (std::ranges::any_of(from_.uses(result), is_outside) || std::ranges::count(yields, result) > 0)
+          b_[Builder::main_block()].yields.push_back(values_[result.index]);
+      }
+    }
+    for (ValueId argument : b_[Builder::main_block()].arguments) b_[argument].role = ValueRole::Input;
+    for (ValueId id(0); id.index < b_.value_count(); ++id.index) {
+      if (b_[id].role == ValueRole::Weight) b_[id].data = nullptr;
+    }
+    std::vector<OpId> originals(b_.op_count());
+    for (OpId op(0); op.index < ops_.size(); ++op.index) {
+      if (!ops_[op.index]) continue;
+      originals[ops_[op.index].index] = op;
+      if (from_[op].name.empty()) b_[ops_[op.index]].name = b_.str(fmt::format("id:{}", op.index));
+    }
+    return originals;
+  }
+
+ private:
+  void copy_the_rest() {
+    for (; filled_ < unfilled_.size(); ++filled_) fill(unfilled_[filled_]);
     for (const Op& op : from_.ops()) {
       if (ops_[from_.id(op).index]) connect(op, ops_[from_.id(op).index]);
     }
@@ -66,10 +100,8 @@ class FunctionCopier {
     for (const auto& [op, name] : from_.missing_controls()) {
       if (ops_[op.index]) b_.add_missing_control(ops_[op.index], name);
     }
-    if (body_ != Builder::main_region()) mark_inputs();
   }
 
- private:
   void copy_value(ValueId from, ValueId to) {
     Value copy = from_[from];
     copy.op = b_[to].op;
@@ -195,9 +227,16 @@ Module function_alone(Module module, std::string_view name) {
   const auto whole = std::make_shared<const Module>(std::move(module));
   Builder builder(whole->format(), whole->dialect(), whole->shared_source());
   builder.borrow_from(whole);
-  FunctionCopier(*whole, body, builder).run();
+  PartCopier(*whole, body, builder).run();
   builder[Builder::main_region()].name = builder.str(function_name_of(*whole, (*whole)[body]));
   return std::move(builder).finish();
+}
+
+Part ops_alone(const std::shared_ptr<const Module>& whole, std::span<const OpId> ops) {
+  Builder builder(whole->format(), whole->dialect(), whole->shared_source());
+  builder.borrow_from(whole);
+  std::vector<OpId> originals = PartCopier(*whole, (*whole)[(*whole)[ops[0]].block].region, builder).run(ops);
+  return {std::move(builder).finish(), std::move(originals)};
 }
 
 }  // namespace irscope::ir

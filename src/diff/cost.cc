@@ -1,0 +1,128 @@
+#include "diff/cost.h"
+
+#include <algorithm>
+
+#include "diff/work.h"
+
+namespace irscope::diff {
+namespace {
+
+/// An operand is followed through at most this many free nodes.
+constexpr size_t kMostFollowed = 24;
+/// Operands beyond this many are not weighed, so that a hub costs no more time than another node.
+constexpr size_t kMostOperands = 16;
+
+/// The matches that a value comes from, looking through free nodes.
+struct NearestMatches {
+  NearestMatches(const Mapping& mapping, Side side, uint32_t node) {
+    const Graph& graph = mapping.graph(side);
+    std::array<uint32_t, kMostFollowed> queue = {node};
+    for (size_t next = 0, size = 1; next < size; ++next) {
+      if (const uint32_t match = mapping.identity(side, queue[next]); match != kNone) {
+        if (std::ranges::count(all(), match) == 0) matches[count++] = match;
+        continue;
+      }
+      for (const Edge& edge : graph.inputs(queue[next])) {
+        if (graph[edge.node].is_static || std::ranges::count(std::span(queue).first(size), edge.node) > 0)
+          continue;
+        is_complete = is_complete && size < queue.size();
+        if (!is_complete) break;
+        queue[size++] = edge.node;
+      }
+    }
+  }
+
+  std::span<const uint32_t> all() const { return {matches.data(), count}; }
+
+  std::array<uint32_t, kMostFollowed> matches;
+  size_t count = 0;
+  bool is_complete = true;
+};
+
+}  // namespace
+
+/// An op that was added or removed on the way to an operand is paid for by itself, and does not change the
+/// operand's source.
+bool CostModel::have_same_source(const Edge& a, const Edge& b) const {
+  const uint32_t x = mapping_.identity(0, a.node);
+  const uint32_t y = mapping_.identity(1, b.node);
+  const std::array is_static = {mapping_.graph(0)[a.node].is_static, mapping_.graph(1)[b.node].is_static};
+  if (x != kNone && y != kNone)
+    return x == y || (mapping_.graph(0)[a.node].is_literal && mapping_.graph(1)[b.node].is_literal);
+  const Ancestry& old_ancestry = ancestries_[0][a.node];
+  const Ancestry& new_ancestry = ancestries_[1][b.node];
+  if (is_static[0] || is_static[1]) {
+    // A pass may recompute a weight, but then the old one does not live on elsewhere.
+    const bool is_matched_weight =
+        (x != kNone && old_ancestry.latest != 0) || (y != kNone && new_ancestry.latest != 0);
+    return is_static[0] == is_static[1] &&
+           !(is_matched_weight && std::min(old_ancestry.latest, new_ancestry.latest) == 0);
+  }
+  if (old_ancestry != new_ancestry) return false;
+  const NearestMatches before(mapping_, 0, a.node);
+  const NearestMatches after(mapping_, 1, b.node);
+  if ((x != kNone && after.count > 1) || (y != kNone && before.count > 1)) return false;
+  return !before.is_complete || !after.is_complete || before.count == 0 || after.count == 0 ||
+         std::ranges::find_first_of(before.all(), after.all()) != before.all().end();
+}
+
+int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
+  const Feature& x = mapping_.graph(0).features()[a];
+  const Feature& y = mapping_.graph(1).features()[b];
+  int cost = kDetailCost * ((x.op_and_literals_hash != y.op_and_literals_hash ? 1 : 0) +
+                            (x.exact_hash != y.exact_hash ? 1 : 0));
+  const auto operands_of = [&](Side side, uint32_t node) {
+    const std::span<const Edge> edges = mapping_.graph(side).inputs(node);
+    return edges.first(std::min<size_t>(std::ranges::count(edges, false, &Edge::is_control), kMostOperands));
+  };
+  const std::array operands = {operands_of(0, a), operands_of(1, b)};
+  const size_t count = std::min(operands[0].size(), operands[1].size());
+  int differing = 0;
+  for (size_t i = 0; i < count; ++i) differing += have_same_source(operands[0][i], operands[1][i]) ? 0 : 1;
+  if (differing > 0 && count == 2 && mapping_.graph(0)[a].is_commutative) {
+    differing = std::min(differing, (have_same_source(operands[0][0], operands[1][1]) ? 0 : 1) +
+                                        (have_same_source(operands[0][1], operands[1][0]) ? 0 : 1));
+  }
+  for (Side side : {0, 1}) {
+    for (const Edge& extra : operands[side].subspan(count))
+      differing += mapping_.graph(side)[extra.node].is_static ? 0 : 1;
+  }
+  if (cost > 0 && mapping_.graph(0)[a].op != nullptr && !mapping_.graph(0)[a].op->regions.empty())
+    cost += kOpCost * distance_of(inner_ops(mapping_.graph(0), a), inner_ops(mapping_.graph(1), b));
+  // Its value then depends on other inputs or weights too.
+  if (differing > 0 && ancestries_[0][a] != ancestries_[1][b]) cost += kDetailCost;
+  return cost + kOperandCost * differing;
+}
+
+int CostModel::cost_of(Side side, uint32_t node) const {
+  if (const uint32_t index = mapping_.match_of(side, node); index != kNone) {
+    const Match& match = mapping_.matches()[index];
+    return match.is_pair() ? cost_of_pair(match.nodes[0][0], match.nodes[1][0]) : kOpCost;
+  }
+  return mapping_.graph(side)[node].is_stored ? 0 : kOpCost;
+}
+
+int CostModel::cost_of_freeing(Side side, uint32_t node) const {
+  const Graph& graph = mapping_.graph(side);
+  const auto has_free_compute = [&](std::span<const Edge> edges) {
+    return std::ranges::any_of(edges.first(std::min(edges.size(), kMostOperands)), [&](const Edge& edge) {
+      return mapping_.is_free(side, edge.node) && computes(graph[edge.node]);
+    });
+  };
+  const bool is_alone =
+      computes(graph[node]) && !has_free_compute(graph.inputs(node)) && !has_free_compute(graph.users(node));
+  return is_alone ? kChangeCost : 0;
+}
+
+int CostModel::total() const {
+  int total = 0;
+  for (Side side : {0, 1}) {
+    for (uint32_t node : mapping_.graph(side).order()) {
+      const uint32_t match = mapping_.match_of(side, node);
+      if (side == 0 || match == kNone || !mapping_.matches()[match].is_pair()) total += cost_of(side, node);
+    }
+  }
+  return total;
+}
+
+}  // namespace irscope::diff

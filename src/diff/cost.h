@@ -1,0 +1,43 @@
+#pragma once
+
+// The objective that the matchers work towards: the best explanation is the shortest. Its length is the
+// number of things that a reader must take in, and these weights count them. Ops that are paired and
+// unchanged cost nothing.
+
+#include <span>
+
+#include "diff/ancestry.h"
+
+namespace irscope::diff {
+
+/// An op that only one graph has must be named.
+constexpr int kOpCost = 1;
+/// A computation that is part of no larger rewrite is a change of its own, which must say where it is.
+constexpr int kChangeCost = 2;
+/// An operand that comes from elsewhere must name the old source and the new one.
+constexpr int kOperandCost = 2;
+/// A pair that differs in its attributes, or else in its spelling or its result's type, must say so.
+constexpr int kDetailCost = 1;
+
+/// Measures a mapping, which may be changing.
+class CostModel {
+ public:
+  CostModel(const Mapping& mapping, const Ancestries& ancestries)
+      : mapping_(mapping), ancestries_(ancestries) {}
+
+  /// Returns the node's share of the cost. The two nodes of a pair each return the cost of the pair.
+  int cost_of(Side side, uint32_t node) const;
+  /// Returns what it costs besides to take the node out of its pair: one more change, unless it can join the
+  /// free ops next to it.
+  int cost_of_freeing(Side side, uint32_t node) const;
+  int total() const;
+
+ private:
+  int cost_of_pair(uint32_t a, uint32_t b) const;
+  bool have_same_source(const Edge& a, const Edge& b) const;
+
+  const Mapping& mapping_;
+  const Ancestries& ancestries_;
+};
+
+}  // namespace irscope::diff

@@ -1,0 +1,158 @@
+// Tests how large rewrites are cut, and how the summary tells them.
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "diff/test_net.h"
+
+namespace irscope::diff::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+/// Layers of attention and a normalisation, which share one mask. `spoil` may add to the scores of a layer.
+Net encoder(int layers, const std::function<bool(int)>& is_fused,
+            const std::function<int(Net&, int, int)>& spoil = {}) {
+  Net net;
+  int x = net.add("Input");
+  const int mask = net.add("Exp", {net.add("Input")});
+  for (int layer = 0; layer < layers; ++layer) {
+    const auto weight = [&](int index) { return net.add("Weight", {}, 10 * layer + index); };
+    int mixed = 0;
+    if (is_fused(layer)) {
+      mixed = net.add("Attention", {x, weight(4), mask});
+    } else {
+      const std::array heads = {net.add("MatMul", {x, weight(1)}), net.add("MatMul", {x, weight(2)}),
+                                net.add("MatMul", {x, weight(3)})};
+      int scores = net.add("MatMul", {heads[0], net.add("Transpose", {heads[1]})});
+      if (spoil) scores = spoil(net, layer, scores);
+      mixed = net.add("MatMul", {net.add("Softmax", {net.add("Add", {scores, mask})}), heads[2]});
+    }
+    x = is_fused(layer) ? net.add("SkipLayerNormalization", {mixed, x, weight(5)})
+                        : net.add("LayerNormalization", {net.add("Add", {mixed, x}), weight(5)});
+  }
+  net.outputs.insert(net.outputs.begin(), x);
+  return net;
+}
+
+TEST(Rewrites, LikeLayersAreToldAlikeAlthoughNoOpSurvives) {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    const Compared compared(encoder(6, [](int) { return false; }).read(seed),
+                            encoder(6, [](int) { return true; }).read(seed + 1));
+    for (const Change& change : compared.diff.changes)
+      EXPECT_THAT(change.before.size(), testing::AnyOf(1U, 2U, 8U)) << seed;
+    EXPECT_THAT(compared.patterns(),
+                testing::IsSupersetOf({"6× Add + LayerNormalization → SkipLayerNormalization"}))
+        << seed;
+    EXPECT_THAT(compared.patterns(), testing::Contains(testing::StartsWith("6× attention (MatMul + ")))
+        << seed;
+    EXPECT_EQ(compared.diff.also, "along with those: 6 Transpose removed") << seed;
+    EXPECT_THAT(compared.diff.exceptions, IsEmpty()) << seed;
+  }
+}
+
+/// Returns the exception of attention, where layer 2 of 4 is spoilt and stays unfused.
+Exception exception_with(const std::function<int(Net&, int)>& spoil) {
+  const auto spoil_one = [&](Net& net, int layer, int scores) {
+    return layer == 2 ? spoil(net, scores) : scores;
+  };
+  const Compared compared(encoder(
+                              4, [](int) { return false; }, spoil_one)
+                              .read(),
+                          encoder(4, [](int layer) { return layer != 2; }, spoil_one).read(1));
+  const auto found = std::ranges::find_if(
+      compared.diff.exceptions, [](const Exception& one) { return contains(one.text, "attention"); });
+  return found != compared.diff.exceptions.end() ? *found : Exception();
+}
+
+TEST(Exceptions, AnExtraUserIsNamed) {
+  const Exception exception = exception_with([](Net& net, int scores) {
+    net.outputs.push_back(net.add("Neg", {scores}, 0, "probe"));
+    return scores;
+  });
+  EXPECT_THAT(exception.text, testing::StartsWith("3 of 4 attention blocks were fused; the one at "));
+  EXPECT_THAT(exception.differences, ElementsAre(HasSubstr("has an extra user, probe (Neg)")));
+}
+
+TEST(Exceptions, AnExtraCastIsNamed) {
+  EXPECT_THAT(
+      exception_with([](Net& net, int scores) { return net.add("Cast", {scores}, 0, "up"); }).differences,
+      ElementsAre("up (Cast) stands in it, and in no other"));
+}
+
+TEST(Exceptions, AnotherAttributeIsNamed) {
+  const Exception exception = exception_with([](Net& net, int scores) {
+    net.steps[scores].value = 7;
+    return scores;
+  });
+  EXPECT_THAT(exception.differences, ElementsAre(HasSubstr("has k 7, and the others have the default")));
+}
+
+TEST(Rewrites, AnInPlaceSpellingIsTheSameOp) {
+  const auto program = [](const char* mark) {
+    return fmt::format(R"({{
+    (%0) = "pd_op.data" () {{name:"x"}} : () -> tensor<2xf32>
+    (%1) = "pd_op.relu{0}" (%0) {{}} : (tensor<2xf32>) -> tensor<2xf32>
+    (%2) = "pd_op.exp{0}" (%1) {{}} : (tensor<2xf32>) -> tensor<2xf32>
+}})",
+                       mark);
+  };
+  EXPECT_THAT(compare_texts(program(""), program("_")).patterns(),
+              UnorderedElementsAre("1× relu → relu_", "1× exp → exp_"));
+}
+
+TEST(Rewrites, ATransposeThatAProductTookOverIsFusedIntoIt) {
+  EXPECT_THAT(
+      compare_texts("fn (%x, %y) { %0 = transpose(%y); %1 = nn.matmul(%x, %0, transpose_b=False); exp(%1) }",
+                    "fn (%x, %y) { %1 = nn.matmul(%x, %y, transpose_b=True); exp(%1) }")
+          .patterns(),
+      testing::Contains("1× transpose + nn.matmul → nn.matmul"));
+}
+
+TEST(Rewrites, OpsThatNothingUsesAreMatchedByWhatTheyRead) {
+  const auto net = [](const char* type) {
+    Net made;
+    const int x = made.add("Relu", {made.add("Input")});
+    made.add(type, {x});
+    made.outputs = {x};
+    return made;
+  };
+  EXPECT_THAT(Compared(net("Exp").read(), net("Neg").read(1)).patterns(), ElementsAre("1× Exp → Neg"));
+}
+
+TEST(Rewrites, ADroppedIdentityIsNoPartOfTheRewriteBeforeIt) {
+  const auto net = [](std::initializer_list<const char*> types) {
+    Net made;
+    int last = made.add("Input");
+    for (const char* type : types) last = made.add(type, {last});
+    made.outputs = {last};
+    return made;
+  };
+  EXPECT_THAT(
+      Compared(net({"Gelu", "Dropout", "Tanh"}).read(), net({"Erf", "Neg", "Tanh"}).read(1)).patterns(),
+      ElementsAre("1× Gelu → Erf + Neg", "1× Dropout removed"));
+}
+
+TEST(Rewrites, LikeFusionsAreOneLine) {
+  std::string before = "HloModule m\nENTRY m {\n x0 = f32[2] parameter(0)\n";
+  std::string after = before;
+  std::string bodies;
+  for (int i = 0; i < 3; ++i) {
+    before += fmt::format(" e{0} = f32[2] exponential(x{0})\n x{1} = f32[2] negate(e{0})\n", i, i + 1);
+    after += fmt::format(" x{1} = f32[2] fusion(x{0}), kind=kLoop, calls=fused.{0}\n", i, i + 1);
+    bodies += fmt::format(
+        "fused.{0} {{\n p{0} = f32[2] parameter(0)\n a{0} = f32[2] exponential(p{0})\n ROOT b{0} = f32[2] "
+        "negate(a{0})\n}}\n",
+        i);
+  }
+  after.insert(after.find("ENTRY"), bodies);
+  EXPECT_THAT(compare_texts(before + "}", after + "}").patterns(),
+              ElementsAre("3× exponential + negate moved into a fusion"));
+}
+
+}  // namespace
+}  // namespace irscope::diff::test
