@@ -98,8 +98,9 @@ def row_of(title: str, score: Score) -> str:
     cells = {name: "" if share is None else f"{share:.4f}" for name, share in shares.items()}
     counts = score.counts
     return (
-        f"| {title:50} | {counts['pairs']:3} | {counts['kept']:6} | {cells['found']:6} | {cells['wrong']:6} "
-        f"| {counts['all fusions']:5} | {cells['fusions']:6} | {counts['all others']:5} | {cells['others']:6} |"
+        f"| {title:13} | {counts['pairs']:3} | {counts['kept']:6} | {cells['found']:6} | {cells['wrong']:6} "
+        f"| {counts['all fusions']:5} | {cells['fusions']:6} "
+        f"| {counts['all others']:5} | {cells['others']:6} |"
     )
 
 

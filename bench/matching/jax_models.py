@@ -126,7 +126,7 @@ MODELS = {model.__name__: model for model in (resnet, unet, convnext, bert, llam
 
 
 def lowered(architecture: str, is_training: bool, is_sharded: bool) -> Any:
-    """A step of training is the gradient of the squared output. Sharding splits the batch and the matrices."""
+    """Training takes the gradient of the squared output. Sharding splits the batch and the matrices."""
     model = MODELS[architecture]
     x_shape = (4, 16, 16, 4) if architecture in ("resnet", "unet", "convnext") else (4, 8, 32)
     shapes: list[tuple[int, ...]] = []

@@ -58,7 +58,7 @@ class Graph:
 
     @cached_property
     def compute(self) -> set[str]:
-        """The names of the ops that do arithmetic on the model's data, as opposed to moving or converting it."""
+        """The names of the ops that do arithmetic on the model's data, and do not only move it."""
         idle = re.compile(f"{STORED}|{MOVING}")
         return {op.name for op in self.ops if not idle.fullmatch(word_of(op.type))} - self.static
 
@@ -89,11 +89,10 @@ class Group:
 
 @dataclass
 class Key:
-    """What a pass did, by the names of the ops. The compiler's record does not tell of the ops that it lacks."""
+    """What a pass did, by the names of the ops. It leaves out those of which the compiler says nothing."""
 
     kept: dict[str, list[str]] = field(default_factory=dict)  # An op that was unrolled has several copies.
     groups: list[Group] = field(default_factory=list)
-    alone: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))  # Removed, and added.
 
 
 class Sets:
@@ -193,8 +192,8 @@ def write_pair(out: Path, label: tuple[str, str, str], stages: tuple[Stage, Stag
     old = stages[0].write(folder / f"before{stages[0].suffix}")
     new = stages[1].write(folder / f"after{stages[1].suffix}")
     known = (
-        {*key.kept, *key.alone[0]}.union(*(group.before for group in key.groups)) & before.compute,
-        {*key.alone[1]}.union(*key.kept.values(), *(group.after for group in key.groups)) & after.compute,
+        {*key.kept}.union(*(group.before for group in key.groups)) & before.compute,
+        set[str]().union(*key.kept.values(), *(group.after for group in key.groups)) & after.compute,
     )
     record = {
         "compiler": label[0],

@@ -53,7 +53,7 @@ def stage_of(module: Any) -> Stage:
         numbers[names[op]] = getattr(again.location, "start_line", 0)
     graph = Graph(ops)
     by_name = {op.name: op for op in ops}
-    # The printer leaves out the bodies of named ops and empty terminators, which then share their owner's line.
+    # The printer leaves out the bodies of named ops and empty terminators, so those have no line.
     hidden = {op.name for op in ops if op.region and numbers[op.name] in (0, numbers[op.region])}
     hidden |= {op.name for op in ops if op.type.endswith(("yield", "return", ".func", ".call"))}
     graph.distinct.difference_update(hidden)
@@ -79,7 +79,7 @@ def inlined_calls(before: Graph, after: Graph, key: Key) -> None:
 
 
 def fused_loops(before: Graph, after: Graph, key: Key) -> None:
-    """A fused `linalg.generic` came from those whose scalar ops it holds. It is told only if none was copied."""
+    """A fused `linalg.generic` came from those whose scalar ops it holds, unless some were copied."""
     sources = {op.origin: op for op in before.ops}
     counts = {op.origin: 0 for op in after.ops}
     for op in after.ops:

@@ -1,4 +1,4 @@
-"""The passes of ONNX Runtime and of onnx-optimizer, applied one at a time to the models that make_torch exports."""
+"""The passes of ONNX Runtime and onnx-optimizer, applied one at a time to what make_torch exports."""
 
 import itertools
 import logging
@@ -21,16 +21,18 @@ from .onnx_keys import graph_of, key_of, stage_of
 
 BASIC = """Level1_RuleBasedTransformer ConstantSharing CommonSubexpressionElimination ConstantFolding
     Level1_RuleBasedTransformer MatMulAddFusion ReshapeFusion TransposeOptimizer"""
-QUANTISED = """DoubleQDQPairsRemover QDQPropagationTransformer EnsureUniqueDQForNodeUnit Level2_RuleBasedTransformer
-    DoubleQDQPairsRemover QDQS8ToU8Transformer QDQSelectorActionTransformer QDQFinalCleanupTransformer"""
+QUANTISED = """DoubleQDQPairsRemover QDQPropagationTransformer EnsureUniqueDQForNodeUnit
+    Level2_RuleBasedTransformer DoubleQDQPairsRemover QDQS8ToU8Transformer QDQSelectorActionTransformer
+    QDQFinalCleanupTransformer"""
 EXTENDED = """GemmActivationFusion MatMulIntegerToFloatFusion DynamicQuantizeMatMulFusion
     ConvActivationFusion GeluFusionL2 LayerNormFusionL2 SimplifiedLayerNormFusion AttentionFusion
     EmbedLayerNormFusion GatherSliceToSplitFusion MatmulTransposeFusion BiasGeluFusion SkipLayerNormFusion
     FastGeluFusion QuickGeluFusion MatMulScaleFusion"""
-ONNX_OPTIMIZER = """eliminate_identity eliminate_nop_dropout extract_constant_to_initializer eliminate_nop_cast
-    eliminate_shape_gather eliminate_shape_op eliminate_nop_reshape fuse_consecutive_transposes fuse_bn_into_conv
-    fuse_add_bias_into_conv fuse_matmul_add_bias_into_gemm fuse_transpose_into_gemm fuse_pad_into_conv
-    fuse_pad_into_pool eliminate_common_subexpression eliminate_deadend eliminate_unused_initializer"""
+ONNX_OPTIMIZER = """eliminate_identity eliminate_nop_dropout extract_constant_to_initializer
+    eliminate_nop_cast eliminate_shape_gather eliminate_shape_op eliminate_nop_reshape
+    fuse_consecutive_transposes fuse_bn_into_conv fuse_add_bias_into_conv fuse_matmul_add_bias_into_gemm
+    fuse_transpose_into_gemm fuse_pad_into_conv fuse_pad_into_pool eliminate_common_subexpression
+    eliminate_deadend eliminate_unused_initializer"""
 TRANSFORMERS = {
     "bert": "bert",
     "distilbert": "bert",

@@ -1,4 +1,4 @@
-"""Paddle Inference's passes, with keys from its op ids. Each key must agree with Paddle's count of fusions."""
+"""Paddle Inference's passes, with keys from its op ids. A key must agree with Paddle's count of fusions."""
 
 import os
 import re
@@ -68,7 +68,7 @@ def stage_of(program: str) -> Stage:
 
 
 def key_of(before: Graph, after: Graph) -> Key:
-    """A new op takes the place of the old ops that read its weights, and of the chain of old ops after those."""
+    """A new op takes the place of the old ops that read its weights, and of the old ops after those."""
     key = Key({op.name: [op.name] for op in before.ops if op.name in {new.name for new in after.ops}})
     by_weight: dict[str, Group] = {}
     for side, graph in ((1, after), (0, before)):
@@ -84,7 +84,7 @@ def key_of(before: Graph, after: Graph) -> Key:
                 is_head = side == 1 and read and re.search("conv|matmul|fc", op.type)
                 if is_head or (side == 1 and read and not earlier):
                     key.groups.append(group := Group(set(), set()))
-                # Of two chains that meet, the op belongs to the one whose new op reads the other's result.
+                # Of two chains that meet, the later one takes the op.
                 group = group or max(earlier, key=key.groups.index, default=None)
                 if group:
                     (group.after if side else group.before).add(op.name)
@@ -109,9 +109,7 @@ def write_model(out: Path, architecture: str) -> None:
         if len(key.groups) == int(count[1]):
             write_pair(out, ("paddle", architecture, name), (before, after), key)
         else:
-            print(
-                f"{architecture}, {name}: left out, for {len(key.groups)} groups where Paddle counts {count[1]}"
-            )
+            print(f"{architecture}, {name}: left out, for {len(key.groups)} groups and a count of {count[1]}")
 
 
 if __name__ == "__main__":

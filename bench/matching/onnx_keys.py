@@ -12,7 +12,7 @@ COMMUTATIVE = {"Add", "Mul", "And", "Or", "Equal"}
 
 
 def live_nodes(graph: Any) -> list[Any]:
-    """The nodes that the outputs need, in topological order. An optimiser at work has others, and no order."""
+    """The nodes that the outputs need, in topological order. An optimiser at work keeps no order."""
     makers = {name: node for node in graph.node for name in node.output if name}
     nodes, seen = [], set()
     stack = [(makers[value.name], False) for value in graph.output if value.name in makers]
@@ -48,7 +48,7 @@ def attributes_agree(old: Op, new: Op) -> bool:
 
 
 def key_of(before: Graph, after: Graph) -> Key:
-    """The key of one pass. A rewrite reaches back from a value that both graphs name to the next such values."""
+    """The key of one pass. A rewrite reaches from a value that both graphs name back to the next ones."""
     graphs, key, sets = (before, after), Key(), Sets()
     makers = [{value: op for op in graph.ops for value in op.outputs} for graph in graphs]
     cuts = [(value, value) for value in makers[0] if value in makers[1]]

@@ -7,13 +7,14 @@
 namespace irscope::diff {
 namespace {
 
-/// Lists the nodes of a region: the ops of each block, each after the arguments that it is the first to read.
+/// Lists the nodes of a region: the ops of each block, each after the arguments and constants that it reads.
 std::vector<uint32_t> nodes_in(const Graph& graph, ir::RegionId region) {
   std::vector<uint32_t> nodes;
   for (ir::BlockId block : graph.module()[region].blocks) {
     for (ir::OpId op : graph.module()[block].ops) {
       for (const Edge& edge : graph.inputs(op.index)) {
-        if (graph[edge.node].kind == Node::Kind::Leaf && graph[edge.node].value->block == block)
+        const Node& operand = graph[edge.node];
+        if (operand.is_stored || (operand.kind == Node::Kind::Leaf && operand.value->block == block))
           nodes.push_back(edge.node);
       }
       if (graph[op.index].kind == Node::Kind::Op) nodes.push_back(op.index);

@@ -318,10 +318,14 @@ class RewriteFinder {
     return cost + (a.op->kind == b.op->kind ? 0 : kDetailCost);
   }
 
-  /// Returns whether a user keeps its operand from being fused away. One that reads only the shape does not.
+  /// Returns whether a user keeps its operand from being fused away. One that reads only the shape does not,
+  /// nor does a dead reshape that an earlier pass has bypassed.
   bool is_live_user(Side side, const Edge& edge) const {
     const Node& user = graph(side)[edge.node];
-    return !edge.is_control() && !user.is(ir::OpKind::ShapeOf) && !user.is(ir::OpKind::Generate);
+    const bool is_bypassed =
+        user.is(ir::OpKind::Reshape) && graph(side).users(edge.node).empty() && is_unclaimed(side, edge.node);
+    return !edge.is_control() && !user.is(ir::OpKind::ShapeOf) && !user.is(ir::OpKind::Generate) &&
+           !is_bypassed;
   }
 
   bool is_used_outside(const Region& region, Side side, uint32_t node,

@@ -126,7 +126,7 @@ std::vector<OpList::Item> OpList::items_to_name() const {
   if (count == 1 && least_ < Weight::Static && up_to(Weight::Static).size() == 2)
     return up_to(Weight::Static);
   // What became of a constant is told with the constant.
-  if (least_ == Weight::Static && up_to(Weight::Stored).size() == count + 1 && count == 1)
+  if (least_ == Weight::Static && up_to(Weight::Stored).size() == count + 1 && count <= kFewOps)
     return up_to(Weight::Stored);
   return count < kFewOps ? up_to(std::max(least_, Weight::Cast)) : up_to(with_movement);
 }
