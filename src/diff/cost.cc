@@ -12,6 +12,9 @@ constexpr size_t kMostFollowed = 24;
 /// Operands beyond this many are not weighed, so that a hub costs no more time than another node.
 constexpr size_t kMostOperands = 16;
 
+/// A pair pays for at most this many operands, since an op without a partner would have to list them all too.
+constexpr int kMostCharged = 2;
+
 /// The matches that a value comes from, looking through free nodes.
 struct NearestMatches {
   NearestMatches(const Mapping& mapping, Side side, uint32_t node) {
@@ -91,7 +94,7 @@ int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
     cost += kOpCost * distance_of(inner_ops(mapping_.graph(0), a), inner_ops(mapping_.graph(1), b));
   // Its value then depends on other inputs or weights too.
   if (differing > 0 && ancestries_[0][a] != ancestries_[1][b]) cost += kDetailCost;
-  return cost + kOperandCost * differing;
+  return cost + kOperandCost * std::min(differing, kMostCharged);
 }
 
 int CostModel::cost_of(Side side, uint32_t node) const {
@@ -120,6 +123,7 @@ int CostModel::total() const {
     for (uint32_t node : mapping_.graph(side).order()) {
       const uint32_t match = mapping_.match_of(side, node);
       if (side == 0 || match == kNone || !mapping_.matches()[match].is_pair()) total += cost_of(side, node);
+      if (match == kNone && mapping_.twin_of(side, node) == kNone) total += cost_of_freeing(side, node);
     }
   }
   return total;

@@ -10,15 +10,19 @@ namespace {
 
 /// A static op that feeds more foldings than this counts as shared between them, and joins none.
 constexpr size_t kMostMerged = 8;
+/// A constant is followed through at most this many copies.
+constexpr size_t kLongestCopy = 4;
 
 void seed_operand(const Mapping& mapping, Grouper& grouper, Side side, uint32_t node, uint32_t other) {
   const Node& here = mapping.graph(side)[node];
   const Node& there = mapping.graph(1 - side)[other];
   if (!may_be_rewritten(mapping, side, node) || here.is_stored || !there.is_static) return;
   // A copy of a constant is an op added to an edge, and no folding.
-  const uint32_t source = here.is(ir::OpKind::Identity) && !mapping.graph(side).inputs(node).empty()
-                              ? mapping.graph(side).inputs(node)[0].node
-                              : node;
+  uint32_t source = node;
+  for (size_t step = 0; step < kLongestCopy && mapping.graph(side)[source].is(ir::OpKind::Identity) &&
+                        !mapping.graph(side).inputs(source).empty();
+       ++step)
+    source = mapping.graph(side).inputs(source)[0].node;
   if (there.is_stored && mapping.graph(side)[source].is_stored &&
       mapping.graph(side).features()[source].contents_hash ==
           mapping.graph(1 - side).features()[other].contents_hash)

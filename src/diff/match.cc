@@ -9,8 +9,15 @@
 namespace irscope::diff {
 namespace {
 
-/// A mapping made without names must be shorter by more than this to overrule the names.
-constexpr int kNameCredit = kOperandCost;
+/// A name is evidence, so a mapping pays as much to overrule one as for an operand that comes from elsewhere.
+int cost_of_overruled_names(const Mapping& named, const Mapping& other) {
+  const auto is_overruled = [&](const Match& match) {
+    if (!match.is_pair() || match.reason != Reason::Name) return false;
+    const uint32_t index = other.match_of(0, match.nodes[0][0]);
+    return index == kNone || index != other.match_of(1, match.nodes[1][0]);
+  };
+  return kOperandCost * static_cast<int>(std::ranges::count_if(named.matches(), is_overruled));
+}
 
 /// Returns whether a pair that was matched by name differs in its operands or in what it computes.
 bool has_doubtful_name(const Mapping& mapping) {
@@ -96,7 +103,8 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   const Ancestries ancestries = pair_by_structure(mapping);
   if (has_names && has_doubtful_name(mapping)) {
     const Ancestries others = pair_by_structure(nameless);
-    if (CostModel(nameless, others).total() + kNameCredit < CostModel(mapping, ancestries).total() &&
+    if (CostModel(nameless, others).total() + cost_of_overruled_names(mapping, nameless) <
+            CostModel(mapping, ancestries).total() &&
         !exchanges_weights(nameless))
       mapping = std::move(nameless);
   }

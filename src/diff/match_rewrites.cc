@@ -151,7 +151,7 @@ class RewriteFinder {
       if (std::ranges::count_if(match.nodes[side], is_substantial) != 1) return false;
       survivors[side] = *std::ranges::find_if(match.nodes[side], is_substantial);
     }
-    if (graph(0)[survivors[0]].type != graph(1)[survivors[1]].type) return false;
+    if (!is_same_op_type(graph(0)[survivors[0]], graph(1)[survivors[1]])) return false;
     mapping_.pair(survivors[0], survivors[1], Reason::Boundary);
     return true;
   }

@@ -325,7 +325,9 @@ class StructureMatcher {
   bool may_pair(uint32_t a, uint32_t b) const {
     const Graph& before = mapping_.graph(0);
     const Graph& after = mapping_.graph(1);
-    if (before.scalar_owner(a) != kNone || after.scalar_owner(b) != kNone) return false;
+    if (!is_same_op_type(before[a], after[b]) || before.scalar_owner(a) != kNone ||
+        after.scalar_owner(b) != kNone)
+      return false;
     if (before[a].op != nullptr && !before[a].op->regions.empty() && !before[a].op->operands.empty()) {
       const std::array bodies = {inner_ops(before, a), inner_ops(after, b)};
       if (is_lenient_ ? bodies[0].size() != bodies[1].size() : bodies[0] != bodies[1]) return false;

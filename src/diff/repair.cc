@@ -6,6 +6,7 @@
 
 #include "diff/cost.h"
 #include "diff/matchers.h"
+#include "diff/work.h"
 
 namespace irscope::diff {
 namespace {
@@ -17,24 +18,20 @@ constexpr int kLongestChain = 3;
 /// The costs of at most this many nodes are taken to depend on one node.
 constexpr size_t kMostDependents = 24;
 constexpr int kRepairRounds = 3;
-/// The search ends after this many moves in all, which takes about a tenth of a second.
-constexpr size_t kMostMoves = 20'000;
+/// The search for other partners ends after one move for each node, within these bounds. A move takes 5 to 20
+/// µs.
+constexpr size_t kFewestMoves = 400;
+constexpr size_t kMostMoves = 10'000;
 
 class Repairer {
  public:
   Repairer(Mapping& mapping, const Ancestries& ancestries) : mapping_(mapping), costs_(mapping, ancestries) {}
 
   void run() {
+    // Wrong pairs do more harm than missing ones, so they get the first moves.
     for (int round = 0; round < kRepairRounds; ++round) {
-      bool has_improved = false;
-      for (Side side : {0, 1}) {
-        for (uint32_t node : mapping_.graph(side).order()) {
-          const bool is_copy = mapping_.is_free(side, node) && mapping_.twin_of(side, node) != kNone;
-          if (!is_copy && may_move(side, node) && costs_.cost_of(side, node) > 0)
-            has_improved |= improve({side, node}, 0, kLongestChain);
-        }
-      }
-      if (!has_improved) break;
+      const bool has_mended_pairs = improve_all(/*are_free=*/false);
+      if (!improve_all(/*are_free=*/true) && !has_mended_pairs) break;
     }
     mapping_.compact();
   }
@@ -46,6 +43,19 @@ class Repairer {
 
     auto operator<=>(const End&) const = default;
   };
+
+  bool improve_all(bool are_free) {
+    bool has_improved = false;
+    for (Side side : {0, 1}) {
+      for (uint32_t node : mapping_.graph(side).order()) {
+        const bool is_wanted =
+            mapping_.is_free(side, node) ? are_free && mapping_.twin_of(side, node) == kNone : !are_free;
+        if (is_wanted && may_move(side, node) && costs_.cost_of(side, node) > 0)
+          has_improved |= improve({side, node}, 0, kLongestChain);
+      }
+    }
+    return has_improved;
+  }
 
   /// What a compiler's record, a name or a weight's contents matched is not in doubt.
   bool may_move(Side side, uint32_t node) const {
@@ -86,7 +96,7 @@ class Repairer {
     for (uint32_t near : around(end.side, end.node)) {
       const uint32_t partner = partner_of({end.side, near});
       for (uint32_t rival : partner != kNone ? around(other, partner) : std::vector<uint32_t>()) {
-        if (mapping_.graph(other)[rival].type == mapping_.graph(end.side)[end.node].type &&
+        if (is_same_op_type(mapping_.graph(other)[rival], mapping_.graph(end.side)[end.node]) &&
             may_move(other, rival) && rival != partner_of(end) && std::ranges::count(rivals, rival) == 0)
           rivals.push_back(rival);
       }
@@ -133,7 +143,8 @@ class Repairer {
   /// Gives `end` another partner, or none. `debt` is what the moves before this one have cost. The moves are
   /// kept if they gain in all, and are otherwise undone.
   bool try_move(End end, uint32_t rival, int debt, int moves_left) {
-    if (++moves_ > kMostMoves) return false;
+    if (rival != kNone && moves_to_spare_ == 0) return false;
+    moves_to_spare_ -= rival != kNone ? 1 : 0;
     std::vector<End> moved = {end};
     if (rival != kNone) moved.push_back({1 - end.side, rival});
     std::vector<End> freed;
@@ -153,9 +164,8 @@ class Repairer {
       mapping_.pair(end.side == 0 ? end.node : rival, end.side == 0 ? rival : end.node, Reason::Repair);
     debt += cost_of(dependents);
     if (debt < 0) return true;
-    // One more pair saves at most its two ops, their changes, and an operand of each.
-    const bool may_recover =
-        rival != kNone && moves_left > 1 && debt < 2 * (kOpCost + kChangeCost + kOperandCost);
+    // A further move is tried only if it need not save more than a pair and one operand.
+    const bool may_recover = rival != kNone && moves_left > 1 && debt < 2 * kOpCost + kOperandCost;
     chain_.insert(chain_.end(), moved.begin(), moved.begin() + 2);
     const bool is_recovered = may_recover && std::ranges::any_of(freed, [&](const End& one) {
                                 return improve(one, debt, moves_left - 1);
@@ -168,8 +178,7 @@ class Repairer {
   }
 
   bool improve(End end, int debt, int moves_left) {
-    if (moves_ > kMostMoves) return false;
-    for (uint32_t rival : rivals_for(end)) {
+    for (uint32_t rival : moves_to_spare_ > 0 ? rivals_for(end) : std::vector<uint32_t>()) {
       if (std::ranges::count(chain_, End{1 - end.side, rival}) == 0 && try_move(end, rival, debt, moves_left))
         return true;
     }
@@ -179,7 +188,7 @@ class Repairer {
   Mapping& mapping_;
   CostModel costs_;
   std::vector<End> chain_;  // The nodes that the moves under trial have paired.
-  size_t moves_ = 0;
+  size_t moves_to_spare_ = std::clamp<size_t>(mapping_.graph(0).size(), kFewestMoves, kMostMoves);
 };
 
 }  // namespace

@@ -54,8 +54,7 @@ std::string_view shape_name(const Graph& graph, std::span<const ir::OpId> ops) {
     return count[Subtract] > 0 ? "layer norm" : "RMS norm";
   if (count[Root] > 0) return "";
   if (spells_softmax && count[Subtract] <= 1) return "softmax";
-  if (reductions > 0 || count[Add] == 0)
-    return total == 2 && count[Sigmoid] == 1 && count[Multiply] == 1 ? "SiLU" : "";
+  if (reductions > 0 || count[Add] == 0) return "";
   const bool has_cube = count[Power] > 0 || count[Multiply] >= 6;
   return (count[Erf] == 1 && count[Multiply] >= 2) || (count[Tanh] == 1 && has_cube && count[Multiply] >= 3)
              ? "GELU"

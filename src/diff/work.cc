@@ -48,6 +48,11 @@ int Work::distance(const Work& other) const {
 
 bool computes(const Node& node) { return node.op != nullptr && !node.is_static && is_compute(node.op->kind); }
 
+bool is_same_op_type(const Node& a, const Node& b) {
+  return a.type == b.type && (a.op == nullptr || b.op == nullptr || a.op->type == b.op->type ||
+                              a.op->operands.size() == b.op->operands.size());
+}
+
 Work work_of(const Graph& graph, uint32_t node) {
   const ir::Op* op = graph[node].op;
   if (op == nullptr) return {};

@@ -20,6 +20,9 @@ struct Work {
 /// Returns whether the node does arithmetic on the model's data.
 bool computes(const Node& node);
 
+/// Returns whether two nodes may be one op. Another dialect's op of the same name must take as many operands.
+bool is_same_op_type(const Node& a, const Node& b);
+
 /// A call does what its callee's ops do.
 Work work_of(const Graph& graph, uint32_t node);
 
