@@ -17,7 +17,7 @@ namespace {
 // These keep the search short in a large diff.
 constexpr size_t kMostPatterns = 16;
 constexpr size_t kLargestBlock = 256;
-constexpr size_t kMostCandidates = 512;
+constexpr size_t kMostCandidates = 2048;
 constexpr size_t kMostSiblings = 16;
 constexpr size_t kMostTold = 3;
 /// A block of at least this many compute ops is still recognised if one is missing.
@@ -38,9 +38,10 @@ class ExceptionFinder {
   std::optional<Exception> run() {
     if (block_.nodes().size() < 2 || block_.nodes().size() > kLargestBlock) return std::nullopt;
     const std::vector<uint32_t> candidates = choose_anchor();
+    if (candidates.size() > kMostCandidates) return std::nullopt;
     std::vector<Occurrence> unfused;
     std::set<uint32_t> seen;
-    for (uint32_t node : std::span(candidates).first(std::min(candidates.size(), kMostCandidates))) {
+    for (uint32_t node : candidates) {
       Occurrence found = seen.contains(node) ? Occurrence() : block_.find_from(anchor_, node);
       if (found.nodes.empty() || !is_unfused(found)) continue;
       seen.insert(found.nodes.begin(), found.nodes.end());

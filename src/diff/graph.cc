@@ -23,8 +23,12 @@ bool is_plain_data(const ir::Value& value) {
 }
 
 Node node_of_op(const ir::Module& module, const ir::Op& op, uint64_t type) {
-  if (ir::is_packaging(module, op)) return {Node::Kind::Packaging, &op};
+  const bool has_body = op.callee || !op.regions.empty();
+  if (ir::is_packaging(module, op))
+    return {.kind = Node::Kind::Packaging, .op = &op, .op_kind = op.kind, .has_body = has_body};
   Node node = {Node::Kind::Op, &op, op.results.empty() ? nullptr : &module[op.results[0]], op.name, type};
+  node.op_kind = op.kind;
+  node.has_body = has_body;
   const bool has_operands =
       std::ranges::any_of(op.operands, [](const ir::Operand& operand) { return bool{operand.value}; });
   node.is_stored = node.value != nullptr && holds_data(*node.value) && !has_operands;
@@ -67,19 +71,21 @@ Graph::Graph(const ir::Module& module) : module_(module), hazards_(ir::hazards_o
 }
 
 void Graph::find_bodies() {
+  std::vector<bool> is_detached;
   for (ir::RegionId region(0); region.index < module_.regions().size(); ++region.index) {
     ir::RegionId body = region;
     while (module_[body].owner && nodes_[module_[body].owner.index].kind == Node::Kind::Packaging)
       body = module_[module_[module_[body].owner].block].region;
     bodies_.push_back(body);
     const ir::OpId owner = module_[body].owner;
-    is_detached_.push_back(owner ? !module_.dialect().runs_regions(module_[owner]) : body.index != 0);
+    is_detached.push_back(owner ? !module_.dialect().runs_regions(module_[owner]) : body.index != 0);
   }
+  for (Node& node : nodes_) node.is_detached = is_detached[module_[node.op->block].region.index];
 }
 
 std::span<const ir::RegionId> Graph::bodies_run_by(uint32_t node) const {
   const ir::Op* op = nodes_[node].op;
-  if (op == nullptr) return {};
+  if (!nodes_[node].has_body) return {};
   return op->callee ? std::span(&module_[op->callee].body, 1) : op->regions;
 }
 
@@ -154,7 +160,7 @@ void Graph::mark_static() {
   for (uint32_t index : order_) {
     Node& node = nodes_[index];
     const auto is_static = [&](const Edge& edge) { return nodes_[edge.node].is_static; };
-    const bool is_derived = node.op != nullptr && !inputs(index).empty() && !node.op->results.empty() &&
+    const bool is_derived = node.op != nullptr && !inputs(index).empty() && node.value != nullptr &&
                             std::ranges::all_of(inputs(index), is_static);
     node.is_static = node.is_stored || is_derived || node.is(ir::OpKind::ShapeOf) ||
                      (node.is(ir::OpKind::Generate) && inputs(index).empty());

@@ -28,6 +28,10 @@ struct Node {
   bool is_literal = false;           ///< A stored splat or integers, which compilers copy and merge freely.
   bool is_cast_or_identity = false;  ///< Passes add and remove these freely.
   bool is_commutative = false;
+  // The matchers ask these of every node, and a copy here spares them a visit to the op.
+  ir::OpKind op_kind = ir::OpKind::Unknown;
+  bool has_body = false;
+  bool is_detached = false;
   bool is_static = false;  ///< It depends only on shapes and stored values, so a pass may fold it away.
 
   /// Returns whether the node is a weight whose contents the file lacks.
@@ -36,10 +40,8 @@ struct Node {
     return is_stored && value->role == ir::ValueRole::Weight &&
            (data == nullptr || (data->elements.empty() && data->bytes.empty() && data->digest.empty()));
   }
-  bool is(ir::OpKind op_kind) const { return op != nullptr && op->kind == op_kind; }
-  bool is_matmul_or_conv() const {
-    return op != nullptr && (op->kind == ir::OpKind::MatMul || op->kind == ir::OpKind::Convolution);
-  }
+  bool is(ir::OpKind wanted) const { return op != nullptr && op_kind == wanted; }
+  bool is_matmul_or_conv() const { return is(ir::OpKind::MatMul) || is(ir::OpKind::Convolution); }
 };
 
 struct Edge {
@@ -81,9 +83,7 @@ class Graph {
   ir::RegionId body_of(uint32_t node) const { return bodies_[module_[nodes_[node].op->block].region.index]; }
   /// Returns whether the node is an op in a body that no edge leads into: a shared function, or a body of
   /// scalars.
-  bool is_detached(uint32_t node) const {
-    return nodes_[node].op != nullptr && is_detached_[body_of(node).index];
-  }
+  bool is_detached(uint32_t node) const { return nodes_[node].is_detached; }
   /// Returns the op whose body of scalars holds the node, or kNone.
   uint32_t scalar_owner(uint32_t node) const {
     const ir::OpId owner = is_detached(node) ? module_[body_of(node)].owner : ir::OpId();
@@ -110,8 +110,7 @@ class Graph {
   const ir::Module& module_;
   std::vector<ir::Hazard> hazards_;
   std::vector<Node> nodes_;
-  std::vector<ir::RegionId> bodies_;  // This and the next are indexed by region.
-  std::vector<bool> is_detached_;
+  std::vector<ir::RegionId> bodies_;  // By region.
   Buckets<Edge> inputs_;
   Buckets<Edge> users_;
   std::vector<uint32_t> order_;

@@ -43,9 +43,10 @@ template <class Key>
 std::array<std::vector<Keyed>, 2> free_nodes_by(const Mapping& mapping, Key key) {
   std::array<std::vector<Keyed>, 2> lists;
   for (Side side : {0, 1}) {
-    for (uint32_t node : mapping.graph(side).order()) {
-      if (const uint64_t value = mapping.is_free(side, node) ? key(side, node) : 0; value != 0)
-        lists[side].push_back({value, node});
+    const Graph& graph = mapping.graph(side);
+    for (uint32_t node = 0; node < graph.size(); ++node) {
+      if (!mapping.is_free(side, node) || graph[node].kind == Node::Kind::Packaging) continue;
+      if (const uint64_t value = key(side, node); value != 0) lists[side].push_back({value, node});
     }
   }
   return lists;

@@ -112,8 +112,7 @@ bool may_be_rewritten(const Mapping& mapping, Side side, uint32_t node) {
 }
 
 void add_leftovers(const Mapping& mapping, Grouper& grouper) {
-  for (uint32_t match = 0; match < mapping.matches().size(); ++match)
-    seed_static_operands(mapping, grouper, match);
+  for (uint32_t match : matches_beside_free_ops(mapping)) seed_static_operands(mapping, grouper, match);
   for (Side side : {0, 1}) {
     spread_to_producers(mapping, grouper, side);
     add_bodies(mapping, grouper, side);

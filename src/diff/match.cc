@@ -119,7 +119,7 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
 
 uint64_t fingerprint_of(const Graph& graph) {
   uint64_t hash = graph.module().source().size();
-  for (uint32_t node : graph.order()) {
+  for (uint32_t node = 0; node < graph.size(); ++node) {
     hash = mix(mix(hash, graph[node].type), graph[node].name.hash());
     for (const Edge& edge : graph.inputs(node)) hash = mix(hash, edge.node);
     if (graph[node].op != nullptr) hash = mix(hash, graph[node].op->offset);

@@ -115,7 +115,7 @@ std::vector<uint32_t> absorbed_operands(const Mapping& mapping, Side side, const
 }  // namespace
 
 void match_absorbed(Mapping& mapping) {
-  for (uint32_t index = 0; index < mapping.matches().size(); ++index) {
+  for (uint32_t index : matches_beside_free_ops(mapping)) {
     for (Side side : {0, 1}) {
       const Match& match = mapping.matches()[index];
       if (!match.is_pair() ||

@@ -47,6 +47,7 @@ void pair_nodes(Mapping& mapping, const std::array<std::vector<uint32_t>, 2>& no
 }  // namespace
 
 void match_scalar_bodies(Mapping& mapping) {
+  if (mapping.graph(0).module().regions().size() == 1) return;
   for (size_t index = 0; index < mapping.matches().size(); ++index) {
     const Match& match = mapping.matches()[index];
     if (!match.is_pair()) continue;

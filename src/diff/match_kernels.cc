@@ -198,9 +198,7 @@ class KernelMatcher {
   std::vector<std::array<uint32_t, 2>> worklist_;
 };
 
-bool has_kernels(const Graph& graph) {
-  return std::ranges::any_of(graph.order(), [&](uint32_t node) { return !kernel_of(graph, node).empty(); });
-}
+bool has_kernels(const Graph& graph) { return !graph.module().facts().kernels.empty(); }
 
 }  // namespace
 

@@ -29,7 +29,7 @@ void match_names(Mapping& mapping) {
 void match_binding_names(Mapping& mapping) {
   std::array<uint64_t, 2> unseen = {};
   for (Side side : {0, 1}) {
-    for (uint32_t node : mapping.graph(side).order())
+    for (uint32_t node = 0; node < mapping.graph(side).size(); ++node)
       unseen[side] += mapping.graph(side)[node].is_unseen() ? mapping.graph(side)[node].name.hash() : 0;
   }
   pair_unique(mapping, Reason::Name, [&](const Graph& graph, uint32_t index) {

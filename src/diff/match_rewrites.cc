@@ -89,16 +89,16 @@ class RewriteFinder {
  public:
   explicit RewriteFinder(Mapping& mapping)
       : mapping_(mapping),
-        ancestries_(ancestries_of(mapping, Landmarks::All)),
         grouper_(mapping),
         region_of_{std::vector(graph(0).size(), kNone), std::vector(graph(1).size(), kNone)} {}
 
   void run() {
-    for (uint32_t match = 0; match < mapping_.matches().size(); ++match) cut_at_operands(match);
-    cut_at_names();
-    drain();
-    cut_at_dead_ends();
-    drain();
+    const auto has_data_op = [&](Side side) {
+      return std::ranges::any_of(graph(side).order(), [&](uint32_t node) {
+        return is_candidate(side, node) && !graph(side)[node].is_static;
+      });
+    };
+    if (has_data_op(0) && has_data_op(1)) cut_data_ops();
     Grouper rewrites(mapping_);
     for (const Match& match : grouper_.sets(mapping_)) {
       if (pair_survivor(match)) continue;
@@ -111,6 +111,15 @@ class RewriteFinder {
   }
 
  private:
+  void cut_data_ops() {
+    ancestries_ = ancestries_of(mapping_, Landmarks::All);
+    for (uint32_t match : matches_beside_free_ops(mapping_)) cut_at_operands(match);
+    cut_at_names();
+    drain();
+    cut_at_dead_ends();
+    drain();
+  }
+
   const Graph& graph(Side side) const { return mapping_.graph(side); }
   /// A later result of a normalisation, such as the sum or the mean of its input, does not depend on its
   /// weights.
@@ -219,7 +228,7 @@ class RewriteFinder {
     }
     std::array open = {operands_of(index, 0), operands_of(index, 1)};
     if (std::max(open[0].size(), open[1].size()) <= kMostOpen) {
-      for (const Cut& cut : take_alike(open)) add_cut(cut);
+      for (const Cut& cut : take_alike(open, /*ranks_by_fit=*/true)) add_cut(cut);
     }
     for (size_t i = 0; i < open[0].size() && open[0].size() == open[1].size(); ++i)
       add_cut({open[0][i], open[1][i]});
@@ -254,16 +263,16 @@ class RewriteFinder {
     });
   }
 
-  /// Takes out of the lists the pairs of values of equal ancestry. Among several, those that fit best go
-  /// first.
-  std::vector<Cut> take_alike(std::array<std::vector<Port>, 2>& open) const {
+  /// Takes out of the lists the pairs of values of equal ancestry. Among several, those that fit best may go
+  /// first, which takes time, since it needs their shapes.
+  std::vector<Cut> take_alike(std::array<std::vector<Port>, 2>& open, bool ranks_by_fit) const {
     std::vector<std::pair<int, Cut>> ranked;
     for (Port a : open[0]) {
       for (Port b : open[1]) {
         if (ancestry(0, a) == ancestry(1, b)) ranked.push_back({0, {a, b}});
       }
     }
-    for (auto& [cost, cut] : ranked) cost = ranked.size() > 1 ? cost_of(cut) : 0;
+    for (auto& [cost, cut] : ranked) cost = ranks_by_fit && ranked.size() > 1 ? cost_of(cut) : 0;
     std::ranges::stable_sort(ranked, {}, &std::pair<int, Cut>::first);
     std::vector<Cut> cuts;
     for (const auto& [cost, cut] : ranked) {
@@ -486,13 +495,15 @@ class RewriteFinder {
     take(region, first, cut[first].node);
     while (std::max(region.open[0].size(), region.open[1].size()) <= kMostOpen) {
       std::array<std::vector<Port>, 2> unpaired = region.open;
-      const std::vector<Cut> cuts = take_alike(unpaired);
+      take_alike(unpaired, /*ranks_by_fit=*/false);
       const bool is_closed = unpaired[0].empty() && unpaired[1].empty();
       std::optional<std::pair<Side, Port>> next = next_spelled_out(region);
       if (!next) next = next_to_compute(region);
       if (!next && !is_closed) next = next_to_pass(region, unpaired);
       if (!next) {
-        for (const Cut& operand : cuts) add_cut(slide(region, operand));
+        unpaired = region.open;
+        for (const Cut& operand : take_alike(unpaired, /*ranks_by_fit=*/true))
+          add_cut(slide(region, operand));
         return;
       }
       const auto [side, value] = *next;

@@ -92,10 +92,11 @@ class StructureMatcher {
   }
 
   bool has_free_detached_nodes(Side side) const {
-    return std::ranges::any_of(mapping_.graph(side).order(), [&](uint32_t node) {
-      return mapping_.graph(side).is_detached(node) && mapping_.graph(side).scalar_owner(node) == kNone &&
-             mapping_.is_free(side, node);
-    });
+    return mapping_.graph(side).module().regions().size() > 1 &&
+           std::ranges::any_of(mapping_.graph(side).order(), [&](uint32_t node) {
+             return mapping_.graph(side).is_detached(node) &&
+                    mapping_.graph(side).scalar_owner(node) == kNone && mapping_.is_free(side, node);
+           });
   }
 
   struct Candidate {
@@ -180,8 +181,10 @@ class StructureMatcher {
   /// Returns whether both sides have free neighbours.
   bool offer_neighbours(uint32_t index) {
     const Match& match = mapping_.matches()[index];
-    offer_bodies(match);
-    offer_owners(match);
+    if (mapping_.graph(0).module().regions().size() > 1) {
+      offer_bodies(match);
+      offer_owners(match);
+    }
     bool has_gap = false;
     for (bool upwards : {true, false}) {
       // The users of a literal have nothing in common.
@@ -325,13 +328,15 @@ class StructureMatcher {
   bool may_pair(uint32_t a, uint32_t b) const {
     const Graph& before = mapping_.graph(0);
     const Graph& after = mapping_.graph(1);
-    if (!is_same_op_type(before[a], after[b]) || before.scalar_owner(a) != kNone ||
+    const bool is_spelled_alike = feature(0, a).exact_hash == feature(1, b).exact_hash;
+    if ((!is_spelled_alike && !is_same_op_type(before[a], after[b])) || before.scalar_owner(a) != kNone ||
         after.scalar_owner(b) != kNone)
       return false;
-    if (before[a].op != nullptr && !before[a].op->regions.empty() && !before[a].op->operands.empty()) {
+    if (before[a].has_body && !before[a].op->callee && !before[a].op->operands.empty()) {
       const std::array bodies = {inner_ops(before, a), inner_ops(after, b)};
       if (is_lenient_ ? bodies[0].size() != bodies[1].size() : bodies[0] != bodies[1]) return false;
     }
+    if (!before.is_detached(a) && !after.is_detached(b)) return true;
     const auto is_in_main = [](const Graph& graph, uint32_t node) {
       return graph[node].op != nullptr && graph[node].op->block.index == 0;
     };

@@ -8,10 +8,8 @@ namespace irscope::diff {
 namespace {
 
 bool is_pure(const Node& node) {
-  if (node.op == nullptr || node.is_stored || !node.op->regions.empty() || node.op->callee ||
-      node.op->results.empty())
-    return false;
-  const ir::OpKind kind = node.op->kind;
+  if (node.op == nullptr || node.is_stored || node.has_body || node.value == nullptr) return false;
+  const ir::OpKind kind = node.op_kind;
   return kind != ir::OpKind::Random && kind != ir::OpKind::Effect && kind != ir::OpKind::Input &&
          kind != ir::OpKind::Output;
 }
@@ -33,8 +31,7 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
     } else if (!is_pure(node) || !graph.is_ordered(index) ||
                (graph.inputs(index).empty() && !node.is_static)) {
       numbers[index] = mix(0, index);
-    } else if (node.is_cast_or_identity && mapping.is_free(side, index) &&
-               node.op->kind == ir::OpKind::Identity) {
+    } else if (node.is_cast_or_identity && mapping.is_free(side, index) && node.is(ir::OpKind::Identity)) {
       numbers[index] = numbers[graph.inputs(index)[0].node];
     } else {
       numbers[index] = mix(feature.local_hash, hazard_hashes.contains(index) ? hazard_hashes[index] : 0);
@@ -47,17 +44,34 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
   return numbers;
 }
 
+/// Two ops that compute the same have equal ancestors, unless an identity stands among those. Testing that is
+/// much quicker than numbering all values.
+bool may_have_twins(const Mapping& mapping, Side side, const std::vector<uint32_t>& free_nodes) {
+  const Graph& graph = mapping.graph(side);
+  if (free_nodes.empty()) return false;
+  const Features& features = graph.features();
+  FlatMap<uint64_t, bool> ancestors;
+  for (uint32_t node : free_nodes) {
+    if (graph[node].is(ir::OpKind::Identity) || !graph.is_ordered(node)) return true;
+    ancestors.emplace(features[node].ancestors_hash, true);
+  }
+  for (uint32_t node = 0; node < graph.size(); ++node) {
+    if (!mapping.is_free(side, node) && ancestors.contains(features[node].ancestors_hash)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void find_twins(Mapping& mapping) {
   for (Side side : {0, 1}) {
     const Graph& graph = mapping.graph(side);
-    for (uint32_t node : graph.order()) mapping.set_twin(side, node, kNone);
+    for (uint32_t node = 0; node < graph.size(); ++node) mapping.set_twin(side, node, kNone);
     std::vector<uint32_t> free_nodes;
     std::ranges::copy_if(graph.order(), std::back_inserter(free_nodes), [&](uint32_t node) {
       return mapping.is_free(side, node) && !graph[node].is_literal;
     });
-    if (free_nodes.empty()) continue;
+    if (!may_have_twins(mapping, side, free_nodes)) continue;
     const std::vector<uint64_t> numbers = value_numbers(mapping, side);
     const auto key = [&](uint32_t node) { return mix(numbers[node], graph[node].type); };
     // Maps the key of each free node to the first matched node that has it.

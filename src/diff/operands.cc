@@ -130,6 +130,24 @@ std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t index
   return pairs;
 }
 
+std::vector<uint32_t> matches_beside_free_ops(const Mapping& mapping) {
+  std::vector<uint32_t> found;
+  for (Side side : {0, 1}) {
+    const Graph& graph = mapping.graph(side);
+    for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
+      if (!mapping.is_free(side, node)) continue;
+      for (const std::span<const Edge> edges : {graph.inputs(node), graph.users(node)}) {
+        for (const Edge& edge : edges) {
+          if (!mapping.is_free(side, edge.node)) found.push_back(mapping.match_of(side, edge.node));
+        }
+      }
+    }
+  }
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
+}
+
 uint32_t skip_free_casts(const Mapping& mapping, Side side, uint32_t node) {
   const Graph& graph = mapping.graph(side);
   for (int step = 0; step < kMaxCastRun && mapping.is_free(side, node) && graph[node].is_cast_or_identity &&

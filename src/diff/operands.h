@@ -14,6 +14,9 @@ using OperandPair = std::array<const Edge*, 2>;
 /// order.
 std::vector<OperandPair> line_up_operands(const Mapping& mapping, uint32_t index);
 
+/// Lists in order the matches that read a free op's result, or whose result a free op reads.
+std::vector<uint32_t> matches_beside_free_ops(const Mapping& mapping);
+
 /// Follows free casts and identities towards the inputs, and returns the first node that is not one.
 uint32_t skip_free_casts(const Mapping& mapping, Side side, uint32_t node);
 

@@ -21,7 +21,7 @@ constexpr int kRepairRounds = 3;
 /// The search for other partners ends after one move for each node, within these bounds. A move takes 5 to 20
 /// µs.
 constexpr size_t kFewestMoves = 400;
-constexpr size_t kMostMoves = 10'000;
+constexpr size_t kMostMoves = 5'000;
 
 class Repairer {
  public:
@@ -45,14 +45,23 @@ class Repairer {
   };
 
   bool improve_all(bool are_free) {
-    bool has_improved = false;
+    std::vector<End> ends;
     for (Side side : {0, 1}) {
-      for (uint32_t node : mapping_.graph(side).order()) {
-        const bool is_wanted =
-            mapping_.is_free(side, node) ? are_free && mapping_.twin_of(side, node) == kNone : !are_free;
-        if (is_wanted && may_move(side, node) && costs_.cost_of(side, node) > 0)
-          has_improved |= improve({side, node}, 0, kLongestChain);
+      for (uint32_t node = 0; node < mapping_.graph(side).module().ops().size(); ++node) {
+        const bool is_wanted = mapping_.is_free(side, node)
+                                   ? are_free && mapping_.twin_of(side, node) == kNone
+                                   : !are_free && side == 0;
+        if (!is_wanted || !may_move(side, node) || costs_.cost_of(side, node) == 0) continue;
+        ends.push_back({side, node});
+        if (!are_free) ends.push_back({1, partner_of(ends.back())});
       }
+    }
+    std::ranges::sort(ends, {}, [&](const End& end) {
+      return std::pair(end.side, mapping_.graph(end.side).order(end.node));
+    });
+    bool has_improved = false;
+    for (const End& end : ends) {
+      if (costs_.cost_of(end.side, end.node) > 0) has_improved |= improve(end, 0, kLongestChain);
     }
     return has_improved;
   }

@@ -22,8 +22,7 @@ Work own_work(const ir::Module& module, const ir::Op& op) {
 std::span<const ir::OpId> body_of(const Graph& graph, uint32_t node) {
   const ir::Module& module = graph.module();
   const ir::Op* op = graph[node].op;
-  if (op == nullptr || (!op->callee && (op->regions.empty() || module.dialect().runs_regions(*op))))
-    return {};
+  if (!graph[node].has_body || (!op->callee && module.dialect().runs_regions(*op))) return {};
   const std::vector<ir::BlockId>& blocks = module[graph.bodies_run_by(node)[0]].blocks;
   const std::span<const ir::OpId> ops = blocks.empty() ? std::span<const ir::OpId>() : module[blocks[0]].ops;
   return ops.first(std::min(ops.size(), kMostInner));
@@ -46,7 +45,7 @@ int Work::distance(const Work& other) const {
          (lacks_arithmetic ? 1 : 0);
 }
 
-bool computes(const Node& node) { return node.op != nullptr && !node.is_static && is_compute(node.op->kind); }
+bool computes(const Node& node) { return node.op != nullptr && !node.is_static && is_compute(node.op_kind); }
 
 bool is_same_op_type(const Node& a, const Node& b) {
   return a.type == b.type && (a.op == nullptr || b.op == nullptr || a.op->type == b.op->type ||
