@@ -1,6 +1,7 @@
 #include "diff/cost.h"
 
 #include <algorithm>
+#include <map>
 
 #include "diff/work.h"
 
@@ -37,6 +38,10 @@ struct NearestMatches {
 
   std::span<const uint32_t> all() const { return {matches.data(), count}; }
 
+  bool overlaps(const NearestMatches& other) const {
+    return std::ranges::find_first_of(all(), other.all()) != all().end();
+  }
+
   std::array<uint32_t, kMostFollowed> matches;
   size_t count = 0;
   bool is_complete = true;
@@ -66,19 +71,31 @@ bool CostModel::have_same_source(const Edge& a, const Edge& b) const {
   const NearestMatches after(mapping_, 1, b.node);
   if ((x != kNone && after.count > 1) || (y != kNone && before.count > 1)) return false;
   return !before.is_complete || !after.is_complete || before.count == 0 || after.count == 0 ||
-         std::ranges::find_first_of(before.all(), after.all()) != before.all().end();
+         before.overlaps(after);
 }
 
-int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
-  const Feature& x = mapping_.graph(0).features()[a];
-  const Feature& y = mapping_.graph(1).features()[b];
-  int cost = kDetailCost * ((x.op_and_literals_hash != y.op_and_literals_hash ? 1 : 0) +
-                            (x.exact_hash != y.exact_hash ? 1 : 0));
+/// In a loop, one operand has a source for the first turn and one for the others, and a copy on the way joins
+/// those into one edge. So the operands are compared by slot, and need only have a source in common.
+int CostModel::count_differing_slots(std::span<const Edge> as, std::span<const Edge> bs) const {
+  std::map<uint32_t, bool> is_same;
+  for (const Edge& a : as) {
+    for (const Edge& b : bs) {
+      if (a.slot == b.slot && !is_same[a.slot])
+        is_same[a.slot] = have_same_source(a, b) ||
+                          NearestMatches(mapping_, 0, a.node).overlaps(NearestMatches(mapping_, 1, b.node));
+    }
+  }
+  return static_cast<int>(std::ranges::count(is_same, false, &std::pair<const uint32_t, bool>::second));
+}
+
+int CostModel::count_differing_operands(uint32_t a, uint32_t b) const {
   const auto operands_of = [&](Side side, uint32_t node) {
     const std::span<const Edge> edges = mapping_.graph(side).inputs(node);
     return edges.first(std::min<size_t>(std::ranges::count(edges, false, &Edge::is_control), kMostOperands));
   };
   const std::array operands = {operands_of(0, a), operands_of(1, b)};
+  if (std::ranges::any_of(operands[0], &Edge::is_back) || std::ranges::any_of(operands[1], &Edge::is_back))
+    return count_differing_slots(operands[0], operands[1]);
   const size_t count = std::min(operands[0].size(), operands[1].size());
   int differing = 0;
   for (size_t i = 0; i < count; ++i) differing += have_same_source(operands[0][i], operands[1][i]) ? 0 : 1;
@@ -90,8 +107,17 @@ int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
     for (const Edge& extra : operands[side].subspan(count))
       differing += mapping_.graph(side)[extra.node].is_static ? 0 : 1;
   }
-  if (cost > 0 && mapping_.graph(0)[a].op != nullptr && !mapping_.graph(0)[a].op->regions.empty())
+  return differing;
+}
+
+int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
+  const Feature& x = mapping_.graph(0).features()[a];
+  const Feature& y = mapping_.graph(1).features()[b];
+  int cost = kDetailCost * ((x.op_and_literals_hash != y.op_and_literals_hash ? 1 : 0) +
+                            (x.exact_hash != y.exact_hash ? 1 : 0));
+  if (cost > 0 && mapping_.graph(0)[a].has_body && !mapping_.graph(0)[a].op->callee)
     cost += kOpCost * distance_of(inner_ops(mapping_.graph(0), a), inner_ops(mapping_.graph(1), b));
+  const int differing = count_differing_operands(a, b);
   // Its value then depends on other inputs or weights too.
   if (differing > 0 && ancestries_[0][a] != ancestries_[1][b]) cost += kDetailCost;
   return cost + kOperandCost * std::min(differing, kMostCharged);

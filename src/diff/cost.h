@@ -34,6 +34,8 @@ class CostModel {
 
  private:
   int cost_of_pair(uint32_t a, uint32_t b) const;
+  int count_differing_operands(uint32_t a, uint32_t b) const;
+  int count_differing_slots(std::span<const Edge> as, std::span<const Edge> bs) const;
   bool have_same_source(const Edge& a, const Edge& b) const;
 
   const Mapping& mapping_;

@@ -82,7 +82,8 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
         next.op->kind == ir::OpKind::Normalization || next.op->kind == ir::OpKind::Elementwise;
     const std::string word = word_of(graph.module(), *next.op);
     const bool is_spelled = !next.is_cast_or_identity && spells(*after.op, word) && !spells(*before.op, word);
-    if (is_spelled || is_named_after || took_operand(mapping, side, match, tail[i]) ||
+    if (is_spelled || is_named_after ||
+        (!next.is_cast_or_identity && took_operand(mapping, side, match, tail[i])) ||
         (is_reweighted && count == i && is_scaling && has_stored_operand(graph, tail[i])))
       count = i + 1;
   }

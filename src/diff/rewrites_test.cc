@@ -137,6 +137,29 @@ TEST(Rewrites, ADroppedIdentityIsNoPartOfTheRewriteBeforeIt) {
       ElementsAre("1× Gelu → Erf + Neg", "1× Dropout removed"));
 }
 
+TEST(Rewrites, CopiesInALoopAreOnlyAdded) {
+  const auto program = [](const char* body) {
+    return fmt::format(R"(HloModule m
+test {{
+  p = f32[] parameter(0)
+  ROOT c = pred[] compare(p, p), direction=LT
+}}
+step {{
+  q = f32[] parameter(0)
+  {}
+}}
+ENTRY m {{
+  x = f32[] parameter(0)
+  ROOT w = f32[] while(x), condition=test, body=step
+}})",
+                       body);
+  };
+  EXPECT_THAT(compare_texts(program("ROOT n = f32[] negate(q)"),
+                            program("a = f32[] copy(q)\n n = f32[] negate(a)\n ROOT b = f32[] copy(n)"))
+                  .patterns(),
+              ElementsAre("2× copy added"));
+}
+
 TEST(Rewrites, LikeFusionsAreOneLine) {
   std::string before = "HloModule m\nENTRY m {\n x0 = f32[2] parameter(0)\n";
   std::string after = before;

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { expect } from "@playwright/test";
 import { graph, op } from "./models";
 import { PASSES, test } from "./support";
@@ -87,6 +88,25 @@ test("compares any two stages, merged and side by side, with a list to walk", as
   await app.press("f");
   await app.click("mean", 0);
   expect((await app.selected(1)).title).toBe("mean");
+});
+
+test("the list of changes points out a block that was not fused", async ({ app, page }) => {
+  const stage = (isFused) =>
+    graph(
+      op("r0", "Data"),
+      ...[1, 2, 3].map((i) =>
+        isFused && i !== 2
+          ? [op(`r${i}`, "FusedConv", [`r${i - 1}`])]
+          : [op(`c${i}`, "Conv2D", [`r${i - 1}`]), op(`r${i}`, "Relu", [`c${i}`])],
+      ),
+      op("probe", "Neg", ["c2"]),
+      op("out", "NetOutput", ["r3", "probe"]),
+    );
+  app.write("0.txt", stage(false));
+  await app.open(dirname(app.write("1.txt", stage(true))), "#stage=1&mode=merged&base=0");
+  const exception = page.getByRole("region", { name: "Changes" }).locator(".exception");
+  await expect(exception).toContainText("2 of 3 Conv2D + Relu blocks were fused");
+  await expect(exception).toContainText("c2 (Conv2D) has an extra user, probe (Neg)");
 });
 
 test("the first picture does not wait for the other stages @server", async ({ app, page }) => {

@@ -23,7 +23,10 @@ bool is_close(double computed, double stored, const ir::Type* type) {
 bool agrees(const ops::Element& computed, const ir::Attr& stored, const ir::Type* type, bool is_shape) {
   if (stored.kind() == ir::Attr::Kind::Float) return is_close(computed.real, stored.as_real(), type);
   // In the shape that a reshape is given, 0 and -1 stand for whatever fits.
-  if (is_shape && (stored.as_int() == 0 || stored.as_int() == -1)) return true;
+  const auto is_open = [](int64_t dim) { return dim == 0 || dim == -1; };
+  if (is_shape &&
+      (is_open(stored.as_int()) || (computed.size.is_number() && is_open(computed.size.number()))))
+    return true;
   return computed.size.is_number() ? computed.size.number() == stored.as_int()
                                    : computed.real == stored.as_real();
 }
@@ -34,6 +37,16 @@ std::string numbers_text(std::span<const ops::Element> elements) {
     texts.push_back(element.size.is_number() ? std::to_string(element.size.number())
                                              : fmt::format("{:.7g}", element.real));
   return texts.size() == 1 ? texts[0] : "[" + join(texts, ", ") + "]";
+}
+
+bool feeds_only_new_ops(const Context& context, const ir::Op& op) {
+  const Graph& graph = context.mapping.graph(1);
+  return std::ranges::all_of(graph.users(graph.module().id(op).index), [&](const Edge& edge) {
+    const ir::OpId user(edge.node);
+    return graph[edge.node].op != nullptr &&
+           (!context.other(1, user) ||
+            context.module(0)[context.other(1, user)].type != graph.module()[user].type);
+  });
 }
 
 }  // namespace
@@ -53,6 +66,8 @@ void check_folding(Context& context, Both<const Source*> sources, const ir::Op* 
     return;
   const ir::Attrs stored = constant.data->elements;
   const bool is_shape = user != nullptr && user->kind == ir::OpKind::Reshape;
+  // A pass merges a reshape with the one that a rewrite after it needs, and then gives it that one's shape.
+  if (is_shape && stored.size() != computed.size() && feeds_only_new_ops(context, *user)) return;
   // A constant of one element may have been left for its user to broadcast.
   bool is_right = stored.size() == 1 || stored.size() == computed.size();
   for (size_t i = 0; is_right && i < computed.size(); ++i)
