@@ -98,6 +98,9 @@ def builders(attention: str) -> dict[str, Callable[[], nn.Module]]:
         "mobilenet": lambda: vision.mobilenet_v3_small(num_classes=10, width_mult=0.5),
         "squeezenet": lambda: vision.squeezenet1_1(num_classes=10),
         "densenet": lambda: vision.DenseNet(8, (3, 3, 3), 16, num_classes=10),
+        "deeplab": lambda: nn.Sequential(
+            *(vision.segmentation.deeplabv3.ASPP(width, [2, 4, 6], 8) for width in (3, 8, 8))
+        ),
         "shufflenet": lambda: vision.shufflenet_v2_x0_5(num_classes=10),
         "googlenet": lambda: vision.googlenet(num_classes=10, aux_logits=False, init_weights=False),
         "convnext": lambda: hub("ConvNext", attention, hidden_sizes=widths, depths=[1, 1, 2, 1]),

@@ -14,16 +14,21 @@ std::vector<uint32_t> latest_steps(const Graph& graph) {
   std::vector<uint32_t> steps(graph.size());
   for (uint32_t node : graph.order()) {
     for (const Edge& edge : graph.inputs(node)) {
-      if (is_data(edge)) steps[node] = std::max(steps[node], steps[edge.node] + 1);
+      if (is_data(edge) && !graph[node].is_static) steps[node] = std::max(steps[node], steps[edge.node] + 1);
     }
   }
   for (size_t i = graph.order().size(); i-- > 0;) {
     const uint32_t node = graph.order()[i];
     uint32_t first_use = kNone;
     for (const Edge& edge : graph.users(node)) {
-      if (is_data(edge)) first_use = std::min(first_use, steps[edge.node]);
+      if (is_data(edge) && !graph[edge.node].is(ir::OpKind::ShapeOf))
+        first_use = std::min(first_use, steps[edge.node]);
     }
-    if (first_use != kNone && first_use > steps[node]) steps[node] = first_use - 1;
+    if (first_use == kNone) continue;
+    // Arithmetic on a weight takes no step, since only one of two graphs may spell it out.
+    const auto is_data_user = [&](const Edge& edge) { return !graph[edge.node].is_static; };
+    const bool takes_step = !graph[node].is_static || std::ranges::any_of(graph.users(node), is_data_user);
+    steps[node] = std::max(steps[node], first_use - (takes_step && first_use > 0 ? 1 : 0));
   }
   return steps;
 }

@@ -5,6 +5,7 @@
 #include "diff/cost.h"
 #include "diff/matchers.h"
 #include "diff/operands.h"
+#include "diff/work.h"
 
 namespace irscope::diff {
 namespace {
@@ -111,10 +112,28 @@ Mapping match_in_order(const Graph& a, const Graph& b) {
   match_scalar_bodies(mapping);
   find_twins(mapping);
   match_absorbed(mapping);
+  match_static_operands(mapping);
   match_rewrites(mapping);
   match_absorbed(mapping);
   match_scalar_bodies(mapping);
   return mapping;
+}
+
+/// Where many ops on both sides have no partner, one tie that fell the wrong way can spoil a long stretch.
+/// The search is then run again with the sides exchanged, unless the graphs are too large for that to be
+/// quick.
+bool deserves_second_try(const Mapping& mapping) {
+  constexpr size_t kManyUnpaired = 24;
+  constexpr size_t kLargestRetried = 5'000;
+  return std::ranges::all_of(std::array<Side, 2>{0, 1}, [&](Side side) {
+    const Graph& graph = mapping.graph(side);
+    const auto is_unpaired = [&](uint32_t node) {
+      const uint32_t match = mapping.match_of(side, node);
+      return computes(graph[node]) && (match == kNone || !mapping.matches()[match].is_pair());
+    };
+    return graph.size() <= kLargestRetried &&
+           static_cast<size_t>(std::ranges::count_if(graph.order(), is_unpaired)) >= kManyUnpaired;
+  });
 }
 
 uint64_t fingerprint_of(const Graph& graph) {
@@ -130,11 +149,21 @@ uint64_t fingerprint_of(const Graph& graph) {
 }  // namespace
 
 Mapping match(const Graph& a, const Graph& b) {
+  const auto run = [&](bool is_swapped) {
+    Mapping mapping = is_swapped ? match_in_order(b, a) : match_in_order(a, b);
+    if (is_swapped) mapping.swap_sides();
+    return mapping;
+  };
   // Ties are broken by side, so the graphs are put in a canonical order to make the result symmetric.
-  if (fingerprint_of(a) <= fingerprint_of(b)) return match_in_order(a, b);
-  Mapping mapping = match_in_order(b, a);
-  mapping.swap_sides();
-  return mapping;
+  const bool is_swapped = fingerprint_of(a) > fingerprint_of(b);
+  Mapping first = run(is_swapped);
+  if (!deserves_second_try(first)) return first;
+  Mapping second = run(!is_swapped);
+  const auto cost_of = [&](Mapping mapping) {
+    if (is_swapped) mapping.swap_sides();
+    return CostModel(mapping, ancestries_of(mapping, Landmarks::Leaves)).total();
+  };
+  return cost_of(second) < cost_of(first) ? second : first;
 }
 
 }  // namespace irscope::diff

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "diff/leftovers.h"
 #include "diff/matchers.h"
 #include "diff/operands.h"
 #include "diff/vocabulary.h"
@@ -114,6 +115,24 @@ std::vector<uint32_t> absorbed_operands(const Mapping& mapping, Side side, const
 }
 
 }  // namespace
+
+void match_static_operands(Mapping& mapping) {
+  for (Side side : {0, 1}) {
+    const Graph& graph = mapping.graph(side);
+    for (size_t i = graph.order().size(); i-- > 0;) {
+      const uint32_t node = graph.order()[i];
+      if (!may_be_rewritten(mapping, side, node) || !graph[node].is_static || graph.users(node).empty())
+        continue;
+      // A conversion of a weight is a change of its own, with a cause that `history` can name.
+      if (graph[node].is_cast_or_identity && !graph[graph.users(node)[0].node].is_static) continue;
+      const uint32_t index = mapping.match_of(side, graph.users(node)[0].node);
+      const auto is_inside = [&](const Edge& edge) { return mapping.match_of(side, edge.node) == index; };
+      if (index != kNone && mapping.matches()[index].reason == Reason::Absorbed &&
+          std::ranges::all_of(graph.users(node), is_inside))
+        mapping.join_first(index, side, node, Reason::Absorbed);
+    }
+  }
+}
 
 void match_absorbed(Mapping& mapping) {
   for (uint32_t index : matches_beside_free_ops(mapping)) {

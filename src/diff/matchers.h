@@ -56,6 +56,10 @@ void match_rewrites(Mapping& mapping);
 /// Adds to a matched op the free ops after it that it appears to have absorbed, as Conv absorbs BatchNorm.
 void match_absorbed(Mapping& mapping);
 
+/// Adds to a match of several ops the free static ops that only it uses, such as those that fold a batch
+/// norm.
+void match_static_operands(Mapping& mapping);
+
 /// Runs the whole cascade. Swapping the graphs gives the same matches with their sides swapped.
 Mapping match(const Graph& a, const Graph& b);
 

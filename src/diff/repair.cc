@@ -18,8 +18,8 @@ constexpr int kLongestChain = 3;
 /// The costs of at most this many nodes are taken to depend on one node.
 constexpr size_t kMostDependents = 24;
 constexpr int kRepairRounds = 3;
-/// The search for other partners ends after one move for each node, within these bounds. A move takes 5 to 20
-/// µs.
+/// The search for other partners ends after one move for each node of either graph, within these bounds. A
+/// move takes 5 to 20 µs.
 constexpr size_t kFewestMoves = 400;
 constexpr size_t kMostMoves = 5'000;
 
@@ -197,7 +197,8 @@ class Repairer {
   Mapping& mapping_;
   CostModel costs_;
   std::vector<End> chain_;  // The nodes that the moves under trial have paired.
-  size_t moves_to_spare_ = std::clamp<size_t>(mapping_.graph(0).size(), kFewestMoves, kMostMoves);
+  size_t moves_to_spare_ =
+      std::clamp<size_t>(mapping_.graph(0).size() + mapping_.graph(1).size(), kFewestMoves, kMostMoves);
 };
 
 }  // namespace

@@ -160,6 +160,22 @@ ENTRY m {{
               ElementsAre("2× copy added"));
 }
 
+TEST(Rewrites, ArithmeticOnAWeightIsPartOfTheFusionThatNeedsIt) {
+  const auto net = [](bool is_fused) {
+    Net made;
+    const int x = made.add("Input");
+    const int weight = made.add("Weight", {}, 1);
+    const int scale = made.add("Weight", {}, 2);
+    made.outputs = {made.add(
+        "Relu", {is_fused ? made.add("Conv", {x, made.add("Mul", {weight, made.add("Sqrt", {scale})})})
+                          : made.add("BatchNormalization", {made.add("Conv", {x, weight}), scale})})};
+    return made;
+  };
+  const Compared compared(net(false).read(), net(true).read(1));
+  EXPECT_THAT(compared.patterns(), ElementsAre("1× Conv + BatchNormalization → Conv"));
+  EXPECT_EQ(compared.diff.also, "along with those: Mul + Sqrt added");
+}
+
 TEST(Rewrites, LikeFusionsAreOneLine) {
   std::string before = "HloModule m\nENTRY m {\n x0 = f32[2] parameter(0)\n";
   std::string after = before;

@@ -106,7 +106,8 @@ void Wiring::compare(const Source* before, const Source* after, const Reader& re
   if (before != nullptr && after != nullptr) {
     if (compare_stored(*before, *after) || are_counterparts(context_, *before, *after)) return;
     if (account_for(*before, *after, reader)) {
-      check_folding(context_, {before, after}, reader.op);
+      // A rewrite may recompute a weight, so only what a kept op reads must have been folded exactly.
+      if (reader.describe) check_folding(context_, {before, after}, reader.op);
       return;
     }
   }
