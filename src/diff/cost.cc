@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "diff/equality.h"
 #include "diff/work.h"
 
 namespace irscope::diff {
@@ -46,6 +47,16 @@ struct NearestMatches {
   size_t count = 0;
   bool is_complete = true;
 };
+
+bool is_beside_free_reshape(const Mapping& mapping, Side side, uint32_t node) {
+  const Graph& graph = mapping.graph(side);
+  const auto has_one = [&](std::span<const Edge> edges) {
+    return std::ranges::any_of(edges.first(std::min(edges.size(), kMostOperands)), [&](const Edge& edge) {
+      return mapping.is_free(side, edge.node) && graph[edge.node].type == graph[node].type;
+    });
+  };
+  return graph[node].is(ir::OpKind::Reshape) && (has_one(graph.inputs(node)) || has_one(graph.users(node)));
+}
 
 }  // namespace
 
@@ -117,6 +128,11 @@ int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
                             (x.exact_hash != y.exact_hash ? 1 : 0));
   if (cost > 0 && mapping_.graph(0)[a].has_body && !mapping_.graph(0)[a].op->callee)
     cost += kOpCost * distance_of(inner_ops(mapping_.graph(0), a), inner_ops(mapping_.graph(1), b));
+  // Along a run of reshapes, only the shapes tell which is which, whether or not the files declare them.
+  if (is_beside_free_reshape(mapping_, 0, a) || is_beside_free_reshape(mapping_, 1, b)) {
+    const std::array types = {mapping_.graph(0).type_of(a, 0), mapping_.graph(1).type_of(b, 0)};
+    if (types[0] != nullptr && types[1] != nullptr && !shapes_fit(*types[0], *types[1])) cost += kDetailCost;
+  }
   const int differing = count_differing_operands(a, b);
   // Its value then depends on other inputs or weights too.
   if (differing > 0 && ancestries_[0][a] != ancestries_[1][b]) cost += kDetailCost;

@@ -17,9 +17,10 @@ bool holds_data(const ir::Value& value) {
 bool is_plain_data(const ir::Value& value) {
   if (value.data == nullptr || value.data->elements.empty()) return false;
   const ir::Attrs elements = value.data->elements;
-  return elements[0].kind() != ir::Attr::Kind::Float || std::ranges::all_of(elements, [&](const ir::Attr& e) {
-           return e.as_real() == elements[0].as_real();
-         });
+  const bool is_quantised = value.type != nullptr && ir::is_among(value.type->dtype, "int8 uint8");
+  return (elements[0].kind() != ir::Attr::Kind::Float && !is_quantised) ||
+         std::ranges::all_of(elements,
+                             [&](const ir::Attr& e) { return e.as_real() == elements[0].as_real(); });
 }
 
 Node node_of_op(const ir::Module& module, const ir::Op& op, uint64_t type) {

@@ -262,7 +262,8 @@ class StructureMatcher {
       for (const Edge& edge : upwards ? graph.inputs(node) : graph.users(node)) {
         if (found.size() == kMaxGap) return;
         // Arithmetic on weights is reached from the weights, and here it would crowd out the model's own ops.
-        if (!graph[node].is_static && graph[edge.node].is_static && !graph[edge.node].is_stored && upwards)
+        if (!is_lenient_ && !graph[node].is_static && graph[edge.node].is_static &&
+            !graph[edge.node].is_stored && upwards)
           continue;
         if (!mapping_.is_free(side, edge.node) || graph[edge.node].is_literal ||
             std::ranges::count(found, edge.node, &Keyed::node) > 0)
