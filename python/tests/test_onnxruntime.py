@@ -147,13 +147,13 @@ def save_gelus(text):
         onnx.save(model, name + ".onnx")
 
 
-def test_replay_doubts_an_op_whose_operand_was_paired_under_another_name():
-    """The fused result is paired with the other run's last product, which is not yet halved."""
+def test_replay_pairs_no_value_from_which_a_product_took_a_factor():
+    """The fused result must not be paired with the other run's last product, which is not yet halved."""
     text = GELU.replace("a = MatMul(x, w)", "p = MatMul(x, w) [shift] a = Add(p, bias)")
     save_gelus(text.replace("[4,8]", "[n,s,8]"))
     words = ["run", "Erf.onnx", "--vs", "Tanh.onnx", "--replay", "-O3", "--input-desc", "x:1,4,8"]
     found = irscope_says(*words, status=1)["vs"]["replayed"]
-    assert [(op["type"], op["doubtful"]) for op in found] == [("BiasGelu", False), ("MatMul", True)]
+    assert [(op["type"], op["doubtful"]) for op in found] == [("MatMul", True)]
 
 
 def test_vs_blames_the_op_as_written_where_the_two_models_fuse_differently():

@@ -75,7 +75,7 @@ bool CostModel::have_same_source(const Edge& a, const Edge& b) const {
     const bool is_matched_weight =
         (x != kNone && old_ancestry.latest != 0) || (y != kNone && new_ancestry.latest != 0);
     return is_static[0] == is_static[1] &&
-           !(is_matched_weight && std::min(old_ancestry.latest, new_ancestry.latest) == 0);
+           (!is_matched_weight || std::min(old_ancestry.latest, new_ancestry.latest) != 0);
   }
   if (old_ancestry != new_ancestry) return false;
   const NearestMatches before(mapping_, 0, a.node);

@@ -11,13 +11,13 @@ namespace irscope::diff {
 namespace {
 
 /// A name is evidence, so a mapping pays as much to overrule one as for an operand that comes from elsewhere.
-int cost_of_overruled_names(const Mapping& named, const Mapping& other) {
+int cost_of_overruled_names(const Mapping& mapping, const Mapping& nameless) {
   const auto is_overruled = [&](const Match& match) {
     if (!match.is_pair() || match.reason != Reason::Name) return false;
-    const uint32_t index = other.match_of(0, match.nodes[0][0]);
-    return index == kNone || index != other.match_of(1, match.nodes[1][0]);
+    const uint32_t index = nameless.match_of(0, match.nodes[0][0]);
+    return index == kNone || index != nameless.match_of(1, match.nodes[1][0]);
   };
-  return kOperandCost * static_cast<int>(std::ranges::count_if(named.matches(), is_overruled));
+  return kOperandCost * static_cast<int>(std::ranges::count_if(mapping.matches(), is_overruled));
 }
 
 /// Returns whether a pair that was matched by name differs in its operands or in what it computes.

@@ -127,6 +127,25 @@ class RewriteFinder {
     return std::nullopt;
   }
 
+  /// A product that has gained a factor, with no op to account for it, took it from the rewrite before it.
+  /// The value between the two has then not survived.
+  bool has_taken_factor(const Draft& draft) const {
+    for (Side side : {0, 1}) {
+      if (draft.members[side].size() != 1 || draft.open[side].size() != 1 || !draft.work[side].has_product ||
+          !drafts_.may_take(draft, side, draft.open[side][0].node))
+        return false;
+    }
+    for (Side side : {0, 1}) {
+      const ir::Attrs others = graph(1 - side)[draft.members[1 - side][0]].op->attrs;
+      const auto is_new_factor = [&](const ir::Attr& attr) {
+        return attr.kind() == ir::Attr::Kind::Float && attr.as_real() != 0 && attr.as_real() != 1 &&
+               ir::find_attr(others, attr.name()) == nullptr;
+      };
+      if (std::ranges::any_of(graph(side)[draft.members[side][0]].op->attrs, is_new_factor)) return true;
+    }
+    return false;
+  }
+
   void grow(Draft& draft) {
     while (std::max(draft.open[0].size(), draft.open[1].size()) <= kMostOpen) {
       std::array<std::vector<Port>, 2> unpaired = draft.open;
@@ -135,6 +154,11 @@ class RewriteFinder {
       std::optional<std::pair<Side, Port>> next = next_spelled_out(draft);
       if (!next) next = next_to_compute(draft);
       if (!next && !is_closed) next = next_to_pass(draft, unpaired);
+      if (!next && has_taken_factor(draft)) {
+        const Cut between = {draft.open[0][0], draft.open[1][0]};
+        for (Side side : {0, 1}) drafts_.take(draft, side, between[side].node);
+        continue;
+      }
       if (!next) {
         unpaired = draft.open;
         for (const Cut& operand : cuts_.take_alike(unpaired, /*ranks_by_fit=*/true))

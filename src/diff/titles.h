@@ -11,7 +11,7 @@ namespace irscope::diff {
 /// A number of ops for each title.
 using Tally = std::map<std::string, size_t>;
 
-std::string title_in(const Graph& graph, ir::OpId op);
+std::string title_in(const Graph& graph, ir::OpId id);
 
 /// Returns "attention", "layer norm", "GELU" or the like if the ops have that well-known shape, or else "".
 std::string_view shape_name(const Graph& graph, std::span<const ir::OpId> ops);
