@@ -225,8 +225,7 @@ class ExceptionFinder {
     for (size_t i = 0; i < block.nodes.size(); ++i) {
       if (block.nodes[i] != kNone) compare_traits(block, i, lines);
     }
-    if (lines.empty())
-      lines.emplace_back("its ops, attributes, shapes and users are like those of the others");
+    if (lines.empty()) lines.emplace_back("no difference was found in what all the others have in common");
     if (lines.size() > kMostTold + 1) {
       lines[kMostTold] = fmt::format("and {} more", lines.size() - kMostTold);
       lines.resize(kMostTold + 1);
