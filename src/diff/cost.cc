@@ -22,16 +22,20 @@ struct NearestMatches {
   NearestMatches(const Mapping& mapping, Side side, uint32_t node) {
     const Graph& graph = mapping.graph(side);
     std::array<uint32_t, kMostFollowed> queue = {node};
+    uint64_t filter = uint64_t{1} << (node % 64);  // It spares most searches of the queue.
     for (size_t next = 0, size = 1; next < size; ++next) {
       if (const uint32_t match = mapping.identity(side, queue[next]); match != kNone) {
         if (std::ranges::count(all(), match) == 0) matches[count++] = match;
         continue;
       }
-      for (const Edge& edge : graph.inputs(queue[next])) {
-        if (graph[edge.node].is_static || std::ranges::count(std::span(queue).first(size), edge.node) > 0)
+      for (const Edge& edge : is_complete ? graph.inputs(queue[next]) : std::span<const Edge>()) {
+        const uint64_t bit = uint64_t{1} << (edge.node % 64);
+        if (graph[edge.node].is_static ||
+            ((filter & bit) != 0 && std::ranges::count(std::span(queue).first(size), edge.node) > 0))
           continue;
-        is_complete = is_complete && size < queue.size();
+        is_complete = size < queue.size();
         if (!is_complete) break;
+        filter |= bit;
         queue[size++] = edge.node;
       }
     }
@@ -48,11 +52,12 @@ struct NearestMatches {
   bool is_complete = true;
 };
 
-bool is_beside_free_reshape(const Mapping& mapping, Side side, uint32_t node) {
+/// Unless `any` is set, only a neighbour without a partner counts.
+bool is_in_run_of_reshapes(const Mapping& mapping, Side side, uint32_t node, bool any) {
   const Graph& graph = mapping.graph(side);
   const auto has_one = [&](std::span<const Edge> edges) {
     return std::ranges::any_of(edges.first(std::min(edges.size(), kMostOperands)), [&](const Edge& edge) {
-      return mapping.is_free(side, edge.node) && graph[edge.node].type == graph[node].type;
+      return (any || mapping.is_free(side, edge.node)) && graph[edge.node].type == graph[node].type;
     });
   };
   return graph[node].is(ir::OpKind::Reshape) && (has_one(graph.inputs(node)) || has_one(graph.users(node)));
@@ -79,8 +84,9 @@ bool CostModel::have_same_source(const Edge& a, const Edge& b) const {
   }
   if (old_ancestry != new_ancestry) return false;
   const NearestMatches before(mapping_, 0, a.node);
+  if (y != kNone && before.count > 1) return false;
   const NearestMatches after(mapping_, 1, b.node);
-  if ((x != kNone && after.count > 1) || (y != kNone && before.count > 1)) return false;
+  if (x != kNone && after.count > 1) return false;
   return !before.is_complete || !after.is_complete || before.count == 0 || after.count == 0 ||
          before.overlaps(after);
 }
@@ -90,10 +96,16 @@ bool CostModel::have_same_source(const Edge& a, const Edge& b) const {
 int CostModel::count_differing_slots(std::span<const Edge> as, std::span<const Edge> bs) const {
   std::map<uint32_t, bool> is_same;
   for (const Edge& a : as) {
+    std::optional<NearestMatches> sources;
     for (const Edge& b : bs) {
-      if (a.slot == b.slot && !is_same[a.slot])
-        is_same[a.slot] = have_same_source(a, b) ||
-                          NearestMatches(mapping_, 0, a.node).overlaps(NearestMatches(mapping_, 1, b.node));
+      if (a.slot != b.slot || is_same[a.slot]) continue;
+      if (mapping_.identity(0, a.node) != kNone &&
+          mapping_.identity(0, a.node) == mapping_.identity(1, b.node)) {
+        is_same[a.slot] = true;
+        continue;
+      }
+      if (!sources) sources.emplace(mapping_, 0, a.node);
+      is_same[a.slot] = sources->overlaps(NearestMatches(mapping_, 1, b.node)) || have_same_source(a, b);
     }
   }
   return static_cast<int>(std::ranges::count(is_same, false, &std::pair<const uint32_t, bool>::second));
@@ -129,10 +141,11 @@ int CostModel::cost_of_pair(uint32_t a, uint32_t b) const {
   if (cost > 0 && mapping_.graph(0)[a].has_body && !mapping_.graph(0)[a].op->callee)
     cost += kOpCost * distance_of(inner_ops(mapping_.graph(0), a), inner_ops(mapping_.graph(1), b));
   // Along a run of reshapes, only the shapes tell which is which, whether or not the files declare them.
-  if (is_beside_free_reshape(mapping_, 0, a) || is_beside_free_reshape(mapping_, 1, b)) {
+  if (is_in_run_of_reshapes(mapping_, 0, a, cost > 0) || is_in_run_of_reshapes(mapping_, 1, b, cost > 0)) {
     const std::array types = {mapping_.graph(0).type_of(a, 0), mapping_.graph(1).type_of(b, 0)};
     if (types[0] != nullptr && types[1] != nullptr && !shapes_fit(*types[0], *types[1])) cost += kDetailCost;
   }
+  if (is_odd(0, a, b) || is_odd(1, b, a)) cost += kOddCost;
   const int differing = count_differing_operands(a, b);
   // Its value then depends on other inputs or weights too.
   if (differing > 0 && ancestries_[0][a] != ancestries_[1][b]) cost += kDetailCost;
@@ -144,7 +157,8 @@ int CostModel::cost_of(Side side, uint32_t node) const {
     const Match& match = mapping_.matches()[index];
     return match.is_pair() ? cost_of_pair(match.nodes[0][0], match.nodes[1][0]) : kOpCost;
   }
-  return mapping_.graph(side)[node].is_stored ? 0 : kOpCost;
+  if (mapping_.graph(side)[node].is_stored) return 0;
+  return kOpCost + (is_odd(side, node, kNone) ? kOddCost : 0);
 }
 
 int CostModel::cost_of_freeing(Side side, uint32_t node) const {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "diff/ancestry.h"
+#include "diff/repeats.h"
 
 namespace irscope::diff {
 
@@ -18,12 +19,20 @@ constexpr int kChangeCost = 2;
 constexpr int kOperandCost = 2;
 /// A pair that differs in its attributes, or else in its spelling or its result's type, must say so.
 constexpr int kDetailCost = 1;
+/// Like changes share a line, so an op that fares otherwise than the ops like it must be told apart.
+constexpr int kOddCost = 1;
 
 /// Measures a mapping, which may be changing.
 class CostModel {
  public:
   CostModel(const Mapping& mapping, const Ancestries& ancestries)
       : mapping_(mapping), ancestries_(ancestries) {}
+
+  /// Settles what is usual for like ops. Until this is called, no op is odd.
+  void take_vote() { repeats_.emplace(mapping_); }
+  bool is_odd(Side side, uint32_t node, uint32_t partner) const {
+    return repeats_ && repeats_->is_odd(side, node, partner);
+  }
 
   /// Returns the node's share of the cost. The two nodes of a pair each return the cost of the pair.
   int cost_of(Side side, uint32_t node) const;
@@ -40,6 +49,7 @@ class CostModel {
 
   const Mapping& mapping_;
   const Ancestries& ancestries_;
+  std::optional<Repeats> repeats_;
 };
 
 }  // namespace irscope::diff

@@ -91,7 +91,7 @@ Diff diff_of(const Mapping& mapping, const Options& options) {
     return change.kind == Kind::Same && before.module()[change.before[0]].is_syntax;
   });
   summarise(diff, before, after);
-  diff.exceptions = exceptions_of(diff, before);
+  diff.exceptions = exceptions_of(diff, before, after);
   return diff;
 }
 

@@ -23,17 +23,73 @@ constexpr size_t kMostTold = 3;
 /// A block of at least this many compute ops is still recognised if one is missing.
 constexpr size_t kLargeBlock = 6;
 
+/// Says where each op of the earlier graph went.
+struct Fates {
+  Fates(const Diff& diff, const Graph& before, const Graph& after)
+      : group_of(before.size(), kNone), is_kept(before.size()) {
+    for (uint32_t index = 0; index < diff.changes.size(); ++index) {
+      const Change& change = diff.changes[index];
+      const bool is_kept_op = change.kind <= Kind::Changed;
+      const ir::OpId owner = is_kept_op ? after.module().owner(change.after[0]) : ir::OpId();
+      const bool is_in_fusion = owner && after.module().dialect().is_kernel(after.module()[owner]);
+      for (ir::OpId op : change.before) {
+        group_of[op.index] = is_in_fusion ? diff.changes.size() + owner.index : index;
+        is_kept[op.index] = is_kept_op;
+        if (is_in_fusion && computes(before[op.index])) work_in[group_of[op.index]].push_back(op.index);
+      }
+    }
+  }
+
+  /// Ops have one group if they are in one change, or in the body of one fusion.
+  std::vector<uint32_t> group_of;
+  std::vector<bool> is_kept;
+  std::map<uint32_t, std::vector<uint32_t>> work_in;  ///< The compute ops of each fusion's group.
+};
+
+/// The blocks of the earlier graph that one pattern fused.
+struct Fusions {
+  std::vector<std::vector<ir::OpId>> blocks;
+  std::string title;
+  bool has_bodies = false;  ///< The ops moved into a fusion's body, and were not replaced.
+};
+
+Fusions fusions_of(const Diff& diff, const Pattern& pattern, const Graph& after) {
+  Fusions fusions;
+  if (const size_t arrow = pattern.text.find(" → "); arrow != std::string::npos) {
+    const Change& first = diff.changes[pattern.changes[0]];
+    if (first.after.empty() || first.before.size() <= first.after.size()) return fusions;
+    for (uint32_t change : pattern.changes) fusions.blocks.push_back(diff.changes[change].before);
+    fusions.title = pattern.text.substr(0, arrow);
+  } else if (const size_t verb = pattern.text.find(" moved into "); verb != std::string::npos) {
+    std::map<ir::OpId, std::vector<ir::OpId>> by_owner;
+    for (uint32_t index : pattern.changes) {
+      const Change& change = diff.changes[index];
+      const ir::OpId owner = after.module().owner(change.after[0]);
+      const ir::OpId op = change.before.empty() ? change.twin : change.before[0];
+      if (owner && op && after.module().dialect().is_kernel(after.module()[owner]))
+        by_owner[owner].push_back(op);
+    }
+    for (auto& [owner, ops] : by_owner) fusions.blocks.push_back(std::move(ops));
+    fusions.title = pattern.text.substr(0, verb);
+    fusions.has_bodies = true;
+  }
+  return fusions;
+}
+
 /// Compares the blocks that one pattern fused with those that it did not.
 class ExceptionFinder {
  public:
-  ExceptionFinder(const Diff& diff, const Graph& graph, const std::vector<uint32_t>& change_of,
-                  const Pattern& pattern)
-      : diff_(diff),
-        graph_(graph),
-        change_of_(change_of),
-        pattern_(pattern),
-        block_(graph, diff.changes[pattern.changes[0]].before),
-        describer_(graph.module()) {}
+  ExceptionFinder(const Graph& graph, const Fates& fates, const Fusions& fusions)
+      : graph_(graph),
+        fates_(fates),
+        fusions_(fusions),
+        block_(graph, fusions.blocks[0]),
+        describer_(graph.module()),
+        is_in_pattern_(graph.size()) {
+    for (const std::vector<ir::OpId>& block : fusions.blocks) {
+      for (ir::OpId op : block) is_in_pattern_[op.index] = true;
+    }
+  }
 
   std::optional<Exception> run() {
     if (block_.nodes().size() < 2 || block_.nodes().size() > kLargestBlock) return std::nullopt;
@@ -47,16 +103,15 @@ class ExceptionFinder {
       seen.insert(found.nodes.begin(), found.nodes.end());
       unfused.push_back(std::move(found));
     }
-    if (unfused.empty() || unfused.size() >= pattern_.count) return std::nullopt;
+    if (unfused.empty() || unfused.size() >= fusions_.blocks.size()) return std::nullopt;
     find_siblings();
-    return exception_of(unfused);
+    // A compiler that makes bodies cuts them by cost too, so a block that looks like the others is no news.
+    if (fusions_.has_bodies)
+      std::erase_if(unfused, [&](const Occurrence& block) { return differences_of(block).empty(); });
+    return unfused.empty() ? std::nullopt : std::optional(exception_of(unfused));
   }
 
  private:
-  bool is_in_pattern(uint32_t node) const {
-    return std::ranges::binary_search(pattern_.changes, change_of_[node]);
-  }
-
   /// Picks the compute op whose type is the rarest outside the pattern, and returns the ops of that type
   /// there.
   std::vector<uint32_t> choose_anchor() {
@@ -66,7 +121,7 @@ class ExceptionFinder {
     }
     for (uint32_t node : graph_.order()) {
       const auto found = computes(graph_[node]) ? by_type.find(graph_[node].type) : by_type.end();
-      if (found != by_type.end() && !is_in_pattern(node)) found->second.push_back(node);
+      if (found != by_type.end() && !is_in_pattern_[node]) found->second.push_back(node);
     }
     const std::vector<uint32_t>* rarest = nullptr;
     for (size_t i = 0; i < block_.nodes().size(); ++i) {
@@ -84,29 +139,45 @@ class ExceptionFinder {
     size_t compute = 0;
     size_t missing = 0;
     bool has_kept = false;
-    std::map<uint32_t, size_t> by_change;
+    std::map<uint32_t, size_t> by_group;
     size_t most_in_one = 0;
     for (size_t i = 0; i < found.nodes.size(); ++i) {
       const bool is_compute = computes(graph_[block_.nodes()[i]]);
       compute += is_compute ? 1 : 0;
       missing += found.nodes[i] == kNone && (is_compute || found.nodes.size() < kLargeBlock) ? 1 : 0;
       if (found.nodes[i] == kNone) continue;
-      if (is_in_pattern(found.nodes[i])) return false;
-      const uint32_t change = change_of_[found.nodes[i]];
-      has_kept |= is_compute && change != kNone && diff_.changes[change].kind <= Kind::Changed;
-      if (is_compute) most_in_one = std::max(most_in_one, ++by_change[change]);
+      if (is_in_pattern_[found.nodes[i]]) return false;
+      has_kept |= is_compute && fates_.is_kept[found.nodes[i]];
+      if (is_compute) most_in_one = std::max(most_in_one, ++by_group[fates_.group_of[found.nodes[i]]]);
     }
+    if (fusions_.has_bodies) return by_group.size() > 1 && missing == 0 && !has_joined_others(found);
     // If most of its ops are in one change, it was fused, although in another way.
     return has_kept && (most_in_one == 1 || 3 * most_in_one <= 2 * compute) &&
            missing <= (compute >= kLargeBlock ? 1 : 0);
   }
 
+  /// Returns whether a part of the block went into a fusion that is mostly of other ops, or that has another
+  /// product. The block was then fused in another way.
+  bool has_joined_others(const Occurrence& found) const {
+    return std::ranges::any_of(found.nodes, [&](uint32_t node) {
+      const auto work = node != kNone ? fates_.work_in.find(fates_.group_of[node]) : fates_.work_in.end();
+      if (work == fates_.work_in.end()) return false;
+      size_t others = 0;
+      for (uint32_t other : work->second) {
+        if (found.holds(other)) continue;
+        if (graph_[other].is_matmul_or_conv()) return true;
+        ++others;
+      }
+      return 2 * others > work->second.size();
+    });
+  }
+
   void find_siblings() {
     const uint64_t type = graph_[block_.nodes()[anchor_]].type;
-    for (uint32_t change :
-         std::span(pattern_.changes).first(std::min(pattern_.changes.size(), kMostSiblings))) {
+    for (const std::vector<ir::OpId>& block :
+         std::span(fusions_.blocks).first(std::min(fusions_.blocks.size(), kMostSiblings))) {
       Occurrence best;
-      for (ir::OpId op : diff_.changes[change].before) {
+      for (ir::OpId op : block) {
         if (graph_[op.index].type != type || graph_[op.index].is_static) continue;
         Occurrence found = block_.find_from(anchor_, op.index);
         if (best.nodes.empty() ||
@@ -225,7 +296,6 @@ class ExceptionFinder {
     for (size_t i = 0; i < block.nodes.size(); ++i) {
       if (block.nodes[i] != kNone) compare_traits(block, i, lines);
     }
-    if (lines.empty()) lines.emplace_back("no difference was found in what all the others have in common");
     if (lines.size() > kMostTold + 1) {
       lines[kMostTold] = fmt::format("and {} more", lines.size() - kMostTold);
       lines.resize(kMostTold + 1);
@@ -234,13 +304,15 @@ class ExceptionFinder {
   }
 
   Exception exception_of(const std::vector<Occurrence>& unfused) {
-    Exception exception = {.fused = pattern_.count, .total = pattern_.count + unfused.size()};
+    Exception exception = {.fused = fusions_.blocks.size(), .total = fusions_.blocks.size() + unfused.size()};
     std::vector<std::string> places;
     for (const Occurrence& block : unfused) {
       exception.ops.emplace_back(block.nodes[anchor_]);
       if (places.size() == kMostTold) continue;
       places.push_back(place_of(block));
-      for (const std::string& line : differences_of(block))
+      std::vector<std::string> lines = differences_of(block);
+      if (lines.empty()) lines.emplace_back("no difference was found in what all the others have in common");
+      for (const std::string& line : lines)
         exception.differences.push_back(unfused.size() > 1 && !places.back().starts_with("the one at ")
                                             ? places.back() + ": " + line
                                             : line);
@@ -249,21 +321,20 @@ class ExceptionFinder {
       places.push_back(fmt::format("{} more", unfused.size() - places.size()));
     const std::string last = places.back();
     places.pop_back();
-    const std::string_view shape = shape_name(graph_, diff_.changes[pattern_.changes[0]].before);
-    const std::string what =
-        shape.empty() ? pattern_.text.substr(0, pattern_.text.find(" → ")) : std::string(shape);
+    const std::string_view shape = shape_name(graph_, fusions_.blocks[0]);
+    const std::string_view what = shape.empty() ? fusions_.title : shape;
     exception.text =
         fmt::format("{} of {} {} blocks were fused; {} not", exception.fused, exception.total, what,
                     places.empty() ? last + " was" : fmt::format("{} and {} were", join(places, ", "), last));
     return exception;
   }
 
-  const Diff& diff_;
   const Graph& graph_;
-  const std::vector<uint32_t>& change_of_;
-  const Pattern& pattern_;
+  const Fates& fates_;
+  const Fusions& fusions_;
   BlockTemplate block_;
   Describer describer_;
+  std::vector<bool> is_in_pattern_;
   size_t anchor_ = 0;  // The op of the template from which a block is sought.
   std::vector<Occurrence> siblings_;
   std::set<std::string> told_;
@@ -271,23 +342,17 @@ class ExceptionFinder {
 
 }  // namespace
 
-std::vector<Exception> exceptions_of(const Diff& diff, const Graph& before) {
+std::vector<Exception> exceptions_of(const Diff& diff, const Graph& before, const Graph& after) {
   std::vector<Exception> exceptions;
-  std::vector<uint32_t> change_of;
+  std::optional<Fates> fates;
   size_t searched = 0;
   for (const Pattern& pattern : diff.patterns) {
-    if (pattern.is_variant || pattern.count < 2 || pattern.changes.empty() || !contains(pattern.text, " → "))
-      continue;
-    const Change& first = diff.changes[pattern.changes[0]];
-    if (first.after.empty() || first.before.size() <= first.after.size() || ++searched > kMostPatterns)
-      continue;
-    if (change_of.empty()) {
-      change_of.assign(before.size(), kNone);
-      for (uint32_t index = 0; index < diff.changes.size(); ++index) {
-        for (ir::OpId op : diff.changes[index].before) change_of[op.index] = index;
-      }
-    }
-    if (std::optional<Exception> found = ExceptionFinder(diff, before, change_of, pattern).run())
+    if (pattern.is_variant || pattern.count < 2 || pattern.changes.empty()) continue;
+    const Fusions fusions = fusions_of(diff, pattern, after);
+    if (fusions.blocks.size() < 2) continue;
+    if (++searched > kMostPatterns) break;
+    if (!fates) fates.emplace(diff, before, after);
+    if (std::optional<Exception> found = ExceptionFinder(before, *fates, fusions).run())
       exceptions.push_back(std::move(*found));
   }
   return exceptions;

@@ -7,6 +7,6 @@
 
 namespace irscope::diff {
 
-std::vector<Exception> exceptions_of(const Diff& diff, const Graph& before);
+std::vector<Exception> exceptions_of(const Diff& diff, const Graph& before, const Graph& after);
 
 }  // namespace irscope::diff

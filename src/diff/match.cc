@@ -161,7 +161,10 @@ Mapping match(const Graph& a, const Graph& b) {
   Mapping second = run(!is_swapped);
   const auto cost_of = [&](Mapping mapping) {
     if (is_swapped) mapping.swap_sides();
-    return CostModel(mapping, ancestries_of(mapping, Landmarks::Leaves)).total();
+    const Ancestries ancestries = ancestries_of(mapping, Landmarks::Leaves);
+    CostModel costs(mapping, ancestries);
+    costs.take_vote();
+    return costs.total();
   };
   return cost_of(second) < cost_of(first) ? second : first;
 }

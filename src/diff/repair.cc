@@ -33,6 +33,11 @@ class Repairer {
       const bool has_mended_pairs = improve_all(/*are_free=*/false);
       if (!improve_all(/*are_free=*/true) && !has_mended_pairs) break;
     }
+    // A greedy mistake is often made in every layer, so like ops vote only once those are mended.
+    if (has_doubts_) {
+      costs_.take_vote();
+      mend_odd_ones();
+    }
     mapping_.compact();
   }
 
@@ -45,25 +50,40 @@ class Repairer {
   };
 
   bool improve_all(bool are_free) {
-    std::vector<End> ends;
+    std::vector<std::pair<int, End>> ends;  // Each with its cost.
     for (Side side : {0, 1}) {
       for (uint32_t node = 0; node < mapping_.graph(side).module().ops().size(); ++node) {
         const bool is_wanted = mapping_.is_free(side, node)
                                    ? are_free && mapping_.twin_of(side, node) == kNone
                                    : !are_free && side == 0;
-        if (!is_wanted || !may_move(side, node) || costs_.cost_of(side, node) == 0) continue;
-        ends.push_back({side, node});
-        if (!are_free) ends.push_back({1, partner_of(ends.back())});
+        const int cost = is_wanted && may_move(side, node) ? costs_.cost_of(side, node) : 0;
+        if (cost == 0) continue;
+        ends.emplace_back(cost, End{side, node});
+        if (!are_free) ends.emplace_back(cost, End{1, partner_of({side, node})});
       }
     }
-    std::ranges::sort(ends, {}, [&](const End& end) {
-      return std::pair(end.side, mapping_.graph(end.side).order(end.node));
+    has_doubts_ |= !ends.empty();
+    // The moves may run out, so the nodes with the most to gain come first.
+    std::ranges::sort(ends, {}, [&](const std::pair<int, End>& entry) {
+      const auto& [cost, end] = entry;
+      return std::tuple(-cost, end.side, mapping_.graph(end.side).order(end.node));
     });
     bool has_improved = false;
-    for (const End& end : ends) {
+    for (const auto& [cost, end] : ends) {
       if (costs_.cost_of(end.side, end.node) > 0) has_improved |= improve(end, 0, kLongestChain);
     }
     return has_improved;
+  }
+
+  void mend_odd_ones() {
+    moves_to_spare_ += kFewestMoves;
+    for (Side side : {0, 1}) {
+      for (uint32_t node : mapping_.graph(side).order()) {
+        if (may_move(side, node) && mapping_.twin_of(side, node) == kNone &&
+            costs_.is_odd(side, node, partner_of({side, node})))
+          improve({side, node}, 0, kLongestChain);
+      }
+    }
   }
 
   /// What a compiler's record, a name or a weight's contents matched is not in doubt.
@@ -196,6 +216,7 @@ class Repairer {
 
   Mapping& mapping_;
   CostModel costs_;
+  bool has_doubts_ = false;  // Some node that may move has cost something.
   std::vector<End> chain_;  // The nodes that the moves under trial have paired.
   size_t moves_to_spare_ =
       std::clamp<size_t>(mapping_.graph(0).size() + mapping_.graph(1).size(), kFewestMoves, kMostMoves);

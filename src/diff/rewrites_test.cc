@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include "diff/matchers.h"
+#include "diff/repeats.h"
 #include "diff/test_net.h"
 
 namespace irscope::diff::test {
@@ -90,6 +92,64 @@ TEST(Exceptions, AnotherAttributeIsNamed) {
     return scores;
   });
   EXPECT_THAT(exception.differences, ElementsAre(HasSubstr("has k 7, and the others have the default")));
+}
+
+/// Returns four layers of a product, an addition and a tanh as HLO. The sum of layer 2 is an output too.
+std::string layers_in_hlo(bool are_fused) {
+  std::string bodies;
+  std::string entry = "ENTRY main {\n  y = f32[4,4] parameter(0)\n";
+  std::string last = "y";
+  for (int i = 0; i < 4; ++i) {
+    const auto sum_of = [&](const std::string& x, const std::string& w) {
+      return fmt::format("  dot{0} = f32[4,4] dot({1}, {2}), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}\n"
+                         "  {3}sum{0} = f32[4,4] add(dot{0}, {2})\n",
+                         i, x, w, are_fused && i == 2 ? "ROOT " : "");
+    };
+    entry += fmt::format("  w{} = f32[4,4] parameter({})\n", i, i + 1);
+    if (are_fused) {
+      bodies += fmt::format("body{0} {{\n  a{0} = f32[4,4] parameter(0)\n  b{0} = f32[4,4] parameter(1)\n", i) +
+                sum_of(fmt::format("a{}", i), fmt::format("b{}", i)) +
+                (i == 2 ? "" : fmt::format("  ROOT tanh{0} = f32[4,4] tanh(sum{0})\n", i)) + "}\n";
+      entry += fmt::format("  f{0} = f32[4,4] fusion({1}, w{0}), kind=kOutput, calls=body{0}\n", i, last);
+      if (i == 2) entry += "  tanh2 = f32[4,4] tanh(f2)\n";
+    } else {
+      entry += sum_of(last, fmt::format("w{}", i)) + fmt::format("  tanh{0} = f32[4,4] tanh(sum{0})\n", i);
+    }
+    last = fmt::format("{}{}", are_fused && i != 2 ? "f" : "tanh", i);
+  }
+  return fmt::format("HloModule m\n{}{}  ROOT out = (f32[4,4], f32[4,4]) tuple({}, {})\n}}\n", bodies, entry, last,
+                     are_fused ? "f2" : "sum2");
+}
+
+TEST(Exceptions, ABlockThatStayedOutOfAFusionsBodyIsNamed) {
+  const Compared compared = compare_texts(layers_in_hlo(false), layers_in_hlo(true));
+  ASSERT_EQ(compared.diff.exceptions.size(), 1);
+  EXPECT_THAT(compared.diff.exceptions[0].text, testing::StartsWith("3 of 4 dot + add + tanh blocks were fused; "));
+  EXPECT_THAT(compared.diff.exceptions[0].differences,
+              ElementsAre("sum2 (add) has an extra user, an output of the graph"));
+}
+
+TEST(Repeats, AnOpThatFaresOtherwiseThanItsLikesIsOdd) {
+  Net net;
+  int last = net.add("Input");
+  for (int layer = 0; layer < 8; ++layer) last = net.add("Exp", {net.add("Relu", {last})});
+  net.outputs = {last};
+  const ir::Module module = net.read();
+  const Graph graph(module);
+  constexpr uint32_t kLeftOut = 8;
+  Mapping mapping(graph, graph);
+  for (uint32_t node : graph.order()) {
+    if (node != kLeftOut) mapping.pair(node, node, Reason::Structure);
+  }
+  const Repeats repeats(mapping);
+  EXPECT_TRUE(repeats.is_odd(0, kLeftOut, kNone));
+  EXPECT_FALSE(repeats.is_odd(0, kLeftOut, kLeftOut));
+  EXPECT_TRUE(repeats.is_odd(0, kLeftOut, kLeftOut + 1));
+  EXPECT_FALSE(repeats.is_odd(0, 0, kNone));  // The first op is like no other.
+
+  repair(mapping, ancestries_of(mapping, Landmarks::Leaves));
+  EXPECT_EQ(mapping.match_of(0, kLeftOut), mapping.match_of(1, kLeftOut));
+  EXPECT_FALSE(mapping.is_free(0, kLeftOut));
 }
 
 TEST(Rewrites, AnInPlaceSpellingIsTheSameOp) {
