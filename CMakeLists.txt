@@ -108,7 +108,7 @@ irscope_folder(codec USES base LIBRARIES lib_archive lib_protozero lib_re2 lib_s
 irscope_folder(layout USES base)
 irscope_folder(ir USES codec)
 irscope_folder(ops USES ir TEST_USES formats)
-irscope_folder(formats USES ops PARTS arrays ge megengine mlir onnx paddle torch trace tvm xla)
+irscope_folder(formats USES ops PARTS arrays ge megengine mlir onnx paddle tensorrt torch trace tvm xla)
 irscope_folder(table USES base)
 irscope_folder(query USES ops TEST_USES formats)
 irscope_folder(diff USES ops PARTS checker TEST_USES formats)

@@ -13,6 +13,7 @@ from .graph import Compilation, FilePath, Op, Shapes, Source
 from .viewer import Viewer
 
 __all__ = [
+    "breaks",
     "check",
     "compare",
     "diff",
@@ -21,6 +22,7 @@ __all__ = [
     "find",
     "history",
     "info",
+    "kernels",
     "memory",
     "open",
     "passes",
@@ -267,7 +269,7 @@ def find(
 
     Args:
         source: A path, several of them, a Compilation, a Stage or a live model.
-        query: Text, re:, type:, attr:, dtype:, shape:, scope:, and chains with >.
+        query: Text, re:, type:, attr:, dtype:, shape:, scope:, source:, and chains with >.
         format: Read as this format, whatever the content looks like.
         graph_id: Which graph of a folder or a log that holds several.
         asides: Keep fragments and helper modules among the stages.
@@ -472,7 +474,7 @@ def stats(
         "compute", "parameters", "activations", "collectives", "uncounted", "totals", "ops", "types"
     ]
     | None = None,
-    by: Literal["op", "type", "scope"] | None = None,
+    by: Literal["op", "type", "scope", "source"] | None = None,
     depth: int | None = None,
     top: int | None = None,
     shape: str | Sequence[str] | None = None,
@@ -565,6 +567,61 @@ def streams(
     return _asking.ask("streams", results.Streams, locals(), {"source": "paths"})
 
 
+def kernels(
+    source: Source,
+    *,
+    format: str | None = None,
+    graph_id: int | str | None = None,
+    asides: bool | None = None,
+    inputs: str | Sequence[str] | None = None,
+    function: str | None = None,
+    stage: int | str | None = None,
+    only: str | None = None,
+    by: Literal["kernel", "launch", "source"] | None = None,
+    code: bool = False,
+    profile: FilePath | None = None,
+    peak_flops: float | None = None,
+    peak_bandwidth: float | None = None,
+    top: int | None = None,
+    shapes: Shapes | None = None,
+    shape: str | Sequence[str] | None = None,
+    output: FilePath | None = None,
+    theme: Literal["light", "dark"] | None = None,
+) -> records.KernelList:
+    """List the kernels with their ops, source lines, work and time.
+
+    Args:
+        source: A path, several of them, a Compilation, a Stage or a live model.
+        format: Read as this format, whatever the content looks like.
+        graph_id: Which graph of a folder or a log that holds several.
+        asides: Keep fragments and helper modules among the stages.
+        inputs: Which parameters are inputs, where a file does not tell them from weights.
+        function: Only this function, with what it calls.
+        stage: By index, file number or name (default: the one that ran, or else the last).
+        only: Only the kernels with this name, or with an op that this query picks.
+        by: What a row stands for (default: kernel).
+        code: Add each kernel's code.
+        profile: Add times from this profile, and rank by the time to be won.
+        peak_flops: Operations a second (default: the best in the profile) (default: 0).
+        peak_bandwidth: Bytes a second (default: the best in the profile) (default: 0).
+        top: Sort, and keep this many rows; 0 keeps all.
+        shapes: The shapes of inputs, as in `{"x": (1, 16)}`.
+        shape: An input's shape, as NAME=1x16; repeatable.
+        output: An .svg file: the roofline, which needs --profile.
+        theme: The colours (default: light).
+    """
+    return _asking.ask("kernels", records.KernelList, locals(), {"source": "paths"})
+
+
+def breaks(path: FilePath) -> records.Breaks:
+    """List graph breaks and recompilations, with their reasons and lines.
+
+    Args:
+        path: A log, or a folder or an archive with logs.
+    """
+    return _asking.ask("breaks", records.Breaks, locals(), {})
+
+
 def profile(
     path: FilePath,
     after: FilePath | None = None,
@@ -584,7 +641,7 @@ def profile(
     max_time: float | None = None,
     order_by: str | None = None,
     aggregate: Literal["max", "min", "sum", "mean"] | None = None,
-    aggregate_by: Literal["type", "scope"] | None = None,
+    aggregate_by: Literal["type", "scope", "source"] | None = None,
     top_end_key: Literal["end", "kern"] | None = None,
     copy_time: bool = False,
     show_host: bool = False,

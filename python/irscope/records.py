@@ -15,6 +15,24 @@ class Attr(Record):
     text: str
     minor: bool
     """It does not say what the op computes."""
+    is_code: bool
+    """It is the code of the op's kernel, which the op's record has whole."""
+
+
+class BreakRow(Record):
+    kind: str
+    """ "graph break" or "recompilation"."""
+    count: int
+    """How often it happened at this line for this reason."""
+    source: str
+    """The line of the program, as "file:line"."""
+    reason: str
+
+
+class Breaks(Result):
+    graph_breaks: int | None
+    """Each count is null if the dump cannot tell."""
+    recompilations: int | None
 
 
 class Cause(Record):
@@ -232,6 +250,44 @@ class InputUse(Record):
     index_count: int | None
     """If the input holds indices, they must be below this."""
     converted: bool
+
+
+class KernelList(Result):
+    stage: int
+    kernels: int
+    launches: int
+    peak_flops: float | None
+    """With a profile, the peaks of the roofline."""
+    peak_bandwidth: float | None
+    lines: list[Row]
+    """With `--by source`, a row for each line of the model."""
+
+
+class KernelRow(Record):
+    name: str
+    kind: str
+    """ "generated" or "library"."""
+    launches: int
+    """In one run of the graph."""
+    ops: list[OpRef]
+    sources: list[str]
+    """Each is "file:line". The line with most of its work is first."""
+    launched_by: list[OpRef]
+    made_from: list[OpRef]
+    """For kernels that hold no ops, those of the first stage."""
+    computation: float | None
+    """The operations of those launches. A multiply-add is two."""
+    bytes: float | None
+    """What they read and write."""
+    time_us: float | None
+    """This and the next three come with a profile."""
+    calls: int | None
+    intensity: float | None
+    """The operations for each byte."""
+    winnable_us: float | None
+    """How much sooner it would be done at the peaks."""
+    code: str | None
+    """It comes with `--code`."""
 
 
 class Memory(Result):

@@ -150,6 +150,11 @@ std::string verdict_text(Verdict verdict, const Unseen& unseen) {
 }
 
 std::string Detail::text() const {
+  if (aspect == Aspect::Code) {
+    const auto count = [](const std::string& lines) { return lines_of(lines).size(); };
+    return fmt::format("{}: {} removed, {} added", key.empty() ? "code" : key, counted(count(before), "line"),
+                       count(after));
+  }
   const bool where_names_aspect = aspect == Aspect::Operand && !where.empty();
   const std::string what = key.empty() && !where_names_aspect ? std::string(name_of(aspect)) : key;
   return fmt::format("{}: {} → {}", trim(where + " " + what), before.empty() ? "none" : before,
@@ -168,7 +173,7 @@ std::string_view name_of(Kind kind) {
 std::string_view name_of(Aspect aspect) {
   constexpr std::array kNames = {"type",   "attribute", "annotation", "dtype",  "shape",  "layout",
                                  "weight", "operand",   "control",    "stream", "place",  "region",
-                                 "name",   "callee",    "count",      "order",  "folding"};
+                                 "name",   "callee",    "count",      "order", "folding", "code"};
   return kNames[static_cast<size_t>(aspect)];
 }
 

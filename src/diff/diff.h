@@ -37,6 +37,9 @@ enum class Aspect : uint8_t {
   Count,    ///< The number of results, arguments, regions or blocks.
   Order,    ///< The order of two ops that use the same memory.
   Folding,  ///< A folded constant differs from what the folded ops compute.
+  /// The code of the op's kernel. `before` has the removed lines and `after` the added ones, each as "12: text".
+  /// The key is "arithmetic" if the kernel no longer has the same operations and constants.
+  Code,
 };
 
 /// One way in which an op differs from its match.

@@ -76,9 +76,29 @@ class OriginMatcher {
   Grouper grouper_;
 };
 
+/// The two graphs number their ops apart, so a name that both have is chance.
+void match_captured_origins(Mapping& mapping, Side traced) {
+  const Directory captured(mapping.graph(1 - traced));
+  Grouper grouper(mapping);
+  for (uint32_t node : mapping.graph(traced).order()) {
+    const ir::Op* op = mapping.graph(traced)[node].op;
+    for (Str name : op != nullptr ? op->origins : std::span<const Str>()) {
+      if (const uint32_t origin = Directory::find(captured.by_name, name); origin != kNone)
+        grouper.link(traced, node, 1 - traced, origin);
+    }
+  }
+  grouper.add_to(mapping, Reason::Origin);
+}
+
 }  // namespace
 
 void match_origins(Mapping& mapping) {
+  const auto origins_of = [&](Side side) { return mapping.graph(side).module().facts().origins; };
+  for (Side side : {0, 1}) {
+    if (origins_of(side) != ir::Origins::Traced) continue;
+    if (origins_of(1 - side) == ir::Origins::Captured) match_captured_origins(mapping, side);
+    return;
+  }
   const auto has_origins = [&](Side side) {
     return std::ranges::any_of(mapping.graph(side).module().ops(),
                                [](const ir::Op& op) { return !op.origins.empty(); });

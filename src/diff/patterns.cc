@@ -148,7 +148,7 @@ class Summariser {
     const Change& change = diff_.changes[index];
     if (change.reason == Reason::Kernel && change.before.size() + change.after.size() == 2) {
       const auto title = [](const Graph& graph, ir::OpId op) {
-        return graph.module().dialect().title_of(graph.module()[op]);
+        return graph.module().dialect().title(graph.module()[op].type);
       };
       count(found_[{Rank::Rewrite, fmt::format("{} → {}", title(before_, change.before[0]),
                                                title(after_, change.after[0]))}],
@@ -178,7 +178,7 @@ class Summariser {
       for (const Detail& detail : change.details) {
         // New weights are expected in a rewrite, so they are left out.
         if ((detail.aspect == Aspect::Attribute && !names_fused_op(change, detail)) ||
-            detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding)
+            detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding || detail.aspect == Aspect::Code)
           add_detail(index, detail);
       }
       return;
@@ -236,6 +236,11 @@ class Summariser {
         break;
       case Aspect::Folding:
         count(found_[{Rank::Fault, title + ": a folded constant is not what its ops compute"}], index);
+        return;
+      case Aspect::Code:
+        count(detail.key.empty() ? found_[{Rank::Inside, "kernel's code changed"}]
+                                 : found_[{Rank::Fault, title + ": its kernel does other arithmetic"}],
+              index);
         return;
       case Aspect::Order:
         text = title + ": order among the uses of its memory changed";

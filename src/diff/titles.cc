@@ -40,7 +40,7 @@ std::string_view shape_name(const Graph& graph, std::span<const ir::OpId> ops) {
   for (ir::OpId op : ops) {
     const Node& node = graph[op.index];
     if (!computes(node)) continue;
-    ++count[operation_of(word_of(graph.module(), *node.op))];
+    ++count[operation_of(graph.module(), *node.op)];
     ++kinds[node.op->kind];
     ++total;
   }

@@ -21,24 +21,26 @@ std::string word_of(const ir::Module& module, const ir::Op& op) {
 Operation operation_of(std::string_view word) {
   using enum Operation;
   static const ir::WordTable<Operation> kOperations = {
-      {Add, "add addf addi addv2 biasadd elementwiseadd"},
-      {Subtract, "sub subf subi subtract rsub elementwisesub"},
-      {Multiply, "mul mulf muli muls multiply scale elementwisemul"},
-      {Divide, "div divf divide realdiv truediv truedivide reciprocal elementwisediv"},
-      {Negate, "neg negf negate negative"},
-      {Power, "pow powf power square integerpow"},
+      {Add, "add biasadd"},
+      {Subtract, "sub subtract"},
+      {Multiply, "mul multiply scale"},
+      {Divide, "div divide truedivide reciprocal"},
+      {Negate, "neg negate negative"},
+      {Power, "pow power square"},
       {Root, "sqrt rsqrt"},
       {Exp, "exp exponential"},
       {Erf, "erf erfc"},
       {Tanh, "tanh"},
       {Sigmoid, "sigmoid logistic"},
-      {Softmax, "softmax softmaxv2 safesoftmax"},
+      {Softmax, "softmax"},
       {Activation,
-       "relu relu6 leakyrelu prelu elu gelu geluerf gelutanh fastgelu quickgelu silu swish hswish hardswish "
+       "relu relu6 leakyrelu prelu elu gelu geluerf gelutanh fastgelu quickgelu silu swish hardswish "
        "hardsigmoid hardtanh mish clip clamp"}};
-  for (std::string_view prefix : {"qlinear", "quantized"})
-    word.remove_prefix(word.starts_with(prefix) ? prefix.size() : 0);
   return kOperations[word];
+}
+
+Operation operation_of(const ir::Module& module, const ir::Op& op) {
+  return operation_of(module.dialect().common_word(word_of(module, op)));
 }
 
 bool spells(const ir::Op& op, std::string_view word) {

@@ -33,6 +33,7 @@ enum class Operation : uint8_t {
 };
 
 Operation operation_of(std::string_view word);
+Operation operation_of(const ir::Module& module, const ir::Op& op);
 
 /// Returns whether one of the op's attributes has `word` as its value, as in `activation="Relu"`.
 bool spells(const ir::Op& op, std::string_view word);

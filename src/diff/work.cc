@@ -14,7 +14,7 @@ Work own_work(const ir::Module& module, const ir::Op& op) {
   if (!is_compute(op.kind) || passes_through(module, op)) return {};
   if (op.kind == ir::OpKind::MatMul || op.kind == ir::OpKind::Convolution)
     return {.has_product = true, .has_function = spells_activation(module, op)};
-  const Operation operation = operation_of(word_of(module, op));
+  const Operation operation = operation_of(module, op);
   const bool is_arithmetic = operation >= Operation::Add && operation <= Operation::Negate;
   return {.has_arithmetic = is_arithmetic, .has_function = !is_arithmetic};
 }

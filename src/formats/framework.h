@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/format.h"
+#include "formats/graph_breaks.h"
 #include "formats/profile_builder.h"
 #include "formats/tensor_dumps.h"
 #include "formats/tensor_format.h"
@@ -49,6 +50,9 @@ struct Framework {
   std::vector<ReportedMismatch> (*read_comparison_report)(const Source& source) = nullptr;
   /// Describes the tensor of an .npy file, if the framework's tools gave the file its name.
   void (*decode_npy_name)(std::string_view file_name, TensorListing::Entry& entry) = nullptr;
+
+  /// Adds the graph breaks and the recompilations that a log tells of.
+  void (*read_graph_breaks)(const Source& source, GraphBreaks& breaks) = nullptr;
 
   /// Recognises a model whose first bytes are arbitrary, so that it is not taken for another type of file.
   bool (*has_inner_magic)(std::string_view bytes) = nullptr;

@@ -123,6 +123,10 @@ ir::Profile ProfileBuilder::finish() {
     profile_.warnings.push_back(fmt::format("{}: {} from here on", source_.location(first_suppressed_offset_),
                                             counted(suppressed_warnings_, "more fault")));
   if (!source_.damage().empty()) stop(source_.bytes().size(), source_.damage());
+  std::vector<uint32_t> kept_before = {0};
+  for (const ir::Timing& timing : profile_.timings)
+    kept_before.push_back(kept_before.back() + (timing.device || timing.host ? 1 : 0));
+  for (ir::TimedCall& call : profile_.calls) call.timing = kept_before[call.timing];
   std::erase_if(profile_.timings, [](const ir::Timing& timing) { return !timing.device && !timing.host; });
   return std::move(profile_);
 }

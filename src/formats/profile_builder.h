@@ -68,6 +68,8 @@ class ProfileBuilder {
   /// Returns the profile, without the rows that have no time.
   ir::Profile finish();
 
+  bool wants_calls = false;  ///< Whether a trace that names only types should fill in `Profile::calls`.
+
  private:
   const Source& source_;
   std::vector<Execution>* executions_;

@@ -28,7 +28,7 @@ const std::vector<const ProfileFormat*>& profile_formats() {
 
 constexpr std::string_view kKnownProfiles =
     "give a Chrome trace, MegEngine's profile.json, ONNX Runtime's profile, TVM's debug folder or profiling "
-    "report, or Ascend's op_summary CSV";
+    "report, XLA's .xplane.pb, trtexec's profile, or Ascend's op_summary CSV";
 
 const ProfileFormat* profile_format_of(const Source& source) {
   const bool is_trace = trace::is_trace(source.bytes());
@@ -48,7 +48,7 @@ std::vector<std::string> profile_candidates(const std::string& folder) {
     const std::string name = lower(it->path().filename().string());
     if (it.depth() >= 3 || name.starts_with('.')) it.disable_recursion_pending();
     const fs::path suffix = fs::path(without_compression_suffix(name)).extension();
-    const bool may_be = suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt";
+    const bool may_be = suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt" || suffix == ".pb";
     std::error_code ignored;
     if (may_be && !name.starts_with('.') && it->is_regular_file(ignored)) paths.push_back(it->path());
   }
@@ -94,8 +94,9 @@ trace::MergeInput open_profile(const std::string& path) {
   throw Error(fmt::format("{}: {}; {}", source->path(), cause, kKnownProfiles));
 }
 
-ir::Profile read_profile_as(const ProfileFormat& format, const Source& source) {
+ir::Profile read_profile_as(const ProfileFormat& format, const Source& source, bool with_calls = false) {
   ProfileBuilder builder(source);
+  builder.wants_calls = with_calls;
   builder.profile().format = format.name;
   format.read(builder);
   return builder.finish();
@@ -105,10 +106,10 @@ ir::Profile read_profile_as(const ProfileFormat& format, const Source& source) {
 
 bool is_profile(const Source& source) { return profile_format_of(source) != nullptr; }
 
-ir::Profile read_profile(const std::string& path) {
+ir::Profile read_profile(const std::string& path, bool with_calls) {
   const auto [source, format] = open_profile(path);
   note_companion(path, source->path());
-  ir::Profile profile = read_profile_as(*format, *source);
+  ir::Profile profile = read_profile_as(*format, *source, with_calls);
   // A framework's trace with none of its operators still has spans that the user set.
   if (profile.timings.empty() && format->is_trace && format != &trace::kPlainTrace)
     profile = read_profile_as(trace::kPlainTrace, *source);

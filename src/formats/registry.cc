@@ -12,6 +12,7 @@
 #include "formats/onnx/framework.h"
 #include "formats/paddle/framework.h"
 #include "formats/profiles.h"
+#include "formats/tensorrt/framework.h"
 #include "formats/torch/framework.h"
 #include "formats/tvm/framework.h"
 #include "formats/xla/framework.h"
@@ -52,6 +53,7 @@ std::span<const Framework> all_frameworks() {
       megengine::framework(),  //
       onnx::framework(),       //
       ge::framework(),         //
+      tensorrt::framework(),   //
       xla::framework(),        //
       torch::framework(),      //
       mlir::framework(),       //

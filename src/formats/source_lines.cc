@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace irscope::formats {
 
 std::vector<std::string> frames_of_traceback(std::string_view traceback) {
@@ -17,10 +19,13 @@ std::vector<std::string> frames_of_traceback(std::string_view traceback) {
 }
 
 std::vector<std::string> leading_source_line(const ir::Attr* attr) {
-  static const RE2 kLine(R"(^(.+?:\d+)(?:$|[:, ]))", RE2::Latin1);
-  std::string line;
-  if (attr == nullptr || !RE2::PartialMatch(attr->as_str().string(), kLine, &line)) return {};
-  return {line};
+  const std::string_view text = attr != nullptr ? attr->as_str().view() : "";
+  for (size_t colon = text.find(':', 1); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
+    const size_t end = kDigitChars.skip(text, colon + 1);
+    if (end > colon + 1 && (end == text.size() || contains(":, ", text.substr(end, 1))))
+      return {std::string(text.substr(0, end))};
+  }
+  return {};
 }
 
 }  // namespace irscope::formats

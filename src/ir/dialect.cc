@@ -22,6 +22,19 @@ std::optional<uint32_t> Dialect::shared_operand(const Module& module, const Op& 
   return std::nullopt;
 }
 
+std::optional<Launch> Dialect::launch_of(const Module& module, const Op& op) const {
+  if (const Str name = module.kernel_of(module.id(op)); !name.empty()) return Launch{name};
+  if (op.callee && module[op.callee].is_kernel) return Launch{module[op.callee].name};
+  if (op.launched) {
+    const Region& body = module[op.launched];
+    if (body.function) return Launch{module[body.function].name};
+    return Launch{body.owner ? module[body.owner].name : body.name};
+  }
+  if (!is_kernel(op)) return std::nullopt;
+  const Str body = op.regions.empty() ? Str() : module[op.regions[0]].name;
+  return Launch{op.name.empty() && is_list_of_ops(body) ? body : op.name};
+}
+
 std::vector<Allocation> Dialect::allocations(const Module& /*module*/) const { return {}; }
 
 std::string Dialect::collective_groups(const Op& op) const {

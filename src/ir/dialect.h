@@ -53,6 +53,26 @@ struct SideEffect {
   bool is_fence = false;    ///< No access to any buffer may move past it, nor may another fence.
 };
 
+/// Says that an op runs one kernel.
+struct Launch {
+  std::string_view kernel;  ///< Its name, which may be empty.
+  std::string_view code;    ///< Empty if the dump lacks it.
+  bool is_library = false;  ///< The compiler calls it, and did not generate it.
+  Attrs named_ops;          ///< The names of the ops that the compiler says it holds, if it has said.
+};
+
+/// What a diff must know of the language in which kernels are written.
+struct CodeSyntax {
+  /// Whether a word that is neither called nor a member is a variable, whose name means nothing.
+  bool (*is_variable)(std::string_view word) = nullptr;
+  /// Whether a line records decisions of the compiler, and does nothing.
+  bool (*is_annotation)(std::string_view line) = nullptr;
+  /// Whether `name = …` and `for name in …` always make a new variable.
+  bool has_single_assignment = false;
+  /// Sums up what the code computes, in a form that lowering leaves alone. It may be null.
+  std::string (*arithmetic)(std::string_view code) = nullptr;
+};
+
 /// What one framework's op types and attributes mean. Each lives in formats/, as a static object.
 class Dialect {
  public:
@@ -79,6 +99,9 @@ class Dialect {
   virtual std::string_view title(std::string_view type) const { return type; }
   /// The type without any dialect or overload: "add" for `arith.add` and for `aten.add.Tensor`.
   virtual std::string_view bare_name(std::string_view type) const;
+  /// Takes a bare name in lower case and without punctuation, and returns the word that most frameworks have
+  /// for the same operation: "add" for "addv2".
+  virtual std::string_view common_word(std::string_view word) const { return word; }
   /// The title of one op. It says more than its type's where an attribute picks the operation: "RELU".
   virtual std::string_view title_of(const Op& op) const;
   /// Whether a value's name is only a serial number within one dump, and so means another value in the next.
@@ -90,6 +113,11 @@ class Dialect {
   virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
   /// Whether the op's region runs as one kernel, so that the values in it take no memory.
   virtual bool is_kernel(const Op& /*op*/) const { return false; }
+  /// Returns the kernel that the op runs. It is nothing for an op that the framework carries out with a kernel
+  /// of its own, unless `Facts::lists_launches` is set.
+  virtual std::optional<Launch> launch_of(const Module& module, const Op& op) const;
+  /// Returns null unless the attribute of an op is a kernel's code.
+  virtual const CodeSyntax* code_syntax(const Attr& /*attr*/) const { return nullptr; }
   /// Returns the operand whose buffer the op's results alias, as with a view or an in-place update.
   virtual std::optional<uint32_t> shared_operand(const Module& module, const Op& op) const;
   /// Whether the model may have weights that the graph leaves out, or does not distinguish from its inputs.

@@ -27,9 +27,15 @@ struct StreamRole {
   std::vector<int64_t> started;    ///< The streams that it starts.
   std::vector<int64_t> attached;   ///< The streams beside its own on which it runs tasks.
   std::optional<int64_t> logical;  ///< The stream that it had before real ones were given out.
-  int64_t order = 0;
-  bool is_back_edge = false;  ///< It only closes a loop, and runs no task.                ///< A stream runs
-                              ///< its ops in ascending order of this.
+  int64_t order = 0;  ///< A stream runs its ops in ascending order of this.
+  bool is_back_edge = false;  ///< It only closes a loop, and runs no task.
+};
+
+/// Says which graph has the ops that `Op::origins` name.
+enum class Origins : uint8_t {
+  Earlier,   ///< Any earlier stage may have them, since ops keep their names.
+  Captured,  ///< This graph was captured from the model, and the origins of later stages name its ops.
+  Traced,    ///< This graph names its ops anew, so its origins mean something only in a captured graph.
 };
 
 struct Facts {
@@ -63,6 +69,14 @@ struct Facts {
   /// The role of each op, by id. It is empty if the framework has no streams.
   std::vector<StreamRole> stream_roles;
 
+  Origins origins = Origins::Earlier;
+
+  /// An op for which `Dialect::launch_of` gives nothing runs no kernel.
+  bool lists_launches = false;
+  /// What a user should know about the ops that the kernels are said to hold. It may be empty.
+  std::string_view note_on_kernels;
+  /// Tells a user whose profile lacks the generated kernels how to get their times. It may be empty.
+  std::string_view how_to_time_kernels;
   /// By op id: the name of the kernel that the op runs, where the kernel's ops are not in a region of it.
   std::unordered_map<uint32_t, Str> kernels;
   /// Op types and kernel names in a common form, in which `fused_exp_nn_relu` equals `exp` followed by

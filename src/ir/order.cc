@@ -17,8 +17,7 @@ void add_steps(const Module& module, const Buckets<OpId>& ordered, const Region&
                std::vector<Step>& steps) {
   for (BlockId block : region.blocks) {
     for (OpId op : ordered[block.index]) {
-      if (!module[op].is_syntax)
-        steps.push_back({op, depth, module[op].order || !module[ordered[block.index][0]].order});
+      steps.push_back({op, depth, module[op].order || !module[ordered[block.index][0]].order});
       for (RegionId inner : module[op].regions) add_steps(module, ordered, module[inner], depth + 1, steps);
     }
   }
@@ -77,12 +76,16 @@ Buckets<OpId> ops_in_order(const Module& module) {
           }};
 }
 
-std::vector<Step> execution_order(const Module& module) {
+std::vector<Step> execution_order(const Module& module, bool with_wrappers) {
   const Buckets<OpId> ordered = ops_in_order(module);
   std::vector<Step> steps;
   add_steps(module, ordered, module.main(), 0, steps);
   for (const Function& function : module.functions())
     add_steps(module, ordered, module[function.body], 1, steps);
+  std::erase_if(steps, [&](const Step& step) {
+    const Op& op = module[step.op];
+    return op.is_syntax && !(with_wrappers && op.kind == OpKind::Call);
+  });
   return steps;
 }
 

@@ -1,6 +1,7 @@
 #include "ir/summary.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace irscope::ir {
@@ -31,6 +32,33 @@ Str name_or_callee(const Module& module, OpId id) {
   if (!op.name.empty() || op.kind != OpKind::Call) return op.name;
   if (op.callee) return module[op.callee].name;
   return op.regions.empty() ? Str() : module[op.regions[0]].name;
+}
+
+std::vector<OpId> ops_within(const Module& module, OpId op) {
+  std::vector<OpId> ops = {op};
+  std::set<RegionId> seen;
+  for (size_t i = 0; i < ops.size(); ++i) {
+    const Op& next = module[ops[i]];
+    std::vector<RegionId> regions(next.regions.begin(), next.regions.end());
+    if (next.callee) regions.push_back(module[next.callee].body);
+    if (next.launched) regions.push_back(next.launched);
+    for (RegionId region : regions) {
+      if (!seen.insert(region).second) continue;
+      for (BlockId block : module[region].blocks) std::ranges::copy(module[block].ops, std::back_inserter(ops));
+    }
+  }
+  return ops;
+}
+
+std::vector<std::string> source_lines(const Module& module, OpId op) {
+  std::vector<std::string> lines = module.dialect().source_lines(module[op]);
+  if (!lines.empty() || !is_wrapper(module[op])) return lines;
+  std::set<std::string> seen;
+  for (OpId inner : ops_within(module, op)) {
+    const std::vector<std::string> own = module.dialect().source_lines(module[inner]);
+    if (!own.empty() && seen.insert(own[0]).second) lines.push_back(own[0]);
+  }
+  return lines;
 }
 
 Summary summarize(const Module& module) {

@@ -26,4 +26,14 @@ Summary summarize(const Module& module);
 /// The op's name, or if it is a call without one, that of its function.
 Str name_or_callee(const Module& module, OpId id);
 
+/// Whether the op stands for a fusion or a call, whose work is done by the ops of a body.
+inline bool is_wrapper(const Op& op) { return op.is_syntax && op.kind == OpKind::Call; }
+
+/// Returns the op, and all ops in its regions and in the bodies that it calls or launches, each once.
+std::vector<OpId> ops_within(const Module& module, OpId op);
+
+/// Returns the op's lines of the model's source, the innermost call first. An op that has none, such as a
+/// kernel, gets the innermost line of each op within it.
+std::vector<std::string> source_lines(const Module& module, OpId op);
+
 }  // namespace irscope::ir

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/kernels.h"
 #include "analysis/scopes.h"
 #include "base/text.h"
 #include "ir/order.h"
@@ -73,30 +74,6 @@ std::string key_of(const ir::Timing& timing, const Keyed& ops, const ir::Module&
   return alias != timing.aliases.end() ? *alias : "";
 }
 
-std::optional<double> computation_of(const ir::Module& module, const ops::Inference& inference, ir::OpId op) {
-  std::optional<double> sum;
-  for (ir::OpId inner : ops_within(module, op)) {
-    const ops::Cost& cost = inference.costs[inner.index];
-    // The graph does not say which arm ran, or what the trip count was.
-    const bool varies = module[inner].kind == ir::OpKind::Branch || module[inner].kind == ir::OpKind::Loop;
-    if (varies || cost.gap != ops::Gap::None) return std::nullopt;
-    if (cost.macs || cost.other) sum = sum.value_or(0) + operations_of(cost);
-  }
-  return sum;
-}
-
-std::optional<double> traffic_of(const ir::Op& op, const ops::Inference& inference) {
-  std::vector<ir::ValueId> values(op.results.begin(), op.results.end());
-  for (const ir::Operand& operand : op.operands) values.push_back(operand.value);
-  double sum = 0;
-  for (ir::ValueId value : values) {
-    const std::optional<int64_t> bytes = value ? ir::byte_count(inference.type(value)) : 0;
-    if (!bytes) return std::nullopt;
-    sum += static_cast<double>(*bytes);
-  }
-  return sum;
-}
-
 bool has_other_shape(const ir::Timing& timing, const ir::Op& op, const ops::Inference& inference) {
   if (timing.output_shapes.empty() || op.results.size() != 1) return false;
   const ir::Type* type = inference.type(op.results[0]);
@@ -133,14 +110,24 @@ void note_shapes(std::vector<ir::ValueId> values, const std::vector<std::string>
 
 }  // namespace
 
-std::vector<std::vector<uint32_t>> ops_of_timings(const ir::Profile& profile, const ir::Module& module) {
+OpsByTiming ops_by_name(const ir::Profile& profile, const ir::Module& module) {
   Keyed ops = ops_by_key(module);
   add_made_up_names(profile, module, ops);
   Keyed timings;
-  for (uint32_t i = 0; i < profile.timings.size(); ++i)
-    timings[key_of(profile.timings[i], ops, module)].push_back(i);
-  timings.erase("");
-  std::vector<std::vector<uint32_t>> joined(profile.timings.size());
+  OpsByTiming joined(profile.timings.size());
+  // Ops of several graphs may have one name. A graph that was renamed since it ran is still taken for the one.
+  const bool knows_graph = !module.name().empty() &&
+                           std::ranges::count(profile.timings, module.name().view(), &ir::Timing::graph) > 0;
+  for (uint32_t i = 0; i < profile.timings.size(); ++i) {
+    const ir::Timing& timing = profile.timings[i];
+    if (knows_graph && !timing.graph.empty() && module.name() != timing.graph) continue;
+    const std::string key = key_of(timing, ops, module);
+    if (!key.empty()) timings[key].push_back(i);
+    for (const std::string& origin : key.empty() ? std::span(timing.origins) : std::span<const std::string>()) {
+      if (const auto found = ops.find(origin); found != ops.end())
+        std::ranges::copy(found->second, std::back_inserter(joined[i]));
+    }
+  }
   for (const auto& [key, sharers] : timings) {
     const std::vector<uint32_t>& found = ops.at(key);
     for (size_t i = 0; i < sharers.size(); ++i) {
@@ -151,58 +138,47 @@ std::vector<std::vector<uint32_t>> ops_of_timings(const ir::Profile& profile, co
   return joined;
 }
 
-std::vector<JoinedTiming> join_timings(const ir::Profile& profile, const ir::Module& module,
-                                       const ops::Inference& inference) {
-  std::vector<JoinedTiming> joined;
-  for (std::vector<uint32_t>& ops : ops_of_timings(profile, module)) {
-    JoinedTiming& timing = joined.emplace_back(JoinedTiming{std::move(ops)});
-    if (timing.ops.empty()) continue;
-    const ir::OpId op(timing.ops[0]);
-    timing.has_other_shape = has_other_shape(profile.timings[joined.size() - 1], module[op], inference);
-    if (!timing.has_other_shape) {
-      timing.computation = computation_of(module, inference, op);
-      timing.bytes = traffic_of(module[op], inference);
+void describe_timings(const ir::Profile& profile, const OpsByTiming& ops, const ir::Module& module,
+                      const ops::Inference& inference, std::vector<JoinedTiming>& joined) {
+  const analysis::SourceLines lines(module);
+  for (size_t i = 0; i < ops.size(); ++i) {
+    if (ops[i].empty()) continue;
+    JoinedTiming& timing = joined[i] = {ops[i]};
+    const std::vector<ir::OpId> ids(ops[i].begin(), ops[i].end());
+    timing.has_other_shape = has_other_shape(profile.timings[i], module[ids[0]], inference);
+    if (ids.size() > 1 && !profile.timings[i].origins.empty()) {
+      // These ops are the parts of one kernel, where other lists are launches of it.
+      for (ir::OpId op : ids) {
+        if (const std::optional<double> work = analysis::work_of(module, inference, op))
+          timing.computation = timing.computation.value_or(0) + *work;
+      }
+    } else if (!timing.has_other_shape) {
+      timing.computation = analysis::work_of(module, inference, ids[0]);
+      timing.bytes = analysis::traffic_of(module, inference, ids[0]);
     }
-    for (ir::OpId inner : ops_within(module, op)) {
-      if (timing.scope.empty()) timing.scope = analysis::scope_of(module, inner);
+    for (size_t k = 0; k < ids.size() && timing.scope.empty(); ++k) {
+      for (ir::OpId inner : ir::ops_within(module, ids[k])) {
+        if (timing.scope.empty()) timing.scope = analysis::scope_of(module, inner);
+      }
     }
+    timing.sources = lines.shares_of(ids, inference);
+    for (auto& [line, share] : timing.sources) line = lines.brief(line);
   }
-  return joined;
 }
 
-std::unordered_map<uint32_t, ops::Numbers> observed_shapes(const ir::Profile& profile,
+std::unordered_map<uint32_t, ops::Numbers> observed_shapes(const ir::Profile& profile, const OpsByTiming& ops,
                                                            const ir::Module& module) {
   std::unordered_map<uint32_t, ops::Numbers> observed;
-  const std::vector<std::vector<uint32_t>> ops = ops_of_timings(profile, module);
   for (size_t i = 0; i < ops.size(); ++i) {
     if (ops[i].size() != 1) continue;
     const ir::Op& op = module.ops()[ops[i][0]];
     std::vector<ir::ValueId> operands;
     for (const ir::Operand& operand : op.operands) operands.push_back(operand.value);
     note_shapes({op.results.begin(), op.results.end()}, profile.timings[i].output_shapes, observed);
-    note_shapes(std::move(operands), profile.timings[i].input_shapes, observed);
+    if (profile.calls.empty())  // A trace of types lists the inputs in an order of its own.
+ note_shapes(std::move(operands), profile.timings[i].input_shapes, observed);
   }
   return observed;
-}
-
-std::vector<ir::OpId> ops_within(const ir::Module& module, ir::OpId op) {
-  std::vector<ir::OpId> ops = {op};
-  std::set<ir::FunctionId> called;
-  for (size_t i = 0; i < ops.size(); ++i) {
-    const ir::Op& next = module[ops[i]];
-    std::vector<ir::RegionId> regions(next.regions.begin(), next.regions.end());
-    if (next.callee && called.insert(next.callee).second) regions.push_back(module[next.callee].body);
-    for (ir::RegionId region : regions) {
-      for (ir::BlockId block : module[region].blocks)
-        std::ranges::copy(module[block].ops, std::back_inserter(ops));
-    }
-  }
-  return ops;
-}
-
-double operations_of(const ops::Cost& cost) {
-  return (2 * static_cast<double>(cost.macs.value_or(0)) + static_cast<double>(cost.other.value_or(0))) /
-         std::max(cost.runs, 1U);
 }
 
 }  // namespace irscope::measure

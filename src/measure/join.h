@@ -7,23 +7,20 @@
 
 namespace irscope::measure {
 
-/// Returns the ops of each timing, found by the framework's id, the name, or a kernel's name or hash. Timings
-/// that share such a key go to the ops that share it, in execution order. A single timing goes to all of
-/// those ops.
-std::vector<std::vector<uint32_t>> ops_of_timings(const ir::Profile& profile, const ir::Module& module);
+/// By timing, the ids of its ops.
+using OpsByTiming = std::vector<std::vector<uint32_t>>;
 
-/// Does the same, and adds the ops' scope, their arithmetic, and the bytes that they read and write.
-std::vector<JoinedTiming> join_timings(const ir::Profile& profile, const ir::Module& module,
-                                       const ops::Inference& inference);
+/// Returns the ops of each timing, found by the framework's id, the name, a kernel's name or hash, or the names
+/// of the ops that it was made from. Timings that share such a key go to the ops that share it, in execution
+/// order. A single timing goes to all of those ops.
+OpsByTiming ops_by_name(const ir::Profile& profile, const ir::Module& module);
+
+/// Describes each timing that has ops, with their scope, source lines, arithmetic and bytes.
+void describe_timings(const ir::Profile& profile, const OpsByTiming& ops, const ir::Module& module,
+                      const ops::Inference& inference, std::vector<JoinedTiming>& joined);
 
 /// Maps a value's id to the dims that the profile recorded for it, as an operand or a result of a joined op.
-std::unordered_map<uint32_t, ops::Numbers> observed_shapes(const ir::Profile& profile,
+std::unordered_map<uint32_t, ops::Numbers> observed_shapes(const ir::Profile& profile, const OpsByTiming& ops,
                                                            const ir::Module& module);
-
-/// Returns the op, and all ops in its regions and in the functions that it calls, each once.
-std::vector<ir::OpId> ops_within(const ir::Module& module, ir::OpId op);
-
-/// Returns the number of operations in one run of the op alone. A multiply-add counts as two.
-double operations_of(const ops::Cost& cost);
 
 }  // namespace irscope::measure

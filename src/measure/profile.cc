@@ -42,7 +42,7 @@ ProfileRow row_of(const ir::Timing& timing, const ir::Duration& duration, const 
     const Maybe once = own ? Maybe(static_cast<double>(*own)) : otherwise;
     return once ? Maybe(*once * static_cast<double>(duration.calls)) : once;
   };
-  return {timing.name,
+  ProfileRow row = {timing.name,
           timing.type,
           joined.scope,
           timing.id,
@@ -52,7 +52,30 @@ ProfileRow row_of(const ir::Timing& timing, const ir::Duration& duration, const 
           of_all_calls(timing.bytes, joined.bytes),
           join(timing.input_shapes, ", "),
           join(timing.output_shapes, ", "),
-          joined.ops};
+          {},
+          joined.sources,
+          {},
+          joined.graph_id};
+  if (joined.graph == 0) row.ops = joined.ops;
+  for (uint32_t op : joined.graph != 0 ? joined.ops : std::vector<uint32_t>())
+    row.other_ops.emplace_back(joined.graph, op);
+  return row;
+}
+
+/// Makes a row for each line of each row, with that line's share of the figures.
+std::vector<ProfileRow> split_by_source(const std::vector<ProfileRow>& rows) {
+  std::vector<ProfileRow> parts;
+  for (const ProfileRow& row : rows) {
+    if (row.sources.empty()) parts.emplace_back(row).name = "(no source line)";
+    for (const auto& [line, share] : row.sources) {
+      ProfileRow& part = parts.emplace_back(row);
+      part.name = line;
+      part.us *= share;
+      if (part.computation) *part.computation *= share;
+      if (part.bytes) *part.bytes *= share;
+    }
+  }
+  return parts;
 }
 
 Maybe folded(const std::vector<double>& numbers, std::string_view how) {
@@ -67,7 +90,8 @@ std::vector<ProfileRow> aggregated(const std::vector<ProfileRow>& rows, const Pr
   std::vector<std::string> keys;
   keys.reserve(rows.size());
   for (const ProfileRow& row : rows) {
-    const std::string& key = query.aggregate_by == "type" ? row.type : row.scope;
+    const std::string& name = query.aggregate_by == "source" ? row.name : row.scope;
+    const std::string& key = query.aggregate_by == "type" ? row.type : name;
     keys.push_back(query.aggregate_by.empty() ? "all" : key);
   }
   if (query.aggregate_by == "scope") keys = analysis::cut_scopes(keys, query.depth);
@@ -82,6 +106,7 @@ std::vector<ProfileRow> aggregated(const std::vector<ProfileRow>& rows, const Pr
     }
     groups[group].calls += rows[i].calls;
     std::ranges::copy(rows[i].ops, std::back_inserter(groups[group].ops));
+    std::ranges::copy(rows[i].other_ops, std::back_inserter(groups[group].other_ops));
     figures[group][0].push_back(rows[i].us);
     if (rows[i].computation) figures[group][1].push_back(*rows[i].computation);
     if (rows[i].bytes) figures[group][2].push_back(*rows[i].bytes);
@@ -166,6 +191,7 @@ std::vector<ProfileRow> filtered_rows(const ir::Profile& profile, std::span<cons
 }
 
 std::vector<ProfileRow> arranged(std::vector<ProfileRow> rows, const ProfileQuery& query) {
+  if (query.aggregate_by == "source") rows = split_by_source(rows);
   if (!query.aggregate.empty() || !query.aggregate_by.empty()) rows = aggregated(rows, query);
   const bool ascends = query.order_by.starts_with('+');
   const SortKey key = sort_key(std::string_view(query.order_by).substr(ascends ? 1 : 0));
@@ -192,6 +218,13 @@ table::Table profile_table(const std::vector<ProfileRow>& rows, double total) {
          table::cell_of(per_second(row.bytes, row.us), Unit::BytesPerSecond), row.inputs, row.outputs});
     table.ops.push_back(row.ops);
   }
+  const auto add_column = [&](const char* name, auto text_of) {
+    if (std::ranges::all_of(rows, [&](const ProfileRow& row) { return text_of(row).empty(); })) return;
+    table.columns.emplace_back(name);
+    for (size_t i = 0; i < rows.size(); ++i) table.rows[i].emplace_back(text_of(rows[i]));
+  };
+  add_column("source", [](const ProfileRow& row) { return row.sources.empty() ? "" : row.sources[0].first; });
+  add_column("graph", [](const ProfileRow& row) { return row.graph; });
   table::add_shares(table, "time", total);
   table.plot = named_bars(table, "time", "type");
   table.plot->title = fmt::format("{} of {} in all", time_text(so_far), time_text(total));

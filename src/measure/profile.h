@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/sources.h"
 #include "ir/module.h"
 #include "ir/profile.h"
 #include "table/table.h"
@@ -23,6 +24,10 @@ struct ProfileRow {
   std::string inputs;
   std::string outputs;
   std::vector<uint32_t> ops;  ///< The graph's ops, if the row was joined to a graph.
+  analysis::LineShares sources;
+  /// The ops that it has in the compilation's other graphs, such as the backward one, with each graph's index.
+  std::vector<std::pair<uint32_t, uint32_t>> other_ops;
+  std::string graph;  ///< The id of that graph.
 };
 
 /// The flags of MegEngine's profile_analyze, which mean the same here.
@@ -34,7 +39,7 @@ struct ProfileQuery {
   double most_seconds = INFINITY;
   bool until_kernel = false;  ///< Use the wait before the kernel as the time.
   std::string aggregate;      ///< "max", "min", "sum" or "mean".
-  std::string aggregate_by;   ///< "type" or "scope".
+  std::string aggregate_by;   ///< "type", "scope" or "source".
   size_t depth = 0;           ///< The depth of scopes; 0 picks the least that tells the rows apart.
   /// "time", "computation", "memory", "flops", "bandwidth" or "opr_id". A leading "+" makes the order ascend.
   std::string order_by = "time";
@@ -49,6 +54,10 @@ struct JoinedTiming {
   std::string scope;
   /// The graph's result has another shape than the one that was timed, so the graph's figures are left out.
   bool has_other_shape = false;
+  analysis::LineShares sources;
+  /// The index of the graph that has the ops, which is 0 for the one that is open, and the id of any other.
+  uint32_t graph = 0;
+  std::string graph_id;
 };
 
 enum class Clock : uint8_t { Device, Host };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "ir/dataflow.h"
 #include "ir/hazards.h"
+#include "ir/summary.h"
 #include "ops/inference.h"
 
 namespace irscope::query {
@@ -60,7 +61,10 @@ std::vector<std::vector<Term>> steps_of(std::string_view text) {
 
 std::vector<bool> ops_passing(const ir::Module& module, Types types, const std::vector<Term>& terms) {
   std::vector<bool> passes;
-  for (const ir::Op& op : module.ops()) passes.push_back(!op.is_syntax);
+  for (const ir::Op& op : module.ops()) {
+    const auto names_it = [&](const Term& term) { return term.names_wrapper(module, op); };
+    passes.push_back(!op.is_syntax || (ir::is_wrapper(op) && std::ranges::any_of(terms, names_it)));
+  }
   for (const Term& term : terms) term.narrow(module, types, passes);
   return passes;
 }
@@ -148,7 +152,7 @@ std::vector<ir::OpId> Query::pick(const ir::Module& module, Types types) const {
 }
 
 std::string Query::hint() const {
-  constexpr std::string_view kFields = "name type scope attr dtype shape layout stream id re regex";
+  constexpr std::string_view kFields = "name type scope attr dtype shape layout stream source id re regex";
   for (std::string_view word : split(text_, ' ')) {
     const std::string_view field = word.substr(0, word.find(':')).substr(word.starts_with('!') ? 1 : 0);
     if (contains(word, ":") && !contains(word, "::") && !ir::is_among(field, kFields))
@@ -161,7 +165,7 @@ std::vector<ir::OpId> ops_named(const ir::Module& module, std::string_view name)
   std::vector<ir::OpId> ops;
   if (name.empty()) return ops;
   for (const ir::Op& op : module.ops()) {
-    if (op.name == name && !op.is_syntax) ops.push_back(module.id(op));
+    if (ir::is_wrapper(op) ? ir::name_or_callee(module, module.id(op)) == name : op.name == name && !op.is_syntax) ops.push_back(module.id(op));
   }
   if (!ops.empty()) return ops;
   for (const ir::Value& value : module.values()) {

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ir/summary.h"
 
 namespace irscope::query {
 namespace {
@@ -76,7 +77,7 @@ Term::Term(std::string_view word, bool is_in_chain) : is_in_chain_(is_in_chain) 
                                                          {"shape:", Field::Shape},
                                                          {"layout:", Field::Layout},
                                                          {"stream:", Field::Stream},
-                                                         {"id:", Field::Id}});
+                                                         {"source:", Field::Source}, {"id:", Field::Id}});
   is_negated_ = word.size() > 1 && word.starts_with('!');
   word.remove_prefix(is_negated_ ? 1 : 0);
   for (const auto& [prefix, field] : kPrefixes) {
@@ -101,6 +102,14 @@ void Term::compile() {
   if (!regex_->ok()) throw Error(fmt::format("bad regular expression: {}", regex_->error()));
 }
 
+bool Term::names_wrapper(const ir::Module& module, const ir::Op& op) const {
+  if (is_negated_ || value_.find_first_not_of('*') == std::string::npos) return false;
+  if (field_ == Field::Type || field_ == Field::Id) return test(field_, module, {}, op);
+  const Str name = ir::name_or_callee(module, module.id(op));
+  if (field_ == Field::Text || field_ == Field::Name) return !name.empty() && fits_glob(value_, name);
+  return field_ == Field::Regex && has_text(name);
+}
+
 void Term::narrow(const ir::Module& module, Types types, std::vector<bool>& passes) const {
   const auto is_of_type = [&](const ir::Op& op) { return test(Field::Type, module, types, op); };
   const bool names_type =
@@ -115,6 +124,7 @@ void Term::narrow(const ir::Module& module, Types types, std::vector<bool>& pass
   };
   for (size_t i = 0; i < passes.size(); ++i) {
     const ir::Op& op = module.ops()[i];
+    if (ir::is_wrapper(op) && names_wrapper(module, op)) continue;
     passes[i] = passes[i] &&
                 (names_operand ? std::ranges::any_of(op.operands, is_named) : fits_itself(op)) != is_negated_;
   }
@@ -130,7 +140,12 @@ bool Term::test(Field field, const ir::Module& module, Types types, const ir::Op
     case Field::Name:
       return fits_glob(value_, op.name);
     case Field::Type:
-      return fits_any(value_, op.type) || fits_any(value_, module.dialect().title_of(op));
+      return fits_any(value_, op.type) || fits_any(value_, module.dialect().title_of(op)) ||
+             fits_any(value_, module.dialect().title(op.type)) ||
+             (ir::is_wrapper(op) && fits_any(value_, "fusion") && module.dialect().launch_of(module, op));
+    case Field::Source:
+      return std::ranges::any_of(ir::source_lines(module, module.id(op)),
+                                 [&](const std::string& line) { return is_line(line); });
     case Field::Scope: {
       std::string pattern = "*/";
       for (std::string_view step : split(value_, '/')) pattern += std::string(step) + "/";
@@ -155,6 +170,23 @@ bool Term::has_text(std::string_view text) const {
   if (regex_) return !text.empty() && re2::RE2::PartialMatch({text.data(), text.size()}, *regex_);
   const std::string pattern = "*" + value_ + "*";
   return lower(value_) == value_ ? fits_glob(pattern, lower(text)) : fits_glob(pattern, text);
+}
+
+/// The value is the end of a path, and may go on with a line or a range: "model.py:40-50".
+bool Term::is_line(std::string_view line) const {
+  std::string_view file = value_;
+  const std::string_view lines = file.substr(file.rfind(':') + 1);
+  const std::optional<int64_t> first = parse_int(lines.substr(0, lines.find('-')));
+  const std::optional<int64_t> last = parse_int(lines.substr(lines.find('-') + 1));
+  if (contains(file, ":") && first && last) {
+    const std::optional<int64_t> number = parse_int(line.substr(line.rfind(':') + 1));
+    if (number < first || number > last) return false;
+    file = file.substr(0, file.rfind(':'));
+  }
+  std::string path(line.substr(0, line.rfind(':')));
+  if (fits_glob(file, path)) return true;
+  std::ranges::replace(path, '\\', '/');
+  return fits_glob("*/" + std::string(file), path);
 }
 
 bool Term::has_attr(const ir::Op& op) const {

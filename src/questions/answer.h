@@ -51,6 +51,7 @@ struct Rows {
   table::Table table;
   const ir::Module* module = nullptr;  ///< With `lists_ops`, the graph that the rows point into.
   bool lists_ops = false;              ///< Whether each row has those under the key "ops".
+  std::vector<std::vector<OpRef>> other_ops;  ///< By row, more ops for that key, which are of other graphs.
 };
 
 /// An op that may be known only from a dump or a plan, with no graph.

@@ -2,6 +2,7 @@
 
 #include "questions/compare_text.h"
 #include "questions/pictures.h"
+#include "analysis/sources.h"
 #include "questions/question.h"
 
 namespace irscope::questions {
@@ -191,6 +192,7 @@ class CompareAnswer : public Answer {
 
   table::Table table() const override {
     table::Table table = measure::comparison_table(found_->runs->comparison, found_->module);
+    if (found_->module != nullptr) analysis::add_source_column(table, *found_->module);
     for (const ir::TensorDump& dump : found_->runs->dumps) {
       if (dump.is_partial && !dump.warnings.empty()) table.notes.push_back(dump.warnings[0]);
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/sources.h"
+
 namespace irscope::questions {
 namespace {
 
@@ -88,6 +90,9 @@ class ComparisonText {
         out << fmt::format("  {} at {}: expected {:.7g}, got {:.7g}\n", word,
                            measure::index_text(compared, pair->index), pair->expected, pair->actual);
     }
+    const ir::OpId op = module_ != nullptr && compared.value ? (*module_)[compared.value].op : ir::OpId();
+    if (const std::string line = op ? analysis::SourceLines(*module_).of(op) : ""; !line.empty())
+      out << "  It comes from " << printable(line) << "\n";
     print_span(compared, out);
     const std::vector<std::pair<uint32_t, size_t>> tree = found_.spoiled_by(root);
     if (tree.empty()) return;
@@ -128,6 +133,7 @@ class ComparisonText {
     if (!lists_all_) rows.resize(std::min(count, kTensorsShown));
     table::Table table = measure::comparison_table(found_.runs->comparison, module_);
     table.keep_rows(rows);
+    if (module_ != nullptr) analysis::add_source_column(table, *module_);
     printer.out << "\n";
     printer.brief_table(std::move(table));
     if (count > rows.size())

@@ -9,7 +9,7 @@
 #include "codec/companions.h"
 #include "codec/truncation.h"
 #include "ir/summary.h"
-#include "workspace/measures.h"
+#include "workspace/profiles.h"
 #include "workspace/watcher.h"
 
 namespace irscope::questions {

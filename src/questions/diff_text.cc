@@ -84,6 +84,19 @@ class DiffText {
     return pair_.refs(side, kept.empty() ? ops : kept);
   }
 
+  void print_code(diff::Kind kind, std::string_view code) {
+    constexpr size_t kMostLines = 8;
+    constexpr size_t kLongestLine = 400;
+    const std::vector<std::string_view> lines = lines_of(code);
+    const size_t shown = given_.all ? lines.size() : std::min(lines.size(), kMostLines);
+    for (std::string_view line : std::span(lines).first(shown)) {
+      const std::string text = elide(line, given_.all ? SIZE_MAX : kLongestLine);
+      printer_.out << "        " << printer_.tinted(kind, (kind == diff::Kind::Added ? "+ " : "- ") + text) << "\n";
+    }
+    if (shown < lines.size())
+      printer_.out << "        and " << counted(lines.size() - shown, "more line") << "; --all lists them\n";
+  }
+
   void print_change(const diff::Change& change) {
     std::string line = sides_text(pair_.refs(0, change.before), pair_.refs(1, change.after));
     if (line.size() > kLongLine && !given_.all)
@@ -95,6 +108,9 @@ class DiffText {
     for (const diff::Detail& detail : change.details) {
       if (detail.aspect != diff::Aspect::Annotation || !is_sweep_)
         printer_.out << "      " << printable(detail.text()) << "\n";
+      if (detail.aspect != diff::Aspect::Code) continue;
+      print_code(diff::Kind::Removed, detail.before);
+      print_code(diff::Kind::Added, detail.after);
     }
     for (const std::string& recipe : change.recipe(given_.all))
       printer_.out << "      " << printable(recipe) << "\n";

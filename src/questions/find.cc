@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "analysis/sources.h"
+#include "ir/summary.h"
 #include "query/query.h"
 #include "questions/question.h"
 
@@ -29,7 +31,7 @@ class FindAnswer : public Answer {
       StageOptions::declare(options, settings);
       options.push_back({.flags = "QUERY",
                          .target = &query,
-                         .help = "Text, re:, type:, attr:, dtype:, shape:, scope:, and chains with >",
+                         .help = "Text, re:, type:, attr:, dtype:, shape:, scope:, source:, and chains with >",
                          .is_required = true});
       add_shapes(options, settings);
     }
@@ -55,7 +57,7 @@ class FindAnswer : public Answer {
     const auto describe = [&](ir::OpId id) {
       const ir::Op& op = module[id];
       return FoundOp{ref_of(module, id), op.scope, results_text(module, op, types()),
-                     module.source().location(op.offset), module.dialect().source_lines(op)};
+                     module.source().location(op.offset), ir::source_lines(module, id)};
     };
     return {list_of(query_.pick(module, types()), describe),
             list_of(matches_, [](const query::Match& match) { return list_of(match, &ir::OpId::index); }),
@@ -71,10 +73,12 @@ class FindAnswer : public Answer {
         const std::string at(
             trim(module.source().location(op.offset).substr(module.source().path().size() + 1)));
         table.rows.push_back({matches_[i].size() > 1 ? std::to_string(i + 1) : "", std::to_string(id.index),
-                              op.type.string(), op.name.string(), op.name.empty() ? op.scope.string() : "",
+                              op.type.string(), ir::name_or_callee(module, id).string(), op.name.empty() ? op.scope.string() : "",
                               results_text(module, op, types()), at});
+        table.ops.push_back({id.index});
       }
     }
+    analysis::add_source_column(table, module);
     return table;
   }
 

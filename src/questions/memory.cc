@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "questions/pictures.h"
+#include "analysis/sources.h"
 #include "questions/question.h"
 #include "table/totals.h"
 #include "workspace/costs.h"
@@ -125,6 +126,7 @@ class MemoryAnswer : public Answer {
     if (name == "tensors") make = analysis::chunk_table;
     table::Table table = make(*use_, graph_);
     if (top) table::keep_largest(table, name == "steps" ? "live bytes" : "bytes", *top);
+    if (graph_.module != nullptr) analysis::add_source_column(table, *graph_.module);
     return table;
   }
 

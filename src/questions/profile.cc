@@ -4,7 +4,7 @@
 #include "formats/profiles.h"
 #include "questions/pictures.h"
 #include "questions/question.h"
-#include "workspace/measures.h"
+#include "workspace/profiles.h"
 
 namespace irscope::questions {
 namespace {
@@ -72,7 +72,7 @@ struct ProfileOptions {
                     {"--aggregate-by",
                      &query.aggregate_by,
                      "Fold them into one for each of these, by their sum unless --aggregate says",
-                     {"type", "scope"}},
+                     {"type", "scope", "source"}},
                     {"--top-end-key",
                      &end_key,
                      "With kern, take the wait before the kernel for the time",
@@ -138,9 +138,9 @@ class ProfileAnswer : public Answer {
   using Given = ProfileOptions;
 
   ProfileAnswer(const Given& given, Context& context) : given_(given) {
-    const bool is_by_scope = given.query.aggregate_by == "scope";
+    const bool needs_graph = given.query.aggregate_by == "scope" || given.query.aggregate_by == "source";
     if (!given.after.empty()) {
-      if (is_by_scope) throw Error("two profiles are compared by name or by type, and not by scope");
+      if (needs_graph) throw Error("two profiles are compared by name or by type, and not by " + given.query.aggregate_by);
       before_ = formats::read_profile(given.path);
       pass_on_diagnostics(given.path, *before_, context);
     }
@@ -150,9 +150,9 @@ class ProfileAnswer : public Answer {
     } else {
       timed_ =
           std::make_shared<const workspace::TimedStage>(workspace::TimedStage{formats::read_profile(path)});
-      if (is_by_scope && !timed_->profile.has_graph)
-        throw Error("--aggregate-by scope: scopes come from a graph; give --graph");
-      if (is_by_scope) {
+      if (needs_graph && !timed_->profile.has_graph)
+        throw Error(fmt::format("--aggregate-by {0}: {0}s come from a graph; give --graph", given.query.aggregate_by));
+      if (needs_graph) {
         join({{path}}, path, context);
       } else {
         pass_on_diagnostics(path, timed_->profile, context);
@@ -176,7 +176,6 @@ class ProfileAnswer : public Answer {
         row.emplace_back(table::Figure{table::number_in(row[after]).value_or(0), table::Unit::Microseconds});
       return record;
     }
-    const ir::Module* ran = workspace_ ? &timed_->shapes->module() : nullptr;
     Profile record = {.format = profile.format,
                       .total_us = measure::total_us(profile, Clock::Device),
                       .total_host_us = measure::total_us(profile, Clock::Host),
@@ -184,13 +183,13 @@ class ProfileAnswer : public Answer {
                       .partial = profile.is_partial,
                       .warnings = profile.warnings,
                       .operators = profile.timings.size(),
-                      .rows = {table_of("device", 0), ran, true}};
+                      .rows = rows_record("device")};
     if (workspace_) {
       record.stage = timed_->stage;
       record.joined = static_cast<size_t>(
           std::ranges::count_if(timed_->joined, [](const auto& timing) { return !timing.ops.empty(); }));
     }
-    if (given_.shows_host || given_.part == "host") record.host_rows = Rows{table_of("host", 0), ran, true};
+    if (given_.shows_host || given_.part == "host") record.host_rows = rows_record("host");
     if (origin_) record.origins = Rows{table_of("origins", 0), &origin_->module, true};
     return record;
   }
@@ -262,10 +261,45 @@ class ProfileAnswer : public Answer {
           "--print-only origins: give --graph a series of stages, with the one that ran after the first");
     const Clock clock = clock_of(part);
     if (before_) return slowdown_table(clock, top);
-    std::vector<ProfileRow> found = rows(clock);
-    if (part == "origins") found = workspace::charged_to(*workspace_, found, timed_->stage, origin_index_);
-    return measure::profile_table(measure::arranged(std::move(found), query(top)),
-                                  measure::total_us(timed_->profile, clock));
+    return measure::profile_table(arranged_rows(part, top), measure::total_us(timed_->profile, clock));
+  }
+
+  std::vector<ProfileRow> arranged_rows(std::string_view part, size_t top) const {
+    std::vector<ProfileRow> found = rows(clock_of(part));
+    if (part == "origins") {
+      found = workspace::charged_to(*workspace_, found, timed_->stage, origin_index_);
+    } else if (origin_) {
+      fill_from_origins(found);
+    }
+    return measure::arranged(std::move(found), query(top));
+  }
+
+  /// Passes often drop the scopes and the source lines of the ops that they fuse. To group such rows, their time
+  /// is charged to the ops that they were made from.
+  void fill_from_origins(std::vector<ProfileRow>& found) const {
+    const std::string& key = given_.query.aggregate_by;
+    const auto lacking = std::ranges::stable_partition(found, [&](const ProfileRow& row) {
+      return row.ops.empty() || !((key == "scope" && row.scope.empty()) || (key == "source" && row.sources.empty()));
+    });
+    if (lacking.empty()) return;
+    std::vector<ProfileRow> charged =
+        workspace::charged_to(*workspace_, {lacking.begin(), lacking.end()}, timed_->stage, origin_index_);
+    found.erase(lacking.begin(), lacking.end());
+    for (ProfileRow& row : charged) {
+      row.ops.clear();  // They are not of the stage that ran.
+      found.push_back(std::move(row));
+    }
+  }
+
+  Rows rows_record(std::string_view part) const {
+    const std::vector<ProfileRow> found = arranged_rows(part, 0);
+    const auto other_ops = [&](const ProfileRow& row) {
+      return list_of(row.other_ops, [&](const std::pair<uint32_t, uint32_t>& op) {
+        return ref_of(timed_->others[op.first - 1]->module, ir::OpId(op.second));
+      });
+    };
+    return {measure::profile_table(found, measure::total_us(timed_->profile, clock_of(part))),
+            workspace_ ? &timed_->shapes->module() : nullptr, true, list_of(found, other_ops)};
   }
 
   table::Table slowdown_table(Clock clock, size_t top) const {

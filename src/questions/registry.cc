@@ -15,6 +15,8 @@
   ADD(stats)                   \
   ADD(memory)                  \
   ADD(streams)                 \
+  ADD(kernels)                 \
+  ADD(breaks)                  \
   ADD(profile)                 \
   ADD(compare)                 \
   ADD(export)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "ir/summary.h"
 #include "query/query.h"
 #include "questions/question.h"
 #include "records/attributes.h"
@@ -73,7 +74,7 @@ class ShowAnswer : public Answer {
             op_.operands,
             op_.results,
             op_.after,
-            module.dialect().source_lines(op),
+            ir::source_lines(module, module.id(op)),
             join(op_.source.lines, "\n")};
   }
 
@@ -96,7 +97,9 @@ class ShowAnswer : public Answer {
     for (size_t i = 0; i < op_.results.size(); ++i)
       add("result", slot_name(i, op_.results[i].port), link_text(op_.results[i].value), op_.results[i].users);
     if (!op_.after.empty()) add("after", "", "", op_.after);
-    for (const records::Attr& attr : op_.attrs) add("attribute", attr.name, attr.text);
+    for (const records::Attr& attr : op_.attrs) {
+      if (!attr.is_code) add("attribute", attr.name, attr.text);
+    }
     for (const std::string& line : data().sources) add("source", "", line);
     return table;
   }
@@ -115,6 +118,8 @@ class ShowAnswer : public Answer {
       printer.out << cells[3] << "\n";
     }
     if (!op_.source.lines.empty()) printer.out << "\ntext\n  " << join(op_.source.lines, "\n  ") << "\n";
+    if (!op_.code.empty()) printer.out << "\ncode\n";
+    for (std::string_view line : lines_of(op_.code)) printer.out << "  " << printable(line) << "\n";
   }
 
  private:

@@ -70,7 +70,7 @@ class StatsAnswer : public Answer {
       add_table(
           options, table,
           {"compute", "parameters", "activations", "collectives", "uncounted", "totals", "ops", "types"});
-      options.push_back({"--by", &by, "What a row stands for", {"op", "type", "scope"}});
+      options.push_back({"--by", &by, "What a row stands for", {"op", "type", "scope", "source"}});
       add_scope_depth(options, depth);
       add_top(options, top);
       add_shapes_and_profile(options, settings);
@@ -165,7 +165,7 @@ class StatsAnswer : public Answer {
     if (name == "types") return analysis::type_table(module());
     using enum workspace::StatsQuery::By;
     static const ir::WordTable<workspace::StatsQuery::By> kGroupings = {
-        {Op, "op"}, {Type, "type"}, {Scope, "scope"}};
+        {Op, "op"}, {Type, "type"}, {Scope, "scope"}, {Source, "source"}};
     const auto which =
         static_cast<workspace::StatsTable>(std::ranges::find(kGroupedTables, name) - kGroupedTables.begin());
     return workspace::stats_table(*costs_, totals_, {which, kGroupings[given_.by], given_.depth, top});

@@ -4,7 +4,7 @@
 #include "formats/profiles.h"
 #include "formats/tensor_dumps.h"
 #include "questions/question.h"
-#include "workspace/measures.h"
+#include "workspace/profiles.h"
 
 namespace irscope::questions {
 

@@ -102,7 +102,10 @@ class PlotWriter {
       y_.cover(mark.y0, mark.y1);
     }
     for (const Plot::Curve& curve : plot_.curves) {
-      for (const auto& [x, y] : curve.points) y_.cover(y, y);
+      for (const auto& [x, y] : curve.points) {
+        y_.cover(y, y);
+        if (plot_.x.is_power_of_ten) x_.cover(x, x);
+      }
     }
   }
 

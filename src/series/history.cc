@@ -60,11 +60,29 @@ class Tracker {
     return changes;
   }
 
+  /// Adds the ops of the fusions and calls among `ops`. Unless `all` is set, it does so only for those that the
+  /// other side lacks.
+  OpSet with_wrapped(size_t index, diff::Side from, const OpSet& ops, bool all) const {
+    const Snapshot& snapshot = snapshots_[index];
+    const auto& wrapped = snapshots_[index - 1 + from].wrapped;
+    OpSet more = ops;
+    for (uint32_t op : ops) {
+      const auto found = wrapped.find(op);
+      if (found == wrapped.end()) continue;
+      const uint32_t change = snapshot.change_of[from][op];
+      const bool survives = snapshot.same_as[from][op] != kNone ||
+                            (change != kNone && snapshot.changes[change].kind == diff::Kind::Changed);
+      if (!all && survives) continue;
+      for (ir::OpId inner : found->second) more.insert(inner.index);
+    }
+    return more;
+  }
+
   /// Maps `ops`, which are on side `from` of a snapshot, to its other side.
   OpSet across(size_t index, diff::Side from, const OpSet& ops) const {
     const Snapshot& snapshot = snapshots_[index];
     OpSet others;
-    for (uint32_t op : ops) {
+    for (uint32_t op : with_wrapped(index, from, ops, false)) {
       if (op >= snapshot.same_as[from].size()) continue;
       if (snapshot.same_as[from][op] != kNone) others.insert(snapshot.same_as[from][op]);
       for (uint32_t copy : copies_of(snapshot, from, op))
@@ -81,11 +99,11 @@ class Tracker {
   OpSet record_across(size_t index, diff::Side from, const OpSet& ops) {
     const Snapshot& snapshot = snapshots_[index];
     OpSet changes;
-    for (uint32_t op : ops) {
+    for (uint32_t op : with_wrapped(index, from, ops, true)) {
       if (snapshot.change_of[from][op] != kNone) changes.insert(snapshot.change_of[from][op]);
       changes.merge(copies_of(snapshot, from, op));
       const uint32_t same = snapshot.same_as[from][op];
-      if (same == kNone || ref(index, from, op).name == ref(index, 1 - from, same).name) continue;
+      if (same == kNone || !ops.contains(op) || ref(index, from, op).name == ref(index, 1 - from, same).name) continue;
       events_.push_back({.stage = snapshot.stage,
                          .before = {ref(index, 0, from == 0 ? op : same)},
                          .after = {ref(index, 1, from == 0 ? same : op)}});

@@ -4,6 +4,7 @@
 
 #include "diff/checker/describe.h"
 #include "diff/equality.h"
+#include "diff/wrappers.h"
 
 namespace irscope::series {
 namespace {
@@ -76,6 +77,12 @@ void record_changes(const Visit& visit, Snapshot& snapshot) {
     snapshot.changes.push_back(
         {change.kind, change.before, change.after, change.reason, change.details, change.twin});
   }
+  for (const auto& [before, after] :
+       diff::paired_wrappers(*visit.diff, visit.previous->module(), visit.graph->module())) {
+    if (snapshot.change_of[0][before.index] != kNone || snapshot.change_of[1][after.index] != kNone) continue;
+    snapshot.same_as[0][before.index] = after.index;
+    snapshot.same_as[1][after.index] = before.index;
+  }
 }
 
 }  // namespace
@@ -86,8 +93,11 @@ Snapshot snapshot_of(const Visit& visit) {
   const ir::Module& module = visit.graph->module();
   if (module.is_partial()) snapshot.damage = module.warnings()[0];
   snapshot.ops.reserve(module.ops().size());
-  for (const ir::Op& op : module.ops())
+  for (const ir::Op& op : module.ops()) {
     snapshot.ops.push_back({module.id(op).index, op.name.string(), op.type.string()});
+    if (std::vector<ir::OpId> inner = diff::wrapped_ops(module, module.id(op)); !inner.empty())
+      snapshot.wrapped[module.id(op).index] = std::move(inner);
+  }
   snapshot.change_of[1].assign(module.ops().size(), kNone);
   snapshot.same_as[1] = snapshot.change_of[1];
   if (visit.diff != nullptr) record_changes(visit, snapshot);

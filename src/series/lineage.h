@@ -45,6 +45,8 @@ struct Snapshot {
   std::array<std::vector<uint32_t>, 2> same_as;
   /// Maps an op of the previous stage to the changes that add copies of it.
   std::multimap<uint32_t, uint32_t> copies;
+  /// The ops in each fusion or call of this stage, which stand for it where the other stage lacks it.
+  std::map<uint32_t, std::vector<ir::OpId>> wrapped;
   std::vector<Disagreement> disagreements;
   std::vector<Insertion> insertions;
 };

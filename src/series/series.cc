@@ -44,6 +44,11 @@ uint64_t bytes_of(const Stage& stage) {
   return platform::status_of(stage.path).value_or(platform::FileStatus()).size;
 }
 
+bool is_backward_line(const Line& line) {
+  const std::string key = line.key();
+  return contains(key.substr(key.rfind('/') + 1), "_backward");
+}
+
 /// Ranks a line for being the default, which should be the model: not a helper, a forward graph before a
 /// backward one, and then the one with the most bytes in all its stages.
 std::tuple<bool, bool, uint64_t> weight_of(const Line& line) {
@@ -51,8 +56,7 @@ std::tuple<bool, bool, uint64_t> weight_of(const Line& line) {
   uint64_t bytes = 0;
   for (const Stage& stage : line.stages)
     bytes += stage.label.is_aside && has_main_stages ? 0 : bytes_of(stage);
-  const std::string key = line.key();
-  return {has_main_stages, !contains(key.substr(key.rfind('/') + 1), "_backward"), bytes};
+  return {has_main_stages, !is_backward_line(line), bytes};
 }
 
 /// An id such as "0006.jit_step" also matches its number or its name alone.
@@ -203,7 +207,12 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
                                    counted(lines.size(), "graph"), some_of(listed),
                                    lines_[&model - lines.data()].first));
     }
-    return std::move(model.stages);
+    key_ = model.key();
+    is_backward_ = is_backward_line(model);
+    std::vector<Stage> stages = std::move(model.stages);
+    lines.erase(lines.begin() + (&model - lines.data()));
+    other_lines_ = std::make_shared<const std::vector<Line>>(std::move(lines));
+    return stages;
   }
   const auto is_exact = [&](const Line& line) { return line.key() == (wanted == "." ? "" : wanted); };
   const bool has_exact = std::ranges::any_of(lines, is_exact);
@@ -216,7 +225,22 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
     throw Error(fmt::format("{}: --graph-id {} fits {}; give one of {}", root, wanted,
                             lines.empty() ? "no graph" : "several graphs", some_of(listed)));
   }
+  key_ = lines[0].key();
+  is_backward_ = is_backward_line(lines[0]);
   return std::move(lines[0].stages);
+}
+
+std::vector<Series> Series::others() const {
+  std::vector<Series> others;
+  for (const Line& line : other_lines_ ? std::span(*other_lines_) : std::span<const Line>()) {
+    if (main_length(line) == 0) continue;
+    Series other;
+    other.stages_ = line.stages;
+    other.key_ = line.key();
+    other.is_backward_ = is_backward_line(line);
+    others.push_back(std::move(other));
+  }
+  return others;
 }
 
 size_t Series::find(std::string_view stage) const {

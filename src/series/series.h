@@ -43,6 +43,11 @@ class Series {
   const std::vector<std::string>& notes() const { return notes_; }
   /// Lists the key and the length of each line in the folder, if it has several.
   const std::vector<std::pair<std::string, size_t>>& lines() const { return lines_; }
+  /// Opens each of those lines but its own, unless its own was asked for by id.
+  std::vector<Series> others() const;
+  /// The key of its own line. It is empty if the path has one line.
+  const std::string& key() const { return key_; }
+  bool is_backward() const { return is_backward_; }
   /// Returns the stage that a lone `PATH@STAGE` asked for. The series still has all of PATH's stages.
   std::optional<size_t> chosen() const { return chosen_; }
 
@@ -81,6 +86,9 @@ class Series {
   std::vector<Stage> stages_;
   std::vector<std::string> notes_;
   std::vector<std::pair<std::string, size_t>> lines_;
+  std::shared_ptr<const std::vector<Line>> other_lines_;
+  std::string key_;
+  bool is_backward_ = false;
   std::optional<size_t> chosen_;
   formats::ReadOptions read_options_;
   std::string function_;

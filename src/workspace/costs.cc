@@ -4,6 +4,7 @@
 
 #include "analysis/liveness.h"
 #include "analysis/scopes.h"
+#include "analysis/sources.h"
 #include "codec/unpack.h"
 #include "formats/input.h"
 #include "formats/memory_plans.h"
@@ -24,9 +25,14 @@ std::vector<std::string> group_keys(const ir::Module& module, const table::Table
   const bool is_by_scope = query.by == StatsQuery::By::Scope;
   std::vector<std::string> keys;
   keys.reserve(table.ops.size());
+  std::optional<analysis::SourceLines> lines;
+  if (query.by == StatsQuery::By::Source) lines.emplace(module);
   for (const std::vector<uint32_t>& ops : table.ops) {
     if (ops.empty()) {
       keys.emplace_back("(unused)");
+    } else if (lines) {
+      const std::string& line = lines->of(ir::OpId(ops[0]));
+      keys.push_back(line.empty() ? "(no source line)" : lines->brief(line));
     } else {
       keys.push_back(is_by_scope ? analysis::scope_of(module, ir::OpId(ops[0]))
                                  : module.ops()[ops[0]].type.string());
@@ -50,11 +56,12 @@ table::Table stats_table(const Inferred& costs, const analysis::Totals& totals, 
   const std::string& measure = shape.sums[table::sum_of(table, shape.sums[0]) > 0 ? 0 : 1];
   const double total = table::sum_of(table, measure);
   if (!is_by_op)
-    table = table::grouped(table, query.by == StatsQuery::By::Type ? "type" : "scope",
+    table = table::grouped(table, std::array{"op", "type", "scope", "source"}[static_cast<size_t>(query.by)],
                            group_keys(costs.module(), table, query), shape.counted_as, shape.sums);
   if (query.top) table::keep_largest(table, measure, *query.top);
   if (has_weights) analysis::add_spreads(costs.module(), table);
   table::add_shares(table, measure, total);
+  if (is_by_op) analysis::add_source_column(table, costs.module());
   std::string coloured_by = is_by_op ? "type" : table.columns[0];
   if (has_weights) coloured_by = "dtype";
   table.plot =

@@ -11,7 +11,7 @@ namespace irscope::workspace {
 enum class StatsTable : uint8_t { Compute, Parameters, Activations };
 
 struct StatsQuery {
-  enum class By : uint8_t { Op, Type, Scope };
+  enum class By : uint8_t { Op, Type, Scope, Source };
 
   StatsTable table = StatsTable::Compute;
   By by = By::Op;

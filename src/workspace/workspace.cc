@@ -2,8 +2,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "diff/wrappers.h"
 #include "formats/profiles.h"
-#include "workspace/measures.h"
+#include "workspace/profiles.h"
 
 namespace irscope::workspace {
 namespace {
@@ -18,6 +19,17 @@ std::vector<uint32_t> counterparts(const diff::Diff& diff, ir::OpId op, bool is_
     if (change.twin) others.push_back(change.twin.index);
   }
   return others;
+}
+
+/// Does the same for any op. A fusion or a call that the other side lacks is followed through its ops.
+std::vector<uint32_t> counterparts(const Comparison& compared, ir::OpId op, bool is_forwards) {
+  const std::vector<ir::OpId> inner = diff::wrapped_ops(compared.sides[is_forwards ? 0 : 1]->module, op);
+  if (inner.empty()) return counterparts(compared.diff, op, is_forwards);
+  for (const auto& [before, after] :
+       diff::paired_wrappers(compared.diff, compared.sides[0]->module, compared.sides[1]->module)) {
+    if ((is_forwards ? before : after) == op) return {(is_forwards ? after : before).index};
+  }
+  return counterparts(compared.diff, inner.back(), is_forwards);
 }
 
 bool lacks_windows(const ops::Inference& inference) {
@@ -126,7 +138,7 @@ std::shared_ptr<const Inferred> Workspace::costs(size_t index) {
 std::shared_ptr<const TimedStage> Workspace::timed() {
   return timed_.get(0, [&] {
     return std::make_shared<const TimedStage>(
-        join_profile(*this, formats::read_profile(settings_.profiles.back())));
+        join_profile(*this, formats::read_profile(settings_.profiles.back(), /*with_calls=*/true)));
   });
 }
 
@@ -153,7 +165,7 @@ bool Workspace::has_streams() {
 ir::OpId Workspace::follow(size_t from, ir::OpId op, size_t to) {
   if (from == to) return op;
   std::optional<std::vector<uint32_t>> ops = tracer_.follow(from, op.index, to);
-  if (!ops) ops = counterparts(compare(std::min(from, to), std::max(from, to))->diff, op, from < to);
+  if (!ops) ops = counterparts(*compare(std::min(from, to), std::max(from, to)), op, from < to);
   if (ops->size() < 2) return ops->empty() ? ir::OpId() : ir::OpId(ops->front());
   const std::shared_ptr<const OpenStage> here = stage(from);
   const std::shared_ptr<const OpenStage> there = stage(to);

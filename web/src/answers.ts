@@ -23,6 +23,8 @@ export interface Attr {
   text: string;
   /** It does not say what the op computes. */
   minor: boolean;
+  /** It is the code of the op's kernel, which the op's record has whole. */
+  is_code: boolean;
 }
 
 export interface Axis {
@@ -244,6 +246,10 @@ export interface Op {
   results: OpResult[];
   after: OpRef[];
   source: OpText;
+  /** The lines of the model that made it, the innermost first. */
+  sources: string[];
+  /** The code of its kernel, or empty. */
+  code: string;
 }
 
 export interface OpRef {

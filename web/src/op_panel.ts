@@ -71,16 +71,23 @@ function sourceLines({ source }: Op): HTMLElement {
   );
 }
 
+/** Shows lines of the model by the names of their files, with the whole paths as tooltips. */
+function modelLines(sources: string[]): Child {
+  const shown = 6;
+  const lines = sources.map((line) => h("div", "", { title: line }, line.replace(/^.*[/\\]/, "")));
+  return [lines.slice(0, shown), lines.length > shown && folded(`${lines.length - shown} more`, lines.slice(shown))];
+}
+
 export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, history: Child): Child {
   const isListing = (attr: Attr): boolean => attr.text.includes("\n");
-  const listings = op.attrs
-    .filter(isListing)
-    .map((attr) => section(attr.name, h("pre", "listing", { tabIndex: 0 }, attr.text)));
+  const listing = (title: string, text: string): HTMLElement =>
+    section(title, h("pre", "listing", { tabIndex: 0 }, text));
+  const listings = op.attrs.filter(isListing).map((attr) => listing(attr.name, attr.text));
   const major = op.attrs.filter((attr) => !attr.minor && !isListing(attr));
   const ofOperands = op.operands.flatMap(({ port, slot, attrs }) =>
     attrs.map((attr) => ({ ...attr, name: `${port || `operand ${slot}`} ${attr.name}` })),
   );
-  const minor = [...op.attrs.filter((attr) => attr.minor && !isListing(attr)), ...ofOperands];
+  const minor = [...op.attrs.filter((attr) => attr.minor && !attr.is_code && !isListing(attr)), ...ofOperands];
   const operands = op.operands.map((operand) => operandField(viewer, stage, operand));
   const results = op.results.map((result, i): [string, Child] => [
     result.port || String(i),
@@ -95,6 +102,7 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
       ["function", functionLink(viewer, op.function)],
       ["stream", op.stream],
       ["made from", op.origins.join(", ")],
+      ["model", op.sources.length > 0 && modelLines(op.sources)],
     ]),
     change,
     major.length + minor.length > 0 &&
@@ -110,6 +118,7 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
         op.after.map((earlier) => div("flow", opLink(viewer, stage, earlier))),
       ),
     results.length > 0 && section("Results", fields(results)),
+    op.code !== "" && listing("Code", op.code),
     listings,
     history,
     sourceLines(op),

@@ -77,7 +77,15 @@ export function userLinks(
   return [links.slice(0, 4), links.length > 4 && folded(`${commas(user_count - 4)} more`, rest)];
 }
 
+/** Shows the removed lines of a kernel's code, and then the added ones. */
+function codeChange({ key, before, after }: Detail): HTMLElement {
+  const lines = (text: string, tag: "del" | "ins"): HTMLElement[] =>
+    text ? text.split("\n").map((line) => div("code", h(tag, "", {}, line))) : [];
+  return div("detail", span("faint", key || "code"), lines(before, "del"), lines(after, "ins"));
+}
+
 function detailLine(detail: Detail): HTMLElement {
+  if (detail.aspect === "code") return codeChange(detail);
   const what = [detail.where, detail.key || (detail.aspect === "operand" ? "" : detail.aspect)]
     .filter(Boolean)
     .join(" ");

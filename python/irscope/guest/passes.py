@@ -79,12 +79,17 @@ class Capture:
         self.undo.callback(setattr, owner, name, original)
 
     def hook_tvm(self, tvm: Any) -> None:
-        """Writes what TVM's PrintAfterAll would, but skips modules without a Relay or Relax function."""
+        """Writes what TVM's PrintAfterAll would, except for the helper modules that TVM builds to fold constants."""
         capture, log = self, self.log("tvm")
+        kernels: set[str] = set()
 
         def write(when: str, module: Any, info: Any) -> None:
             kinds = {type(function).__module__.split(".")[1] for function in module.functions.values()}
-            if capture.is_open and kinds & {"relay", "relax"}:
+            names = {name.name_hint for name in module.functions}
+            if "relax" in kinds:
+                kernels.clear()
+                kernels.update(name.name_hint for name, body in module.functions.items() if type(body).__name__ == "PrimFunc")
+            if capture.is_open and (kinds & {"relay", "relax"} or names & kernels):
                 try:
                     text = (digests.relay_text if "relay" in kinds else digests.relax_text)(module)
                 except Exception as error:  # The user's compilation must go on all the same.

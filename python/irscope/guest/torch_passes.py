@@ -1,7 +1,8 @@
 """Makes torch.compile write its graph after every pass.
 
 The files are `torch-PID/fx-NUMBER-GRAPH-PHASE-NAME.txt`. A graph has the id of Dynamo's frame, as `0.1` for
-the first recompilation of frame 0, and its backward part that id with `_backward`.
+the first recompilation of frame 0, and its backward part that id with `_backward`. Its last file has the kernels,
+and `breaks.log` has the graph breaks and recompilations.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import inspect
 import itertools
+import logging
 import os
 import re
 import sys
@@ -16,7 +18,7 @@ import threading
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
-from . import digests
+from . import digests, torch_provenance
 from .imports import ImportHooks
 
 Original = Callable[..., Any]
@@ -32,6 +34,7 @@ class ThreadState(threading.local):
         self.modules: list[Any] = []  # The modules whose passes are running, the outermost first.
         self.open_passes = 0
         self.last_text = ""
+        self.captured: set[int] = set()  # The ids of the graphs that have Dynamo's names.
 
     @contextlib.contextmanager
     def override(self, **changes: Any) -> Iterator[None]:
@@ -60,6 +63,7 @@ def without_graph_caches() -> Iterator[None]:
         for name, keys in switches.items():
             config = __import__(name, fromlist=["patch"])
             stack.enter_context(config.patch({key: False for key in keys if hasattr(config, key)}))
+        stack.enter_context(torch_provenance.tracking())
         yield
 
 
@@ -75,24 +79,45 @@ class Recorder:
         graph = "main" if frame is None else str(frame).replace("/", ".")
         parts = (graph + ("_backward" if self.state.is_backward else ""), phase, name)
         stem = "-".join(re.sub(r"[^\w.]", "_", part)[:60] or "_" for part in parts)
+        return self.folder() / f"fx-{next(self.numbers):05}-{stem}.txt"
+
+    def folder(self) -> Path:
         folder: Path = self.capture.folder / f"torch-{os.getpid()}"
         folder.mkdir(exist_ok=True)
-        return folder / f"fx-{next(self.numbers):05}-{stem}.txt"
+        return folder
 
     def write(self, module: Any, phase: str, name: str, if_changed: bool = False) -> None:
         if self.state.is_muted:
             return
         try:
             text = digests.fx_text(self.torch, module, text_of(module))
+            if phase in ("dynamo", "pre_grad"):
+                self.state.captured.add(id(module.graph))
+            elif not self.state.is_backward:
+                text += torch_provenance.origins_comment(module, self.state.captured)
             if not if_changed or text != self.state.last_text:
                 self.path(phase, name).write_text(text, encoding="utf-8")
             self.state.last_text = text
         except Exception as error:  # The user's compilation must go on all the same.
             print(f"irscope: warning: cannot record the stage {name}: {error!r}", file=sys.stderr)
 
+    def write_kernels(self, code: str) -> None:
+        """The file has the graph that was lowered too, since the kernels are told in terms of its nodes."""
+        text = f"{self.state.last_text}\n{code}\n{torch_provenance.kernels_comment(code)}"
+        self.path("inductor", "output_code").write_text(text, encoding="utf-8")
+
+    def write_break(self, text: str) -> None:
+        with (self.folder() / "breaks.log").open("a", encoding="utf-8") as out:
+            out.write(text)
+
     def hook_dynamo(self, output_graph: Any) -> None:
+        log = logging.getLogger("torch.__trace")
+        listener = torch_provenance.TraceListener(self.write_kernels, self.write_break)
+        log.addHandler(listener)
+        self.capture.undo.callback(log.removeHandler, listener)
+
         def call_backend(original: Original, graph: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-            with self.state.override(is_backward=False, modules=[], open_passes=0), without_graph_caches():
+            with self.state.override(is_backward=False, modules=[], open_passes=0, captured=set()), without_graph_caches():
                 self.write(module, "dynamo", "dynamo")
                 return original(graph, module, *args, **kwargs)
 

@@ -10,6 +10,7 @@
 //   - tuples that are made only to be taken apart, and how values get into and out of a call's own body;
 //   - which of several equal constants is read, how a file spells one, and weights that nothing reads;
 //   - a type, a dim or a device that only one file gives, unless it contradicts what the other's ops produce;
+//   - the names of the variables in a kernel's code;
 //   - attributes that the dialect calls bookkeeping, and those that have their default values.
 
 #include "diff/diff.h"

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "diff/checker/describe.h"
+#include "diff/code.h"
 
 namespace irscope::diff {
 namespace {
@@ -81,9 +82,32 @@ void Comparer::compare_attr(Both<const ir::Op*> ops, const ir::Attr* before, con
     }
   }
   if (!is_reported || (is_one_sided && role == ir::AttrRole::Optional && !options_.is_strict)) return;
+  if (const ir::CodeSyntax* syntax = is_one_sided ? nullptr : modules_[1]->dialect().code_syntax(*after)) {
+    const size_t count = details_.size();
+    compare_kernels(*before, *after, *syntax);
+    if (details_.size() > count || !options_.is_strict) return;
+  }
   auto [old_text, new_text] = contrast(before, after);
   add(role == ir::AttrRole::Meaning ? Aspect::Attribute : Aspect::Annotation, std::move(old_text),
       std::move(new_text), (before != nullptr ? before : after)->name().string());
+}
+
+void Comparer::compare_kernels(const ir::Attr& before, const ir::Attr& after, const ir::CodeSyntax& syntax) {
+  const CodeChange change = compare_code(before.as_str(), after.as_str(), syntax);
+  const auto text_of = [](const std::vector<CodeLine>& lines) {
+    std::string text;
+    for (const CodeLine& line : lines)
+      text += fmt::format("{}{}: {}", text.empty() ? "" : "\n", line.number, trim(line.text));
+    return text;
+  };
+  if (!change.removed.empty() || !change.added.empty()) {
+    const bool computes_otherwise =
+        syntax.arithmetic != nullptr && syntax.arithmetic(before.as_str()) != syntax.arithmetic(after.as_str());
+    add(Aspect::Code, text_of(change.removed), text_of(change.added), computes_otherwise ? "arithmetic" : "");
+  }
+  if (change.annotations[0] != change.annotations[1])
+    add(Aspect::Annotation, list_text({change.annotations[0]}), list_text({change.annotations[1]}),
+        after.name().string());
 }
 
 void Comparer::compare_types(Both<const ir::Type*> types, Both<ir::ValueId> values) {

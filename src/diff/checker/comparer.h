@@ -34,6 +34,7 @@ class Comparer {
   void compare_attrs(Both<const ir::Op*> ops, ir::Attrs before, ir::Attrs after);
   /// Reports two attributes that are known to differ, unless the difference means nothing. Either may be
   /// null.
+  void compare_kernels(const ir::Attr& before, const ir::Attr& after, const ir::CodeSyntax& syntax);
   void compare_attr(Both<const ir::Op*> ops, const ir::Attr* before, const ir::Attr* after);
   /// Returns the role of an attribute that is to be reported, or nothing if it is ignored or has its default
   /// value.

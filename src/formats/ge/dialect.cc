@@ -24,6 +24,10 @@ class GeDialect final : public ir::Dialect {
     facts.stream_roles.reserve(builder.op_count());
     for (const ir::Op& op : builder.module().ops()) facts.stream_roles.push_back(stream_role_of(op));
   }
+  std::string_view common_word(std::string_view word) const override {
+    static const ir::WordTable<std::string_view> kWords{{"add", "addv2 adds"}, {"mul", "muls"}, {"div", "realdiv"}, {"softmax", "softmaxv2"}};
+    return kWords[word].empty() ? word : kWords[word];
+  }
 
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   /// Switch and Merge, TensorFlow's older control flow, own no regions, so they count as effects.

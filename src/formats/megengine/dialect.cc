@@ -58,6 +58,10 @@ std::string_view mode_of(const ir::Op& op) {
 class MegEngineDialect final : public ir::Dialect {
  public:
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
+  std::string_view common_word(std::string_view word) const override {
+    static const ir::WordTable<std::string_view> kWords{{"div", "truediv"}, {"hardswish", "hswish"}};
+    return kWords[word].empty() ? word : kWords[word];
+  }
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
 
   std::string_view title(std::string_view type) const override { return base_name(type); }

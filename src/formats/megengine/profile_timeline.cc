@@ -13,6 +13,7 @@ class EagerTimelineReader {
   explicit EagerTimelineReader(ProfileBuilder& builder) : b_(builder), timeline_(builder) {}
 
   void read() {
+    timeline_.keep_calls();
     timeline_.read([&](const trace::Span& span) { visit(span); });
     for (size_t i = 0; i < rows_.size(); ++i) {
       if (rows_[i] == kUnknown) rows_[i] = row_of(names_[i], {});

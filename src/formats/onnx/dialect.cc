@@ -92,6 +92,10 @@ class OnnxDialect final : public ir::Dialect {
     builder.facts().needs_unique_names = true;
     builder.facts().binds_outputs_by_name = true;
   }
+  std::string_view common_word(std::string_view word) const override {
+    constexpr std::string_view kPrefix = "qlinear";
+    return word.substr(word.starts_with(kPrefix) ? kPrefix.size() : 0);
+  }
   /// PyTorch's exporter stores a traceback in the metadata, and its older one in the doc string.
   std::vector<std::string> source_lines(const ir::Op& op) const override {
     const ir::Attr* metadata = ir::find_attr(op.attrs, "metadata_props");

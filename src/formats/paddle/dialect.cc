@@ -76,6 +76,10 @@ class PirDialect final : public ir::Dialect {
       traceback.append(line.as_str().view()).append("\n");
     return frames_of_traceback(traceback);
   }
+  std::string_view common_word(std::string_view word) const override {
+    constexpr std::string_view kPrefix = "elementwise";
+    return word.substr(word.starts_with(kPrefix) ? kPrefix.size() : 0);
+  }
 
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return rule_of(type, kind); }
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }

@@ -69,6 +69,10 @@ constexpr auto kLegacyDefaults = std::to_array<LegacyDefault>({
 class LegacyDialect final : public ir::Dialect {
  public:
   void add_facts(ir::Builder& builder) const override { builder.facts().has_keywords = true; }
+  std::string_view common_word(std::string_view word) const override {
+    constexpr std::string_view kPrefix = "elementwise";
+    return word.substr(word.starts_with(kPrefix) ? kPrefix.size() : 0);
+  }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
     return dialect().source_lines(op);
   }

@@ -48,6 +48,7 @@ uint32_t traced_row(ProfileBuilder& builder, const trace::Span& span) {
 
 void read_paddle_trace(ProfileBuilder& builder) {
   trace::Timeline timeline(builder, 1);  // Starts are whole microseconds, though lengths are not.
+  timeline.keep_calls();
   timeline.read([&](trace::Span span) {
     span.name = untimed_name(span.name);
     const std::string_view kind = span.category;

@@ -29,18 +29,53 @@ bool overwrites(const ir::Op& op, uint32_t slot) {
   return is_in_place(op.type) || (in_place != nullptr && in_place->as_int() != 0);
 }
 
+/// Inductor numbers its variables, in C++ and in Triton alike.
+bool is_numbered_variable(std::string_view word) {
+  return kDigitChars.has(word.back()) &&
+         ir::is_among(word.substr(0, word.find_last_not_of("0123456789_") + 1),
+                      "tmp _tmp tmp_acc x y z r ks in_ptr out_ptr in_out_ptr");
+}
+
+/// These lines hold the kernel's own name, or the settings for tuning it.
+bool is_about_kernel(std::string_view line) {
+  return contains(line, "RecordFunctionHandle") || line.starts_with("inductor_meta=") || line.starts_with("triton_meta=");
+}
+
+constexpr ir::CodeSyntax kKernelSyntax = {is_numbered_variable, is_about_kernel};
+
 class FxDialect final : public ir::Dialect {
  public:
   void add_facts(ir::Builder& builder) const override {
-    builder.facts().needs_unique_names = true;
+    builder.facts().needs_unique_names = !builder.facts().lists_launches;
     builder.facts().has_exact_numbers = true;
     builder.facts().has_keywords = true;
+  }
+  std::string_view common_word(std::string_view word) const override {
+    static const ir::WordTable<std::string_view> kWords{{"sub", "rsub"}, {"div", "truediv"}, {"softmax", "safesoftmax"}};
+    return kWords[word].empty() ? word : kWords[word];
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
     return leading_source_line(ir::find_attr(op.attrs, "source_line"));
   }
 
-  ir::OpKind kind(std::string_view type) const override { return kind_of_type(type); }
+  ir::OpKind kind(std::string_view type) const override {
+    return type == "$kernel" || type == "inductor.kernel" ? ir::OpKind::Call : kind_of_type(type);
+  }
+  bool is_kernel(const ir::Op& op) const override { return op.type == "$kernel"; }
+  bool is_list_of_ops(std::string_view name) const override { return contains(name, "_fused_"); }
+
+  std::optional<ir::Launch> launch_of(const ir::Module& module, const ir::Op& op) const override {
+    if (!module.facts().lists_launches) return std::nullopt;
+    const ir::Attr* names = ir::find_attr(op.attrs, "provenance");
+    const ir::Attrs named = names != nullptr ? names->items() : ir::Attrs();
+    if (const ir::Attr* call = ir::find_attr(op.attrs, "library_call")) return ir::Launch{call->as_str(), "", true, named};
+    const ir::Attr* code = op.kind == ir::OpKind::Call ? ir::find_attr(op.attrs, "code") : nullptr;
+    return code != nullptr ? std::optional(ir::Launch{op.name, code->as_str(), false, named}) : std::nullopt;
+  }
+  const ir::CodeSyntax* code_syntax(const ir::Attr& attr) const override {
+    return attr.name() == "code" ? &kKernelSyntax : nullptr;
+  }
+
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override { return fx_rule(type, kind); }
 
   std::string_view title(std::string_view type) const override {
@@ -69,12 +104,12 @@ class FxDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     // A message quotes the names of nodes.
-    if (ir::is_among(attr.name(), "source_line identifier message")) return ir::AttrRole::Bookkeeping;
+    if (ir::is_among(attr.name(), "source_line identifier message provenance default_name")) return ir::AttrRole::Bookkeeping;
     // The symbols in strides are numbered anew in each graph.
     if (attr.name() == "strides" && attr.kind() == ir::Attr::Kind::Symbol)
       return contains(attr.as_str(), "s") ? ir::AttrRole::Bookkeeping : ir::AttrRole::Optional;
     const bool is_detail = ir::is_among(
-        attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module");
+        attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module code library_call");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 

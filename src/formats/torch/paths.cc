@@ -102,16 +102,28 @@ std::optional<std::string> scope_in_comment(std::string_view comment) {
   const size_t stack = comment.find("nn_module_stack: ");
   if (stack == std::string_view::npos) return std::nullopt;
   comment = comment.substr(stack, comment.find(" #", stack) - stack);
-  const size_t pair = comment.rfind(": (");
-  if (pair == std::string_view::npos || pair + 4 >= comment.size()) return "";
-  std::string_view path = comment.substr(pair + 4, kLongestScope);
-  path = path.substr(0, path.find(comment[pair + 3]));
-  const bool is_source = contains(path, "['");
-  std::vector<std::string> parts;
-  for (std::string_view word : words_in(path)) {
-    if (!is_source || !ir::is_among(word, "L G self getattr _modules")) parts.emplace_back(word);
+  std::vector<std::string> scope;
+  std::string_view root;
+  for (size_t pair = comment.find(": ("); pair != std::string_view::npos && pair + 4 < comment.size();
+       pair = comment.find(": (", pair + 1)) {
+    std::string_view path = comment.substr(pair + 4, kLongestScope);
+    path = path.substr(0, path.find(comment[pair + 3]));
+    const bool is_source = contains(path, "['");
+    std::vector<std::string> parts;
+    for (std::string_view word : words_in(path)) {
+      if (!is_source || !ir::is_among(word, "L G self getattr _modules")) parts.emplace_back(word);
+    }
+    // A module that is reached through a global, and not through its caller, goes inside its caller.
+    const size_t open = path.find("['");
+    const std::string_view own_root = is_source ? path.substr(open, path.find(']', open) - open) : "";
+    if (root.empty()) root = own_root;
+    if (own_root == root || own_root.empty()) {
+      scope = std::move(parts);
+    } else if (!parts.empty()) {
+      scope.push_back(parts.back());
+    }
   }
-  return join(parts, "/");
+  return join(scope, "/");
 }
 
 void derive_scopes(ir::Builder& builder, ir::BlockId block) {

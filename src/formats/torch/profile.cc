@@ -59,6 +59,7 @@ uint32_t torch_row(ProfileBuilder& builder, const Span& span) {
   const auto [row, is_new] = builder.row({span.name, dims, types});
   if (is_new) {
     builder[row].name = builder[row].type = unescaped(span.name);
+    builder[row].is_backward = span.name.starts_with("autograd::engine::evaluate_function");
     set_tensors(builder[row], torch_inputs(dims, types), {});
   }
   return row;
@@ -79,6 +80,7 @@ void add_other_devices_kernel(const Span& span, Timeline& timeline) {
 /// The capitalised categories are those of PyTorch 1.
 void read_pytorch(ProfileBuilder& builder) {
   Timeline timeline(builder);
+  timeline.keep_calls();
   timeline.read([&](const Span& span) {
     const std::string_view kind = span.category;
     const bool is_copy = kind == "gpu_memcpy" || kind == "Memcpy";

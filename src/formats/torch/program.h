@@ -48,6 +48,7 @@ struct FxGraph {
   /// Indices into Program::graphs, keyed by the attribute's name.
   std::map<std::string_view, size_t, std::less<>> submodules;
   bool is_class = false;  ///< A class is printed with all its submodules.
+  std::string_view text;  ///< What its offsets count in.
 
   /// What the graph returns; null if the text ends before that.
   const Expr* output() const {

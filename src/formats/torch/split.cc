@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "formats/torch/classes.h"
 #include "formats/torch/listing.h"
+#include "formats/torch/reader.h"
 #include "formats/torch/stages.h"
+#include "formats/torch/wrapper.h"
 #include "ir/dialect.h"
 
 namespace irscope::formats::torch {
@@ -44,6 +46,7 @@ class GraphFinder {
  private:
   /// Handles the line, or the definition that it starts, and returns the offset after that.
   size_t visit(const Line& line) {
+    if (starts_output_code(line.text)) return add_output_code(line);
     if (starts_listing(text_, line)) {
       add(line, "");
     } else if (starts_forward(line) || !class_started_by(line).empty()) {
@@ -66,6 +69,7 @@ class GraphFinder {
   void note(const Line& line) {
     constexpr std::string_view kRule = "=====";
     if (line.text.ends_with("TRACED GRAPH")) frame_ = frame_in_header(line.text);
+    if (line.text.ends_with("Output code:") && !frame_in_header(line.text).empty()) frame_ = frame_in_header(line.text);
     if (line.text.ends_with("\"}") && contains(line.text, "\"has_payload\"")) {
       frame_ = frame_in_trace_record(line.text);
       trace_label_ = label_of_trace_record(line.text);
@@ -114,6 +118,33 @@ class GraphFinder {
     lead_.reset();
   }
 
+  /// Returns the offset after the lines that start it.
+  size_t add_output_code(const Line& first) {
+    StageLabel label = label_of_kernels();
+    if (trace_label_) label.name = trace_label_->name;
+    const bool is_of_backward = contains(first.text, "_backward");
+    const auto id_of = [&] { return (frame_.empty() ? std::to_string(unnamed_frames_) : frame_) + (is_of_backward ? "_backward" : ""); };
+    const auto last_of = [&](const std::string& id) {
+      const auto found = std::ranges::find_if(pieces_.rbegin(), pieces_.rend(), [&](const Piece& piece) {
+        return piece.label.graph_id == id && !piece.label.is_aside;
+      });
+      return found != pieces_.rend() ? &*found : nullptr;
+    };
+    const Piece* last = last_of(id_of());
+    // A recording has the graph and the code in one file, where the graph has no title.
+    if (pieces_.size() == 1 && pieces_[0].label.phase.empty()) last = pieces_.data();
+    if (last != nullptr && last->label.phase == kKernelPhase && frame_.empty()) ++unnamed_frames_;
+    const size_t begin = first.begin - first.indent;
+    if (!pieces_.empty()) pieces_.back().end = begin;
+    const bool has_graph = last != nullptr && (last->label.phase == "post_grad" || last->label.phase.empty());
+    label.graph_id = has_graph ? last->label.graph_id : id_of();
+    const auto graph = has_graph ? std::make_shared<const Section>(Section{last->begin, last->end}) : nullptr;
+    pieces_.push_back({begin, text_.size(), std::move(label), graph});
+    last_phase_ = kKernelPhase;
+    const Line next = line_from(text_, first.end());
+    return starts_output_code(next.text) && !next.text.starts_with('#') ? next.end() : first.end();
+  }
+
   std::string_view text_;
   std::vector<Piece> pieces_;
   std::string_view title_;
@@ -132,7 +163,7 @@ Confidence detect_fx(const Source& source) {
   const auto lacks = [&](std::string_view sign) {
     return find_in_long(text, sign) == std::string_view::npos;
   };
-  if (!source.is_text() || (lacks("def forward(") && lacks("graph():"))) return Confidence::No;
+  if (!source.is_text() || (lacks("def forward(") && lacks("graph():") && lacks("async_compile"))) return Confidence::No;
   const std::vector<Piece> pieces = GraphFinder(text).find(1);
   if (pieces.empty()) return Confidence::No;
   return pieces[0].begin <= line_from(text, 0).begin ? Confidence::Yes : Confidence::Maybe;

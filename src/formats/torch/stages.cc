@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "formats/torch/reader.h"
 
 namespace irscope::formats::torch {
 namespace {
@@ -84,6 +85,10 @@ StageLabel label_of_trace_record(std::string_view line) {
   return label;
 }
 
+StageLabel label_of_kernels() {
+  return {"output_code", std::string(kKernelPhase), "The kernels that Inductor generated, and its library calls"};
+}
+
 StageLabel label_of_title(std::string_view title) {
   // After its number comes an id that differs from run to run.
   if (title.starts_with(kDynamoTitle)) title = title.substr(0, title.find('_', kDynamoTitle.size()));
@@ -104,6 +109,9 @@ std::optional<DumpName> decode_fx_name(std::string_view file_name) {
   if (file_name == "fx_graph_transformed.py")
     return DumpName{.label = {"fx_graph_transformed", "post_grad", "After Inductor's graph passes"},
                     .number = "1"};
+  if (file_name == "output_code.py") return DumpName{.label = label_of_kernels(), .number = "2"};
+  if (file_name == "breaks.log" || file_name == "inductor_provenance_tracking_node_mappings.json")
+    return DumpName{.label = {std::string(file_name)}, .is_companion = true};
   if (!file_name.starts_with("fx-") || !file_name.ends_with(".txt")) return std::nullopt;
   const std::vector<std::string_view> parts = split(file_name.substr(0, file_name.size() - 4), '-');
   if (parts.size() != 5 || !parse_int(parts[1])) return std::nullopt;

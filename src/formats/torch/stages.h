@@ -12,6 +12,9 @@ inline constexpr std::string_view kBackendPhase = "backend";
 /// The label for the title that a log gives a graph, such as "Joint graph 0".
 StageLabel label_of_title(std::string_view title);
 
+/// The label of the last stage, which has the kernels.
+StageLabel label_of_kernels();
+
 /// The frame id in a header of TORCH_LOGS, so that `[0/1]` gives "0.1". Empty if there is none.
 std::string frame_in_header(std::string_view line);
 

@@ -56,7 +56,7 @@ class Values {
     bool takes_numbers = false;
   };
 
-  size_t offset_of(const Expr& expr) const { return expr.text.data() - b_.source().bytes().data(); }
+  size_t offset_of(const Expr& expr) const { return expr.text.data() - graph_.text.data(); }
   ir::ValueId read(Binding& binding, size_t offset);
   ir::ValueId tuple(std::span<const ir::ValueId> elements, size_t offset);
   void take(std::span<const Expr> exprs, std::string_view name, bool is_known, bool takes_numbers,

@@ -140,6 +140,7 @@ void Timeline::sweep(std::deque<Interval>& lane, const Charge& charge) {
     }
     if (interval.is_launch) {
       if (!open.empty()) launchers_.push_back({interval.tag, open.back().interval->tag});
+      if (!open.empty() && keeps_calls_) launching_spans_[interval.tag] = open.back().interval->order;
       continue;
     }
     if (!open.empty()) {
@@ -159,6 +160,35 @@ void Timeline::sweep(std::deque<Interval>& lane, const Charge& charge) {
 uint32_t Timeline::row_of_kernel(const Correlation& kernel) const {
   const auto found = std::ranges::lower_bound(launchers_, kernel.correlation, {}, &Correlation::correlation);
   return found != launchers_.end() && found->correlation == kernel.correlation ? found->row : kernel.row;
+}
+
+void Timeline::charge_call(const Correlation& kernel, double us) {
+  const auto span = launching_spans_.find(kernel.correlation);
+  const auto& calls = span != launching_spans_.end() ? call_of_span_ : call_of_tag_;
+  const auto found = calls.find(span != launching_spans_.end() ? span->second : kernel.row);
+  if (found == calls.end()) return;
+  std::optional<double>& time = calls_[found->second].call.device_us;
+  time = time.value_or(0) + us;
+}
+
+/// Puts the calls in order, and finds which lie within which.
+void Timeline::link_calls() {
+  std::ranges::sort(calls_, [](const KeptCall& a, const KeptCall& b) {
+    return a.call.thread != b.call.thread ? a.call.thread < b.call.thread : a.interval < b.interval;
+  });
+  std::vector<ir::TimedCall>& calls = builder_.profile().calls;
+  std::vector<uint32_t> open;
+  for (const auto& [interval, call] : calls_) {
+    const auto has_ended = [&](const KeptCall& outer) {
+      return outer.call.thread != call.thread ||
+             outer.interval.start + outer.interval.us - interval.start < std::max(tick_, interval.us / 2);
+    };
+    for (; !open.empty() && has_ended(calls_[open.back()]); open.pop_back()) calls[open.back()].end = calls.size();
+    calls.push_back(call);
+    if (!open.empty()) calls.back().parent = open.back();
+    open.push_back(calls.size() - 1);
+  }
+  for (uint32_t call : open) calls[call].end = calls.size();
 }
 
 /// Gives an op's device time the op's own count of calls, however many kernels each call launched.
@@ -182,6 +212,9 @@ void Timeline::sort_rows(const std::vector<double>& first_starts) {
   sorted.reserve(order.size());
   for (uint32_t row : order) sorted.push_back(std::move(timings[row]));
   timings = std::move(sorted);
+  std::vector<uint32_t> new_rows(order.size());
+  for (size_t i = 0; i < order.size(); ++i) new_rows[order[i]] = i;
+  for (KeptCall& kept : calls_) kept.call.timing = new_rows[kept.call.timing];
 }
 
 void Timeline::finish(std::span<const uint32_t> rows) {
@@ -194,19 +227,26 @@ void Timeline::finish(std::span<const uint32_t> rows) {
     ++time->calls;
     first_starts[row] = std::min(first_starts[row], start);
   };
-  for (Thread& thread : threads_)
-    sweep(thread.ops,
-          [&](const Interval& op, double us) { charge(op.tag, !kernels_.empty(), op.start, us); });
-  std::ranges::sort(launchers_, {}, &Correlation::correlation);
-  for (Thread& thread : threads_) {
-    sweep(thread.kernels, [&](const Interval& kernel, double us) {
-      charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, us);
+  for (uint32_t thread = 0; thread < threads_.size(); ++thread) {
+    sweep(threads_[thread].ops, [&](const Interval& op, double us) {
+      charge(op.tag, !kernels_.empty(), op.start, us);
+      if (!keeps_calls_) return;
+      call_of_span_[op.order] = calls_.size();
+      if (!rows.empty()) call_of_tag_[op.tag] = calls_.size();
+      calls_.push_back({op, {rows.empty() ? op.tag : rows[op.tag], thread}});
+      (kernels_.empty() ? calls_.back().call.device_us : calls_.back().call.host_us) = us;
     });
   }
-  for (const Interval& kernel : named_kernels_)
-    charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, kernel.us);
+  std::ranges::sort(launchers_, {}, &Correlation::correlation);
+  const auto charge_kernel = [&](const Interval& kernel, double us) {
+    charge(row_of_kernel(kernels_[kernel.tag]), false, kernel.start, us);
+    if (keeps_calls_) charge_call(kernels_[kernel.tag], us);
+  };
+  for (Thread& thread : threads_) sweep(thread.kernels, charge_kernel);
+  for (const Interval& kernel : named_kernels_) charge_kernel(kernel, kernel.us);
   if (!kernels_.empty()) count_kernel_calls();
   sort_rows(first_starts);
+  link_calls();
   if (ignored_ > 0)
     builder_.note(fmt::format("Spans that are not operators have no row: {}.", counted(ignored_, "span")));
   if (repeats_ > 0)

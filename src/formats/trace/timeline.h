@@ -27,6 +27,14 @@ class Timeline {
   /// Visits each span when it ends. Those for which `visit` adds nothing are counted in a note.
   void read(const std::function<void(const Span&)>& visit);
 
+  /// Says that the trace names only the types of ops, so that their order is needed to tell them apart.
+  void keep_calls() { keeps_calls_ = builder_.wants_calls; }
+  /// Returns a new thread, for a reader that does not use `read`.
+  uint32_t add_thread() {
+    threads_.emplace_back();
+    return threads_.size() - 1;
+  }
+
   /// Adds an op that ran on the CPU. It counts as host time if the trace has any kernel, and else as device
   /// time.
   void add_op(const Span& span, uint32_t row);
@@ -70,6 +78,11 @@ class Timeline {
     uint32_t correlation;
     uint32_t row;
   };
+  /// An op's span with its own times, before the calls are put in order.
+  struct KeptCall {
+    Interval interval;
+    ir::TimedCall call;
+  };
   using Charge = std::function<void(const Interval&, double self_us)>;
 
   uint32_t thread_of(const Event& event);
@@ -77,6 +90,8 @@ class Timeline {
   void push(std::deque<Interval>& lane, double start, double us, uint32_t tag, bool is_launch = false);
   void sweep(std::deque<Interval>& lane, const Charge& charge);
   uint32_t row_of_kernel(const Correlation& kernel) const;
+  void charge_call(const Correlation& kernel, double us);
+  void link_calls();
   void count_kernel_calls();
   void sort_rows(const std::vector<double>& first_starts);
 
@@ -90,6 +105,11 @@ class Timeline {
   std::deque<Correlation> kernels_;
   std::deque<Interval> named_kernels_;
   std::vector<Correlation> launchers_;
+  bool keeps_calls_ = false;
+  std::vector<KeptCall> calls_;
+  std::unordered_map<uint32_t, uint32_t> launching_spans_;  // From a correlation id to its op's `order`.
+  std::unordered_map<uint32_t, uint32_t> call_of_span_;     // From an op's `order` to its index in `calls_`.
+  std::unordered_map<uint32_t, uint32_t> call_of_tag_;      // Filled only if each execution has its own tag.
   size_t added_ = 0;
   size_t ignored_ = 0;
   size_t repeats_ = 0;

@@ -24,6 +24,10 @@ class ExecutorDialect final : public ir::Dialect {
     return type == "__copy" ? ir::OpKind::Convert : ir::OpKind::Call;
   }
 
+  std::optional<ir::Launch> launch_of(const ir::Module& /*module*/, const ir::Op& op) const override {
+    return op.kind == ir::OpKind::Call ? std::optional(ir::Launch{op.type}) : std::nullopt;
+  }
+
   std::string_view title(std::string_view type) const override {
     const size_t fused = type.find("_fused_");
     return type.starts_with("tvmgen_") && fused != std::string_view::npos ? type.substr(fused + 1) : type;

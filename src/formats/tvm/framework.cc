@@ -8,6 +8,7 @@
 #include "formats/tvm/relax_dialect.h"
 #include "formats/tvm/relax_reader.h"
 #include "formats/tvm/relax_split.h"
+#include "formats/tvm/saved.h"
 #include "formats/tvm/split.h"
 #include "formats/tvm/tensor_dump.h"
 
@@ -23,7 +24,8 @@ std::string_view describe_unsupported(std::string_view bytes) {
 
 Framework framework() {
   return {
-      .graphs = {{.name = "tvm-graph",
+      .graphs = {{.name = "tvm-json", .title = "TVM module JSON", .detect = detect_saved_module, .read = read_saved_module},
+{.name = "tvm-graph",
                   .title = "TVM graph JSON",
                   .detect = detect_executor_graph,
                   .read = read_executor_graph,
@@ -33,7 +35,7 @@ Framework framework() {
                   .detect = detect_relax,
                   .split = split_relax,
                   .read = read_relax,
-                  .sections_of = whole_piece},
+ .sections_of = relax_sections},
                  {.name = "relay",
                   .title = "TVM Relay text",
                   .detect = detect_relay,

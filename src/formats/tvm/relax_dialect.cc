@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/source_lines.h"
 #include "formats/tvm/dialect.h"
 #include "formats/tvm/kernels.h"
 #include "formats/tvm/rules.h"
+#include "formats/tvm/tir.h"
 #include "ir/builder.h"
 #include "ir/module.h"
 
@@ -47,6 +49,9 @@ class RelaxDialect final : public ir::Dialect {
  public:
   void add_facts(ir::Builder& builder) const override {
     builder.facts().has_keywords = true;
+    // Once memory is planned, the other ops only allocate, free and check.
+    builder.facts().lists_launches =
+        std::ranges::any_of(builder.module().ops(), [](const ir::Op& op) { return op.type == "call_kernel"; });
     for (size_t i = 0; i < builder.op_count(); ++i) {
       const ir::Op& op = builder[ir::OpId(i)];
       if (op.callee && op.type == "$call") {
@@ -66,7 +71,28 @@ class RelaxDialect final : public ir::Dialect {
   }
 
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override {
-    return relax_rule_of(without_prefix(type), kind);
+    const bool has_tir = relax_kinds()[without_prefix(type)] == ir::OpKind::Call && kind != ir::OpKind::Call &&
+                         kind != ir::OpKind::Effect;
+    return has_tir ? tir_rule : relax_rule_of(without_prefix(type), kind);
+  }
+  std::vector<std::string> source_lines(const ir::Op& op) const override {
+    return leading_source_line(ir::find_attr(op.attrs, "span"));
+  }
+
+  std::optional<ir::Launch> launch_of(const ir::Module& module, const ir::Op& op) const override {
+    if (const ir::Attr* code = ir::find_attr(op.attrs, "tir")) return ir::Launch{op.name, code->as_str()};
+    if (op.type == "relax.call_dps_packed") return ir::Launch{.kernel = op.name, .is_library = true};
+    return ir::Dialect::launch_of(module, op);
+  }
+  const ir::CodeSyntax* code_syntax(const ir::Attr& attr) const override {
+    return attr.name() == "tir" ? &kTirSyntax : nullptr;
+  }
+  /// TVM names a kernel after the ops that it was made of, and adds a counter.
+  std::string_view title_of(const ir::Op& op) const override {
+    if (op.name.empty() || ir::find_attr(op.attrs, "tir") == nullptr) return title(op.type);
+    const std::string_view name = op.name.view().substr(is_list_of_ops(op.name) ? 6 : 0);
+    const size_t end = name.find_last_not_of("0123456789");
+    return end != std::string_view::npos ? name.substr(0, end + 1) : op.name.view();
   }
   bool is_list_of_ops(std::string_view name) const override { return name.starts_with("fused_"); }
   bool runs_regions(const ir::Op& op) const override { return op.type != "$closure"; }
@@ -97,7 +123,7 @@ class RelaxDialect final : public ir::Dialect {
     // A result keeps its generated name (`lv3`) under this key. An op's own attribute `name` is meaningful.
     if (attr.name() == "name" && ir::find_attr(op.attrs, "name") != &attr) return ir::AttrRole::Bookkeeping;
     // The types are on the results too.
-    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol")) {
+    if (ir::is_among(attr.name(), "out_sinfo out_ty sinfo_args ty_args global_symbol span")) {
       return ir::AttrRole::Bookkeeping;
     }
     if (ir::is_among(attr.name(), "Composite Codegen")) return ir::AttrRole::Meaning;
@@ -125,7 +151,7 @@ class RelaxDialect final : public ir::Dialect {
     const ir::OpId producer = module[op.operands[slot].value].op;
     const bool writes = in_place != nullptr
                             ? std::ranges::count(in_place->items(), slot, &ir::Attr::as_int) > 0
-                            : op.kind == ir::OpKind::Call && producer &&
+                            : relax_kinds()[type] == ir::OpKind::Call && producer &&
                                   module[producer].type.view().ends_with(".alloc_tensor");
     return writes ? ir::Access::in_place() : ir::Access();
   }

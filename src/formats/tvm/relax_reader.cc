@@ -10,6 +10,7 @@
 #include "formats/tvm/relax_function.h"
 #include "formats/tvm/relax_split.h"
 #include "formats/tvm/relax_terms.h"
+#include "formats/tvm/tir.h"
 
 namespace irscope::formats::tvm {
 namespace {
@@ -29,14 +30,16 @@ std::string dedented(std::string_view text, size_t indent) {
 
 class RelaxReader {
  public:
-  RelaxReader(ir::Builder& builder, const Piece& piece)
+  RelaxReader(ir::Builder& builder, const Section& piece)
       : b_(builder),
         graph_(builder),
         text_(builder.source().bytes().substr(0, piece.end)),
         begin_(piece.begin) {}
 
-  void read() {
+  /// `lowered` may be null.
+  void read(const LoweredKernels* lowered) {
     outline();
+    if (lowered != nullptr) replace_kernels(*lowered);
     const Member* main = choose_main();
     for (const Member& member : functions_) {
       if (&member != main || mentioned_.contains(member.name))
@@ -115,6 +118,20 @@ class RelaxReader {
     }
   }
 
+  /// The code that runs on a device is split off into functions whose names go on with "_kernel".
+  void replace_kernels(const LoweredKernels& lowered) {
+    for (auto& [name, kernel] : globals_.kernels) {
+      const std::string device_name = std::string(name) + "_kernel";
+      std::vector<std::string> parts;
+      for (auto entry = lowered.functions.lower_bound(name); entry != lowered.functions.end() && entry->first.starts_with(name); ++entry) {
+        if (entry->first != name && (!entry->first.starts_with(device_name) || globals_.kernels.contains(entry->first))) continue;
+        const std::string_view text = b_.source().bytes().substr(entry->second.begin, entry->second.end - entry->second.begin);
+        parts.push_back(dedented(trim(text), kSpaceChars.skip(text)));
+      }
+      if (!parts.empty()) kernel.text = b_.str(join(parts, "\n"));
+    }
+  }
+
   void note_mentions(std::string_view function) {
     for (std::string_view owner : globals_.module_names) {
       const std::string prefix = std::string(owner) + ".";
@@ -179,6 +196,7 @@ class RelaxReader {
       const ir::OpId op = b_.add_op(ir::Builder::main_block(), "prim_func", kernel.offset);
       const ir::Attr text = ir::Attr::string(kernel.text).named(b_.str("tir"));
       b_[op].name = b_.str(name);
+      b_[op].kind = kind_of_tir(kernel.text);
       b_[op].attrs = b_.store<ir::Attr>({&text, 1});
       kernel.is_used = true;
     }
@@ -242,10 +260,12 @@ void assign_relax_roles(ir::Builder& builder, std::span<const ir::FunctionId> ot
 
 ir::Module read_relax(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options) {
   ir::Builder builder("relax", relax_dialect(), std::move(source));
-  RelaxReader reader(builder, piece);
-  reader.read();
+  const auto* lowered = static_cast<const LoweredKernels*>(piece.index.get());
+  const Section graph = lowered != nullptr ? lowered->graph : Section{piece.begin, piece.end};
+  RelaxReader reader(builder, graph);
+  reader.read(lowered);
   if (!piece.label.is_aside) assign_relax_roles(builder, reader.other_entries(), options.inputs);
-  read_digests(builder, piece.begin, piece.end);
+  read_digests(builder, graph.begin, graph.end);
   return std::move(builder).finish();
 }
 

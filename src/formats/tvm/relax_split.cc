@@ -30,7 +30,51 @@ bool has_relax_function(std::string_view text) {
   return contains(text, "@R.function") || contains(text, "@relax.function");
 }
 
+std::map<std::string_view, Section> tir_functions_in(std::string_view text, const Piece& piece) {
+  std::map<std::string_view, Section> functions;
+  text = text.substr(0, piece.end);
+  for (ScriptLine line = python_syntax::line_from(text, piece.begin); !line.text.empty();) {
+    size_t end = line.end();
+    if (decorator_of(line) == Decorator::Tir) {
+      end = script_block_end(text, line);
+      const std::string_view function = text.substr(line.begin, end - line.begin);
+      if (const size_t def = function.find("def "); def != std::string_view::npos)
+        functions[leading_word(function.substr(def + 4))] = {line.begin - line.indent, end};
+    }
+    line = python_syntax::line_from(text, end);
+  }
+  return functions;
+}
+
+/// Takes into the main line each module of TIR alone that a pass made from the kernels of the last graph.
+void link_lowered_kernels(std::string_view text, std::vector<Piece>& pieces) {
+  const Piece* graph = nullptr;
+  std::optional<LoweredKernels> so_far;
+  for (Piece& piece : pieces) {
+    if (!piece.label.is_aside) {
+      graph = &piece;
+      so_far.reset();
+      continue;
+    }
+    if (graph == nullptr || piece.label.name.empty()) continue;
+    if (!so_far) so_far = {{graph->begin, graph->end}, tir_functions_in(text, *graph)};
+    const std::map<std::string_view, Section> own = tir_functions_in(text, piece);
+    if (std::ranges::none_of(own, [&](const auto& entry) { return so_far->functions.contains(entry.first); })) continue;
+    for (const auto& [name, section] : own) so_far->functions[name] = section;
+    piece.index = std::make_shared<const LoweredKernels>(*so_far);
+    piece.label.is_aside = false;
+  }
+}
+
 }  // namespace
+
+std::vector<Section> relax_sections(const Source& source, const Piece& piece) {
+  const auto* lowered = static_cast<const LoweredKernels*>(piece.index.get());
+  if (lowered == nullptr) return whole_piece(source, piece);
+  std::vector<Section> sections = {lowered->graph};
+  for (const auto& [name, section] : lowered->functions) sections.push_back(section);
+  return sections;
+}
 
 Decorator decorator_of(const ScriptLine& line) {
   if (!line.text.starts_with('@')) return Decorator::None;
@@ -91,6 +135,7 @@ std::vector<Piece> split_relax(const Source& source) {
     line = python_syntax::line_from(text, end);
   }
   number_compilations(text, pieces, {".prim_func"});
+  link_lowered_kernels(text, pieces);
   return pieces;
 }
 

@@ -1,9 +1,21 @@
 #pragma once
 
+#include <map>
+
 #include "formats/format.h"
 #include "formats/tvm/relax_script.h"
 
 namespace irscope::formats::tvm {
+
+/// TVM lowers the kernels in a module of their own. Such a module is read as the last graph with the kernels that
+/// it has by then, and this is the `index` of its piece.
+struct LoweredKernels {
+  Section graph;
+  std::map<std::string_view, Section> functions;
+};
+
+/// The `sections_of` for Relax.
+std::vector<Section> relax_sections(const Source& source, const Piece& piece);
 
 enum class Decorator : uint8_t { None, Module, Relax, Tir };
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "formats/tvm/relax_terms.h"
+#include "formats/tvm/tir.h"
 
 namespace irscope::formats::tvm {
 namespace {
@@ -128,6 +129,8 @@ bool RelaxValues::take_target(const Expr& expr, Draft& draft) {
   if (kernel == globals_.kernels.end()) return true;
   kernel->second.is_used = true;
   draft.attrs.push_back(ir::Attr::string(kernel->second.text).named(b_.str("tir")));
+  if (!kernel->second.kind) kernel->second.kind = kind_of_tir(kernel->second.text);
+  draft.kind = *kernel->second.kind;
   return true;
 }
 
@@ -148,6 +151,7 @@ ir::ValueId RelaxValues::add_op(std::string_view type, const Expr& call, const D
   const ir::OpId op = graph_.add(type, offset_of(call), {}, draft.attrs);
   b_[op].operands = b_.store<ir::Operand>(draft.operands);
   b_[op].name = draft.target;
+  if (draft.kind != ir::OpKind::Call) b_[op].kind = draft.kind;
   graph_.set_type(graph_.result(op), draft.type);
   if (ir::is_among(type, "call_kernel relax.call_packed relax.vm.call_tir_dyn")) note_writes(op);
   return graph_.result(op);

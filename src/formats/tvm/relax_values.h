@@ -14,6 +14,7 @@ struct RelaxKernel {
   Str text;
   size_t offset = 0;
   bool is_used = false;
+  std::optional<ir::OpKind> kind;  ///< It is worked out on first use.
 };
 
 /// What all the functions of a module can refer to.
@@ -44,6 +45,7 @@ class RelaxValues {
     std::vector<ir::Attr> attrs;
     const ir::Type* type = nullptr;
     Str target;  // The kernel or the packed function that it runs.
+    ir::OpKind kind = ir::OpKind::Call;  // What that kernel does.
   };
 
   size_t offset_of(const Expr& expr) const { return expr.text.data() - b_.source().bytes().data(); }

@@ -82,7 +82,11 @@ class HloDialect final : public ir::Dialect {
     }
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
-    return leading_source_line(ir::find_attr(op.attrs, "source"));
+    std::vector<std::string> lines = leading_source_line(ir::find_attr(op.attrs, "source"));
+    const ir::Attr* callers = ir::find_attr(op.attrs, "called_from");
+    for (const ir::Attr& caller : callers != nullptr ? callers->items() : ir::Attrs())
+      std::ranges::move(leading_source_line(&caller), std::back_inserter(lines));
+    return lines;
   }
 
   ir::OpKind kind(std::string_view type) const override {
@@ -143,7 +147,7 @@ class HloDialect final : public ir::Dialect {
          "api_version "
          "operand_layout_constraints output_to_operand_aliasing constrain_layout schedule statistics "
          "async_execution_thread parameter_replication indices_are_sorted unique_indices"},
-        {ir::AttrRole::Bookkeeping, "op_name source metadata origin buffer tuple_tables"}};
+        {ir::AttrRole::Bookkeeping, "op_name source called_from metadata origin buffer tuple_tables"}};
     return kRoles[attr.name()];
   }
 

@@ -5,6 +5,7 @@
 #include "formats/xla/profile.h"
 #include "formats/xla/reader.h"
 #include "formats/xla/stages.h"
+#include "formats/xla/xplane.h"
 
 namespace irscope::formats::xla {
 namespace {
@@ -31,7 +32,7 @@ Framework framework() {
                   .decode_name = decode_hlo_name,
                   .sections_of = sections_of}},
       .dialects = {&hlo_dialect()},
-      .profiles = {{&kTrace, 10}},
+      .profiles = {{&kTrace, 10}, {&kXPlane, 10}},
       .unsupported_texts = {{kHloProto, 20}},
   };
 }

@@ -65,7 +65,7 @@ std::string_view Provenance::row(std::string_view table, std::string_view number
 }
 
 Str Provenance::frame_location(std::string_view frame) {
-  const auto [found, is_new] = frame_locations_.try_emplace(frame);
+  const auto [found, is_new] = frame_locations_.try_emplace(std::string(frame));
   if (!is_new) return found->second;
   const std::string_view location_id =
       find_setting(settings_in(row("StackFrames", frame)), "file_location_id");
@@ -73,6 +73,22 @@ Str Provenance::frame_location(std::string_view frame) {
   return found->second =
              builder_.str(location_text(row("FileNames", find_setting(fields, "file_name_id")),
                                         find_setting(fields, "line"), find_setting(fields, "column")));
+}
+
+/// Some releases print each parent's id one too high, so that the outermost frame is its own parent.
+std::vector<ir::Attr> Provenance::callers_of(std::string_view frame) {
+  constexpr size_t kMostCallers = 32;
+  const auto parent_of = [&](int64_t id) {
+    return parse_int(find_setting(settings_in(row("StackFrames", std::to_string(id))), "parent_frame_id")).value_or(0);
+  };
+  std::vector<ir::Attr> callers;
+  const int64_t excess = !frame.empty() && parent_of(1) == 1 ? 1 : 0;
+  for (int64_t id = parse_int(frame).value_or(0); id > 0 && callers.size() < kMostCallers;) {
+    id = std::max<int64_t>(parent_of(id), 0) - excess;
+    if (const Str location = frame_location(std::to_string(id)); !location.empty())
+      callers.push_back(ir::Attr::string(location));
+  }
+  return callers;
 }
 
 Provenance::Description Provenance::description_of(std::string_view metadata, Str caller) {
@@ -86,9 +102,11 @@ Provenance::Description Provenance::description_of(std::string_view metadata, St
                                           find_setting(settings, "source_line"),
                                           find_setting(settings, "source_column")));
   }
+  const std::vector<ir::Attr> callers = callers_of(find_setting(settings, "stack_frame_id"));
   std::erase_if(settings, [](const Setting& setting) { return setting.name == "op_name"; });
   if (!name.empty()) attrs.push_back(ir::Attr::string(name).named(builder_.str("op_name")));
   if (!location.empty()) attrs.push_back(ir::Attr::string(location).named(builder_.str("source")));
+  if (!callers.empty()) attrs.push_back(builder_.list(callers).named(builder_.str("called_from")));
   if (!settings.empty())
     attrs.push_back(builder_.dict(attributes_of(builder_, settings)).named(builder_.str("metadata")));
   return {name, builder_.str(scope_of(name)), location.view().substr(location.view().rfind('/') + 1),

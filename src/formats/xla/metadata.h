@@ -41,10 +41,11 @@ class Provenance {
   Description description_of(std::string_view metadata, Str caller);
   std::string_view row(std::string_view table, std::string_view number) const;
   Str frame_location(std::string_view frame);
+  std::vector<ir::Attr> callers_of(std::string_view frame);
 
   ir::Builder& builder_;
   const Program& program_;
-  std::unordered_map<std::string_view, Str> frame_locations_;
+  std::unordered_map<std::string, Str> frame_locations_;
   FlatMap<uint64_t, Description> descriptions_;
   FlatMap<uint64_t, Origin> origins_;
 };
