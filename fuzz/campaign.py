@@ -11,6 +11,8 @@ import re
 import resource
 import subprocess
 import sys
+import tarfile
+import zipfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -25,6 +27,18 @@ WRITTEN_SEEDS = {
         b'V0101 00:00:00.000000 1 a.py:1] {"dynamo_output_graph": {}, "frame_id": 0, "has_payload": "0"}\n'
         b"\tclass GraphModule(torch.nn.Module):\n\t    def forward(self, x):\n\t        return (x,)\n",
     ],
+    "breaks": [
+        b"Graph break in user code at a.py:1\nGraph Break Reason: x\n  Explanation: y\n"
+        b"Recompiling function f in a.py:2\n by\n - z\n",
+        b'{"str": ["a.py", 0]}\n{"artifact": {"name": "recompile_reasons"}}\n\tz\n'
+        b'{"dynamo_start": {"stack": [{"line": 1, "filename": 0}]}, "frame_id": 0}\n',
+    ],
+    "tensorrt": [
+        b'{"Layers": [{"Name": "a + PWN(b)", "LayerType": "CaskConvolution", "Kernel": [3], "Metadata": "", '
+        b'"Inputs": [{"Name": "x", "Dimensions": [1, 2, 3], "Format/Datatype": "FP16"}], "Weights": {"Count": 4}, '
+        b'"Outputs": [{"Name": "y", "Dimensions": [1, 2, 3]}]}], "Bindings": ["x", "y"]}'
+    ],
+    "profile": [b'[{"count": 2}, {"name": "a + b", "timeMs": 1, "averageMs": 0.5}]'],
     "memory": [
         b'<svg><rect tag:type="opr" tag:id="0" tag:name="a"/><rect tag:type="chunk" tag:time="[0,1)" '
         b'tag:addr="[0,8)" tag:owner_var_name="v"/></svg>',
@@ -55,7 +69,13 @@ def gather_seeds(irscope: str) -> dict[str, list[bytes]]:
     for path in sorted([*ROOT.glob("fixtures/**/*"), *ROOT.glob("examples/**/*")]):
         for target in targets_of(irscope, path) if path.is_file() else []:
             content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-            seeds[target].append(content[:LARGEST_SEED])
+            seeds["tvm-json" if b'"root' in content[:20] else target].append(content[:LARGEST_SEED])
+    with zipfile.ZipFile(ROOT / "fixtures/torch/kernels/model.pt2") as exported:
+        seeds["pt2"] += [exported.read(name) for name in exported.namelist() if name.endswith("model.json")]
+    with tarfile.open(ROOT / "fixtures/torch/kernels/debug.tar.xz") as debug:
+        for member in debug:
+            if member.name.endswith("output_code.py") and (file := debug.extractfile(member)):
+                seeds["fx"].append(re.sub(rb"(?m)^ {12}.*\n|^.*assert_.*\n", b"", file.read())[:LARGEST_SEED])
     return seeds
 
 

@@ -9,11 +9,13 @@
 #include <fstream>
 
 #include "analysis/check.h"
+#include "analysis/kernels.h"
 #include "analysis/liveness.h"
 #include "analysis/memory.h"
 #include "analysis/stats.h"
 #include "analysis/streams.h"
 #include "base/error.h"
+#include "formats/graph_breaks.h"
 #include "formats/input.h"
 #include "formats/memory_plans.h"
 #include "formats/profiles.h"
@@ -43,6 +45,9 @@ void use_graph(const ir::Module& module) {
   analysis::add_spreads(module, parameters);
   analysis::compute_table(module, inference);
   analysis::check(module);
+  for (const analysis::KernelLaunch& launch : analysis::launches_of(module)) {
+    analysis::traffic_of(module, inference, launch.op);
+  }
   use_memory(analysis::plan_by_liveness(module, inference), {&module, &inference});
   const bool has_streams = analysis::stream_table(module, analysis::streams_of(module)).plot.has_value();
   Output out;
@@ -90,6 +95,8 @@ bool other_target(std::string_view name, const std::string& bytes) {
   } else if (name == "memory") {
     if (auto plan = formats::read_memory_plan(*Source::from_bytes("input", bytes)))
       use_memory(std::move(*plan), {});
+  } else if (name == "breaks") {
+    formats::read_graph_breaks(saved(bytes));
   } else if (name == "log") {
     series::Series::of({Source::from_bytes("input", bytes)}).read(0);
   } else if (name == "query") {

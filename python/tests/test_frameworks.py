@@ -174,6 +174,29 @@ def test_a_recorded_pass_that_transposes_a_weight_shows(environment):
     assert irscope_says("diff", "passes@FoldConstant", "passes@Transpose", status=1)["changes"]
 
 
+def test_a_recording_has_pytorchs_kernels_origins_and_breaks(monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_CPP_ENABLE_KERNEL_PROFILE", "1")
+    irscope_does("record", "--passes", "--", *script("torch", "kernels"))
+    said = json.loads((ROOT / "fixtures/torch/kernels/said.json").read_text())
+    for graph, part in (("0.0", "forward"), ("0.0_backward", "backward")):
+        rows = irscope_says("kernels", "passes", "--graph-id", graph, "--by", "launch")["rows"]
+        wanted = [nodes for _, nodes in sorted(said[part].items(), key=lambda it: int(it[0].split(":")[-1]))]
+        assert [{op["name"] for op in row["ops"]} for row in rows] == [set(nodes) for nodes in wanted]
+    rows = irscope_says("profile", "profile.json", "--graph", "passes")["rows"]
+    timed = [row for row in rows if "cpp_fused" in row["type"] or row["type"].endswith("mm")]
+    assert len(timed) > 60
+    assert all(row["source"].startswith("transformer.py:") for row in timed)
+    events = irscope_says("history", "passes", "linear_2", "--stage", 0)["events"]
+    split = next(event for event in events if event["kind"] == "split")
+    assert "origins" in split["matched_by"]
+    assert "addmm_2" in [op["name"] for op in split["after"]]
+    found = irscope_says("breaks", "passes")
+    assert [(row["kind"], row["source"].split("/")[-1]) for row in found["rows"]][:2] == [
+        ("graph break", "transformer.py:38"),
+        ("recompilation", "transformer.py:36"),
+    ]
+
+
 def test_captures_an_mlir_tool_and_passes_its_errors_on():
     tool = python_of("jax").with_name("iree-opt")
     words = [tool, ROOT / "fixtures/mlir/opt/cnn-named.mlir", "--linalg-generalize-named-ops", "--cse"]

@@ -89,13 +89,14 @@ std::vector<KernelLaunch> launches_of(const ir::Module& module, bool with_views)
     const ir::Op& op = module[step.op];
     if (!step.runs || is_inside[step.op.index]) continue;
     if (const std::optional<ir::Launch> launch = dialect.launch_of(module, op)) {
-      launches.push_back({step.op,
-                          launch->kernel.empty() ? fmt::format("{} id:{}", dialect.title_of(op), step.op.index)
-                                                 : std::string(launch->kernel),
-                          launch->code, launch->is_library, false,
-                          ops_held_by(module, op, launch->named_ops, by_name)});
+      launches.push_back(
+          {step.op,
+           launch->kernel.empty() ? fmt::format("{} id:{}", dialect.title_of(op), step.op.index)
+                                  : std::string(launch->kernel),
+           launch->code, launch->is_library, false, ops_held_by(module, op, launch->named_ops, by_name)});
     } else if (!module.facts().lists_launches && does_work(module, op, with_views)) {
-      launches.push_back({step.op, (op.name.empty() ? op.type : op.name).string(), {}, true, true, {step.op}});
+      launches.push_back(
+          {step.op, (op.name.empty() ? op.type : op.name).string(), {}, true, true, {step.op}});
     }
   }
   return launches;
@@ -125,7 +126,8 @@ std::optional<double> traffic_of(const ir::Module& module, const ops::Inference&
   for (size_t slot = 0; slot < op.operands.size() && sum; ++slot) {
     // A buffer that the op is given to fill is among its results too.
     const ir::OpId producer = op.operands[slot].value ? module[op.operands[slot].value].op : ir::OpId();
-    if (producer && module[producer].kind == ir::OpKind::Effect && module.dialect().access(module, op, slot).writes)
+    if (producer && module[producer].kind == ir::OpKind::Effect &&
+        module.dialect().access(module, op, slot).writes)
       continue;
     const std::optional<double> bytes = bytes_in(inference, {&op.operands[slot].value, 1});
     if (!bytes) return std::nullopt;

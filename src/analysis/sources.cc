@@ -8,14 +8,15 @@ namespace irscope::analysis {
 namespace {
 
 bool is_installed(std::string_view line) {
-  return contains(line, "site-packages") || contains(line, "dist-packages") || contains(line, "/lib/python") ||
-         line.starts_with('<');
+  return contains(line, "site-packages") || contains(line, "dist-packages") ||
+         contains(line, "/lib/python") || line.starts_with('<');
 }
 
 /// Frameworks keep their layers and their tracers in folders of these names. A library of models does not.
 bool is_in_framework(std::string_view line) {
-  return is_installed(line) && std::ranges::any_of(std::array{"/nn/", "/_src/", "/jit/", "/tensor/", "/base/"},
-                                                   [&](const char* part) { return contains(line, part); });
+  return is_installed(line) &&
+         std::ranges::any_of(std::array{"/nn/", "/_src/", "/jit/", "/tensor/", "/base/"},
+                             [&](const char* part) { return contains(line, part); });
 }
 
 std::string_view file_of(std::string_view line) { return line.substr(0, line.rfind(':')); }
@@ -87,10 +88,12 @@ const std::string& SourceLines::of_neighbour(ir::OpId op) const {
     for (int step = 0; step < kMostSteps && next; ++step) {
       const ir::Op& here = module_[next];
       if (is_forwards) {
-        next = here.results.empty() || module_.uses(here.results[0]).empty() ? ir::OpId()
-                                                                             : module_.uses(here.results[0])[0].op;
+        next = here.results.empty() || module_.uses(here.results[0]).empty()
+                   ? ir::OpId()
+                   : module_.uses(here.results[0])[0].op;
       } else {
-        next = here.operands.empty() || !here.operands[0].value ? ir::OpId() : module_[here.operands[0].value].op;
+        next = here.operands.empty() || !here.operands[0].value ? ir::OpId()
+                                                                : module_[here.operands[0].value].op;
       }
       if (next && !of(next).empty()) return of(next);
     }
@@ -124,7 +127,8 @@ void add_source_column(table::Table& table, const ir::Module& module) {
   if (lines.empty() || table.ops.size() != table.rows.size()) return;
   table.columns.emplace_back("source");
   for (size_t row = 0; row < table.rows.size(); ++row)
-    table.rows[row].emplace_back(table.ops[row].empty() ? "" : lines.brief(lines.of(ir::OpId(table.ops[row][0]))));
+    table.rows[row].emplace_back(table.ops[row].empty() ? ""
+                                                        : lines.brief(lines.of(ir::OpId(table.ops[row][0]))));
 }
 
 }  // namespace irscope::analysis

@@ -17,14 +17,14 @@ class SourceLines {
   explicit SourceLines(const ir::Module& module);
 
   bool empty() const { return lines_.empty(); }
-  /// Returns "file:line" with the file's whole path, or empty text. It is the innermost line in the user's own
-  /// files, unless nearly all ops come from that line, as from one that calls a library's model.
+  /// Returns "file:line" with the file's whole path, or empty text. It is the innermost line in the user's
+  /// own files, unless nearly all ops come from that line, as from one that calls a library's model.
   const std::string& of(ir::OpId op) const;
   /// Shortens a line's path to as much of its end as tells the graph's files apart.
   std::string brief(std::string_view line) const;
 
-  /// Shares out ops and their bodies among their lines, by their arithmetic. An op that has no line, such as a
-  /// copy that the compiler added, takes that of the nearest op that it serves.
+  /// Shares out ops and their bodies among their lines, by their arithmetic. An op that has no line, such as
+  /// a copy that the compiler added, takes that of the nearest op that it serves.
   LineShares shares_of(std::span<const ir::OpId> ops, const ops::Inference& inference) const;
 
  private:

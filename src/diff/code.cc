@@ -36,7 +36,8 @@ Statement statement_of(CodeLine line, const ir::CodeSyntax& syntax) {
     const std::string_view word = text.substr(at, end - at);
     const bool is_name = kIdentifierChars.has(word[0]) && !kDigitChars.has(word[0]);
     const bool is_defined = text.substr(0, at).ends_with("def ");
-    const bool is_fixed = (at > 0 && text[at - 1] == '.') || (end < text.size() && contains("(=", text.substr(end, 1)));
+    const bool is_fixed =
+        (at > 0 && text[at - 1] == '.') || (end < text.size() && contains("(=", text.substr(end, 1)));
     if (is_name && (is_defined || (!is_fixed && syntax.is_variable(word)))) {
       shape += '\0';
       statement.variables.push_back(word);

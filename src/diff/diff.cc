@@ -87,9 +87,13 @@ Diff diff_of(const Mapping& mapping, const Options& options) {
                .is_partial = before.module().is_partial() || after.module().is_partial()};
   check(mapping, options, diff);
   for (Change& change : diff.changes) change.kind = kind_of(change);
-  std::erase_if(diff.changes, [&](const Change& change) {
+  const auto is_same_syntax = [&](const Change& change) {
     return change.kind == Kind::Same && before.module()[change.before[0]].is_syntax;
-  });
+  };
+  for (const Change& change : diff.changes) {
+    if (is_same_syntax(change)) diff.same_syntax.emplace_back(change.before[0], change.after[0]);
+  }
+  std::erase_if(diff.changes, is_same_syntax);
   summarise(diff, before, after);
   diff.exceptions = exceptions_of(diff, before, after);
   return diff;
@@ -171,9 +175,9 @@ std::string_view name_of(Kind kind) {
 }
 
 std::string_view name_of(Aspect aspect) {
-  constexpr std::array kNames = {"type",   "attribute", "annotation", "dtype",  "shape",  "layout",
-                                 "weight", "operand",   "control",    "stream", "place",  "region",
-                                 "name",   "callee",    "count",      "order", "folding", "code"};
+  constexpr std::array kNames = {"type",   "attribute", "annotation", "dtype",  "shape",   "layout",
+                                 "weight", "operand",   "control",    "stream", "place",   "region",
+                                 "name",   "callee",    "count",      "order",  "folding", "code"};
   return kNames[static_cast<size_t>(aspect)];
 }
 

@@ -37,8 +37,8 @@ enum class Aspect : uint8_t {
   Count,    ///< The number of results, arguments, regions or blocks.
   Order,    ///< The order of two ops that use the same memory.
   Folding,  ///< A folded constant differs from what the folded ops compute.
-  /// The code of the op's kernel. `before` has the removed lines and `after` the added ones, each as "12: text".
-  /// The key is "arithmetic" if the kernel no longer has the same operations and constants.
+  /// The code of the op's kernel. `before` has the removed lines and `after` the added ones, each as "12:
+  /// text". The key is "arithmetic" if the kernel no longer has the same operations and constants.
   Code,
 };
 
@@ -154,6 +154,8 @@ struct Diff {
   std::vector<Exception> exceptions;
   /// The matched pairs, old and new, of inputs, weights and other values that no op produces.
   std::vector<std::pair<const ir::Value*, const ir::Value*>> leaves;
+  /// The unchanged syntax ops that were matched, old and new, such as the calls of a shared function.
+  std::vector<std::pair<ir::OpId, ir::OpId>> same_syntax;
   Unseen unseen;
   bool is_partial = false;  ///< Some of one graph could not be read.
 

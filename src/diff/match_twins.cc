@@ -15,7 +15,7 @@ bool is_pure(const Node& node) {
 }
 
 /// Does global value numbering by hashing: nodes that compute the same value get the same number. An identity
-/// op that only this graph has is looked through.
+/// op is looked through.
 std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
   const Graph& graph = mapping.graph(side);
   std::vector<uint64_t> numbers(graph.size());
@@ -31,7 +31,7 @@ std::vector<uint64_t> value_numbers(const Mapping& mapping, Side side) {
     } else if (!is_pure(node) || !graph.is_ordered(index) ||
                (graph.inputs(index).empty() && !node.is_static)) {
       numbers[index] = mix(0, index);
-    } else if (node.is_cast_or_identity && mapping.is_free(side, index) && node.is(ir::OpKind::Identity)) {
+    } else if (node.is_cast_or_identity && node.is(ir::OpKind::Identity)) {
       numbers[index] = numbers[graph.inputs(index)[0].node];
     } else {
       numbers[index] = mix(feature.local_hash, hazard_hashes.contains(index) ? hazard_hashes[index] : 0);

@@ -178,7 +178,8 @@ class Summariser {
       for (const Detail& detail : change.details) {
         // New weights are expected in a rewrite, so they are left out.
         if ((detail.aspect == Aspect::Attribute && !names_fused_op(change, detail)) ||
-            detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding || detail.aspect == Aspect::Code)
+            detail.aspect == Aspect::Operand || detail.aspect == Aspect::Folding ||
+            detail.aspect == Aspect::Code)
           add_detail(index, detail);
       }
       return;

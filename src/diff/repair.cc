@@ -217,7 +217,7 @@ class Repairer {
   Mapping& mapping_;
   CostModel costs_;
   bool has_doubts_ = false;  // Some node that may move has cost something.
-  std::vector<End> chain_;  // The nodes that the moves under trial have paired.
+  std::vector<End> chain_;   // The nodes that the moves under trial have paired.
   size_t moves_to_spare_ =
       std::clamp<size_t>(mapping_.graph(0).size() + mapping_.graph(1).size(), kFewestMoves, kMostMoves);
 };

@@ -101,15 +101,17 @@ std::string layers_in_hlo(bool are_fused) {
   std::string last = "y";
   for (int i = 0; i < 4; ++i) {
     const auto sum_of = [&](const std::string& x, const std::string& w) {
-      return fmt::format("  dot{0} = f32[4,4] dot({1}, {2}), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}\n"
-                         "  {3}sum{0} = f32[4,4] add(dot{0}, {2})\n",
-                         i, x, w, are_fused && i == 2 ? "ROOT " : "");
+      return fmt::format(
+          "  dot{0} = f32[4,4] dot({1}, {2}), lhs_contracting_dims={{1}}, rhs_contracting_dims={{0}}\n"
+          "  {3}sum{0} = f32[4,4] add(dot{0}, {2})\n",
+          i, x, w, are_fused && i == 2 ? "ROOT " : "");
     };
     entry += fmt::format("  w{} = f32[4,4] parameter({})\n", i, i + 1);
     if (are_fused) {
-      bodies += fmt::format("body{0} {{\n  a{0} = f32[4,4] parameter(0)\n  b{0} = f32[4,4] parameter(1)\n", i) +
-                sum_of(fmt::format("a{}", i), fmt::format("b{}", i)) +
-                (i == 2 ? "" : fmt::format("  ROOT tanh{0} = f32[4,4] tanh(sum{0})\n", i)) + "}\n";
+      bodies +=
+          fmt::format("body{0} {{\n  a{0} = f32[4,4] parameter(0)\n  b{0} = f32[4,4] parameter(1)\n", i) +
+          sum_of(fmt::format("a{}", i), fmt::format("b{}", i)) +
+          (i == 2 ? "" : fmt::format("  ROOT tanh{0} = f32[4,4] tanh(sum{0})\n", i)) + "}\n";
       entry += fmt::format("  f{0} = f32[4,4] fusion({1}, w{0}), kind=kOutput, calls=body{0}\n", i, last);
       if (i == 2) entry += "  tanh2 = f32[4,4] tanh(f2)\n";
     } else {
@@ -117,14 +119,15 @@ std::string layers_in_hlo(bool are_fused) {
     }
     last = fmt::format("{}{}", are_fused && i != 2 ? "f" : "tanh", i);
   }
-  return fmt::format("HloModule m\n{}{}  ROOT out = (f32[4,4], f32[4,4]) tuple({}, {})\n}}\n", bodies, entry, last,
-                     are_fused ? "f2" : "sum2");
+  return fmt::format("HloModule m\n{}{}  ROOT out = (f32[4,4], f32[4,4]) tuple({}, {})\n}}\n", bodies, entry,
+                     last, are_fused ? "f2" : "sum2");
 }
 
 TEST(Exceptions, ABlockThatStayedOutOfAFusionsBodyIsNamed) {
   const Compared compared = compare_texts(layers_in_hlo(false), layers_in_hlo(true));
   ASSERT_EQ(compared.diff.exceptions.size(), 1);
-  EXPECT_THAT(compared.diff.exceptions[0].text, testing::StartsWith("3 of 4 dot + add + tanh blocks were fused; "));
+  EXPECT_THAT(compared.diff.exceptions[0].text,
+              testing::StartsWith("3 of 4 dot + add + tanh blocks were fused; "));
   EXPECT_THAT(compared.diff.exceptions[0].differences,
               ElementsAre("sum2 (add) has an extra user, an output of the graph"));
 }

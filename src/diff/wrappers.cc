@@ -10,7 +10,7 @@ namespace irscope::diff {
 std::vector<std::pair<ir::OpId, ir::OpId>> paired_wrappers(const Diff& diff, const ir::Module& before,
                                                            const ir::Module& after) {
   using Pair = std::pair<ir::OpId, ir::OpId>;
-  if (before.regions().size() == 1 || after.regions().size() == 1) return {};
+  if (before.regions().size() == 1 || after.regions().size() == 1) return diff.same_syntax;
   std::map<Pair, size_t> shared;
   for (const Change& change : diff.changes) {
     if (change.before.empty() || change.after.empty()) continue;
@@ -25,7 +25,7 @@ std::vector<std::pair<ir::OpId, ir::OpId>> paired_wrappers(const Diff& diff, con
     return std::pair(!name.empty() && name == after[entry.first.second].name, entry.second);
   });
   std::array<std::set<ir::OpId>, 2> taken;
-  std::vector<Pair> pairs;
+  std::vector<Pair> pairs = diff.same_syntax;
   for (const auto& [pair, count] : ranked) {
     if (taken[0].contains(pair.first) || taken[1].contains(pair.second)) continue;
     taken[0].insert(pair.first);

@@ -7,7 +7,8 @@
 
 namespace irscope::diff {
 
-/// Pairs the wrappers that share more ops with each other than with any other. Each pair is old and new.
+/// Pairs the wrappers that share more ops with each other than with any other, and lists `same_syntax` too.
+/// Each pair is old and new.
 std::vector<std::pair<ir::OpId, ir::OpId>> paired_wrappers(const Diff& diff, const ir::Module& before,
                                                            const ir::Module& after);
 

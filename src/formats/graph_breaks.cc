@@ -19,11 +19,14 @@ GraphBreaks read_graph_breaks(const std::string& path) {
       if (framework.read_graph_breaks != nullptr) framework.read_graph_breaks(*text, breaks);
     }
   };
-  const auto is_log = [](std::string_view name) { return without_compression_suffix(name).ends_with(".log"); };
+  const auto is_log = [](std::string_view name) {
+    return without_compression_suffix(name).ends_with(".log");
+  };
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) {
     std::vector<std::string> logs;
-    for (std::filesystem::recursive_directory_iterator it(path, error), end; !error && it != end; it.increment(error)) {
+    for (std::filesystem::recursive_directory_iterator it(path, error), end; !error && it != end;
+         it.increment(error)) {
       std::error_code ignored;
       if (is_log(it->path().filename().string()) && it->is_regular_file(ignored)) logs.push_back(it->path());
     }

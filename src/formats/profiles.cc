@@ -48,7 +48,8 @@ std::vector<std::string> profile_candidates(const std::string& folder) {
     const std::string name = lower(it->path().filename().string());
     if (it.depth() >= 3 || name.starts_with('.')) it.disable_recursion_pending();
     const fs::path suffix = fs::path(without_compression_suffix(name)).extension();
-    const bool may_be = suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt" || suffix == ".pb";
+    const bool may_be =
+        suffix == ".json" || suffix == ".csv" || suffix == ".tsv" || suffix == ".txt" || suffix == ".pb";
     std::error_code ignored;
     if (may_be && !name.starts_with('.') && it->is_regular_file(ignored)) paths.push_back(it->path());
   }

@@ -18,7 +18,8 @@ bool is_profile(const Source& source);
 std::vector<std::string> files_of_profile(const std::string& path);
 
 /// Reads a file, or the one profile in a folder. Damage gives what came before it, with a warning. Throws
-/// Error if there is no profile or no time in it. `with_calls` asks for `Profile::calls`, which a graph needs.
+/// Error if there is no profile or no time in it. `with_calls` asks for `Profile::calls`, which a graph
+/// needs.
 ir::Profile read_profile(const std::string& path, bool with_calls = false);
 
 /// Merges the profiles into one Chrome trace, in which each has its own processes. The caller finishes `out`.

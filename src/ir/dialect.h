@@ -69,8 +69,8 @@ struct CodeSyntax {
   bool (*is_annotation)(std::string_view line) = nullptr;
   /// Whether `name = …` and `for name in …` always make a new variable.
   bool has_single_assignment = false;
-  /// Sums up what the code computes, in a form that lowering leaves alone. It may be null.
-  std::string (*arithmetic)(std::string_view code) = nullptr;
+  /// Whether the later code has other operations or constants, which lowering leaves alone. It may be null.
+  bool (*does_other_arithmetic)(std::string_view before, std::string_view after) = nullptr;
 };
 
 /// What one framework's op types and attributes mean. Each lives in formats/, as a static object.
@@ -113,8 +113,8 @@ class Dialect {
   virtual bool is_list_of_ops(std::string_view /*name*/) const { return false; }
   /// Whether the op's region runs as one kernel, so that the values in it take no memory.
   virtual bool is_kernel(const Op& /*op*/) const { return false; }
-  /// Returns the kernel that the op runs. It is nothing for an op that the framework carries out with a kernel
-  /// of its own, unless `Facts::lists_launches` is set.
+  /// Returns the kernel that the op runs. It is nothing for an op that the framework carries out with a
+  /// kernel of its own, unless `Facts::lists_launches` is set.
   virtual std::optional<Launch> launch_of(const Module& module, const Op& op) const;
   /// Returns null unless the attribute of an op is a kernel's code.
   virtual const CodeSyntax* code_syntax(const Attr& /*attr*/) const { return nullptr; }

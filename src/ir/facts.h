@@ -27,8 +27,8 @@ struct StreamRole {
   std::vector<int64_t> started;    ///< The streams that it starts.
   std::vector<int64_t> attached;   ///< The streams beside its own on which it runs tasks.
   std::optional<int64_t> logical;  ///< The stream that it had before real ones were given out.
-  int64_t order = 0;  ///< A stream runs its ops in ascending order of this.
-  bool is_back_edge = false;  ///< It only closes a loop, and runs no task.
+  int64_t order = 0;               ///< A stream runs its ops in ascending order of this.
+  bool is_back_edge = false;       ///< It only closes a loop, and runs no task.
 };
 
 /// Says which graph has the ops that `Op::origins` name.

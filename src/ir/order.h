@@ -25,7 +25,8 @@ struct Step {
   bool runs = true;  ///< False if the compiler has ordered its block and left it out.
 };
 
-/// Lists every op that is not syntax, and `with_wrappers` the fusions and calls too. A region's ops follow their owner, and shared functions come last.
+/// Lists every op that is not syntax, and `with_wrappers` the fusions and calls too. A region's ops follow
+/// their owner, and shared functions come last.
 std::vector<Step> execution_order(const Module& module, bool with_wrappers = false);
 
 }  // namespace irscope::ir

@@ -35,7 +35,7 @@ struct Timing {
   std::vector<std::string> output_shapes;
   std::vector<std::string> input_dtypes;  ///< NumPy's spelling.
   bool is_copy = false;                   ///< It only moves a tensor between devices.
-  bool is_backward = false;  ///< The calls within it belong to a backward pass.
+  bool is_backward = false;               ///< The calls within it belong to a backward pass.
 };
 
 /// One execution of an op, in a trace that names only the types of ops.
@@ -51,8 +51,8 @@ struct TimedCall {
 };
 
 struct Profile {
-  std::string format;                 ///< "mge-profile", "ort-profile".
-  std::vector<Timing> timings;        ///< In the order of their first executions.
+  std::string format;           ///< "mge-profile", "ort-profile".
+  std::vector<Timing> timings;  ///< In the order of their first executions.
   /// The calls of each thread in the order in which they began, if they were asked for.
   std::vector<TimedCall> calls;
   std::optional<int64_t> runs;        ///< How often the whole model ran, where the file says.

@@ -27,8 +27,8 @@ IRSCOPE_PACKED_FIELDS(StreamRole, kind, event, is_notification, started, attache
                       is_back_edge)
 IRSCOPE_PACKED_FIELDS(Facts, grid_size, partition_count, has_placeholder_dtypes, stores_constants,
                       needs_unique_names, has_exact_numbers, omits_layouts, has_keywords,
-                      binds_outputs_by_name, has_logical_streams, how_to_dump_streams, stream_roles, origins, lists_launches, note_on_kernels, how_to_time_kernels, kernels,
-                      normalised_names)
+                      binds_outputs_by_name, has_logical_streams, how_to_dump_streams, stream_roles, origins,
+                      lists_launches, note_on_kernels, how_to_time_kernels, kernels, normalised_names)
 
 /// Reaches into a module for the two classes below.
 struct SavedFields {

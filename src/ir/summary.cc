@@ -44,7 +44,8 @@ std::vector<OpId> ops_within(const Module& module, OpId op) {
     if (next.launched) regions.push_back(next.launched);
     for (RegionId region : regions) {
       if (!seen.insert(region).second) continue;
-      for (BlockId block : module[region].blocks) std::ranges::copy(module[block].ops, std::back_inserter(ops));
+      for (BlockId block : module[region].blocks)
+        std::ranges::copy(module[block].ops, std::back_inserter(ops));
     }
   }
   return ops;

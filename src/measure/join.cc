@@ -115,7 +115,8 @@ OpsByTiming ops_by_name(const ir::Profile& profile, const ir::Module& module) {
   add_made_up_names(profile, module, ops);
   Keyed timings;
   OpsByTiming joined(profile.timings.size());
-  // Ops of several graphs may have one name. A graph that was renamed since it ran is still taken for the one.
+  // Ops of several graphs may have one name. A graph that was renamed since it ran is still taken for the
+  // one.
   const bool knows_graph = !module.name().empty() &&
                            std::ranges::count(profile.timings, module.name().view(), &ir::Timing::graph) > 0;
   for (uint32_t i = 0; i < profile.timings.size(); ++i) {
@@ -123,7 +124,8 @@ OpsByTiming ops_by_name(const ir::Profile& profile, const ir::Module& module) {
     if (knows_graph && !timing.graph.empty() && module.name() != timing.graph) continue;
     const std::string key = key_of(timing, ops, module);
     if (!key.empty()) timings[key].push_back(i);
-    for (const std::string& origin : key.empty() ? std::span(timing.origins) : std::span<const std::string>()) {
+    for (const std::string& origin :
+         key.empty() ? std::span(timing.origins) : std::span<const std::string>()) {
       if (const auto found = ops.find(origin); found != ops.end())
         std::ranges::copy(found->second, std::back_inserter(joined[i]));
     }
@@ -176,7 +178,7 @@ std::unordered_map<uint32_t, ops::Numbers> observed_shapes(const ir::Profile& pr
     for (const ir::Operand& operand : op.operands) operands.push_back(operand.value);
     note_shapes({op.results.begin(), op.results.end()}, profile.timings[i].output_shapes, observed);
     if (profile.calls.empty())  // A trace of types lists the inputs in an order of its own.
- note_shapes(std::move(operands), profile.timings[i].input_shapes, observed);
+      note_shapes(std::move(operands), profile.timings[i].input_shapes, observed);
   }
   return observed;
 }

@@ -10,9 +10,9 @@ namespace irscope::measure {
 /// By timing, the ids of its ops.
 using OpsByTiming = std::vector<std::vector<uint32_t>>;
 
-/// Returns the ops of each timing, found by the framework's id, the name, a kernel's name or hash, or the names
-/// of the ops that it was made from. Timings that share such a key go to the ops that share it, in execution
-/// order. A single timing goes to all of those ops.
+/// Returns the ops of each timing, found by the framework's id, the name, a kernel's name or hash, or the
+/// names of the ops that it was made from. Timings that share such a key go to the ops that share it, in
+/// execution order. A single timing goes to all of those ops.
 OpsByTiming ops_by_name(const ir::Profile& profile, const ir::Module& module);
 
 /// Describes each timing that has ops, with their scope, source lines, arithmetic and bytes.

@@ -11,8 +11,8 @@ namespace {
 
 constexpr uint32_t kNoParent = ir::TimedCall::kNoParent;
 
-/// Which of a graph's ops a run is expected to show. A framework may skip any op that only moves data, or carry
-/// out a small one under another name, so each try expects fewer.
+/// Which of a graph's ops a run is expected to show. A framework may skip any op that only moves data, or
+/// carry out a small one under another name, so each try expects fewer.
 enum class Expected : uint8_t { All, Computations, Kernels };
 
 std::string plain_word(const ir::Dialect& dialect, std::string_view name) {
@@ -76,7 +76,8 @@ class CallPlacer {
   void describe_timing(const ir::Timing& timing, Signature& signature) {
     if (timing.type.empty()) return;
     const size_t colons = timing.type.rfind("::");
-    const std::string_view name = std::string_view(timing.type).substr(colons == std::string::npos ? 0 : colons + 2);
+    const std::string_view name =
+        std::string_view(timing.type).substr(colons == std::string::npos ? 0 : colons + 2);
     const std::string word = plain_word(module_.dialect(), module_.dialect().bare_name(name));
     signature.word = words_.try_emplace(word, words_.size()).first->second;
     for (const std::string& shape : timing.input_shapes) {
@@ -90,9 +91,9 @@ class CallPlacer {
     const ir::Dialect& dialect = module_.dialect();
     const ir::Attr* alias = ir::find_attr(op.attrs, "default_name");
     Step step = {launch.op};
-    for (std::string_view name :
-         {alias != nullptr ? alias->as_str().view() : "", launch.is_library ? "" : std::string_view(launch.kernel),
-          dialect.title_of(op), dialect.bare_name(op.type)}) {
+    for (std::string_view name : {alias != nullptr ? alias->as_str().view() : "",
+                                  launch.is_library ? "" : std::string_view(launch.kernel),
+                                  dialect.title_of(op), dialect.bare_name(op.type)}) {
       const auto found = name.empty() ? words_.end() : words_.find(plain_word(dialect, name));
       if (found != words_.end() && step.signature.word == kNone) step.signature.word = found->second;
     }
@@ -138,7 +139,8 @@ class CallPlacer {
     if (calls_[outermost[first]].thread != calls_[outermost[end - 1]].thread) return false;
     uint32_t around = calls_[outermost[first]].parent;
     while (around != kNoParent && calls_[around].end <= outermost[end - 1]) around = calls_[around].parent;
-    // A call around the run, such as that of a compiled function, must hold this run and nothing else like it.
+    // A call around the run, such as that of a compiled function, must hold this run and nothing else like
+    // it.
     if (around != kNoParent &&
         (in_backward_[around] != is_backward_ || (first > 0 && outermost[first - 1] > around) ||
          (end < outermost.size() && outermost[end] < calls_[around].end)))

@@ -13,13 +13,13 @@ struct PlacedCall {
   ir::OpId op;
 };
 
-/// Finds the runs of the graph among the calls whose timings are below `first_placed`. `is_backward` says that
-/// the graph is a backward pass.
+/// Finds the runs of the graph among the calls whose timings are below `first_placed`. `is_backward` says
+/// that the graph is a backward pass.
 std::vector<PlacedCall> place_calls(const ir::Profile& profile, size_t first_placed, const ir::Module& module,
                                     bool is_backward);
 
-/// Moves the time of the placed calls, and of the calls within them, to a new timing for each op. Returns those
-/// ops, in the order of the new timings. An old timing may be left with no time.
+/// Moves the time of the placed calls, and of the calls within them, to a new timing for each op. Returns
+/// those ops, in the order of the new timings. An old timing may be left with no time.
 std::vector<ir::OpId> split_timings(ir::Profile& profile, std::span<const PlacedCall> placed,
                                     const ir::Module& module);
 

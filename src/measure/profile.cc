@@ -43,19 +43,19 @@ ProfileRow row_of(const ir::Timing& timing, const ir::Duration& duration, const 
     return once ? Maybe(*once * static_cast<double>(duration.calls)) : once;
   };
   ProfileRow row = {timing.name,
-          timing.type,
-          joined.scope,
-          timing.id,
-          duration.us,
-          duration.calls,
-          of_all_calls(timing.computation, joined.computation),
-          of_all_calls(timing.bytes, joined.bytes),
-          join(timing.input_shapes, ", "),
-          join(timing.output_shapes, ", "),
-          {},
-          joined.sources,
-          {},
-          joined.graph_id};
+                    timing.type,
+                    joined.scope,
+                    timing.id,
+                    duration.us,
+                    duration.calls,
+                    of_all_calls(timing.computation, joined.computation),
+                    of_all_calls(timing.bytes, joined.bytes),
+                    join(timing.input_shapes, ", "),
+                    join(timing.output_shapes, ", "),
+                    {},
+                    joined.sources,
+                    {},
+                    joined.graph_id};
   if (joined.graph == 0) row.ops = joined.ops;
   for (uint32_t op : joined.graph != 0 ? joined.ops : std::vector<uint32_t>())
     row.other_ops.emplace_back(joined.graph, op);
@@ -223,6 +223,9 @@ table::Table profile_table(const std::vector<ProfileRow>& rows, double total) {
     table.columns.emplace_back(name);
     for (size_t i = 0; i < rows.size(); ++i) table.rows[i].emplace_back(text_of(rows[i]));
   };
+  // A row that has no name of its own is known by its layer.
+  add_column("scope",
+             [](const ProfileRow& row) { return row.name.empty() || row.name == row.type ? row.scope : ""; });
   add_column("source", [](const ProfileRow& row) { return row.sources.empty() ? "" : row.sources[0].first; });
   add_column("graph", [](const ProfileRow& row) { return row.graph; });
   table::add_shares(table, "time", total);

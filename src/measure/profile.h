@@ -25,7 +25,8 @@ struct ProfileRow {
   std::string outputs;
   std::vector<uint32_t> ops;  ///< The graph's ops, if the row was joined to a graph.
   analysis::LineShares sources;
-  /// The ops that it has in the compilation's other graphs, such as the backward one, with each graph's index.
+  /// The ops that it has in the compilation's other graphs, such as the backward one, with each graph's
+  /// index.
   std::vector<std::pair<uint32_t, uint32_t>> other_ops;
   std::string graph;  ///< The id of that graph.
 };

@@ -7,7 +7,9 @@
 namespace irscope::measure {
 namespace {
 
-double seconds_at(std::optional<double> amount, double peak) { return peak > 0 ? amount.value_or(0) / peak : 0; }
+double seconds_at(std::optional<double> amount, double peak) {
+  return peak > 0 ? amount.value_or(0) / peak : 0;
+}
 
 }  // namespace
 
@@ -15,7 +17,8 @@ void Roofline::fill_from(std::span<const TimedWork> kernels) {
   Roofline best;
   for (const TimedWork& work : kernels) {
     if (work.us <= 0) continue;
-    best.operations_per_second = std::max(best.operations_per_second, work.operations.value_or(0) / work.us * 1e6);
+    best.operations_per_second =
+        std::max(best.operations_per_second, work.operations.value_or(0) / work.us * 1e6);
     best.bytes_per_second = std::max(best.bytes_per_second, work.bytes.value_or(0) / work.us * 1e6);
   }
   if (operations_per_second == 0) operations_per_second = best.operations_per_second;
@@ -31,13 +34,15 @@ std::optional<double> Roofline::winnable_us(const TimedWork& work) const {
 
 std::string_view Roofline::bound_of(const TimedWork& work) const {
   if (!work.operations || !work.bytes) return "";
-  return seconds_at(work.operations, operations_per_second) > seconds_at(work.bytes, bytes_per_second) ? "compute"
-                                                                                                       : "memory";
+  return seconds_at(work.operations, operations_per_second) > seconds_at(work.bytes, bytes_per_second)
+             ? "compute"
+             : "memory";
 }
 
 table::Plot Roofline::plot(std::span<const TimedWork> kernels) const {
   table::Plot plot = {
-      .title = fmt::format("Roofline at {} and {}", table::Figure{operations_per_second, table::Unit::OpsPerSecond}.text(),
+      .title = fmt::format("Roofline at {} and {}",
+                           table::Figure{operations_per_second, table::Unit::OpsPerSecond}.text(),
                            table::Figure{bytes_per_second, table::Unit::BytesPerSecond}.text()),
       .x = {.title = "operations per byte", .is_power_of_ten = true},
       .y = {.title = "operations per second", .is_power_of_ten = true},

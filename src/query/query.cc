@@ -165,7 +165,9 @@ std::vector<ir::OpId> ops_named(const ir::Module& module, std::string_view name)
   std::vector<ir::OpId> ops;
   if (name.empty()) return ops;
   for (const ir::Op& op : module.ops()) {
-    if (ir::is_wrapper(op) ? ir::name_or_callee(module, module.id(op)) == name : op.name == name && !op.is_syntax) ops.push_back(module.id(op));
+    if (ir::is_wrapper(op) ? ir::name_or_callee(module, module.id(op)) == name
+                           : op.name == name && !op.is_syntax)
+      ops.push_back(module.id(op));
   }
   if (!ops.empty()) return ops;
   for (const ir::Value& value : module.values()) {

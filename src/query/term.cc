@@ -77,7 +77,8 @@ Term::Term(std::string_view word, bool is_in_chain) : is_in_chain_(is_in_chain) 
                                                          {"shape:", Field::Shape},
                                                          {"layout:", Field::Layout},
                                                          {"stream:", Field::Stream},
-                                                         {"source:", Field::Source}, {"id:", Field::Id}});
+                                                         {"source:", Field::Source},
+                                                         {"id:", Field::Id}});
   is_negated_ = word.size() > 1 && word.starts_with('!');
   word.remove_prefix(is_negated_ ? 1 : 0);
   for (const auto& [prefix, field] : kPrefixes) {

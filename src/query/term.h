@@ -36,7 +36,20 @@ class Term {
   void narrow(const ir::Module& module, Types types, std::vector<bool>& passes) const;
 
  private:
-  enum class Field : uint8_t { Text, Regex, Name, Type, Scope, Attr, Dtype, Shape, Layout, Stream, Id, Source };
+  enum class Field : uint8_t {
+    Text,
+    Regex,
+    Name,
+    Type,
+    Scope,
+    Attr,
+    Dtype,
+    Shape,
+    Layout,
+    Stream,
+    Id,
+    Source
+  };
 
   void compile();
   bool test(Field field, const ir::Module& module, Types types, const ir::Op& op) const;

@@ -40,7 +40,8 @@ void Answer::print(const Printer& printer) const {
 void Rows::write(JsonWriter& json) const {
   table::write_json(table, json, [&](size_t row) {
     if (!lists_ops) return;
-    std::vector<OpRef> ops = list_of(table.ops[row], [&](uint32_t op) { return ref_of(*module, ir::OpId(op)); });
+    std::vector<OpRef> ops =
+        list_of(table.ops[row], [&](uint32_t op) { return ref_of(*module, ir::OpId(op)); });
     if (row < other_ops.size()) ops.insert(ops.end(), other_ops[row].begin(), other_ops[row].end());
     write_field("ops", ops, json);
   });

@@ -49,8 +49,8 @@ struct Rows {
   void write(JsonWriter& json) const;
 
   table::Table table;
-  const ir::Module* module = nullptr;  ///< With `lists_ops`, the graph that the rows point into.
-  bool lists_ops = false;              ///< Whether each row has those under the key "ops".
+  const ir::Module* module = nullptr;         ///< With `lists_ops`, the graph that the rows point into.
+  bool lists_ops = false;                     ///< Whether each row has those under the key "ops".
   std::vector<std::vector<OpRef>> other_ops;  ///< By row, more ops for that key, which are of other graphs.
 };
 

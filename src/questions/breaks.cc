@@ -41,11 +41,13 @@ class BreaksAnswer : public Answer {
       std::optional<size_t>& total = is_recompilation ? record_.recompilations : record_.graph_breaks;
       total = total.value_or(0) + 1;
       const auto [row, is_new] = rows.try_emplace({is_recompilation, source, reason}, record_.rows.size());
-      if (is_new) record_.rows.push_back({is_recompilation ? "recompilation" : "graph break", 0, source, reason});
+      if (is_new)
+        record_.rows.push_back({is_recompilation ? "recompilation" : "graph break", 0, source, reason});
       ++record_.rows[row->second].count;
     }
     if (!record_.graph_breaks || !record_.recompilations)
-      context.note("assumption", "a dump has these only if they were logged; `irscope record --passes` logs both kinds");
+      context.note("assumption",
+                   "a dump has these only if they were logged; `irscope record --passes` logs both kinds");
   }
 
   Breaks data() const { return record_; }
@@ -59,12 +61,14 @@ class BreaksAnswer : public Answer {
 
   void print(const Printer& printer) const override {
     const auto total = [](std::optional<size_t> count, const std::string& noun) {
-      return count ? counted(*count, noun) : "cannot tell of " + noun + "s";
+      return count ? counted(*count, noun) : noun + "s: cannot tell";
     };
-    printer.out << total(record_.graph_breaks, "graph break") << "; " << total(record_.recompilations, "recompilation") << "\n";
+    printer.out << total(record_.graph_breaks, "graph break") << "; "
+                << total(record_.recompilations, "recompilation") << "\n";
     for (const BreakRow& row : record_.rows) {
-      printer.out << "\n" << row.count << "× " << row.kind << (row.source.empty() ? "" : " at ") << printable(row.source)
-                  << "\n  " << printable(row.reason) << "\n";
+      printer.out << "\n"
+                  << row.count << "× " << row.kind << (row.source.empty() ? "" : " at ")
+                  << printable(row.source) << "\n  " << printable(row.reason) << "\n";
     }
   }
 
@@ -79,7 +83,8 @@ class BreaksAnswer : public Answer {
 }  // namespace
 
 Question breaks_question() {
-  return question_for<BreaksAnswer>({"breaks", "List graph breaks and recompilations, with their reasons and lines",
+  return question_for<BreaksAnswer>({"breaks",
+                                     "List graph breaks and recompilations, with their reasons and lines",
                                      "trace/", std::vector<Tab>()});
 }
 

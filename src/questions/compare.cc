@@ -1,8 +1,8 @@
 #include <set>
 
+#include "analysis/sources.h"
 #include "questions/compare_text.h"
 #include "questions/pictures.h"
-#include "analysis/sources.h"
 #include "questions/question.h"
 
 namespace irscope::questions {

@@ -91,7 +91,8 @@ class DiffText {
     const size_t shown = given_.all ? lines.size() : std::min(lines.size(), kMostLines);
     for (std::string_view line : std::span(lines).first(shown)) {
       const std::string text = elide(line, given_.all ? SIZE_MAX : kLongestLine);
-      printer_.out << "        " << printer_.tinted(kind, (kind == diff::Kind::Added ? "+ " : "- ") + text) << "\n";
+      printer_.out << "        " << printer_.tinted(kind, (kind == diff::Kind::Added ? "+ " : "- ") + text)
+                   << "\n";
     }
     if (shown < lines.size())
       printer_.out << "        and " << counted(lines.size() - shown, "more line") << "; --all lists them\n";

@@ -29,10 +29,11 @@ class FindAnswer : public Answer {
   struct Given : StageOptions {
     void declare(Options& options, Settings& settings) {
       StageOptions::declare(options, settings);
-      options.push_back({.flags = "QUERY",
-                         .target = &query,
-                         .help = "Text, re:, type:, attr:, dtype:, shape:, scope:, source:, and chains with >",
-                         .is_required = true});
+      options.push_back(
+          {.flags = "QUERY",
+           .target = &query,
+           .help = "Text, re:, type:, attr:, dtype:, shape:, scope:, source:, and chains with >",
+           .is_required = true});
       add_shapes(options, settings);
     }
     std::string query;
@@ -73,8 +74,9 @@ class FindAnswer : public Answer {
         const std::string at(
             trim(module.source().location(op.offset).substr(module.source().path().size() + 1)));
         table.rows.push_back({matches_[i].size() > 1 ? std::to_string(i + 1) : "", std::to_string(id.index),
-                              op.type.string(), ir::name_or_callee(module, id).string(), op.name.empty() ? op.scope.string() : "",
-                              results_text(module, op, types()), at});
+                              op.type.string(), ir::name_or_callee(module, id).string(),
+                              op.name.empty() ? op.scope.string() : "", results_text(module, op, types()),
+                              at});
         table.ops.push_back({id.index});
       }
     }

@@ -22,9 +22,9 @@ struct KernelRow {
   std::vector<OpRef> ops;
   std::vector<std::string> sources;  ///< Each is "file:line". The line with most of its work is first.
   std::vector<OpRef> launched_by;
-  Omittable<std::vector<OpRef>> made_from;  ///< For kernels that hold no ops, those of the first stage.
-  std::optional<double> computation;        ///< The operations of those launches. A multiply-add is two.
-  std::optional<double> bytes;              ///< What they read and write.
+  Omittable<std::vector<OpRef>> made_from;   ///< For kernels that hold no ops, those of the first stage.
+  std::optional<double> computation;         ///< The operations of those launches. A multiply-add is two.
+  std::optional<double> bytes;               ///< What they read and write.
   Omittable<std::optional<double>> time_us;  ///< This and the next three come with a profile.
   Omittable<int64_t> calls;
   Omittable<std::optional<double>> intensity;    ///< The operations for each byte.
@@ -54,6 +54,7 @@ std::string titles_of(const ir::Module& module, std::vector<ir::OpId> ops) {
     return kind == ir::OpKind::Unknown || (kind > ir::OpKind::MatMul && kind <= ir::OpKind::Random) ? 1 : 2;
   });
   std::vector<std::pair<std::string_view, size_t>> counts;
+  std::erase_if(ops, [&](ir::OpId id) { return module[id].kind == ir::OpKind::Call; });
   for (ir::OpId id : ops) {
     const std::string_view title = module.dialect().title_of(module[id]);
     const auto found = std::ranges::find(counts, title, &std::pair<std::string_view, size_t>::first);
@@ -78,14 +79,19 @@ class KernelsAnswer : public Answer {
     void declare(Options& options, Settings& settings) {
       StageOptions::declare(options, settings, SIZE_MAX,
                             "By index, file number or name (default: the one that ran, or else the last)");
-      options.insert(
-          options.end(),
-          {{"--only", &only, "Only the kernels with this name, or with an op that this query picks"},
-           {"--by", &by, "What a row stands for", {"kernel", "launch", "source"}},
-           {"--code", &with_code, "Add each kernel's code"},
-           {.flags = "--profile", .target = &settings.profiles, .help = "Add times from this profile, and rank by the time to be won", .file = Option::File::Read, .most = 1},
-           {"--peak-flops", &peaks.operations_per_second, "Operations a second (default: the best in the profile)"},
-           {"--peak-bandwidth", &peaks.bytes_per_second, "Bytes a second (default: the best in the profile)"}});
+      options.insert(options.end(), {{"--only", &only,
+                                      "Only the kernels with this name, or with an op that this query picks"},
+                                     {"--by", &by, "What a row stands for", {"kernel", "launch", "source"}},
+                                     {"--code", &with_code, "Add each kernel's code"},
+                                     {.flags = "--profile",
+                                      .target = &settings.profiles,
+                                      .help = "Add times from this profile, and rank by the time to be won",
+                                      .file = Option::File::Read,
+                                      .most = 1},
+                                     {"--peak-flops", &peaks.operations_per_second,
+                                      "Operations a second (default: the best in the profile)"},
+                                     {"--peak-bandwidth", &peaks.bytes_per_second,
+                                      "Bytes a second (default: the best in the profile)"}});
       add_top(options, top);
       add_shapes(options, settings);
       plot.declare(options, "An .svg file: the roofline, which needs --profile");
@@ -99,11 +105,14 @@ class KernelsAnswer : public Answer {
   };
 
   KernelsAnswer(const Given& given, Context& context)
-      : given_(given), roofline_(given.peaks), stage_(choose_stage(context)),
+      : given_(given),
+        roofline_(given.peaks),
+        stage_(choose_stage(context)),
         found_(workspace::kernels_of(*stage_.workspace, stage_.index, given.by != "kernel")) {
     context.read(stage_);
-    is_timed_ = std::ranges::any_of(found_.all, [](const Kernel& kernel) { return kernel.timed.has_value(); });
-    roofline_.fill_from(timed_work());
+    is_timed_ =
+        std::ranges::any_of(found_.all, [](const Kernel& kernel) { return kernel.timed.has_value(); });
+    roofline_.fill_from(found_.timed_launches);
     if (!given.only.empty()) keep_picked(context);
     if (is_timed_) {
       std::ranges::stable_sort(found_.all, std::greater<>(), [&](const Kernel& kernel) {
@@ -143,7 +152,9 @@ class KernelsAnswer : public Answer {
     }
     printer.brief_table(given_.by == "source" ? source_table() : kernel_table());
     for (const Kernel& kernel : given_.with_code ? shown() : std::span<const Kernel>()) {
-      printer.out << "\n" << printable(kernel.name) << (kernel.code.empty() ? ": the dump has no code for it\n" : "\n");
+      printer.out << "\n"
+                  << printable(kernel.name)
+                  << (kernel.code.empty() ? ": the dump has no code for it\n" : "\n");
       for (std::string_view line : lines_of(kernel.code)) printer.out << "  " << printable(line) << "\n";
     }
   }
@@ -151,22 +162,26 @@ class KernelsAnswer : public Answer {
  private:
   const ir::Module& module() const { return found_.costs->module(); }
   std::span<const Kernel> shown() const {
-    return std::span(found_.all).first(given_.top > 0 ? std::min(*given_.top, found_.all.size()) : found_.all.size());
+    return std::span(found_.all)
+        .first(given_.top > 0 ? std::min(*given_.top, found_.all.size()) : found_.all.size());
   }
 
   std::vector<measure::TimedWork> timed_work() const {
-    return list_of(found_.all, [](const Kernel& kernel) { return kernel.timed.value_or(measure::TimedWork()); });
+    return list_of(found_.all,
+                   [](const Kernel& kernel) { return kernel.timed.value_or(measure::TimedWork()); });
   }
 
   Stage choose_stage(Context& context) const {
     if (context.settings.profiles.empty()) return context.open_stage(given_);
     const std::shared_ptr<workspace::Workspace> workspace = context.open(given_.source);
     const std::shared_ptr<const workspace::TimedStage> timed = workspace->timed();
-    const Stage stage = {workspace, asked_stage(workspace->series(), given_.source, given_.stage).value_or(timed->stage)};
+    const Stage stage = {
+        workspace, asked_stage(workspace->series(), given_.source, given_.stage).value_or(timed->stage)};
     context.note_profile(stage, given_.source);
     for (const std::string& note : timed->profile.notes) context.note("assumption", note);
     if (stage.index != timed->stage)
-      context.note("join", "the profile is of " + workspace->series().describe(timed->stage) + ", so these kernels have no times");
+      context.note("join", "the profile is of " + workspace->series().describe(timed->stage) +
+                               ", so these kernels have no times");
     return stage;
   }
 
@@ -176,7 +191,8 @@ class KernelsAnswer : public Answer {
       return std::ranges::any_of(ops, [&](ir::OpId op) { return std::ranges::binary_search(picked, op); });
     };
     const std::vector<ir::OpId> picked = query.pick(module(), found_.costs->inference.types);
-    const std::vector<ir::OpId> origins = found_.origin ? query.pick(found_.origin->module()) : std::vector<ir::OpId>();
+    const std::vector<ir::OpId> origins =
+        found_.origin ? query.pick(found_.origin->module()) : std::vector<ir::OpId>();
     const bool is_name = std::ranges::count(found_.all, given_.only, &Kernel::name) > 0;
     std::erase_if(found_.all, [&](const Kernel& kernel) {
       if (is_name) return kernel.name != given_.only;
@@ -184,19 +200,23 @@ class KernelsAnswer : public Answer {
       return !picks_any(picked, kernel.launchers) && !picks_any(origins, kernel.made_from) &&
              (kernel.is_library || !picks_any(picked, kernel.ops));
     });
-    if (found_.all.empty()) context.note("matches", fmt::format("no kernel matches '{}'{}", given_.only, query.hint()));
+    if (found_.all.empty())
+      context.note("matches", fmt::format("no kernel matches '{}'{}", given_.only, query.hint()));
   }
 
   void add_notes() {
     if (found_.are_implied)
-      notes_.emplace_back("this stage names no kernels, so each op is listed as a call of the framework's own");
+      notes_.emplace_back(
+          "this stage names no kernels, so each op is listed as a call of the framework's own");
     if (!module().facts().note_on_kernels.empty()) notes_.emplace_back(module().facts().note_on_kernels);
-    if (found_.origin) notes_.push_back("they are traced back to the ops of " + stage_.series().describe(found_.origin_index));
+    if (found_.origin)
+      notes_.push_back("they are traced back to the ops of " + stage_.series().describe(found_.origin_index));
     if (is_timed_ && (given_.peaks.operations_per_second == 0 || given_.peaks.bytes_per_second == 0)) {
-      notes_.push_back(fmt::format(
-          "the peaks are {} and {}; one that --peak-flops or --peak-bandwidth does not give is the best of any kernel",
-          table::Figure{roofline_.operations_per_second, Unit::OpsPerSecond}.text(),
-          table::Figure{roofline_.bytes_per_second, Unit::BytesPerSecond}.text()));
+      notes_.push_back(
+          fmt::format("the peaks are {} and {}; one that --peak-flops or --peak-bandwidth does not give is "
+                      "the best of any launch",
+                      table::Figure{roofline_.operations_per_second, Unit::OpsPerSecond}.text(),
+                      table::Figure{roofline_.bytes_per_second, Unit::BytesPerSecond}.text()));
     }
   }
 
@@ -221,9 +241,10 @@ class KernelsAnswer : public Answer {
 
   void add_times(const Kernel& kernel, std::vector<table::Cell>& row) const {
     const measure::TimedWork work = kernel.timed.value_or(measure::TimedWork());
-    row.insert(row.end(), {table::cell_of(kernel.timed ? std::optional(work.us) : std::nullopt, Unit::Microseconds),
-                           table::cell_of(roofline_.winnable_us(work), Unit::Microseconds),
-                           table::cell_of(work.intensity(), Unit::Plain), std::string(roofline_.bound_of(work))});
+    row.insert(row.end(),
+               {table::cell_of(kernel.timed ? std::optional(work.us) : std::nullopt, Unit::Microseconds),
+                table::cell_of(roofline_.winnable_us(work), Unit::Microseconds),
+                table::cell_of(work.intensity(), Unit::Plain), std::string(roofline_.bound_of(work))});
   }
 
   table::Table kernel_table() const {
@@ -231,17 +252,21 @@ class KernelsAnswer : public Answer {
     if (is_timed_) table.columns.insert(table.columns.end(), {"time", "winnable", "intensity", "bound"});
     table.columns.insert(table.columns.end(), {"computation", "memory", "holds", "source"});
     for (const Kernel& kernel : shown()) {
-      std::vector<table::Cell> row = {kernel.name, kernel.is_library ? "library" : "generated", kernel.launches};
+      std::vector<table::Cell> row = {kernel.name, kernel.is_library ? "library" : "generated",
+                                      kernel.launches};
       if (is_timed_) add_times(kernel, row);
       const auto brief = [&](const auto& share) { return found_.lines->brief(share.first); };
-      row.insert(row.end(), {table::cell_of(kernel.operations, Unit::Operations), table::cell_of(kernel.bytes, Unit::Bytes),
-                             kernel.made_from.empty() ? titles_of(module(), kernel.is_library ? kernel.launchers : kernel.ops)
-                                                      : titles_of(found_.origin->module(), kernel.made_from),
-                             first_few(list_of(kernel.sources, brief))});
+      row.insert(
+          row.end(),
+          {table::cell_of(kernel.operations, Unit::Operations), table::cell_of(kernel.bytes, Unit::Bytes),
+           kernel.made_from.empty() ? titles_of(module(), kernel.is_library ? kernel.launchers : kernel.ops)
+                                    : titles_of(found_.origin->module(), kernel.made_from),
+           first_few(list_of(kernel.sources, brief))});
       table.rows.push_back(std::move(row));
       table.ops.push_back(list_of(kernel.launchers, &ir::OpId::index));
     }
-    if (is_timed_) table.plot = roofline_.plot(std::span<const measure::TimedWork>(timed_work()).first(shown().size()));
+    if (is_timed_)
+      table.plot = roofline_.plot(std::span<const measure::TimedWork>(timed_work()).first(shown().size()));
     return table;
   }
 
@@ -255,21 +280,26 @@ class KernelsAnswer : public Answer {
     };
     std::map<std::string, Line, decltype(&natural_less)> lines(natural_less);
     for (const Kernel& kernel : found_.all) {
-      for (const auto& [text, share] : kernel.sources.empty() ? analysis::LineShares{{"(no source line)", 1}} : kernel.sources) {
+      for (const auto& [text, share] :
+           kernel.sources.empty() ? analysis::LineShares{{"(no source line)", 1}} : kernel.sources) {
         Line& line = lines[found_.lines->brief(text)];
         if (std::ranges::count(line.kernels, kernel.name) == 0) line.kernels.push_back(kernel.name);
         line.launchers.push_back(kernel.launchers[0].index);
-        line.operations = line.operations && kernel.operations ? std::optional(*line.operations + *kernel.operations * share) : std::nullopt;
+        line.operations = line.operations && kernel.operations
+                              ? std::optional(*line.operations + *kernel.operations * share)
+                              : std::nullopt;
         if (kernel.timed) line.us = line.us.value_or(0) + kernel.timed->us * share;
       }
     }
     table::Table table = {{"source", "launches", "computation", "time", "kernels"}};
     for (const auto& [text, line] : lines) {
-      table.rows.push_back({text, static_cast<int64_t>(line.launchers.size()), table::cell_of(line.operations, Unit::Operations),
+      table.rows.push_back({text, static_cast<int64_t>(line.launchers.size()),
+                            table::cell_of(line.operations, Unit::Operations),
                             table::cell_of(line.us, Unit::Microseconds), join(line.kernels, ", ")});
       table.ops.push_back(line.launchers);
     }
-    if (is_timed_ || given_.top) table::keep_largest(table, is_timed_ ? "time" : "computation", given_.top.value_or(0));
+    if (is_timed_ || given_.top)
+      table::keep_largest(table, is_timed_ ? "time" : "computation", given_.top.value_or(0));
     return table;
   }
 
@@ -284,10 +314,10 @@ class KernelsAnswer : public Answer {
 }  // namespace
 
 Question kernels_question() {
-  return question_for<KernelsAnswer>(
-      {"kernels", "List the kernels with their ops, source lines, work and time",
-       "torch_compile_debug --only source:model.py:42 --code",
-       std::vector<Tab>{{"kernels", "Kernels", {}, {"by", "only"}, true}}});
+  return question_for<KernelsAnswer>({"kernels",
+                                      "List the kernels with their ops, source lines, work and time",
+                                      "torch_compile_debug --only source:model.py:42 --code",
+                                      std::vector<Tab>{{"kernels", "Kernels", {}, {"by", "only"}, true}}});
 }
 
 }  // namespace irscope::questions

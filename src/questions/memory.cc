@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "analysis/sources.h"
 #include "base/error.h"
 #include "questions/pictures.h"
-#include "analysis/sources.h"
 #include "questions/question.h"
 #include "table/totals.h"
 #include "workspace/costs.h"

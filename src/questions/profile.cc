@@ -140,7 +140,8 @@ class ProfileAnswer : public Answer {
   ProfileAnswer(const Given& given, Context& context) : given_(given) {
     const bool needs_graph = given.query.aggregate_by == "scope" || given.query.aggregate_by == "source";
     if (!given.after.empty()) {
-      if (needs_graph) throw Error("two profiles are compared by name or by type, and not by " + given.query.aggregate_by);
+      if (needs_graph)
+        throw Error("two profiles are compared by name or by type, and not by " + given.query.aggregate_by);
       before_ = formats::read_profile(given.path);
       pass_on_diagnostics(given.path, *before_, context);
     }
@@ -151,7 +152,8 @@ class ProfileAnswer : public Answer {
       timed_ =
           std::make_shared<const workspace::TimedStage>(workspace::TimedStage{formats::read_profile(path)});
       if (needs_graph && !timed_->profile.has_graph)
-        throw Error(fmt::format("--aggregate-by {0}: {0}s come from a graph; give --graph", given.query.aggregate_by));
+        throw Error(fmt::format("--aggregate-by {0}: {0}s come from a graph; give --graph",
+                                given.query.aggregate_by));
       if (needs_graph) {
         join({{path}}, path, context);
       } else {
@@ -274,12 +276,13 @@ class ProfileAnswer : public Answer {
     return measure::arranged(std::move(found), query(top));
   }
 
-  /// Passes often drop the scopes and the source lines of the ops that they fuse. To group such rows, their time
-  /// is charged to the ops that they were made from.
+  /// Passes often drop the scopes and the source lines of the ops that they fuse. To group such rows, their
+  /// time is charged to the ops that they were made from.
   void fill_from_origins(std::vector<ProfileRow>& found) const {
     const std::string& key = given_.query.aggregate_by;
     const auto lacking = std::ranges::stable_partition(found, [&](const ProfileRow& row) {
-      return row.ops.empty() || !((key == "scope" && row.scope.empty()) || (key == "source" && row.sources.empty()));
+      return row.ops.empty() ||
+             !((key == "scope" && row.scope.empty()) || (key == "source" && row.sources.empty()));
     });
     if (lacking.empty()) return;
     std::vector<ProfileRow> charged =

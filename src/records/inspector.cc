@@ -70,7 +70,8 @@ Users Inspector::users(ir::ValueId id) const {
 
 std::vector<Attr> Inspector::attrs(const ir::Op* op, ir::Attrs all) const {
   return list_of(all, [&](const ir::Attr& attr) {
-    if (op != nullptr && module_.dialect().code_syntax(attr) != nullptr) return Attr{attr.name(), "", true, true};
+    if (op != nullptr && module_.dialect().code_syntax(attr) != nullptr)
+      return Attr{attr.name(), "", true, true};
     return Attr{attr.name(), ir::attr_text(attr, contains(attr.as_str(), "\n") ? kLongestCode : kLongestAttr),
                 op != nullptr && module_.dialect().role(*op, attr) != ir::AttrRole::Meaning};
   });
@@ -126,8 +127,8 @@ Op Inspector::op(ir::OpId id, size_t most_lines) const {
                   }),
           refs_of(module_, after),
           {excerpt.location, excerpt.first_line, excerpt.is_cut, excerpt.lines},
- ir::source_lines(module_, id),
- module_.dialect().launch_of(module_, op).value_or(ir::Launch()).code};
+          ir::source_lines(module_, id),
+          module_.dialect().launch_of(module_, op).value_or(ir::Launch()).code};
 }
 
 Value Inspector::value(ir::ValueId id) const {

@@ -10,7 +10,7 @@ namespace irscope::records {
 struct Attr {
   Str name;
   std::string text;
-  bool minor = false;  ///< It does not say what the op computes.
+  bool minor = false;    ///< It does not say what the op computes.
   bool is_code = false;  ///< It is the code of the op's kernel, which the op's record has whole.
   IRSCOPE_RECORD(Attr, name, text, minor, is_code)
 };
@@ -81,8 +81,9 @@ struct Op : OpRef {
   std::vector<OpRef> after;
   OpText source;
   std::vector<std::string> sources;  ///< The lines of the model that made it, the innermost first.
-  std::string_view code;  ///< The code of its kernel, or empty.
-  IRSCOPE_RECORD(Op, id, name, type, scope, stream, origins, function, attrs, operands, results, after, source, sources, code)
+  std::string_view code;             ///< The code of its kernel, or empty.
+  IRSCOPE_RECORD(Op, id, name, type, scope, stream, origins, function, attrs, operands, results, after,
+                 source, sources, code)
 };
 
 struct Value : Users {

@@ -169,7 +169,8 @@ std::vector<Line> lines_in_folders(const std::string& root, Folders folders, con
     sort_files(files);
     if (has_dumps) {
       for (const NamedFile& file : files) {
-        if (!file.is_dump && !file.name.is_companion) skipped.push_back(fs::path(file.path).filename().string());
+        if (!file.is_dump && !file.name.is_companion)
+          skipped.push_back(fs::path(file.path).filename().string());
       }
       std::erase_if(files, std::not_fn(&NamedFile::is_dump));
       sort_by_number(files);

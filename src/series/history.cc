@@ -60,8 +60,8 @@ class Tracker {
     return changes;
   }
 
-  /// Adds the ops of the fusions and calls among `ops`. Unless `all` is set, it does so only for those that the
-  /// other side lacks.
+  /// Adds the ops of the fusions and calls among `ops`. Unless `all` is set, it does so only for those that
+  /// the other side lacks.
   OpSet with_wrapped(size_t index, diff::Side from, const OpSet& ops, bool all) const {
     const Snapshot& snapshot = snapshots_[index];
     const auto& wrapped = snapshots_[index - 1 + from].wrapped;
@@ -103,7 +103,8 @@ class Tracker {
       if (snapshot.change_of[from][op] != kNone) changes.insert(snapshot.change_of[from][op]);
       changes.merge(copies_of(snapshot, from, op));
       const uint32_t same = snapshot.same_as[from][op];
-      if (same == kNone || !ops.contains(op) || ref(index, from, op).name == ref(index, 1 - from, same).name) continue;
+      if (same == kNone || !ops.contains(op) || ref(index, from, op).name == ref(index, 1 - from, same).name)
+        continue;
       events_.push_back({.stage = snapshot.stage,
                          .before = {ref(index, 0, from == 0 ? op : same)},
                          .after = {ref(index, 1, from == 0 ? same : op)}});

@@ -192,10 +192,16 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
     throw Error(
         fmt::format("{}: it holds no graph that irscope reads; open one of its files to see why", root));
   std::vector<std::string> listed;
+  // The folders above all the graphs tell none apart, and `--graph-id` does without them.
+  std::string above =
+      lines[0].graph_id.empty() ? lines[0].folder.substr(0, lines[0].folder.rfind('/') + 1) : "";
+  if (!std::ranges::all_of(lines, [&](const Line& line) { return line.folder.starts_with(above); }))
+    above.clear();
   for (const Line& line : lines) {
     const size_t length = main_length(line) > 0 ? main_length(line) : line.stages.size();
     lines_.emplace_back(line.key().empty() ? "." : line.key(), length);
-    listed.push_back(fmt::format("{} ({})", lines_.back().first, counted(length, "stage")));
+    listed.push_back(
+        fmt::format("{} ({})", lines_.back().first.substr(above.size()), counted(length, "stage")));
   }
   if (lines.size() == 1) lines_.clear();
   if (wanted.empty() || (lines.size() == 1 && lines[0].key().empty() && is_one_of_several_)) {
@@ -205,7 +211,7 @@ std::vector<Stage> Series::choose_line(const std::string& root, std::vector<Line
     if (lines.size() > 1) {
       notes_.push_back(fmt::format("{} holds {}: {}; using {}, and --graph-id chooses another", root,
                                    counted(lines.size(), "graph"), some_of(listed),
-                                   lines_[&model - lines.data()].first));
+                                   lines_[&model - lines.data()].first.substr(above.size())));
     }
     key_ = model.key();
     is_backward_ = is_backward_line(model);

@@ -15,8 +15,10 @@ std::optional<double> operations_in(const Inferred& costs, const analysis::Kerne
   const std::vector<ir::OpId> ops = ir::ops_within(costs.module(), launch.op);
   const bool is_known = !launch.ops.empty() && std::ranges::all_of(ops, [&](ir::OpId id) {
     const ir::Op& op = costs.module()[id];
-    const bool moves = op.is_syntax || (op.kind >= ir::OpKind::Random && op.kind != ir::OpKind::Loop &&
-                                        op.kind != ir::OpKind::Branch) || op.kind == ir::OpKind::Constant;
+    const bool moves =
+        op.is_syntax ||
+        (op.kind >= ir::OpKind::Random && op.kind != ir::OpKind::Loop && op.kind != ir::OpKind::Branch) ||
+        op.kind == ir::OpKind::Constant;
     return moves && costs.inference.costs[id.index].gap == ops::Gap::None;
   });
   const std::optional<double> work = analysis::work_of(costs.module(), costs.inference, launch.op);
@@ -44,14 +46,19 @@ std::map<uint32_t, std::pair<double, double>> times_by_op(const TimedStage& time
   return times;
 }
 
-void add_time(Kernel& kernel, std::pair<double, double> time, std::optional<double> operations,
-              std::optional<double> bytes) {
+/// Returns the launch's own part.
+measure::TimedWork add_time(Kernel& kernel, std::pair<double, double> time, std::optional<double> operations,
+                            std::optional<double> bytes) {
   const int64_t calls = std::llround(time.second);
+  measure::TimedWork own = {time.first, 0, 0};
   if (!kernel.timed) kernel.timed = {0, 0, 0};
   kernel.calls += calls;
   kernel.timed->us += time.first;
-  add_figure(kernel.timed->operations, operations, calls);
-  add_figure(kernel.timed->bytes, bytes, calls);
+  for (measure::TimedWork* work : {&own, &*kernel.timed}) {
+    add_figure(work->operations, operations, calls);
+    add_figure(work->bytes, bytes, calls);
+  }
+  return own;
 }
 
 void add_origins(Workspace& workspace, size_t stage, Kernels& kernels) {
@@ -74,7 +81,8 @@ void add_sources(Kernels& kernels) {
   const analysis::SourceLines own(kernels.costs->module());
   if (kernels.origin) kernels.lines.emplace(kernels.origin->module());
   for (Kernel& kernel : kernels.all) {
-    if (kernels.origin) kernel.sources = kernels.lines->shares_of(kernel.made_from, kernels.origin->inference);
+    if (kernels.origin)
+      kernel.sources = kernels.lines->shares_of(kernel.made_from, kernels.origin->inference);
     if (kernel.sources.empty()) kernel.sources = own.shares_of(kernel.launchers, kernels.costs->inference);
   }
   if (!kernels.lines || kernels.lines->empty()) kernels.lines.emplace(own);
@@ -86,15 +94,17 @@ Kernels kernels_of(Workspace& workspace, size_t stage, bool by_launch) {
   Kernels kernels = {.costs = workspace.costs(stage)};
   const Inferred& costs = *kernels.costs;
   const bool is_timed = !workspace.settings().profiles.empty() && workspace.timed()->stage == stage;
-  const auto times = is_timed ? times_by_op(*workspace.timed()) : std::map<uint32_t, std::pair<double, double>>();
+  const auto times =
+      is_timed ? times_by_op(*workspace.timed()) : std::map<uint32_t, std::pair<double, double>>();
   std::map<std::tuple<std::string, std::string_view, uint32_t>, size_t> indices;
   bool lacks_ops = false;
   for (const analysis::KernelLaunch& launch : analysis::launches_of(costs.module())) {
     const ir::Op& op = costs.module()[launch.op];
-    // Bodies that are written out in place are different kernels, even under one name, unless their code is equal.
+    // Bodies that are written out in place are different kernels, even under one name, unless their code is
+    // equal.
     const bool is_apart = by_launch || (!launch.is_library && launch.code.empty() && !op.regions.empty());
-    const auto [found, is_new] =
-        indices.try_emplace({launch.kernel, launch.code, is_apart ? launch.op.index : kNone}, kernels.all.size());
+    const auto [found, is_new] = indices.try_emplace(
+        {launch.kernel, launch.code, is_apart ? launch.op.index : kNone}, kernels.all.size());
     if (is_new) kernels.all.push_back({launch.kernel, launch.is_library, launch.code});
     Kernel& kernel = kernels.all[found->second];
     const int64_t runs = runs_of(costs, launch);
@@ -102,11 +112,12 @@ Kernels kernels_of(Workspace& workspace, size_t stage, bool by_launch) {
     const std::optional<double> bytes = analysis::traffic_of(costs.module(), costs.inference, launch.op);
     kernel.launchers.push_back(launch.op);
     kernel.launches += runs;
-    if (!op.callee || kernel.ops.empty()) kernel.ops.insert(kernel.ops.end(), launch.ops.begin(), launch.ops.end());
+    if (!op.callee || kernel.ops.empty())
+      kernel.ops.insert(kernel.ops.end(), launch.ops.begin(), launch.ops.end());
     add_figure(kernel.operations, operations, runs);
     add_figure(kernel.bytes, bytes, runs);
     if (const auto time = times.find(launch.op.index); time != times.end())
-      add_time(kernel, time->second, operations, bytes);
+      kernels.timed_launches.push_back(add_time(kernel, time->second, operations, bytes));
     kernels.are_implied &= launch.is_implied;
     lacks_ops |= launch.ops == std::vector{launch.op} && (!launch.is_library || !op.origins.empty());
   }

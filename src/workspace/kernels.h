@@ -33,7 +33,8 @@ struct Kernels {
   size_t origin_index = 0;
   std::optional<analysis::SourceLines> lines;  ///< Those of the stage that `Kernel::sources` come from.
   bool are_implied = true;                     ///< The dump calls none of its ops a kernel.
-  std::vector<Kernel> all;                     ///< In the order of their first launches.
+  std::vector<measure::TimedWork> timed_launches;
+  std::vector<Kernel> all;  ///< In the order of their first launches.
 };
 
 /// With `by_launch`, a kernel that is launched in several places is listed for each. It has times if the

@@ -27,9 +27,12 @@ void step_back(const diff::Diff& diff, std::vector<OpSet>& sets) {
   for (const diff::Change& change : diff.changes) {
     for (ir::OpId op : change.after) changes[op] = &change;
   }
+  std::map<ir::OpId, ir::OpId> same;
+  for (const auto& [before, after] : diff.same_syntax) same[after] = before;
   for (OpSet& ops : sets) {
     OpSet earlier;
     for (ir::OpId op : ops) {
+      if (same.contains(op)) earlier.insert(same[op]);
       const auto found = changes.find(op);
       if (found == changes.end()) continue;
       earlier.insert(found->second->before.begin(), found->second->before.end());
@@ -64,8 +67,8 @@ size_t stage_that_ran(Workspace& workspace, const ir::Profile& profile) {
     const size_t named = std::ranges::count_if(measure::ops_by_name(profile, open->module),
                                                [](const auto& ops) { return !ops.empty(); });
     OpSet placed;
-    for (const measure::PlacedCall& call :
-         measure::place_calls(profile, profile.timings.size(), open->module, workspace.series().is_backward()))
+    for (const measure::PlacedCall& call : measure::place_calls(profile, profile.timings.size(), open->module,
+                                                                workspace.series().is_backward()))
       placed.insert(call.op);
     if (named + placed.size() > most) best = stage;
     most = std::max(most, named + placed.size());
@@ -154,8 +157,7 @@ std::string TimedStage::describe(const series::Series& series) const {
                      with_commas(static_cast<int64_t>(count)), counted(joined.size(), "row"),
                      total > 0 ? 100 * us / total : 0,
                      series.stages().size() > 1 ? series.describe(stage) : "the graph") +
-         (others.empty() ? "" : " and " + counted(others.size(), "other graph")) +
-         caveat;
+         (others.empty() ? "" : " and " + counted(others.size(), "other graph")) + caveat;
 }
 
 TimedStage join_profile(Workspace& workspace, ir::Profile profile) {
@@ -165,7 +167,8 @@ TimedStage join_profile(Workspace& workspace, ir::Profile profile) {
       std::ranges::none_of(measure::ops_by_name(profile, ran->module), &std::vector<uint32_t>::empty);
   Joiner joiner(profile);
   joiner.add_graph(ran, workspace.series());
-  for (const series::Series& other : is_all_named ? std::vector<series::Series>() : workspace.series().others()) {
+  for (const series::Series& other :
+       is_all_named ? std::vector<series::Series>() : workspace.series().others()) {
     try {
       joiner.add_graph(std::make_shared<const OpenStage>(other.read(other.main_line().back())), other);
     } catch (const Error& error) {
@@ -221,7 +224,8 @@ std::vector<ProfileRow> charged_to(Workspace& workspace, const std::vector<Profi
   const ir::Module& module = costs->module();
   const bool is_sharded = last->module.facts().partition_count > 1;
   std::map<ir::OpId, ProfileRow> by_op;
-  std::array<ProfileRow, 3> others = {{{"(not in the graph)"}, {"(added by the compiler)"}, {"(in another graph)"}}};
+  std::array<ProfileRow, 3> others = {
+      {{"(not in the graph)"}, {"(added by the compiler)"}, {"(in another graph)"}}};
   const analysis::SourceLines lines(module);
   for (size_t i = 0; i < rows.size(); ++i) {
     if (origins[i].empty()) {

@@ -24,12 +24,11 @@ std::vector<uint32_t> counterparts(const diff::Diff& diff, ir::OpId op, bool is_
 /// Does the same for any op. A fusion or a call that the other side lacks is followed through its ops.
 std::vector<uint32_t> counterparts(const Comparison& compared, ir::OpId op, bool is_forwards) {
   const std::vector<ir::OpId> inner = diff::wrapped_ops(compared.sides[is_forwards ? 0 : 1]->module, op);
-  if (inner.empty()) return counterparts(compared.diff, op, is_forwards);
   for (const auto& [before, after] :
        diff::paired_wrappers(compared.diff, compared.sides[0]->module, compared.sides[1]->module)) {
     if ((is_forwards ? before : after) == op) return {(is_forwards ? after : before).index};
   }
-  return counterparts(compared.diff, inner.back(), is_forwards);
+  return counterparts(compared.diff, inner.empty() ? op : inner.back(), is_forwards);
 }
 
 bool lacks_windows(const ops::Inference& inference) {

@@ -75,7 +75,10 @@ function sourceLines({ source }: Op): HTMLElement {
 function modelLines(sources: string[]): Child {
   const shown = 6;
   const lines = sources.map((line) => h("div", "", { title: line }, line.replace(/^.*[/\\]/, "")));
-  return [lines.slice(0, shown), lines.length > shown && folded(`${lines.length - shown} more`, lines.slice(shown))];
+  return [
+    lines.slice(0, shown),
+    lines.length > shown && folded(`${lines.length - shown} more`, lines.slice(shown)),
+  ];
 }
 
 export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, history: Child): Child {
@@ -87,7 +90,10 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
   const ofOperands = op.operands.flatMap(({ port, slot, attrs }) =>
     attrs.map((attr) => ({ ...attr, name: `${port || `operand ${slot}`} ${attr.name}` })),
   );
-  const minor = [...op.attrs.filter((attr) => attr.minor && !attr.is_code && !isListing(attr)), ...ofOperands];
+  const minor = [
+    ...op.attrs.filter((attr) => attr.minor && !attr.is_code && !isListing(attr)),
+    ...ofOperands,
+  ];
   const operands = op.operands.map((operand) => operandField(viewer, stage, operand));
   const results = op.results.map((result, i): [string, Child] => [
     result.port || String(i),

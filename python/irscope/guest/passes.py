@@ -88,7 +88,11 @@ class Capture:
             names = {name.name_hint for name in module.functions}
             if "relax" in kinds:
                 kernels.clear()
-                kernels.update(name.name_hint for name, body in module.functions.items() if type(body).__name__ == "PrimFunc")
+                kernels.update(
+                    name.name_hint
+                    for name, body in module.functions.items()
+                    if type(body).__name__ == "PrimFunc"
+                )
             if capture.is_open and (kinds & {"relay", "relax"} or names & kernels):
                 try:
                     text = (digests.relay_text if "relay" in kinds else digests.relax_text)(module)

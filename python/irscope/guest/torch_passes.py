@@ -117,7 +117,9 @@ class Recorder:
         self.capture.undo.callback(log.removeHandler, listener)
 
         def call_backend(original: Original, graph: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-            with self.state.override(is_backward=False, modules=[], open_passes=0, captured=set()), without_graph_caches():
+            with self.state.override(
+                is_backward=False, modules=[], open_passes=0, captured=set()
+            ), without_graph_caches():
                 self.write(module, "dynamo", "dynamo")
                 return original(graph, module, *args, **kwargs)
 

@@ -58,7 +58,10 @@ class TraceListener(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         metadata, payload = getattr(record, "metadata", {}), getattr(record, "payload", None) or ""
-        is_break = metadata.get("artifact", {}).get("name") in ("dynamo_graph_break_reason", "recompile_reasons")
+        is_break = metadata.get("artifact", {}).get("name") in (
+            "dynamo_graph_break_reason",
+            "recompile_reasons",
+        )
         try:
             if "inductor_output_code" in metadata:
                 self.on_kernels(payload)

@@ -101,8 +101,8 @@ void Comparer::compare_kernels(const ir::Attr& before, const ir::Attr& after, co
     return text;
   };
   if (!change.removed.empty() || !change.added.empty()) {
-    const bool computes_otherwise =
-        syntax.arithmetic != nullptr && syntax.arithmetic(before.as_str()) != syntax.arithmetic(after.as_str());
+    const bool computes_otherwise = syntax.does_other_arithmetic != nullptr &&
+                                    syntax.does_other_arithmetic(before.as_str(), after.as_str());
     add(Aspect::Code, text_of(change.removed), text_of(change.added), computes_otherwise ? "arithmetic" : "");
   }
   if (change.annotations[0] != change.annotations[1])

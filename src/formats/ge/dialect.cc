@@ -25,7 +25,8 @@ class GeDialect final : public ir::Dialect {
     for (const ir::Op& op : builder.module().ops()) facts.stream_roles.push_back(stream_role_of(op));
   }
   std::string_view common_word(std::string_view word) const override {
-    static const ir::WordTable<std::string_view> kWords{{"add", "addv2 adds"}, {"mul", "muls"}, {"div", "realdiv"}, {"softmax", "softmaxv2"}};
+    static const ir::WordTable<std::string_view> kWords{
+        {"add", "addv2 adds"}, {"mul", "muls"}, {"div", "realdiv"}, {"softmax", "softmaxv2"}};
     return kWords[word].empty() ? word : kWords[word];
   }
 

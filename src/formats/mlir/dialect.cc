@@ -53,7 +53,10 @@ class MlirDialect final : public ir::Dialect {
     builder.facts().grid_size = grid_size_of(builder.module());
   }
   std::string_view common_word(std::string_view word) const override {
-    static const ir::WordTable<std::string_view> kWords{{"add", "addf addi addv2"}, {"sub", "subf subi rsub"}, {"mul", "mulf muli"}, {"div", "divf realdiv"}, {"neg", "negf"}, {"pow", "powf"}, {"softmax", "safesoftmax"}};
+    static const ir::WordTable<std::string_view> kWords{
+        {"add", "addf addi addv2"}, {"sub", "subf subi rsub"}, {"mul", "mulf muli"},
+        {"div", "divf realdiv"},    {"neg", "negf"},           {"pow", "powf"},
+        {"softmax", "safesoftmax"}};
     return kWords[word].empty() ? word : kWords[word];
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {

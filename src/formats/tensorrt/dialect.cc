@@ -23,8 +23,8 @@ void convolution_rule(ops::Node& node) {
   }
 }
 
-/// The summed dim is that of the first operand's last two which the result lacks. A fully connected layer that
-/// runs as a convolution has a window.
+/// The summed dim is that of the first operand's last two which the result lacks. A fully connected layer
+/// that runs as a convolution has a window.
 void product_rule(ops::Node& node) {
   const ops::AbstractValue result = node.written_result();
   if (!node.numbers("Kernel").empty()) {
@@ -36,18 +36,39 @@ void product_rule(ops::Node& node) {
   }
 }
 
-/// A layer's type names the implementation that was picked, such as `CaskGemmConvolution`, so this goes by the
-/// words in it.
+/// A layer's type names the implementation that was picked, such as `CaskGemmConvolution`, so this goes by
+/// the words in it.
 ir::OpKind kind_of_layer(std::string_view type) {
   using enum ir::OpKind;
-  static constexpr auto kWords = std::to_array<std::pair<std::string_view, ir::OpKind>>(
-      {{"conv", Convolution},      {"correlation", Convolution}, {"gemm", MatMul},      {"matrixmul", MatMul},
-       {"fullyconnected", MatMul}, {"pool", Pool},               {"softmax", Activation}, {"activation", Activation},
-       {"norm", Normalization},    {"pointwise", Elementwise},   {"elementwise", Elementwise}, {"scale", Elementwise},
-       {"unary", Elementwise},     {"reduce", Reduce},           {"reformat", Convert}, {"cast", Convert},
-       {"quantize", Convert},      {"noop", Identity},           {"shuffle", Reshape},  {"resize", Reshape},
-       {"padding", Reshape},       {"slice", Index},             {"gather", Index},     {"concat", Index},
-       {"topk", Index},            {"constant", Constant},       {"signal", Effect},    {"wait", Effect}});
+  static constexpr auto kWords =
+      std::to_array<std::pair<std::string_view, ir::OpKind>>({{"conv", Convolution},
+                                                              {"correlation", Convolution},
+                                                              {"gemm", MatMul},
+                                                              {"matrixmul", MatMul},
+                                                              {"fullyconnected", MatMul},
+                                                              {"pool", Pool},
+                                                              {"softmax", Activation},
+                                                              {"activation", Activation},
+                                                              {"norm", Normalization},
+                                                              {"pointwise", Elementwise},
+                                                              {"elementwise", Elementwise},
+                                                              {"scale", Elementwise},
+                                                              {"unary", Elementwise},
+                                                              {"reduce", Reduce},
+                                                              {"reformat", Convert},
+                                                              {"cast", Convert},
+                                                              {"quantize", Convert},
+                                                              {"noop", Identity},
+                                                              {"shuffle", Reshape},
+                                                              {"resize", Reshape},
+                                                              {"padding", Reshape},
+                                                              {"slice", Index},
+                                                              {"gather", Index},
+                                                              {"concat", Index},
+                                                              {"topk", Index},
+                                                              {"constant", Constant},
+                                                              {"signal", Effect},
+                                                              {"wait", Effect}});
   const std::string name = lower(type);
   for (const auto& [word, kind] : kWords) {
     if (contains(name, word)) return kind;
@@ -78,7 +99,8 @@ class EngineDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     if (ir::is_among(attr.name(), "Metadata ParameterType")) return ir::AttrRole::Bookkeeping;
-    const bool is_choice = contains(attr.name(), "Tactic") || ir::is_among(attr.name(), "StreamId Origin Format Location");
+    const bool is_choice =
+        contains(attr.name(), "Tactic") || ir::is_among(attr.name(), "StreamId Origin Format Location");
     return is_choice ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 

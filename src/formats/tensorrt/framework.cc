@@ -9,14 +9,16 @@ namespace {
 
 std::string_view describe_unsupported(std::string_view bytes) {
   if (!bytes.starts_with("ftrt") && !bytes.starts_with("ptrt")) return {};
-  return "it is a TensorRT engine, which irscope does not read; save its layers with `trtexec --exportLayerInfo`";
+  return "it is a TensorRT engine, which irscope does not read; save its layers with `trtexec "
+         "--exportLayerInfo`";
 }
 
 }  // namespace
 
 Framework framework() {
   return {
-      .graphs = {{.name = "tensorrt", .title = "TensorRT layers", .detect = detect_layers, .read = read_layers}},
+      .graphs =
+          {{.name = "tensorrt", .title = "TensorRT layers", .detect = detect_layers, .read = read_layers}},
       .dialects = {&engine_dialect()},
       .profiles = {{&kProfile, 40}},
       .describe_unsupported = describe_unsupported,

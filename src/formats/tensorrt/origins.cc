@@ -20,7 +20,8 @@ std::vector<std::string> origins_of(std::string_view name, std::string_view meta
     std::string_view part = name.substr(0, end);
     name.remove_prefix(std::min(name.find(' ', end + 1), name.size() - 1) + 1);
     while (part.starts_with("PWN(")) part.remove_prefix(4);
-    while (part.ends_with(')') && std::ranges::count(part, ')') > std::ranges::count(part, '(')) part.remove_suffix(1);
+    while (part.ends_with(')') && std::ranges::count(part, ')') > std::ranges::count(part, '('))
+      part.remove_suffix(1);
     if (!part.empty() && !contains(part, "(Unnamed Layer")) origins.emplace_back(part);
   }
   return origins;

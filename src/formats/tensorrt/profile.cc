@@ -19,7 +19,8 @@ void read_layer_profile(ProfileBuilder& builder) {
   builder.set_runs(runs);
   for (const json::Value& layer : document.root().items()) {
     const std::string_view name = layer["name"].as_string();
-    const std::optional<double> us = layer["timeMs"].is_number() ? std::optional(layer["timeMs"].as_real() * 1000) : std::nullopt;
+    const std::optional<double> us =
+        layer["timeMs"].is_number() ? std::optional(layer["timeMs"].as_real() * 1000) : std::nullopt;
     if (!layer["name"] || layer.is_cut() || !builder.accepts(us, layer.offset(), name)) continue;
     const auto [row, is_new] = builder.row({name});
     if (is_new) builder[row] = {.name = std::string(name), .origins = origins_of(name, "")};

@@ -10,12 +10,14 @@
 namespace irscope::formats::tensorrt {
 namespace {
 
-/// A tensor's format is a sentence with the dtype in it: "Four wide channel vectorized row major Int8 format".
+/// A tensor's format is a sentence with the dtype in it: "Four wide channel vectorized row major Int8
+/// format".
 std::string_view dtype_in(std::string_view format) {
   static const ir::WordTable<std::string_view> kDtypes = {
-      {"float32", "fp32 float"}, {"float16", "fp16 half"}, {"bfloat16", "bf16 bfloat16"}, {"float8_e4m3fn", "fp8"},
-      {"int4", "int4"},          {"int8", "int8"},         {"uint8", "uint8"},            {"int32", "int32"},
-      {"int64", "int64"},        {"bool", "bool"}};
+      {"float32", "fp32 float"}, {"float16", "fp16 half"}, {"bfloat16", "bf16 bfloat16"},
+      {"float8_e4m3fn", "fp8"},  {"int4", "int4"},         {"int8", "int8"},
+      {"uint8", "uint8"},        {"int32", "int32"},       {"int64", "int64"},
+      {"bool", "bool"}};
   const std::string words = lower(format);
   for (std::string_view word : split(words, ' ')) {
     if (!kDtypes[word].empty()) return kDtypes[word];
@@ -39,10 +41,12 @@ class LayerReader {
       lacks_tensors |= !layer["Outputs"];
     }
     if (lacks_tensors && !root_.is_cut())
-      b_.add_error(root_["Layers"].offset(), "the layers have only names; build the engine with --profilingVerbosity=detailed");
+      b_.add_error(root_["Layers"].offset(),
+                   "the layers have only names; build the engine with --profilingVerbosity=detailed");
     for (std::string_view name : bindings_) {
       const auto found = values_.find(name);
-      if (found != values_.end() && b_[found->second].op) b_[ir::Builder::main_block()].yields.push_back(found->second);
+      if (found != values_.end() && b_[found->second].op)
+        b_[ir::Builder::main_block()].yields.push_back(found->second);
     }
   }
 
@@ -56,15 +60,18 @@ class LayerReader {
     if (value.is_null()) return {};
     if (depth == kDeepest) throw ParseError(value.offset(), "this attribute nests too deep");
     std::vector<ir::Attr> items;
-    for (const json::Value& item : value.items()) items.push_back(attr_of(item, depth + 1).named(b_.str(item.key())));
+    for (const json::Value& item : value.items())
+      items.push_back(attr_of(item, depth + 1).named(b_.str(item.key())));
     return value.is_array() ? b_.list(items) : b_.dict(items);
   }
 
   void describe(ir::ValueId id, const json::Value& tensor) {
     const std::string_view format = tensor[tensor["Datatype"] ? "Datatype" : "Format/Datatype"].as_string();
     std::vector<ir::Dim> dims;
-    for (const json::Value& dim : tensor["Dimensions"].items()) dims.push_back({std::max<int64_t>(dim.as_int(), -1)});
-    const ir::Attr attr = ir::Attr::string(b_.str(tensor["Format"] ? tensor["Format"].as_string() : format)).named(b_.str("Format"));
+    for (const json::Value& dim : tensor["Dimensions"].items())
+      dims.push_back({std::max<int64_t>(dim.as_int(), -1)});
+    const ir::Attr attr = ir::Attr::string(b_.str(tensor["Format"] ? tensor["Format"].as_string() : format))
+                              .named(b_.str("Format"));
     b_[id].name = b_.str(tensor["Name"].as_string());
     b_[id].type = b_.tensor_type(dtype_in(format), dims);
     b_[id].attrs = b_.store<ir::Attr>({&attr, 1});
@@ -76,7 +83,8 @@ class LayerReader {
     const std::string_view name = tensor["Name"].as_string();
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
     const bool is_input = bindings_.empty() || std::ranges::count(bindings_, name) > 0;
-    const ir::ValueId id = is_input ? b_.add_argument(ir::Builder::main_block()) : b_.add_free_value(ir::ValueRole::Weight);
+    const ir::ValueId id =
+        is_input ? b_.add_argument(ir::Builder::main_block()) : b_.add_free_value(ir::ValueRole::Weight);
     if (is_input) b_[id].role = ir::ValueRole::Input;
     describe(id, tensor);
     return id;
@@ -103,15 +111,18 @@ class LayerReader {
         operands.push_back({found->second, b_.str("rest")});
     }
     const std::string_view type = layer["LayerType"].as_string();
-    const ir::OpId op = b_.add_op(ir::Builder::main_block(), type.empty() || type.starts_with('$') ? "Layer" : type, layer.offset());
+    const ir::OpId op = b_.add_op(ir::Builder::main_block(),
+                                  type.empty() || type.starts_with('$') ? "Layer" : type, layer.offset());
     std::vector<Str> origins;
-    for (const std::string& origin : origins_of(name, layer["Metadata"].as_string())) origins.push_back(b_.str(origin));
+    for (const std::string& origin : origins_of(name, layer["Metadata"].as_string()))
+      origins.push_back(b_.str(origin));
     b_[op].name = b_.str(name);
     b_[op].order = op.index;
     b_[op].operands = b_.store<ir::Operand>(operands);
     b_[op].attrs = b_.store<ir::Attr>(attrs);
     b_[op].origins = b_.store<Str>(origins);
-    for (ir::ValueId result : b_.add_results(op, layer["Outputs"].size())) describe(result, layer["Outputs"][b_[result].index]);
+    for (ir::ValueId result : b_.add_results(op, layer["Outputs"].size()))
+      describe(result, layer["Outputs"][b_[result].index]);
   }
 
   ir::Builder& b_;
@@ -129,9 +140,11 @@ Confidence detect_layers(const Source& source) {
   return has_layers ? Confidence::Yes : Confidence::No;
 }
 
-ir::Module read_layers(std::shared_ptr<const Source> source, const Piece& /*piece*/, const ReadOptions& /*options*/) {
+ir::Module read_layers(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                       const ReadOptions& /*options*/) {
   const json::Document document = json::Document::salvage(source->bytes());
-  if (document.root()["Layers"].size() == 0) throw document.error().value_or(ParseError(0, "expected a list of 'Layers'"));
+  if (document.root()["Layers"].size() == 0)
+    throw document.error().value_or(ParseError(0, "expected a list of 'Layers'"));
   ir::Builder builder("tensorrt", engine_dialect(), std::move(source));
   if (document.error()) builder.add_error(document.error()->offset(), document.error()->what());
   LayerReader(builder, document.root()).read();

@@ -11,10 +11,14 @@ namespace {
 /// Returns the line without the header that `TORCH_LOGS` puts before it.
 std::string_view message_of(std::string_view line) {
   const size_t name = line.find("[__");
-  return trim(name != std::string_view::npos ? line.substr(std::min(line.find(']', name), line.size() - 1) + 1) : line);
+  return trim(name != std::string_view::npos
+                  ? line.substr(std::min(line.find(']', name), line.size() - 1) + 1)
+                  : line);
 }
 
-bool is_trace_record(std::string_view line) { return contains(line, "\"frame_id\"") || contains(line, "{\"str\": "); }
+bool is_trace_record(std::string_view line) {
+  return contains(line, "\"frame_id\"") || contains(line, "{\"str\": ");
+}
 
 class BreakReader {
  public:
@@ -85,7 +89,8 @@ class BreakReader {
       const json::Value& stack = record.root()["dynamo_start"]["stack"];
       const json::Value& frame = stack[stack.size() - 1];
       if (unplaced_ && frame)
-        breaks_.all[*unplaced_].source = files_[frame["filename"].as_int()] + ":" + std::to_string(frame["line"].as_int());
+        breaks_.all[*unplaced_].source =
+            files_[frame["filename"].as_int()] + ":" + std::to_string(frame["line"].as_int());
       unplaced_.reset();
     }
   }

@@ -38,7 +38,8 @@ bool is_numbered_variable(std::string_view word) {
 
 /// These lines hold the kernel's own name, or the settings for tuning it.
 bool is_about_kernel(std::string_view line) {
-  return contains(line, "RecordFunctionHandle") || line.starts_with("inductor_meta=") || line.starts_with("triton_meta=");
+  return contains(line, "RecordFunctionHandle") || line.starts_with("inductor_meta=") ||
+         line.starts_with("triton_meta=");
 }
 
 constexpr ir::CodeSyntax kKernelSyntax = {is_numbered_variable, is_about_kernel};
@@ -51,7 +52,8 @@ class FxDialect final : public ir::Dialect {
     builder.facts().has_keywords = true;
   }
   std::string_view common_word(std::string_view word) const override {
-    static const ir::WordTable<std::string_view> kWords{{"sub", "rsub"}, {"div", "truediv"}, {"softmax", "safesoftmax"}};
+    static const ir::WordTable<std::string_view> kWords{
+        {"sub", "rsub"}, {"div", "truediv"}, {"softmax", "safesoftmax"}};
     return kWords[word].empty() ? word : kWords[word];
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
@@ -68,7 +70,8 @@ class FxDialect final : public ir::Dialect {
     if (!module.facts().lists_launches) return std::nullopt;
     const ir::Attr* names = ir::find_attr(op.attrs, "provenance");
     const ir::Attrs named = names != nullptr ? names->items() : ir::Attrs();
-    if (const ir::Attr* call = ir::find_attr(op.attrs, "library_call")) return ir::Launch{call->as_str(), "", true, named};
+    if (const ir::Attr* call = ir::find_attr(op.attrs, "library_call"))
+      return ir::Launch{call->as_str(), "", true, named};
     const ir::Attr* code = op.kind == ir::OpKind::Call ? ir::find_attr(op.attrs, "code") : nullptr;
     return code != nullptr ? std::optional(ir::Launch{op.name, code->as_str(), false, named}) : std::nullopt;
   }
@@ -104,12 +107,14 @@ class FxDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     // A message quotes the names of nodes.
-    if (ir::is_among(attr.name(), "source_line identifier message provenance default_name")) return ir::AttrRole::Bookkeeping;
+    if (ir::is_among(attr.name(), "source_line identifier message provenance default_name"))
+      return ir::AttrRole::Bookkeeping;
     // The symbols in strides are numbered anew in each graph.
     if (attr.name() == "strides" && attr.kind() == ir::Attr::Kind::Symbol)
       return contains(attr.as_str(), "s") ? ir::AttrRole::Bookkeeping : ir::AttrRole::Optional;
-    const bool is_detail = ir::is_among(
-        attr.name(), "device layout memory_format cudnn_enabled cudnn_enable cache_enabled subclass module code library_call");
+    const bool is_detail = ir::is_among(attr.name(),
+                                        "device layout memory_format cudnn_enabled cudnn_enable "
+                                        "cache_enabled subclass module code library_call");
     return is_detail ? ir::AttrRole::Detail : ir::AttrRole::Meaning;
   }
 

@@ -18,16 +18,16 @@ constexpr UnsupportedText kTorchScript = {
 constexpr UnsupportedText kTabularGraph = {
     "opcode  ", "placeholder  ",
     "it is the table of FX's print_tabular, which lacks the types; save `gm.print_readable()`"};
-constexpr UnsupportedText kInductorLoops = {
-    ": SchedulerNode(", ".writes = ",
-    "it is Inductor's loop IR, which irscope does not read; open output_code.py beside it, which has the same fusions"};
+constexpr UnsupportedText kInductorLoops = {": SchedulerNode(", ".writes = ",
+                                            "it is Inductor's loop IR, which irscope does not read; open "
+                                            "output_code.py beside it, which has the same fusions"};
 
 }  // namespace
 
 Framework framework() {
   return {
       .graphs = {{.name = "pt2", .title = "PyTorch exported program", .detect = detect_pt2, .read = read_pt2},
-{.name = "fx",
+                 {.name = "fx",
                   .title = "PyTorch FX",
                   .detect = detect_fx,
                   .split = split_fx,

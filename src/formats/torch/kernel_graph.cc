@@ -28,8 +28,8 @@ void describe_launch(ir::Builder& builder, ir::OpId op, const Wrapper& wrapper, 
   builder[op].offset = launch.offset;
 }
 
-/// The graph's own values stay at the top level, so ops there need no new operands. Such a value becomes a result
-/// of the last kernel that computes it, when it is first needed.
+/// The graph's own values stay at the top level, so ops there need no new operands. Such a value becomes a
+/// result of the last kernel that computes it, when it is first needed.
 class KernelGrouper {
  public:
   KernelGrouper(ir::Builder& builder, const Wrapper& wrapper)
@@ -142,7 +142,8 @@ class KernelGrouper {
       members.insert(id);
       for (const ir::Operand& operand : op.operands) {
         const ir::OpId producer = operand.value ? producers_[operand.value.index] : ir::OpId();
-        if (producer && ops_[producer.index].is_syntax && ops_[producer.index].regions.empty()) members.insert(producer);
+        if (producer && ops_[producer.index].is_syntax && ops_[producer.index].regions.empty())
+          members.insert(producer);
       }
     }
     return members;
@@ -155,8 +156,8 @@ class KernelGrouper {
     for (ir::OpId op : members) {
       for (const ir::Operand& operand : ops_[op.index].operands) {
         const ir::ValueId value = operand.value;
-        if (!value || members.contains(producers_[value.index]) || b_[value].role == ir::ValueRole::Constant ||
-            !inside.emplace(value, ir::ValueId()).second)
+        if (!value || members.contains(producers_[value.index]) ||
+            b_[value].role == ir::ValueRole::Constant || !inside.emplace(value, ir::ValueId()).second)
           continue;
         define(value);
         inputs.push_back(value);
@@ -177,7 +178,8 @@ class KernelGrouper {
     return kernel;
   }
 
-  void add_member(ir::OpId op, ir::OpId kernel, ir::BlockId block, std::map<ir::ValueId, ir::ValueId>& inside) {
+  void add_member(ir::OpId op, ir::OpId kernel, ir::BlockId block,
+                  std::map<ir::ValueId, ir::ValueId>& inside) {
     const ir::Op& original = ops_[op.index];
     const ir::OpId placed = place(op, block);
     std::vector<ir::Operand> operands(original.operands.begin(), original.operands.end());
@@ -224,11 +226,13 @@ class LaunchPrinter {
 
   std::string run() {
     std::vector<std::string> parameters = {"self"};
-    for (uint32_t input : wrapper_.inputs) parameters.push_back(declaration(name_of(input), wrapper_.contents[input].type));
+    for (uint32_t input : wrapper_.inputs)
+      parameters.push_back(declaration(name_of(input), wrapper_.contents[input].type));
     text_ = fmt::format("def forward({}):\n", join(parameters, ", "));
     for (size_t i = 0; i < wrapper_.launches.size(); ++i) add_launch(i);
     std::vector<std::string> outputs;
-    for (const Reference& output : wrapper_.outputs) outputs.push_back(output.contents != kNone ? view_of(output) : "None");
+    for (const Reference& output : wrapper_.outputs)
+      outputs.push_back(output.contents != kNone ? view_of(output) : "None");
     return text_ + fmt::format("    return [{}]\n", join(outputs, ", "));
   }
 
@@ -250,8 +254,8 @@ class LaunchPrinter {
     if (!reference.type.dims || reference.type.dims == stored.dims) return name_of(reference.contents);
     const std::string name = fmt::format("view_{}", views_++);
     const BufferType type = {stored.dtype.empty() ? reference.type.dtype : stored.dtype, reference.type.dims};
-    text_ += fmt::format("    {} = torch.ops.aten.as_strided.default({}, size=\"{}\")\n", declaration(name, type),
-                         name_of(reference.contents), *type.dims);
+    text_ += fmt::format("    {} = torch.ops.aten.as_strided.default({}, size=\"{}\")\n",
+                         declaration(name, type), name_of(reference.contents), *type.dims);
     return name;
   }
 
@@ -276,17 +280,21 @@ class LaunchPrinter {
       for (const Reference& read : launch.reads) arguments.push_back(name_of(read.contents));
     } else {
       const std::string_view name = launch.name.substr(launch.name.find('.') + 1);
-      target = launch.name.starts_with("torch.") ? std::string(launch.name)
-                                                 : fmt::format("torch.ops.aten.{}", name == "bias_addmm" ? "addmm" : name);
+      target = launch.name.starts_with("torch.")
+                   ? std::string(launch.name)
+                   : fmt::format("torch.ops.aten.{}", name == "bias_addmm" ? "addmm" : name);
       for (const Expr& argument : launch.call.arguments()) {
         if (argument.key != "out")
-          arguments.push_back((argument.key.empty() ? "" : std::string(argument.key) + "=") + argument_text(argument, launch));
+          arguments.push_back((argument.key.empty() ? "" : std::string(argument.key) + "=") +
+                              argument_text(argument, launch));
       }
     }
     const std::string node = fmt::format("launch_{}", index);
-    const bool is_single = launch.kernel == kNone && launch.writes.size() == 1 && !wrapper_.contents[launch.writes[0]].element;
+    const bool is_single =
+        launch.kernel == kNone && launch.writes.size() == 1 && !wrapper_.contents[launch.writes[0]].element;
     if (is_single) names_[launch.writes[0]] = node;
-    text_ += fmt::format("    {} = {}({})\n", is_single ? declaration(node, wrapper_.contents[launch.writes[0]].type) : node,
+    text_ += fmt::format("    {} = {}({})\n",
+                         is_single ? declaration(node, wrapper_.contents[launch.writes[0]].type) : node,
                          target, join(arguments, ", "));
     for (size_t i = 0; !is_single && i < launch.writes.size(); ++i) {
       const Contents& contents = wrapper_.contents[launch.writes[i]];
@@ -316,7 +324,8 @@ void name_launches(ir::Builder& builder, const Wrapper& wrapper) {
   for (size_t i = builder.op_count(); i-- > 0;) {
     const ir::OpId op(i);
     const std::string_view name = builder[op].name;
-    const size_t index = name.starts_with(kPrefix) ? parse_int(name.substr(kPrefix.size())).value_or(-1) : SIZE_MAX;
+    const size_t index =
+        name.starts_with(kPrefix) ? parse_int(name.substr(kPrefix.size())).value_or(-1) : SIZE_MAX;
     builder[op].offset = offset;
     if (index >= wrapper.launches.size()) continue;
     const WrapperLaunch& launch = wrapper.launches[index];

@@ -7,8 +7,8 @@
 
 namespace irscope::formats::torch {
 
-/// Rearranges the graph that Inductor lowered. Each launch of a generated kernel becomes a `$kernel` whose region
-/// has its ops, and an op that several kernels compute is copied into each.
+/// Rearranges the graph that Inductor lowered. Each launch of a generated kernel becomes a `$kernel` whose
+/// region has its ops, and an op that several kernels compute is copied into each.
 void group_into_kernels(ir::Builder& builder, const Wrapper& wrapper, const KernelOps& held);
 
 /// Spells the launches as FX would, for a dump that lacks the graph. Launch k is the node `launch_k`.

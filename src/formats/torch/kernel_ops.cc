@@ -1,6 +1,6 @@
 // PyTorch writes no mapping for a backward graph or into a plain log. The graph's inputs and outputs and the
-// library calls then tell which value some buffers hold, and each kernel holds the ops that lead from the buffers
-// that it reads to those that it writes.
+// library calls then tell which value some buffers hold, and each kernel holds the ops that lead from the
+// buffers that it reads to those that it writes.
 
 #include "formats/torch/kernel_ops.h"
 
@@ -84,7 +84,8 @@ class OpFinder {
       const WrapperLaunch& launch = wrapper_.launches[i];
       const auto list = lists.find(launch.handle.empty() ? launch.name : launch.handle);
       if (list == lists.end()) continue;
-      for (const json::Value& name : list->second->items()) found_.launches[i].named.push_back(name.as_string());
+      for (const json::Value& name : list->second->items())
+        found_.launches[i].named.push_back(name.as_string());
     }
     bind_boundary();
     find_roots();
@@ -101,7 +102,8 @@ class OpFinder {
 
  private:
   ir::ValueId without_views(ir::ValueId value) const {
-    for (size_t step = 0; step < ops_.size() && value && graph_[value].op && is_free_view(graph_[graph_[value].op]); ++step)
+    for (size_t step = 0;
+         step < ops_.size() && value && graph_[value].op && is_free_view(graph_[graph_[value].op]); ++step)
       value = graph_[graph_[value].op].operands[0].value;
     return value;
   }
@@ -210,7 +212,8 @@ class OpFinder {
     }
     const bool is_named = !candidates.empty();
     for (ir::OpId op : called_[operation_called(launch.name)]) {
-      if (!is_named && launch_of_[op.index] == kNone && candidates.size() < kMostCandidates) candidates.push_back(op);
+      if (!is_named && launch_of_[op.index] == kNone && candidates.size() < kMostCandidates)
+        candidates.push_back(op);
     }
     if (candidates.empty()) return;
     const ir::OpId op = std::ranges::max(candidates, {}, [&](ir::OpId one) { return merit_of(one, index); });
@@ -227,23 +230,28 @@ class OpFinder {
     }
   }
 
-  /// Returns whether the kernel reads the value from a buffer. Inductor stores reductions and values with several
-  /// users, so such a value is taken to be in a buffer of its size that an earlier kernel could have filled.
+  /// Returns whether the kernel reads the value from a buffer. Inductor stores reductions and values with
+  /// several users, so such a value is taken to be in a buffer of its size that an earlier kernel could have
+  /// filled.
   bool is_loaded(ir::ValueId value, const WrapperLaunch& launch, const Roots& direct) {
     const auto holds_it = [&](const Reference& read) { return values_[read.contents].contains(value); };
     if (std::ranges::any_of(launch.reads, holds_it)) return true;
     const ir::Op& op = graph_[graph_[value].op];
     const bool is_stored = op.kind == ir::OpKind::Reduce || user_counts_[value.index] > 1;
-    if (is_free_view(op) || (op.kind != ir::OpKind::Reduce && direct.has_all(roots_[value.index]))) return false;
+    if (is_free_view(op) || (op.kind != ir::OpKind::Reduce && direct.has_all(roots_[value.index])))
+      return false;
     for (const Reference& read : launch.reads) {
       const Contents& contents = wrapper_.contents[read.contents];
       const bool is_part = !contents.type.dims;
-      if (!is_from_kernel(read.contents) || !available_[contents.writer].has_all(roots_[value.index])) continue;
+      if (!is_from_kernel(read.contents) || !available_[contents.writer].has_all(roots_[value.index]))
+        continue;
       const std::optional<int64_t> count = count_of(contents.type);
-      if (!is_part && (!values_[read.contents].empty() || (count && count != ir::element_count(graph_[value].type))))
+      if (!is_part &&
+          (!values_[read.contents].empty() || (count && count != ir::element_count(graph_[value].type))))
         continue;
       const auto is_out_of_reach = [&](const ir::Operand& operand) {
-        return operand.value && is_root(without_views(operand.value)) && !direct.has_all(roots_[operand.value.index]);
+        return operand.value && is_root(without_views(operand.value)) &&
+               !direct.has_all(roots_[operand.value.index]);
       };
       if (!is_stored && std::ranges::none_of(op.operands, is_out_of_reach)) continue;
       values_[read.contents].insert(value);
@@ -274,7 +282,8 @@ class OpFinder {
       }
       for (size_t next = 0; next < open.size(); ++next) {
         for (const ir::Operand& operand : graph_[open[next]].operands) {
-          if (is_root(operand.value) || ops.contains(graph_[operand.value].op) || is_loaded(operand.value, launch, direct))
+          if (is_root(operand.value) || ops.contains(graph_[operand.value].op) ||
+              is_loaded(operand.value, launch, direct))
             continue;
           open.push_back(*ops.insert(graph_[operand.value].op).first);
         }
@@ -287,9 +296,10 @@ class OpFinder {
   const Wrapper& wrapper_;
   const std::vector<ir::OpId>& ops_;
   TextMap<ir::OpId> by_name_;
-  std::map<std::string_view, std::vector<ir::OpId>> called_;  // The ops of each type that a library carries out.
-  std::vector<std::set<ir::ValueId>> values_;                 // By contents, the values that it is known to hold.
-  std::vector<uint32_t> launch_of_;                           // By op, its library call.
+  std::map<std::string_view, std::vector<ir::OpId>>
+      called_;                                 // The ops of each type that a library carries out.
+  std::vector<std::set<ir::ValueId>> values_;  // By contents, the values that it is known to hold.
+  std::vector<uint32_t> launch_of_;            // By op, its library call.
   std::vector<uint32_t> user_counts_;
   std::vector<size_t> root_numbers_;
   std::vector<Roots> roots_;      // By value.

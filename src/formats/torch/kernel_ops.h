@@ -20,7 +20,8 @@ struct KernelOps {
   bool is_inferred = false;  ///< PyTorch's mapping is missing, so the ops follow from the buffers.
 };
 
-/// `graph` is not finished yet. `mapping` has a list of node names for each launch's handle, and may be absent.
+/// `graph` is not finished yet. `mapping` has a list of node names for each launch's handle, and may be
+/// absent.
 KernelOps ops_of_launches(const ir::Module& graph, const Wrapper& wrapper, const json::Value& mapping);
 
 /// Whether the op only looks at its operand in another way, which the wrapper does without a kernel.

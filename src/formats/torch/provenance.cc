@@ -26,7 +26,8 @@ std::optional<json::Document> provenance_of(const Source& source, const Piece& p
   const std::string_view name = std::string_view(source.path()).substr(source.path().rfind('/') + 1);
   std::string_view found;
   if (name.starts_with("output_code.py")) {
-    const std::shared_ptr<const Source> beside = source.sibling("inductor_provenance_tracking_node_mappings.json");
+    const std::shared_ptr<const Source> beside =
+        source.sibling("inductor_provenance_tracking_node_mappings.json");
     if (beside) return json::Document::salvage(prepared(beside)->bytes());
   } else if (piece.label.phase == kKernelPhase || name.starts_with("fx-")) {
     const size_t at = find_in_long(text.substr(0, piece.end), kRecorded, piece.begin);
@@ -51,7 +52,8 @@ void add_origins(ir::Builder& builder, const std::optional<json::Document>& prov
   }
   if (!provenance) return;
   TextMap<const json::Value*> origins_by_name;
-  for (const json::Value& entry : provenance->root()["postToPre"].items()) origins_by_name[entry.key()] = &entry;
+  for (const json::Value& entry : provenance->root()["postToPre"].items())
+    origins_by_name[entry.key()] = &entry;
   for (ir::OpId op : builder[ir::Builder::main_block()].ops) {
     const auto found = origins_by_name.find(builder[op].name.view());
     if (found == origins_by_name.end()) continue;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The JSON in which `torch.export.save` writes a graph into a `.pt2` archive. It is spelled as the program would
-// print itself, and read as that. The archive's pickles are never looked at.
+// The JSON in which `torch.export.save` writes a graph into a `.pt2` archive. It is spelled as the program
+// would print itself, and read as that. The archive's pickles are never looked at.
 
 #include "formats/format.h"
 

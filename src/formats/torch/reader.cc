@@ -67,7 +67,8 @@ std::optional<GraphText> lowered_graph_of(const std::shared_ptr<const Source>& s
 std::optional<Program> program_for(const Wrapper& wrapper, const GraphText& graph) {
   try {
     Program program = parse_program(graph.source->bytes().substr(0, graph.range.end), graph.range.begin);
-    const size_t inputs = std::ranges::count(program.graphs[program.root].nodes, FxNode::Kind::Placeholder, &FxNode::kind);
+    const size_t inputs =
+        std::ranges::count(program.graphs[program.root].nodes, FxNode::Kind::Placeholder, &FxNode::kind);
     if (!program.errors.empty() || inputs != wrapper.inputs.size()) return std::nullopt;
     recall_dynamo_names(*graph.source, graph.range.begin, program);
     return program;
@@ -76,7 +77,8 @@ std::optional<Program> program_for(const Wrapper& wrapper, const GraphText& grap
   }
 }
 
-ir::Module read_kernels(const std::shared_ptr<const Source>& source, const Piece& piece, const ReadOptions& options) {
+ir::Module read_kernels(const std::shared_ptr<const Source>& source, const Piece& piece,
+                        const ReadOptions& options) {
   const Wrapper wrapper = parse_wrapper(source->bytes().substr(0, piece.end), piece.begin);
   ir::Builder builder("fx", fx_dialect(), source);
   for (const ParseError& error : wrapper.errors) builder.add_error(error.offset(), error.what());
@@ -87,11 +89,13 @@ ir::Module read_kernels(const std::shared_ptr<const Source>& source, const Piece
     if (graph->source == source) read_digests(builder, graph->range.begin, graph->range.end);
     const std::optional<json::Document> provenance = provenance_of(*source, piece);
     const json::Value absent;
-    const KernelOps held = ops_of_launches(builder.module(), wrapper, provenance ? provenance->root()["cppCodeToPost"] : absent);
+    const KernelOps held =
+        ops_of_launches(builder.module(), wrapper, provenance ? provenance->root()["cppCodeToPost"] : absent);
     group_into_kernels(builder, wrapper, held);
     if (held.is_inferred)
       builder.facts().note_on_kernels =
-          "the dump lacks PyTorch's provenance mapping for this graph, so each kernel's ops are worked out from the "
+          "the dump lacks PyTorch's provenance mapping for this graph, so each kernel's ops are worked out "
+          "from the "
           "buffers that it reads and writes; `irscope record --passes` keeps the mapping";
   } else {
     const Program launches = parse_program(builder.keep(Source::from_bytes("", launches_as_fx(wrapper))), 0);

@@ -69,7 +69,8 @@ class GraphFinder {
   void note(const Line& line) {
     constexpr std::string_view kRule = "=====";
     if (line.text.ends_with("TRACED GRAPH")) frame_ = frame_in_header(line.text);
-    if (line.text.ends_with("Output code:") && !frame_in_header(line.text).empty()) frame_ = frame_in_header(line.text);
+    if (line.text.ends_with("Output code:") && !frame_in_header(line.text).empty())
+      frame_ = frame_in_header(line.text);
     if (line.text.ends_with("\"}") && contains(line.text, "\"has_payload\"")) {
       frame_ = frame_in_trace_record(line.text);
       trace_label_ = label_of_trace_record(line.text);
@@ -123,7 +124,10 @@ class GraphFinder {
     StageLabel label = label_of_kernels();
     if (trace_label_) label.name = trace_label_->name;
     const bool is_of_backward = contains(first.text, "_backward");
-    const auto id_of = [&] { return (frame_.empty() ? std::to_string(unnamed_frames_) : frame_) + (is_of_backward ? "_backward" : ""); };
+    const auto id_of = [&] {
+      return (frame_.empty() ? std::to_string(unnamed_frames_) : frame_) +
+             (is_of_backward ? "_backward" : "");
+    };
     const auto last_of = [&](const std::string& id) {
       const auto found = std::ranges::find_if(pieces_.rbegin(), pieces_.rend(), [&](const Piece& piece) {
         return piece.label.graph_id == id && !piece.label.is_aside;
@@ -163,7 +167,8 @@ Confidence detect_fx(const Source& source) {
   const auto lacks = [&](std::string_view sign) {
     return find_in_long(text, sign) == std::string_view::npos;
   };
-  if (!source.is_text() || (lacks("def forward(") && lacks("graph():") && lacks("async_compile"))) return Confidence::No;
+  if (!source.is_text() || (lacks("def forward(") && lacks("graph():") && lacks("async_compile")))
+    return Confidence::No;
   const std::vector<Piece> pieces = GraphFinder(text).find(1);
   if (pieces.empty()) return Confidence::No;
   return pieces[0].begin <= line_from(text, 0).begin ? Confidence::Yes : Confidence::Maybe;

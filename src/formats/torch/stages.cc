@@ -86,7 +86,8 @@ StageLabel label_of_trace_record(std::string_view line) {
 }
 
 StageLabel label_of_kernels() {
-  return {"output_code", std::string(kKernelPhase), "The kernels that Inductor generated, and its library calls"};
+  return {"output_code", std::string(kKernelPhase),
+          "The kernels that Inductor generated, and its library calls"};
 }
 
 StageLabel label_of_title(std::string_view title) {

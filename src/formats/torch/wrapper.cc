@@ -17,7 +17,8 @@ std::optional<std::string_view> dims_of_tuple(const Expr* tuple) {
 
 std::string_view dtype_among(std::span<const Expr> arguments) {
   for (const Expr& argument : arguments) {
-    if (argument.kind == Expr::Kind::Name && argument.text.starts_with("torch.")) return argument.text.substr(6);
+    if (argument.kind == Expr::Kind::Name && argument.text.starts_with("torch."))
+      return argument.text.substr(6);
   }
   return "";
 }
@@ -38,7 +39,8 @@ KernelCode kernel_of(std::string_view name, std::string_view body, std::string_v
   KernelCode kernel = {name};
   for (std::string_view line : lines_of(trim(body)))
     kernel.text.append(line.substr(line.starts_with(margin) ? margin.size() : 0)).append("\n");
-  for (const std::string& start : {fmt::format("def {}(", name), std::string("def triton_("), std::string(" kernel(")}) {
+  for (const std::string& start :
+       {fmt::format("def {}(", name), std::string("def triton_("), std::string(" kernel(")}) {
     if (const size_t at = body.find(start); at != std::string_view::npos && kernel.parameters.empty())
       kernel.parameters = parameter_names(body.substr(at + start.size()));
   }
@@ -50,8 +52,9 @@ KernelCode kernel_of(std::string_view name, std::string_view body, std::string_v
 }
 
 bool is_library_call(std::string_view callee) {
-  return callee.starts_with("extern_kernels.") || callee.starts_with("torch.ops.") || callee.starts_with("aten.") ||
-         callee.starts_with("inductor_ops.") || callee.starts_with("_quantized.");
+  return callee.starts_with("extern_kernels.") || callee.starts_with("torch.ops.") ||
+         callee.starts_with("aten.") || callee.starts_with("inductor_ops.") ||
+         callee.starts_with("_quantized.");
 }
 
 class WrapperParser {
@@ -63,7 +66,8 @@ class WrapperParser {
     margin_ = text_.substr(line.begin - line.indent, line.indent);
     while (!line.text.empty() && !line.text.starts_with("if __name__")) line = line_from(text_, visit(line));
     if (!has_call_) throw ParseError(line.begin, "Inductor's output ends before its function 'call'");
-    if (!has_returned_) wrapper_.errors.emplace_back(line.begin, "the function 'call' ends before it returns");
+    if (!has_returned_)
+      wrapper_.errors.emplace_back(line.begin, "the function 'call' ends before it returns");
     return std::move(wrapper_);
   }
 
@@ -118,7 +122,8 @@ class WrapperParser {
   }
 
   uint32_t kernel_called(std::string_view callee) const {
-    const auto found = kernel_indices_.find(callee.substr(0, callee.size() - (callee.ends_with(".run") ? 4 : 0)));
+    const auto found =
+        kernel_indices_.find(callee.substr(0, callee.size() - (callee.ends_with(".run") ? 4 : 0)));
     return found != kernel_indices_.end() ? found->second : kNone;
   }
 
@@ -175,8 +180,10 @@ class WrapperParser {
       return found != variables_.end() ? std::optional(found->second) : std::nullopt;
     }
     const bool is_view = expr.callee() == "reinterpret_tensor";
-    const bool passes_on = is_view || expr.callee() == "aten.view.dtype" || expr.callee().starts_with("copy_");
-    std::optional<Variable> base = passes_on && !expr.arguments().empty() ? variable_of(expr.arguments()[0]) : std::nullopt;
+    const bool passes_on =
+        is_view || expr.callee() == "aten.view.dtype" || expr.callee().starts_with("copy_");
+    std::optional<Variable> base =
+        passes_on && !expr.arguments().empty() ? variable_of(expr.arguments()[0]) : std::nullopt;
     if (base && is_view) base->type.dims = dims_of_tuple(expr.argument("", 1));
     return base;
   }
@@ -189,12 +196,14 @@ class WrapperParser {
     const auto merge = [&](BufferType& known) {
       known = {known.dtype.empty() ? type.dtype : known.dtype, known.dims ? known.dims : type.dims};
     };
-    if (const auto input = inputs_.find(name); input != inputs_.end()) merge(wrapper_.contents[input->second].type);
+    if (const auto input = inputs_.find(name); input != inputs_.end())
+      merge(wrapper_.contents[input->second].type);
     const auto found = variables_.find(name);
     if (found == variables_.end()) return;
     merge(found->second.type);
     const uint32_t contents = storages_[found->second.storage];
-    if (contents != kNone && wrapper_.contents[contents].name == name) merge(wrapper_.contents[contents].type);
+    if (contents != kNone && wrapper_.contents[contents].name == name)
+      merge(wrapper_.contents[contents].type);
   }
 
   void read_types(const Expr& call, std::string_view target) {
@@ -205,7 +214,8 @@ class WrapperParser {
     } else if (!arguments[0].is_sequence()) {
       set_type(arguments[0].text, {dtype_among(arguments), dims_of_tuple(&arguments[1])});
     }
-    for (size_t i = 0; target.empty() && i < std::min(arguments[0].items.size(), arguments[1].items.size()); ++i)
+    for (size_t i = 0; target.empty() && i < std::min(arguments[0].items.size(), arguments[1].items.size());
+         ++i)
       set_type(arguments[0].items[i].text, {"", dims_of_tuple(&arguments[1].items[i])});
   }
 
@@ -215,7 +225,8 @@ class WrapperParser {
     } else if (std::optional<Variable> same = variable_of(expr)) {
       same->is_part = is_alias;
       variables_[target] = *same;
-    } else if (const std::optional<Variable> tuple = expr.kind == Expr::Kind::Index ? variable_of(expr.items[0]) : std::nullopt) {
+    } else if (const std::optional<Variable> tuple =
+                   expr.kind == Expr::Kind::Index ? variable_of(expr.items[0]) : std::nullopt) {
       const uint32_t whole = storages_[tuple->storage];
       const uint32_t writer = whole != kNone ? wrapper_.contents[whole].writer : kNone;
       const std::optional<int64_t> index = parse_int(expr.items[1].text);
@@ -251,12 +262,15 @@ class WrapperParser {
       const bool only_writes = variable && (argument.key == "out" || parameter.starts_with("out_ptr") ||
                                             (!is_known_input && storages_[variable->storage] == kNone));
       if (!only_writes || variable->is_part) add_reads(argument, launch);
-      if (!only_writes && !(variable && (parameter.starts_with("in_out_ptr") || (is_in_place && i == 0)))) continue;
-      written.try_emplace(variable->storage, Contents{argument.kind == Expr::Kind::Name ? argument.text : "",
-                                                      variable->is_part ? BufferType() : variable->type, index});
+      if (!only_writes && !(variable && (parameter.starts_with("in_out_ptr") || (is_in_place && i == 0))))
+        continue;
+      written.try_emplace(variable->storage,
+                          Contents{argument.kind == Expr::Kind::Name ? argument.text : "",
+                                   variable->is_part ? BufferType() : variable->type, index});
     }
     std::erase_if(launch.reads, [](const Reference& read) { return read.contents == kNone; });
-    for (const auto& [storage, contents] : written) launch.writes.push_back(storages_[storage] = add_contents(contents));
+    for (const auto& [storage, contents] : written)
+      launch.writes.push_back(storages_[storage] = add_contents(contents));
     if (!target.empty() && launch.writes.empty()) {
       launch.writes.push_back(add_contents({target, {}, index}));
       add_variable(target, {}, launch.writes[0]);

@@ -183,7 +183,8 @@ void Timeline::link_calls() {
       return outer.call.thread != call.thread ||
              outer.interval.start + outer.interval.us - interval.start < std::max(tick_, interval.us / 2);
     };
-    for (; !open.empty() && has_ended(calls_[open.back()]); open.pop_back()) calls[open.back()].end = calls.size();
+    for (; !open.empty() && has_ended(calls_[open.back()]); open.pop_back())
+      calls[open.back()].end = calls.size();
     calls.push_back(call);
     if (!open.empty()) calls.back().parent = open.back();
     open.push_back(calls.size() - 1);

@@ -24,8 +24,11 @@ std::string_view describe_unsupported(std::string_view bytes) {
 
 Framework framework() {
   return {
-      .graphs = {{.name = "tvm-json", .title = "TVM module JSON", .detect = detect_saved_module, .read = read_saved_module},
-{.name = "tvm-graph",
+      .graphs = {{.name = "tvm-json",
+                  .title = "TVM module JSON",
+                  .detect = detect_saved_module,
+                  .read = read_saved_module},
+                 {.name = "tvm-graph",
                   .title = "TVM graph JSON",
                   .detect = detect_executor_graph,
                   .read = read_executor_graph,
@@ -35,7 +38,7 @@ Framework framework() {
                   .detect = detect_relax,
                   .split = split_relax,
                   .read = read_relax,
- .sections_of = relax_sections},
+                  .sections_of = relax_sections},
                  {.name = "relay",
                   .title = "TVM Relay text",
                   .detect = detect_relay,

@@ -50,8 +50,8 @@ class RelaxDialect final : public ir::Dialect {
   void add_facts(ir::Builder& builder) const override {
     builder.facts().has_keywords = true;
     // Once memory is planned, the other ops only allocate, free and check.
-    builder.facts().lists_launches =
-        std::ranges::any_of(builder.module().ops(), [](const ir::Op& op) { return op.type == "call_kernel"; });
+    builder.facts().lists_launches = std::ranges::any_of(
+        builder.module().ops(), [](const ir::Op& op) { return op.type == "call_kernel"; });
     for (size_t i = 0; i < builder.op_count(); ++i) {
       const ir::Op& op = builder[ir::OpId(i)];
       if (op.callee && op.type == "$call") {
@@ -71,8 +71,8 @@ class RelaxDialect final : public ir::Dialect {
   }
 
   ops::Rule rule(std::string_view type, ir::OpKind kind) const override {
-    const bool has_tir = relax_kinds()[without_prefix(type)] == ir::OpKind::Call && kind != ir::OpKind::Call &&
-                         kind != ir::OpKind::Effect;
+    const bool has_tir = relax_kinds()[without_prefix(type)] == ir::OpKind::Call &&
+                         kind != ir::OpKind::Call && kind != ir::OpKind::Effect;
     return has_tir ? tir_rule : relax_rule_of(without_prefix(type), kind);
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {

@@ -123,9 +123,13 @@ class RelaxReader {
     for (auto& [name, kernel] : globals_.kernels) {
       const std::string device_name = std::string(name) + "_kernel";
       std::vector<std::string> parts;
-      for (auto entry = lowered.functions.lower_bound(name); entry != lowered.functions.end() && entry->first.starts_with(name); ++entry) {
-        if (entry->first != name && (!entry->first.starts_with(device_name) || globals_.kernels.contains(entry->first))) continue;
-        const std::string_view text = b_.source().bytes().substr(entry->second.begin, entry->second.end - entry->second.begin);
+      for (auto entry = lowered.functions.lower_bound(name);
+           entry != lowered.functions.end() && entry->first.starts_with(name); ++entry) {
+        if (entry->first != name &&
+            (!entry->first.starts_with(device_name) || globals_.kernels.contains(entry->first)))
+          continue;
+        const std::string_view text =
+            b_.source().bytes().substr(entry->second.begin, entry->second.end - entry->second.begin);
         parts.push_back(dedented(trim(text), kSpaceChars.skip(text)));
       }
       if (!parts.empty()) kernel.text = b_.str(join(parts, "\n"));

@@ -59,7 +59,8 @@ void link_lowered_kernels(std::string_view text, std::vector<Piece>& pieces) {
     if (graph == nullptr || piece.label.name.empty()) continue;
     if (!so_far) so_far = {{graph->begin, graph->end}, tir_functions_in(text, *graph)};
     const std::map<std::string_view, Section> own = tir_functions_in(text, piece);
-    if (std::ranges::none_of(own, [&](const auto& entry) { return so_far->functions.contains(entry.first); })) continue;
+    if (std::ranges::none_of(own, [&](const auto& entry) { return so_far->functions.contains(entry.first); }))
+      continue;
     for (const auto& [name, section] : own) so_far->functions[name] = section;
     piece.index = std::make_shared<const LoweredKernels>(*so_far);
     piece.label.is_aside = false;

@@ -7,8 +7,8 @@
 
 namespace irscope::formats::tvm {
 
-/// TVM lowers the kernels in a module of their own. Such a module is read as the last graph with the kernels that
-/// it has by then, and this is the `index` of its piece.
+/// TVM lowers the kernels in a module of their own. Such a module is read as the last graph with the kernels
+/// that it has by then, and this is the `index` of its piece.
 struct LoweredKernels {
   Section graph;
   std::map<std::string_view, Section> functions;

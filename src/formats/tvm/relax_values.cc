@@ -126,6 +126,7 @@ bool RelaxValues::take_target(const Expr& expr, Draft& draft) {
     return false;
   }
   draft.attrs.push_back(ir::Attr::string(draft.target).named(b_.str("func")));
+  if (draft.target == "vm.builtin.alloc_shape_heap") draft.kind = ir::OpKind::Effect;
   if (kernel == globals_.kernels.end()) return true;
   kernel->second.is_used = true;
   draft.attrs.push_back(ir::Attr::string(kernel->second.text).named(b_.str("tir")));

@@ -44,7 +44,7 @@ class RelaxValues {
     std::vector<ir::Operand> operands;
     std::vector<ir::Attr> attrs;
     const ir::Type* type = nullptr;
-    Str target;  // The kernel or the packed function that it runs.
+    Str target;                          // The kernel or the packed function that it runs.
     ir::OpKind kind = ir::OpKind::Call;  // What that kernel does.
   };
 

@@ -7,11 +7,14 @@ namespace irscope::formats::tvm {
 
 Confidence detect_saved_module(const Source& source) {
   const std::string_view start = trim(source.head(512));
-  const bool has_root = contains(start, "\"root_index\"") || (contains(start, "\"root\"") && contains(start, "\"type_key\""));
-  return start.starts_with('{') && has_root && contains(start, "\"nodes\"") ? Confidence::Yes : Confidence::No;
+  const bool has_root =
+      contains(start, "\"root_index\"") || (contains(start, "\"root\"") && contains(start, "\"type_key\""));
+  return start.starts_with('{') && has_root && contains(start, "\"nodes\"") ? Confidence::Yes
+                                                                            : Confidence::No;
 }
 
-ir::Module read_saved_module(std::shared_ptr<const Source> source, const Piece& /*piece*/, const ReadOptions& options) {
+ir::Module read_saved_module(std::shared_ptr<const Source> source, const Piece& /*piece*/,
+                             const ReadOptions& options) {
   const json::Document document(source->bytes());
   if (document.error()) throw ParseError(*document.error());
   SavedObjects objects(document.root(), source->size());
@@ -22,7 +25,8 @@ ir::Module read_saved_module(std::shared_ptr<const Source> source, const Piece& 
     functions.emplace_back("main", objects.root());
   if (functions.empty()) objects.root().fail("expected a module or a function");
   std::ranges::sort(functions, {}, &std::pair<std::string, SavedObject>::first);
-  const bool is_relay = std::ranges::any_of(functions, [](const auto& entry) { return entry.second.full_type() == "relay.Function"; });
+  const bool is_relay = std::ranges::any_of(
+      functions, [](const auto& entry) { return entry.second.full_type() == "relay.Function"; });
   const std::shared_ptr<const Source> text =
       source->with_bytes(is_relay ? relay_text_of(objects, functions) : script_of(objects, functions));
   const Format& format = format_named(is_relay ? "relay" : "relax");

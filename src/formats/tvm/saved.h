@@ -7,6 +7,7 @@
 namespace irscope::formats::tvm {
 
 Confidence detect_saved_module(const Source& source);
-ir::Module read_saved_module(std::shared_ptr<const Source> source, const Piece& piece, const ReadOptions& options);
+ir::Module read_saved_module(std::shared_ptr<const Source> source, const Piece& piece,
+                             const ReadOptions& options);
 
 }  // namespace irscope::formats::tvm

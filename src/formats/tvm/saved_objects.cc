@@ -23,19 +23,23 @@ std::string python_string(std::string_view text) {
 }
 
 constexpr ir::Words kFlags =
-    "align_corners allowzero assume_inbound ceil_mode center clip constrain_body constrain_result count_include_pad "
+    "align_corners allowzero assume_inbound ceil_mode center clip constrain_body constrain_result "
+    "count_include_pad "
     "descending exclude force_suppress invalid_to_bottom iou_loss is_ascend is_lshift_required is_multiply "
-    "is_rshift_required keep_background keepdims largest normalized onesided return_counts return_indices right "
+    "is_rshift_required keep_background keepdims largest normalized onesided return_counts return_indices "
+    "right "
     "select_last_index sorted sparse_lhs sub_diag_right_align super_diag_right_align transpose_a transpose_b "
     "unbiased unipolar upper";
 
-/// The file writes a whole number and a reference to an object alike, so only the field's type in TVM tells them
-/// apart. These are the numbers and flags among the attributes of TVM 0.19 and 0.27.
+/// The file writes a whole number and a reference to an object alike, so only the field's type in TVM tells
+/// them apart. These are the numbers and flags among the attributes of TVM 0.19 and 0.27.
 bool is_number_field(std::string_view record, std::string_view field) {
   static constexpr auto kByRecord = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"axis",
-        "Argsort BatchNorm BiasAdd Concatenate Dequantize FIFOBuffer Flip GatherElements GroupNorm InstanceNorm LRN "
-        "LayerNorm OneHot PRelu Quantize Requantize ScatterCollective SequenceMask SimulatedQuantize SliceScatter "
+        "Argsort BatchNorm BiasAdd Concatenate Dequantize FIFOBuffer Flip GatherElements GroupNorm "
+        "InstanceNorm LRN "
+        "LayerNorm OneHot PRelu Quantize Requantize ScatterCollective SequenceMask SimulatedQuantize "
+        "SliceScatter "
         "SlidingWindow Softmax Sort Split TopK Topk relay.ExpandDims relax.ScatterElements"},
        {"scale", "BatchNorm GroupNorm InstanceNorm LayerNorm"},
        {"k", "TopK Trilu"},
@@ -46,19 +50,21 @@ bool is_number_field(std::string_view record, std::string_view field) {
        {"score_threshold", "RegularNonMaximumSuppression"}});
   const std::string name = without_all(without_all(record, "attrs."), "Attrs");
   for (const auto& [own_field, records] : kByRecord) {
-    if (own_field == field) return ir::is_among(name, records) || ir::is_among(name.substr(name.find('.') + 1), records);
+    if (own_field == field)
+      return ir::is_among(name, records) || ir::is_among(name.substr(name.find('.') + 1), records);
   }
   return ir::is_among(field, kFlags) ||
-         ir::is_among(field,
-                      "a_max a_min activation_bits alpha batch_axis beta bias bit_axis bits block_size channel_axis "
-                      "convolution_algorithm coord_start cubic_alpha cubic_exclude data_bits deformable_groups depth "
-                      "dev_id dev_type device_type dilation_value eps epsilon extrapolation_value feature_stride fid "
-                      "groups hop_length id_index ignore_index in_group index iou_threshold k1 k2 lhs_axis lhs_begin "
-                      "mask_value max_detections max_detections_per_class max_displacement momentum multiplier n_fft "
-                      "node_index num_classes num_groups num_newaxis num_workers pack_axis rate rhs_axis rhs_begin "
-                      "rpn_min_size rpn_post_nms_top_n rpn_pre_nms_top_n sample_ratio scale_d scale_h scale_w "
-                      "score_index seq_axis shift spatial_scale stride1 stride2 threshold tile_K tile_N tile_size "
-                      "top_k upscale_factor weight_bits win_length") ||
+         ir::is_among(
+             field,
+             "a_max a_min activation_bits alpha batch_axis beta bias bit_axis bits block_size channel_axis "
+             "convolution_algorithm coord_start cubic_alpha cubic_exclude data_bits deformable_groups depth "
+             "dev_id dev_type device_type dilation_value eps epsilon extrapolation_value feature_stride fid "
+             "groups hop_length id_index ignore_index in_group index iou_threshold k1 k2 lhs_axis lhs_begin "
+             "mask_value max_detections max_detections_per_class max_displacement momentum multiplier n_fft "
+             "node_index num_classes num_groups num_newaxis num_workers pack_axis rate rhs_axis rhs_begin "
+             "rpn_min_size rpn_post_nms_top_n rpn_pre_nms_top_n sample_ratio scale_d scale_h scale_w "
+             "score_index seq_axis shift spatial_scale stride1 stride2 threshold tile_K tile_N tile_size "
+             "top_k upscale_factor weight_bits win_length") ||
          (name.starts_with("relax") && field == "batch_dims");
 }
 
@@ -72,11 +78,14 @@ SavedObject SavedObject::operator[](std::string_view field) const { return all_-
 
 std::string SavedObject::plain(std::string_view field) const { return scalar_text(fields()[field]); }
 
-std::string SavedObject::text() const { return scalar_text((*node_)["repr_str"] ? (*node_)["repr_str"] : (*node_)["data"]); }
+std::string SavedObject::text() const {
+  return scalar_text((*node_)["repr_str"] ? (*node_)["repr_str"] : (*node_)["data"]);
+}
 
 std::vector<SavedObject> SavedObject::items() const {
   std::vector<SavedObject> items;
-  for (const json::Value& id : (*node_)["data"].is_array() ? (*node_)["data"].items() : std::span<const json::Value>())
+  for (const json::Value& id :
+       (*node_)["data"].is_array() ? (*node_)["data"].items() : std::span<const json::Value>())
     items.push_back(all_->at(id));
   return items;
 }
@@ -95,7 +104,8 @@ std::vector<std::pair<std::string, std::string>> SavedObject::attributes() const
   if (type() == "Map") {
     // The older layout lists keys that are strings apart from the values.
     const json::Value& keys = (*node_)["keys"];
-    for (size_t i = 0; i < keys.size(); ++i) spelled.emplace_back(keys[i].as_string(), all_->at((*node_)["data"][i]).literal());
+    for (size_t i = 0; i < keys.size(); ++i)
+      spelled.emplace_back(keys[i].as_string(), all_->at((*node_)["data"][i]).literal());
     for (const auto& [key, value] : keys ? std::vector<std::pair<SavedObject, SavedObject>>() : entries())
       spelled.emplace_back(key.text(), value.literal());
     return spelled;
@@ -119,9 +129,12 @@ std::string SavedObject::literal() const {
   const SavedObjects::Level level(*this);
   if (!*this) return "None";
   if (type() == "String" || type() == "str" || type() == "DataType") return python_string(text());
-  if (type() == "StringImm" || type() == "DataTypeImm") return type() == "StringImm" ? (*this)["value"].literal() : python_string(plain("value"));
+  if (type() == "StringImm" || type() == "DataTypeImm")
+    return type() == "StringImm" ? (*this)["value"].literal() : python_string(plain("value"));
   if (type() == "IntImm" || type() == "FloatImm") {
-    const std::string value = type() == "IntImm" && (*this).fields()["ty"] && !(*this)["value"].text().empty() ? (*this)["value"].text() : plain("value");
+    const std::string value = type() == "IntImm" && (*this).fields()["ty"] && !(*this)["value"].text().empty()
+                                  ? (*this)["value"].text()
+                                  : plain("value");
     return dtype() == "bool" ? (value == "0" ? "False" : "True") : value;
   }
   std::vector<std::string> parts;
@@ -133,7 +146,8 @@ std::string SavedObject::literal() const {
     const std::string value = text();
     return parse_double(value) || value == "True" || value == "False" ? value : python_string(value);
   }
-  if (type() != "Map" && !type().ends_with("Attrs")) return python_string(name().empty() ? std::string(type()) : name());
+  if (type() != "Map" && !type().ends_with("Attrs"))
+    return python_string(name().empty() ? std::string(type()) : name());
   for (const auto& [key, value] : attributes()) parts.push_back(python_string(key) + ": " + value);
   return "{" + join(parts, ", ") + "}";
 }
@@ -155,11 +169,14 @@ std::string SavedObject::span() const {
   std::string file = place["source_name"].text();
   if (file.empty()) file = place["source_name"].name();
   std::erase_if(file, [](char c) { return c == '"' || c == '\\' || c == '*' || c == '\n'; });
-  return file.empty() ? "" : fmt::format("{}:{}:{}", file, parse_int(place.plain("line")).value_or(0), parse_int(place.plain("column")).value_or(0));
+  return file.empty() ? ""
+                      : fmt::format("{}:{}:{}", file, parse_int(place.plain("line")).value_or(0),
+                                    parse_int(place.plain("column")).value_or(0));
 }
 
 void SavedObject::fail(const std::string& cause) const {
-  throw ParseError(node_->offset(), fmt::format("{}, and found {}", cause, *this ? printable(full_type()) : "nothing"));
+  throw ParseError(node_->offset(),
+                   fmt::format("{}, and found {}", cause, *this ? printable(full_type()) : "nothing"));
 }
 
 SavedObject SavedObjects::at(const json::Value& id) {
@@ -208,11 +225,13 @@ std::string SavedObjects::metadata(std::string_view key, bool is_inline) const {
   std::string records;
   for (size_t i = 0; i < records_.size(); ++i) {
     ids.push_back(std::to_string(i + 3));
-    nodes += fmt::format(R"(, {{"attrs": {{"data": "{}"}}}})", is_inline ? std::string(records_[i]) : std::to_string(i));
+    nodes += fmt::format(R"(, {{"attrs": {{"data": "{}"}}}})",
+                         is_inline ? std::string(records_[i]) : std::to_string(i));
     if (!is_inline) records += fmt::format("{}\"{}\"", i > 0 ? ", " : "", records_[i]);
   }
-  return fmt::format(R"({{"root": 1, "nodes": [{{}}, {{"keys": ["{}"], "data": [2]}}, {{"data": [{}]}}{}], "b64ndarrays": [{}]}})",
-                     key, join(ids, ", "), nodes, records);
+  return fmt::format(
+      R"({{"root": 1, "nodes": [{{}}, {{"keys": ["{}"], "data": [2]}}, {{"data": [{}]}}{}], "b64ndarrays": [{}]}})",
+      key, join(ids, ", "), nodes, records);
 }
 
 std::string identifier_for(std::string_view name) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The object graph in a file of `tvm.ir.save_json`, in either of its two layouts, and the printers of its functions.
+// The object graph in a file of `tvm.ir.save_json`, in either of its two layouts, and the printers of its
+// functions.
 
 #include <map>
 #include <set>

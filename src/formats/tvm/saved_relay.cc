@@ -15,10 +15,12 @@ class RelayPrinter {
   std::string function(const SavedObject& node) {
     std::vector<std::string> parameters;
     for (const SavedObject& parameter : node["params"].items()) {
-      const SavedObject declared = parameter["type_annotation"] ? parameter["type_annotation"] : parameter["_checked_type_"];
+      const SavedObject declared =
+          parameter["type_annotation"] ? parameter["type_annotation"] : parameter["_checked_type_"];
       parameters.push_back(variable(parameter) + (type(declared).empty() ? "" : ": " + type(declared)));
     }
-    for (const auto& [key, value] : node["attrs"].attributes()) parameters.push_back(identifier_for(key) + "=" + value);
+    for (const auto& [key, value] : node["attrs"].attributes())
+      parameters.push_back(identifier_for(key) + "=" + value);
     return "(" + join(parameters, ", ") + ") " + scope(node["body"]);
   }
 
@@ -29,7 +31,8 @@ class RelayPrinter {
     const SavedObjects::Level level(node);
     std::vector<std::string> parts;
     if (node.type() == "TensorType") {
-      for (const SavedObject& dim : node["shape"].items()) parts.push_back(dim.type() == "IntImm" ? dim.literal() : "?");
+      for (const SavedObject& dim : node["shape"].items())
+        parts.push_back(dim.type() == "IntImm" ? dim.literal() : "?");
       return parts.empty() ? node.dtype() : fmt::format("Tensor[({}), {}]", join(parts, ", "), node.dtype());
     }
     for (const SavedObject& field : node["fields"].items()) parts.push_back(type(field));
@@ -51,7 +54,8 @@ class RelayPrinter {
     if (const auto found = printed_.find(node.identity()); found != printed_.end()) return found->second;
     if (node.type() == "Var") return variable(node);
     if (node.type() == "GlobalVar") return "@" + identifier_for(node.name());
-    if (node.type() == "Constant") return fmt::format("meta[relay.Constant][{}]", objects_.add_constant(node));
+    if (node.type() == "Constant")
+      return fmt::format("meta[relay.Constant][{}]", objects_.add_constant(node));
     if (node.type() != "Op") return std::nullopt;
     const std::string name = node.text();
     std::vector<std::string> parts;
@@ -65,7 +69,8 @@ class RelayPrinter {
     for (const SavedObject& operand : operands_of(node)) parts.push_back(reference(operand).value_or("()"));
     if (node.type() == "Function") return "fn " + function(node);
     if (node.type() == "Tuple") return "(" + join(parts, ", ") + (parts.size() == 1 ? ",)" : ")");
-    if (node.type() == "TupleGetItem") return fmt::format("{}.{}", parts[0], parse_int(node.plain("index")).value_or(0));
+    if (node.type() == "TupleGetItem")
+      return fmt::format("{}.{}", parts[0], parse_int(node.plain("index")).value_or(0));
     if (node.type() == "If") {
       const std::string first = scope(node["true_branch"]);
       return fmt::format("if ({}) {} else {}", parts[0], first, scope(node["false_branch"]));
@@ -73,13 +78,16 @@ class RelayPrinter {
     if (node.type() != "Call") node.fail("expected a call, a tuple, a function, 'let' or 'if'");
     const std::string callee = parts.back();
     parts.pop_back();
-    for (const auto& [key, value] : node["attrs"].attributes()) parts.push_back(identifier_for(key) + "=" + value);
+    for (const auto& [key, value] : node["attrs"].attributes())
+      parts.push_back(identifier_for(key) + "=" + value);
     const std::string result = type(node["_checked_type_"]);
-    const std::string comment = (result.empty() ? "" : " ty=" + result) + (node.span().empty() ? "" : " span=" + node.span());
+    const std::string comment =
+        (result.empty() ? "" : " ty=" + result) + (node.span().empty() ? "" : " span=" + node.span());
     return callee + "(" + join(parts, ", ") + ")" + (comment.empty() ? "" : " /*" + comment + " */");
   }
 
-  /// Prints the node and all that it needs, without recursion along the graph. `own` lists what it has printed.
+  /// Prints the node and all that it needs, without recursion along the graph. `own` lists what it has
+  /// printed.
   std::string print(const SavedObject& root, std::string& text, std::vector<const void*>& own) {
     for (std::vector<SavedObject> stack = {root}; !stack.empty();) {
       const SavedObject node = stack.back();
@@ -95,7 +103,8 @@ class RelayPrinter {
         continue;
       }
       const std::vector<SavedObject> operands = operands_of(node);
-      std::copy_if(operands.rbegin(), operands.rend(), std::back_inserter(stack), [&](const SavedObject& operand) { return !reference(operand); });
+      std::copy_if(operands.rbegin(), operands.rend(), std::back_inserter(stack),
+                   [&](const SavedObject& operand) { return !reference(operand); });
       if (stack.size() > size) continue;
       const std::string value = spell(node);
       text += fmt::format("  {} = {};\n", printed_[node.identity()] = fmt::format("%{}", count_++), value);
@@ -136,7 +145,8 @@ std::string relay_text_of(SavedObjects& objects, const SavedFunctions& functions
     objects.forget_names();
     text += "def @" + identifier_for(name) + RelayPrinter(objects).function(function) + "\n\n";
   }
-  return objects.has_constants() ? text + "#[metadata]\n" + objects.metadata("relay.Constant", false) + "\n" : text;
+  return objects.has_constants() ? text + "#[metadata]\n" + objects.metadata("relay.Constant", false) + "\n"
+                                 : text;
 }
 
 }  // namespace irscope::formats::tvm

@@ -62,7 +62,8 @@ Size extent_of(std::string_view text, const Symbols& symbols, int depth = 0) {
     return last.second == " + " ? left + right : left - right;
   }
   const std::vector<std::string_view> items = items_in(text);
-  const bool only_wraps = ir::is_among(text.substr(0, text.find('(')), "T.int64 T.int32 T.Cast") || text.starts_with('(');
+  const bool only_wraps =
+      ir::is_among(text.substr(0, text.find('(')), "T.int64 T.int32 T.Cast") || text.starts_with('(');
   return only_wraps && !items.empty() ? extent_of(items.back(), symbols, depth + 1) : Size();
 }
 
@@ -88,13 +89,15 @@ Size turns_of(std::string_view line, const Symbols& symbols) {
 /// Returns the number of elements that a store writes at once.
 Size lanes_of(std::string_view target) {
   if (const size_t ramp = target.find("T.Ramp("); ramp != kNotFound)
-    return items_in(target.substr(ramp)).size() == 3 ? extent_of(items_in(target.substr(ramp))[2], {}) : Size();
+    return items_in(target.substr(ramp)).size() == 3 ? extent_of(items_in(target.substr(ramp))[2], {})
+                                                     : Size();
   const std::string_view index = target.substr(target.find('[') + 1, target.size() - target.find('[') - 2);
   const size_t colon = find_outside(index, ":");
   if (colon == kNotFound) return 1;
   // A slice is printed as `start:start + lanes * stride`, with the stride after another colon.
   const size_t second = find_outside(index, ":", colon + 1);
-  const std::string_view start = index.substr(0, colon).substr(std::min(index.substr(0, colon).rfind(',') + 1, colon));
+  const std::string_view start =
+      index.substr(0, colon).substr(std::min(index.substr(0, colon).rfind(',') + 1, colon));
   const std::string_view end = index.substr(colon + 1, second - colon - 1);
   const auto constant_of = [](std::string_view sum) {
     const Size number = extent_of(sum.substr(sum.rfind('+') + 1), {});
@@ -124,7 +127,8 @@ struct Arithmetic {
     const std::string_view function = name.substr(name.starts_with("T.") ? 2 : 0);
     const std::string_view first = text.substr(open + 1, find_outside(text, ",", open + 1) - open - 1);
     if (function.starts_with("float") || function.starts_with("bfloat")) {
-      if (const std::optional<double> number = parse_double(text.substr(open + 1, text.find(')', open) - open - 1)))
+      if (const std::optional<double> number =
+              parse_double(text.substr(open + 1, text.find(')', open) - open - 1)))
         constants.insert(fmt::format("{}", static_cast<float>(std::clamp(*number, -3.4e38, 3.4e38))));
     } else if (function == "if_then_else" || function == "Select") {
       return std::min(open + 1 + first.size(), text.size());
@@ -182,7 +186,8 @@ struct TirWork {
   bool converts = false;
 
   TirWork(std::string_view code, const Symbols& symbols) {
-    std::vector<std::pair<size_t, Size>> loops = {{0, 1}};  // The least indentation inside each, and its turns in all.
+    std::vector<std::pair<size_t, Size>> loops = {
+        {0, 1}};  // The least indentation inside each, and its turns in all.
     while (!code.empty()) {
       const std::string_view whole = take_line(code);
       const std::string_view line = trim(whole);
@@ -204,7 +209,8 @@ struct TirWork {
     Arithmetic own(value);
     const Size count = turns * lanes_of(target);
     const bool accumulates = own.loads.erase(target) > 0;
-    if (accumulates && own.operations.contains("*") && own.operations.contains("+") && own.loads.size() >= 2 &&
+    if (accumulates && own.operations.contains("*") && own.operations.contains("+") &&
+        own.loads.size() >= 2 &&
         std::ranges::all_of(own.loads, [](const auto& load) { return load.second == 1; })) {
       macs = macs + count;
       has_products = true;
@@ -232,13 +238,16 @@ Symbols symbols_of(std::string_view code, const ops::Node& node) {
     tensors.insert(tensors.end(), result.parts.begin(), result.parts.end());
   }
   Symbols symbols;
-  const std::vector<std::string_view> parameters = items_in(code.substr(std::min(code.find("def "), code.size())));
+  const std::vector<std::string_view> parameters =
+      items_in(code.substr(std::min(code.find("def "), code.size())));
   for (size_t i = 0; i < std::min(parameters.size(), tensors.size()); ++i) {
     const std::string_view name = parameters[i].substr(0, parameters[i].find(':'));
     const size_t matched = code.find(fmt::format("T.match_buffer({},", name));
-    const std::vector<std::string_view> items = items_in(matched != kNotFound ? code.substr(matched) : parameters[i]);
+    const std::vector<std::string_view> items =
+        items_in(matched != kNotFound ? code.substr(matched) : parameters[i]);
     const size_t shape = matched != kNotFound ? 1 : 0;
-    const std::vector<std::string_view> dims = shape < items.size() ? items_in(items[shape]) : std::vector<std::string_view>();
+    const std::vector<std::string_view> dims =
+        shape < items.size() ? items_in(items[shape]) : std::vector<std::string_view>();
     for (size_t k = 0; dims.size() == tensors[i].rank() && k < dims.size(); ++k) {
       const std::string_view dim = dims[k].starts_with('"') ? dims[k].substr(1, dims[k].size() - 2) : dims[k];
       if (tensors[i].dims[k].is_known()) symbols.try_emplace(dim, tensors[i].dims[k]);
@@ -248,20 +257,30 @@ Symbols symbols_of(std::string_view code, const ops::Node& node) {
 }
 
 bool is_tir_variable(std::string_view word) {
-  return !ir::is_among(word, "for in if else elif while with as and or not assert return True False None T I metadata");
+  return !ir::is_among(
+      word, "for in if else elif while with as and or not assert return True False None T I metadata");
 }
 
 bool is_tir_annotation(std::string_view line) {
   return line.starts_with('@') || line.starts_with("T.func_attr(") || line.starts_with('#');
 }
 
-/// A count that depends on a symbol is left out.
-std::string arithmetic_of_tir(std::string_view code) {
-  const TirWork work(code, {});
-  std::string text = work.macs.text();
-  for (const auto& [name, count] : work.operations) text += fmt::format(" {} {}", count.text(), name);
-  for (const std::string& constant : work.constants) text += " " + constant;
-  return text;
+bool has_target_functions(std::string_view code) {
+  return contains(code, "T.call_llvm_") || contains(code, "T.call_pure_extern(");
+}
+
+/// A count that depends on a symbol is not compared.
+bool does_other_arithmetic(std::string_view before, std::string_view after) {
+  const TirWork a(before, {});
+  const TirWork b(after, {});
+  if (a.macs.if_number() != b.macs.if_number()) return true;
+  // A function that the target lacks is spelled out, with more operations and constants.
+  if (has_target_functions(after) && !has_target_functions(before))
+    return !std::ranges::includes(b.constants, a.constants);
+  return a.constants != b.constants ||
+         !std::ranges::equal(a.operations, b.operations, [](const auto& x, const auto& y) {
+           return x.first == y.first && x.second.if_number() == y.second.if_number();
+         });
 }
 
 }  // namespace
@@ -269,9 +288,11 @@ std::string arithmetic_of_tir(std::string_view code) {
 ir::OpKind kind_of_tir(std::string_view code) {
   using enum ir::OpKind;
   const TirWork work(code, {});
-  if (work.stores == 0 || contains(code, "mma") || contains(code, "T.call_extern(") || contains(code, "\"tvm.contrib."))
+  if (work.stores == 0 || contains(code, "mma") || contains(code, "T.call_extern(") ||
+      contains(code, "\"tvm.contrib."))
     return Call;
-  if (work.has_products) return contains(code.substr(0, code.find('(', code.find("def "))), "conv") ? Convolution : MatMul;
+  if (work.has_products)
+    return contains(code.substr(0, code.find('(', code.find("def "))), "conv") ? Convolution : MatMul;
   if (work.reduces) return Reduce;
   const auto is_function = [](const auto& entry) { return entry.first.size() > 1; };
   if (std::ranges::any_of(work.operations, is_function)) return Activation;
@@ -288,6 +309,6 @@ void tir_rule(ops::Node& node) {
   if (!(other == 0)) node.work.other = other;
 }
 
-const ir::CodeSyntax kTirSyntax = {is_tir_variable, is_tir_annotation, true, arithmetic_of_tir};
+const ir::CodeSyntax kTirSyntax = {is_tir_variable, is_tir_annotation, true, does_other_arithmetic};
 
 }  // namespace irscope::formats::tvm

@@ -79,7 +79,8 @@ Str Provenance::frame_location(std::string_view frame) {
 std::vector<ir::Attr> Provenance::callers_of(std::string_view frame) {
   constexpr size_t kMostCallers = 32;
   const auto parent_of = [&](int64_t id) {
-    return parse_int(find_setting(settings_in(row("StackFrames", std::to_string(id))), "parent_frame_id")).value_or(0);
+    return parse_int(find_setting(settings_in(row("StackFrames", std::to_string(id))), "parent_frame_id"))
+        .value_or(0);
   };
   std::vector<ir::Attr> callers;
   const int64_t excess = !frame.empty() && parent_of(1) == 1 ? 1 : 0;

@@ -1,5 +1,5 @@
-// An XSpace has a plane for the host and for each device. A plane has a line of events for each thread or stream,
-// and two tables that name the events and their statistics.
+// An XSpace has a plane for the host and for each device. A plane has a line of events for each thread or
+// stream, and two tables that name the events and their statistics.
 
 #include "formats/xla/xplane.h"
 
@@ -119,21 +119,25 @@ class PlaneReader {
   }
 
   std::string_view statistic(const PlaneEvent& event, std::string_view name) {
-    for (const std::vector<Statistic>* some : {&event.statistics, &std::as_const(events_[event.kind]).statistics}) {
+    for (const std::vector<Statistic>* some :
+         {&event.statistics, &std::as_const(events_[event.kind]).statistics}) {
       for (const Statistic& one : *some) {
-        if (statistics_[one.kind].name == name) return one.reference ? statistics_[*one.reference].name : one.text;
+        if (statistics_[one.kind].name == name)
+          return one.reference ? statistics_[*one.reference].name : one.text;
       }
     }
     return "";
   }
 
-  void add_event(const PlaneEvent& event, size_t offset, uint32_t lane, std::string_view thread, int64_t start_ns) {
+  void add_event(const PlaneEvent& event, size_t offset, uint32_t lane, std::string_view thread,
+                 int64_t start_ns) {
     const bool is_on_device = contains(name_, "/device:");
     const EventKind& kind = events_[event.kind];
     const std::string_view instruction = statistic(event, "hlo_op");
     if (instruction.empty() && !is_on_device) return;
     // A TPU's event is named by its whole instruction, and has the instruction's name for display.
-    const std::string_view own_name = contains(kind.name, " = ") && !kind.display_name.empty() ? kind.display_name : kind.name;
+    const std::string_view own_name =
+        contains(kind.name, " = ") && !kind.display_name.empty() ? kind.display_name : kind.name;
     const std::string_view name = instruction.empty() ? own_name : instruction;
     trace::Span span;
     span.start = static_cast<double>(event.offset_ps) / 1e6;
@@ -142,8 +146,11 @@ class PlaneReader {
     if (!b_.accepts(span.us, offset, name)) return;
     const std::string_view graph = statistic(event, "hlo_module");
     const auto [row, is_new] = b_.row({graph, name});
-    if (is_new) b_[row] = {.name = std::string(name), .graph = std::string(graph), .is_copy = kind.name.starts_with("Memcpy")};
-    b_.add_execution({row, fmt::format("{} {}", name_, thread), PreciseTime(static_cast<double>(start_ns) / 1e3) + span.start, span.us});
+    if (is_new)
+      b_[row] = {
+          .name = std::string(name), .graph = std::string(graph), .is_copy = kind.name.starts_with("Memcpy")};
+    b_.add_execution({row, fmt::format("{} {}", name_, thread),
+                      PreciseTime(static_cast<double>(start_ns) / 1e3) + span.start, span.us});
     if (is_on_device) {
       timeline_.add_kernel(span, row);
     } else {
