@@ -33,6 +33,8 @@ template <class Element>
 TensorStats stats_of(size_t count, size_t weight, Element element) {
   TensorStats stats = {.count = count * weight, .least = INFINITY, .most = -INFINITY};
   double sum = 0;
+  size_t least_at = 0;
+  size_t most_at = 0;
   double shrunk_sum = 0;  // It cannot overflow.
   for (size_t i = 0; i < count; ++i) {
     if (i < TensorStats::kPreview) stats.preview.push_back(preview_of(element(i)));
@@ -42,10 +44,16 @@ TensorStats stats_of(size_t count, size_t weight, Element element) {
       continue;
     }
     stats.zeros += x == 0 ? weight : 0;
+    least_at = x < stats.least ? i : least_at;
+    most_at = x > stats.most ? i : most_at;
     stats.least = std::min(stats.least, x);
     stats.most = std::max(stats.most, x);
     sum += x;
     shrunk_sum += x * 0x1p-64;
+  }
+  if (count > 0) {
+    stats.least_text = preview_of(element(least_at));
+    stats.most_text = preview_of(element(most_at));
   }
   const size_t finite = count - (stats.nans + stats.infinities) / weight;
   if (finite == 0) return stats;

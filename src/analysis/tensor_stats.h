@@ -18,6 +18,8 @@ struct TensorStats {
   size_t infinities = 0;
   double least = 0;
   double most = 0;
+  std::string least_text;  ///< These two are as in the preview, so an integer has all its digits.
+  std::string most_text;
   double mean = 0;
   double deviation = 0;
   std::vector<std::string> preview;  ///< The first elements.

@@ -9,9 +9,10 @@ namespace {
 
 class Printer {
  public:
-  explicit Printer(const Module& module) : module_(module) {}
+  Printer(const Module& module, std::vector<size_t>* offsets) : module_(module), offsets_(offsets) {}
 
   std::string run() {
+    if (offsets_ != nullptr) offsets_->assign(module_.ops().size(), SIZE_MAX);
     blocks(module_.main(), 0);
     for (const Function& function : module_.functions()) {
       line(0, fmt::format("function @{}{}", function.name.view(), attributes(function.attrs, nullptr)));
@@ -79,6 +80,7 @@ class Printer {
         line(depth, "^(" + list(block.arguments, &Printer::definition) + ")");
       }
       for (OpId op : block.ops) {
+        if (offsets_ != nullptr) (*offsets_)[op.index] = out_.size();
         line(depth, statement(module_[op]));
         for (RegionId inner : module_[op].regions) {
           line(depth + 1, module_[inner].name.string() + ":");
@@ -90,11 +92,14 @@ class Printer {
   }
 
   const Module& module_;
+  std::vector<size_t>* offsets_;
   std::string out_;
 };
 
 }  // namespace
 
-std::string print(const Module& module) { return Printer(module).run(); }
+std::string print(const Module& module, std::vector<size_t>* offsets) {
+  return Printer(module, offsets).run();
+}
 
 }  // namespace irscope::ir

@@ -14,21 +14,26 @@ Text text_of(const scene::Text& text) {
 }
 
 ShapeRow row_of(const scene::Shape& shape, size_t swatch) {
-  return {shape.rect.x,
-          shape.rect.y,
-          shape.rect.w,
-          shape.rect.h,
-          or_minus_one(shape.parent),
-          static_cast<int>(shape.look),
-          static_cast<int>(shape.mark),
-          shape.band,
-          swatch,
-          or_minus_one(shape.op),
-          or_minus_one(shape.value),
-          shape.is_earlier ? 1 : 0,
-          shape.key,
-          shape.name,
-          list_of(shape.texts, text_of)};
+  ShapeRow row = {shape.rect.x,
+                  shape.rect.y,
+                  shape.rect.w,
+                  shape.rect.h,
+                  or_minus_one(shape.parent),
+                  static_cast<int>(shape.look),
+                  static_cast<int>(shape.mark),
+                  shape.band,
+                  swatch,
+                  or_minus_one(shape.op),
+                  or_minus_one(shape.value),
+                  shape.is_earlier ? 1 : 0,
+                  shape.key,
+                  shape.name,
+                  list_of(shape.texts, text_of)};
+  if (!shape.links.empty())
+    row.links = list_of(shape.links, [](const scene::Link& link) {
+      return TextLink{link.text, or_minus_one(link.op), or_minus_one(link.value)};
+    });
+  return row;
 }
 
 LineRow row_of(const scene::Line& line, std::span<const scene::Point> route) {
@@ -79,17 +84,22 @@ Theme theme_of(const render::Theme& theme, std::span<const scene::LegendEntry> l
 
 DisplayList display_list(const std::shared_ptr<const scene::Picture>& picture,
                          std::span<const scene::LegendEntry> legend) {
-  DisplayList list = {.width = picture->size.w,
-                      .height = picture->size.h,
-                      .partial = picture->is_partial,
-                      .sideways = picture->direction == layout::Direction::Right,
-                      .texts = list_of(picture->texts, text_of),
-                      .legend = list_of(legend, &scene::LegendEntry::label),
-                      .light = theme_of(render::Theme::light(), legend),
-                      .dark = theme_of(render::Theme::dark(), legend)};
+  DisplayList list = {
+      .width = picture->size.w,
+      .height = picture->size.h,
+      .partial = picture->is_partial,
+      .sideways = picture->direction == layout::Direction::Right,
+      .texts = list_of(picture->texts, text_of),
+      .text_lines = list_of(picture->texts, [](const scene::Text& text) { return or_minus_one(text.line); }),
+      .legend = list_of(legend, &scene::LegendEntry::label),
+      .light = theme_of(render::Theme::light(), legend),
+      .dark = theme_of(render::Theme::dark(), legend)};
   for (int style = 0; style <= static_cast<int>(scene::TextStyle::Digit); ++style) {
     const scene::Font font = scene::font_of(static_cast<scene::TextStyle>(style));
     list.fonts.push_back({font.size, font.is_bold});
+  }
+  for (size_t i = 0; i < picture->shapes.size(); ++i) {
+    if (!picture->shapes[i].instances.empty()) list.steppers.push_back({i, picture->shapes[i].instances});
   }
   list.shapes = {picture->shapes.size(), [picture, swatches = add_swatches(*picture, list)](size_t i) {
                    return row_of(picture->shapes[i], swatches[i]);

@@ -19,6 +19,21 @@ struct Text {
   IRSCOPE_TUPLE(Text, x, y, style, centred, text, faint)
 };
 
+/// One of a shape's texts, which leads to an op or a value.
+struct TextLink {
+  uint32_t text = 0;
+  int64_t op = 0;
+  int64_t value = 0;
+  IRSCOPE_TUPLE(TextLink, text, op, value)
+};
+
+/// A frame that is drawn for several like layers, with the key of each.
+struct Stepper {
+  size_t shape = 0;
+  std::vector<uint32_t> keys;
+  IRSCOPE_RECORD(Stepper, shape, keys)
+};
+
 struct ShapeRow {
   int x = 0;
   int y = 0;
@@ -35,7 +50,9 @@ struct ShapeRow {
   uint32_t key = 0;
   std::string_view name;
   std::vector<Text> texts;
-  IRSCOPE_TUPLE(ShapeRow, x, y, w, h, parent, look, mark, band, swatch, op, value, earlier, key, name, texts)
+  Omittable<std::vector<TextLink>> links;
+  IRSCOPE_TUPLE(ShapeRow, x, y, w, h, parent, look, mark, band, swatch, op, value, earlier, key, name, texts,
+                links)
 };
 
 struct LineRow {
@@ -85,11 +102,13 @@ struct DisplayList {
   LazyList<ShapeRow> shapes;
   LazyList<LineRow> lines;
   std::vector<Text> texts;
+  std::vector<int64_t> text_lines;  ///< For each of those, the first line that it labels, or -1.
+  std::vector<Stepper> steppers;
   std::vector<std::string> legend;
   Theme light;
   Theme dark;
-  IRSCOPE_RECORD(DisplayList, width, height, partial, sideways, fonts, shapes, lines, texts, legend, light,
-                 dark)
+  IRSCOPE_RECORD(DisplayList, width, height, partial, sideways, fonts, shapes, lines, texts, text_lines,
+                 steppers, legend, light, dark)
 };
 
 DisplayList display_list(const std::shared_ptr<const scene::Picture>& picture,

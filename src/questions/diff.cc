@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "questions/diff_lines.h"
 #include "questions/diff_text.h"
 #include "questions/question.h"
 
 namespace irscope::questions {
 namespace {
+
+constexpr size_t kLinesOfContext = 2;
 
 struct PatternCount {
   size_t count = 0;
@@ -92,6 +95,8 @@ class DiffAnswer : public Answer {
                          .most = 2});
       options.push_back({"--all", &listing.all, "List every change in full, and unchanged ops too"});
       options.push_back({"--limit", &listing.limit, "How many changes of each pattern to list"});
+      options.push_back(
+          {"--text", &as_text, "List the changed lines of the two texts, aligned by the matching"});
       add_diff_rules(options, settings);
       add_shapes(options, settings);
       picture.declare(options, {"scope", "none"});
@@ -101,17 +106,21 @@ class DiffAnswer : public Answer {
     std::string stage;
     std::vector<std::string> scopes;
     DiffListing listing;
+    bool as_text = false;
     PictureOptions picture;
   };
 
   DiffAnswer(const Given& given, Context& context)
-      : listing_(given.listing), pair_(pair_for(given, context)) {
-    listing_.only_summary = !given.picture.path.empty();
-    if (listing_.only_summary) pair_.save(given.picture, context);
+      : listing_(given.listing), as_text_(given.as_text), pair_(pair_for(given, context)) {
+    listing_.only_summary = !given.picture.path.empty() || as_text_;
+    if (!given.picture.path.empty()) pair_.save(given.picture, context);
   }
 
   diff::Verdict verdict() const override { return found().verdict(); }
-  void print(const Printer& printer) const override { print_diff(pair_, listing_, printer); }
+  void print(const Printer& printer) const override {
+    print_diff(pair_, listing_, printer);
+    if (as_text_) print_changed_lines(pair_, listing_.all ? SIZE_MAX : kLinesOfContext, printer);
+  }
 
   Diff data() const {
     std::vector<diff::Change> changes = listed();
@@ -158,6 +167,8 @@ class DiffAnswer : public Answer {
       throw Error(
           "--scopes takes one graph and two of its scopes, as in: diff model.onnx --scopes layers.6 "
           "layers.7");
+    if (given.as_text && !given.scopes.empty())
+      throw Error("--text compares whole stages, so it does not go with --scopes");
     const Stage first = context.open_stage(given.before, given.stage, given.after || !given.scopes.empty());
     if (!given.scopes.empty()) return {first, given.scopes, context};
     if (given.after) return {first, context.open_stage(given.after, given.stage, true), context};
@@ -185,6 +196,7 @@ class DiffAnswer : public Answer {
   }
 
   DiffListing listing_;
+  bool as_text_;
   StagePair pair_;
 };
 

@@ -31,7 +31,7 @@ TEST(Options, RefuseValuesThatDoNotFit) {
   EXPECT_EQ(error("stats", {{"top", "1.5"}}), "--top: '1.5' is no whole number from 0 up");
   EXPECT_EQ(error("draw", {{"scale", "17"}}), "--scale: '17' is no number from 0.01 up to 16");
   EXPECT_EQ(error("compare", {{"atol", "nan"}}), "--atol: 'nan' is no number from 0 up");
-  EXPECT_EQ(error("stats", {{"by", "size"}}), "--by: 'size' is not one of op, type, scope");
+  EXPECT_EQ(error("stats", {{"by", "size"}}), "--by: 'size' is not one of op, type, scope, source");
   EXPECT_EQ(error("stats", {{"by", "op"}, {"by", "type"}}), "--by takes at most 1 value");
   EXPECT_EQ(error("stats", {}), "PATH is required");
   EXPECT_EQ(error("draw", {{"path", "m"}, {"output", "m.svg"}, {"radius", "1"}}),

@@ -1,5 +1,7 @@
 #include "questions/view.h"
 
+#include <filesystem>
+
 #include "base/error.h"
 #include "formats/profiles.h"
 #include "formats/tensor_dumps.h"
@@ -18,6 +20,11 @@ void ViewAnswer::Given::declare(Options& options, Settings& settings) {
                      .group = "Serving",
                      .max = 65535});
   options.push_back({"--host", &host, "Listen on this address", {}, "Serving"});
+  options.push_back({.flags = "--source",
+                     .target = &settings.source_folder,
+                     .help = "Show the model's source from this folder. No file outside it is read",
+                     .group = "Reading",
+                     .file = Option::File::Read});
   add_diff_rules(options, settings);
   add_shapes(options, settings);
   add_overlays(options, settings);
@@ -34,6 +41,9 @@ ViewAnswer::ViewAnswer(Given options, Context& context) : given(std::move(option
   watcher = std::make_shared<workspace::Watcher>(paths, settings);
   const std::shared_ptr<workspace::Workspace> workspace = watcher->current()->workspace;
   // A wrong path is reported now, and not later in the page.
+  if (std::error_code ignored;
+      !settings.source_folder.empty() && !std::filesystem::is_directory(settings.source_folder, ignored))
+    throw Error("--source: " + settings.source_folder + " is not a folder");
   if (settings.profiles.size() > 1) formats::read_profile(settings.profiles[0]);
   if (!settings.profiles.empty()) context.note("join", workspace->timed()->describe(workspace->series()));
   for (const std::string& path : settings.runs) formats::read_tensor_dump(path);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/tensor_stats.h"
 #include "codec/excerpt.h"
@@ -21,6 +22,32 @@ constexpr size_t kMostChanges = 500;
 template <class T>
 std::span<const T> first_of(const std::vector<T>& items, size_t most = kMostLinks) {
   return std::span(items).first(std::min(items.size(), most));
+}
+
+ir::Summary summary_of(const ir::Module& module, const ir::Function& function) {
+  ir::Summary summary;
+  std::set<ir::OpId> ops;
+  for (ir::BlockId block : module[function.body].blocks) {
+    for (ir::OpId op : module[block].ops)
+      std::ranges::copy(ir::ops_within(module, op), std::inserter(ops, ops.end()));
+    if (block == module[function.body].blocks[0]) summary.inputs = module[block].arguments;
+    for (ir::ValueId value : module[block].yields) summary.outputs.emplace_back(Str(), value);
+  }
+  summary.ops = std::ranges::count_if(ops, [&](ir::OpId op) { return !module[op].is_syntax; });
+  return summary;
+}
+
+std::vector<ir::OpId> event_ends_of(const ir::Module& module, ir::OpId op) {
+  using enum ir::StreamRole::Kind;
+  const ir::StreamRole& own = module.stream_role(op);
+  std::vector<ir::OpId> ends;
+  for (uint32_t i = 0; (own.kind == Send || own.kind == Recv) && i < module.ops().size(); ++i) {
+    const ir::StreamRole& other = module.stream_role(ir::OpId(i));
+    if (other.kind == (own.kind == Send ? Recv : Send) && other.event == own.event &&
+        other.is_notification == own.is_notification)
+      ends.emplace_back(i);
+  }
+  return ends;
 }
 
 }  // namespace
@@ -77,8 +104,8 @@ std::vector<Attr> Inspector::attrs(const ir::Op* op, ir::Attrs all) const {
   });
 }
 
-Graph Inspector::graph() const {
-  const ir::Summary summary = ir::summarize(module_);
+Graph Inspector::graph(ir::FunctionId function) const {
+  const ir::Summary summary = function ? summary_of(module_, module_[function]) : ir::summarize(module_);
   const std::string& path = module_.source().path();
   return {formats::format_named(module_.format()).title,
           summary.ops,
@@ -88,7 +115,7 @@ Graph Inspector::graph() const {
           summary.inputs.size(),
           list_of(first_of(summary.outputs), [&](const auto& output) { return link(output.second); }),
           summary.outputs.size(),
-          attrs(nullptr, module_.attrs()),
+          attrs(nullptr, function ? module_[function].attrs : module_.attrs()),
           list_of(module_.functions(), &ir::Function::name),
           list_of(module_.warnings(), [&](const std::string& warning) {
             return warning.starts_with(path) ? warning.substr(path.rfind('/') + 1) : warning;
@@ -128,7 +155,8 @@ Op Inspector::op(ir::OpId id, size_t most_lines) const {
           refs_of(module_, after),
           {excerpt.location, excerpt.first_line, excerpt.is_cut, excerpt.lines},
           ir::source_lines(module_, id),
-          module_.dialect().launch_of(module_, op).value_or(ir::Launch()).code};
+          module_.dialect().launch_of(module_, op).value_or(ir::Launch()).code,
+          refs_of(module_, event_ends_of(module_, id))};
 }
 
 Value Inspector::value(ir::ValueId id) const {
@@ -149,9 +177,18 @@ Value Inspector::value(ir::ValueId id) const {
 Contents Inspector::contents(ir::ValueId id) const {
   const analysis::TensorStats stats = analysis::tensor_stats(module_, module_[id]);
   const auto text = [&](double number) { return stats.bins.empty() ? "" : fmt::format("{:.6g}", number); };
-  return {stats.count,       stats.zeros,      stats.nans,       stats.infinities,
-          text(stats.least), text(stats.most), text(stats.mean), text(stats.deviation),
-          stats.preview,     stats.bins};
+  const ir::Type* type = module_[id].data != nullptr ? module_[id].data->type : nullptr;
+  const bool is_integer = type != nullptr && contains(type->dtype, "int") && !stats.bins.empty();
+  return {stats.count,
+          stats.zeros,
+          stats.nans,
+          stats.infinities,
+          is_integer ? stats.least_text : text(stats.least),
+          is_integer ? stats.most_text : text(stats.most),
+          text(stats.mean),
+          text(stats.deviation),
+          stats.preview,
+          stats.bins};
 }
 
 Change inspect_change(const ir::Module& before, const ir::Module& after, const diff::Change& change) {

@@ -82,8 +82,9 @@ struct Op : OpRef {
   OpText source;
   std::vector<std::string> sources;  ///< The lines of the model that made it, the innermost first.
   std::string_view code;             ///< The code of its kernel, or empty.
+  std::vector<OpRef> event_ends;     ///< For an op that records or awaits an event, those at its other end.
   IRSCOPE_RECORD(Op, id, name, type, scope, stream, origins, function, attrs, operands, results, after,
-                 source, sources, code)
+                 source, sources, code, event_ends)
 };
 
 struct Value : Users {
@@ -139,7 +140,8 @@ class Inspector {
   /// Both must outlive it. `types` are the inferred ones, by value.
   Inspector(const ir::Module& module, std::span<const ir::Type* const> types);
 
-  Graph graph() const;
+  /// Describes the main graph, or the function.
+  Graph graph(ir::FunctionId function = {}) const;
   Op op(ir::OpId id, size_t most_lines) const;
   Value value(ir::ValueId id) const;
   /// Reads the contents from the file. Throws Error if it cannot.

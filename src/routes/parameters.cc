@@ -18,7 +18,7 @@ std::vector<uint32_t> frame_keys(std::string_view list) {
     uint32_t key = 0;
     const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), key, 36);
     if (error != std::errc() || end != word.data() + word.size())
-      throw BadRequest("'open' and 'closed' must be keys of frames, between dots");
+      throw BadRequest("'open', 'closed' and 'shown' must be keys of frames, between dots");
     return key;
   });
 }
@@ -69,6 +69,25 @@ ir::OpId Parameters::op(size_t stage, const std::string& key) const {
   return ir::OpId(needed(key, workspace().stage(stage)->module.ops().size()));
 }
 
+ir::FunctionId Parameters::function() const {
+  return text("function").empty() ? ir::FunctionId()
+                                  : function_named(workspace().stage(stage())->module, text("function"));
+}
+
+void Parameters::bind_shapes() {
+  const std::string shapes = text("shapes");
+  if (shapes.empty()) return;
+  workspace::Settings settings = workspace().settings();
+  for (std::string_view shape : split(shapes, ';')) {
+    const ops::Binding binding = ops::Binding::parse(shape);
+    std::erase_if(settings.shapes, [&](const ops::Binding& given) { return given.name == binding.name; });
+    settings.shapes.push_back(binding);
+  }
+  auto bound = std::make_shared<workspace::Watched>(*watched);
+  bound->workspace = workspace().with(settings);
+  watched = std::move(bound);
+}
+
 const questions::QuestionTab& Parameters::tab() const {
   for (const questions::QuestionTab* tab : questions::tabs_for(workspace())) {
     if (tab->name == text("table")) return *tab;
@@ -95,6 +114,8 @@ workspace::View Parameters::view() const {
                           .is_interactive = true,
                           .open = frame_keys(text("open")),
                           .closed = frame_keys(text("closed")),
+                          .shown = frame_keys(text("shown")),
+                          .focus_key = static_cast<uint32_t>(number("focus_frame").value_or(0)),
                           .reveals = number("reveal") > 0};
   workspace::Subject& subject = view.subject;
   scene::Options& options = subject.options;
@@ -106,8 +127,7 @@ workspace::View Parameters::view() const {
     subject.context = number("context").value_or(subject.context);
   } else {
     options.by_stream = has_lanes;
-    if (!text("function").empty())
-      options.function = function_named(workspace().stage(subject.stage)->module, text("function"));
+    options.function = function();
     if (number("around")) {
       const size_t from = stage("around_stage");
       if (const ir::OpId centre = workspace().follow(from, op(from, "around"), subject.stage))
@@ -115,6 +135,11 @@ workspace::View Parameters::view() const {
     }
   }
   if (number("focus")) view.focus = {stage("focus_stage"), op(stage("focus_stage"), "focus")};
+  if (number("focus_value")) {
+    view.focus.stage = stage("focus_stage");
+    view.focus_value =
+        ir::ValueId(needed("focus_value", workspace().stage(view.focus.stage)->module.values().size()));
+  }
   if (!text("table").empty()) {
     view.colour_table = [&tab = tab(), workspace = watched->workspace](size_t stage) {
       return questions::table_of(tab, {workspace, stage});

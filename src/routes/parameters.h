@@ -34,6 +34,10 @@ struct Parameters {
   /// Another stage than `stage`.
   size_t base() const;
   ir::OpId op(size_t stage, const std::string& key = "op") const;
+  /// The function that is shown in place of the main graph, if any.
+  ir::FunctionId function() const;
+  /// Switches to a workspace in which the inputs have the shapes of "shapes", which are between semicolons.
+  void bind_shapes();
   const questions::QuestionTab& tab() const;
   /// The options of a question, which are written `set.NAME`. Those that name files are refused.
   questions::Arguments arguments(const questions::Question& question) const;

@@ -4,8 +4,10 @@
 #include "page/report.h"
 #include "query/query.h"
 #include "render/render.h"
+#include "routes/overview.h"
 #include "routes/session.h"
 #include "routes/tables.h"
+#include "routes/text.h"
 
 namespace irscope::routes {
 namespace {
@@ -23,14 +25,16 @@ struct Focus {
 struct Drawn {
   page::DisplayList picture;
   std::vector<std::string> notes;
-  std::vector<uint32_t> opened;
+  std::vector<uint32_t> opened;  ///< The frames that were opened to reveal the focus.
+  std::vector<uint32_t> shown;   ///< The instances that were stepped to for that.
   std::optional<Focus> focus;
-  IRSCOPE_RECORD(Drawn, picture, notes, opened, focus)
+  IRSCOPE_RECORD(Drawn, picture, notes, opened, shown, focus)
 };
 
 Drawn answer_picture(const Parameters& parameters) {
   const workspace::Drawn drawn = workspace::draw_view(parameters.workspace(), parameters.view());
-  Drawn record = {page::display_list(drawn.picture, drawn.legend), drawn.notes, drawn.opened};
+  Drawn record = {page::display_list(drawn.picture, drawn.legend), drawn.notes, drawn.revealed.opened,
+                  drawn.revealed.shown};
   if (drawn.focus.op)
     record.focus = {drawn.focus.stage, drawn.focus.op.index,
                     drawn.focus_shape == kNone ? -1 : int64_t{drawn.focus_shape}};
@@ -92,7 +96,7 @@ struct Held : T {
 
 Held<records::Graph> answer_graph(const Parameters& parameters) {
   const auto stage = parameters.workspace().shapes(parameters.stage());
-  return {records::Inspector(stage->module(), stage->inference.types).graph(), stage};
+  return {records::Inspector(stage->module(), stage->inference.types).graph(parameters.function()), stage};
 }
 
 Held<records::Op> answer_op(const Parameters& parameters) {
@@ -138,7 +142,15 @@ Hits answer_search(const Parameters& parameters) {
     if (++hits.total <= kMostHits) hits.ops.push_back({records::ref_of(module, op), stage});
   };
   const auto stage = parameters.workspace().stage(parameters.stage());
-  for (ir::OpId op : hits_in(parameters, parameters.stage())) add(parameters.stage(), stage->module, op);
+  std::vector<bool> is_shown(stage->module.ops().size(), !parameters.function());
+  if (parameters.function()) {
+    for (const scene::Part& part : scene::unfold(stage->module, parameters.function()).parts) {
+      if (part.op != nullptr) is_shown[stage->module.id(*part.op).index] = true;
+    }
+  }
+  for (ir::OpId op : hits_in(parameters, parameters.stage())) {
+    if (is_shown[op.index]) add(parameters.stage(), stage->module, op);
+  }
   if (parameters.number("base")) {
     const auto compared = parameters.workspace().compare(parameters.base(), parameters.stage());
     const ir::Module& before = compared->sides[0]->module;
@@ -213,6 +225,10 @@ constexpr std::array kRoutes = {
     route<answer_changes>("changes"),
     route<answer_change>("change"),
     route<answer_history>("history"),
+    route<answer_text>("text"),
+    route<answer_overview>("overview"),
+    route<answer_figures>("figures"),
+    route<answer_cost>("cost"),
     route<answer_table>("table"),
     route<answer_plot>("plot")};
 
@@ -220,7 +236,9 @@ constexpr std::array kRoutes = {
 
 std::optional<std::string_view> answer(std::string_view route, const Parameters::Map& parameters,
                                        workspace::Watcher& watcher, Output& out) {
-  const Parameters given = {parameters, &watcher, watcher.current()};
+  Parameters given = {parameters, &watcher, watcher.current()};
+  // The comparisons of the stages do not depend on the inputs' shapes.
+  if (!ir::is_among(route, "session history changes change text")) given.bind_shapes();
   if (route == "export") return answer_export(given, out);
   if (route == "ask") {
     answer_question(given, out);

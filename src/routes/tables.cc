@@ -29,6 +29,22 @@ TableRow table_row(const table::Table& table, const std::vector<table::Cell>& ru
   return row;
 }
 
+size_t main_column(const table::Table& table) {
+  for (std::string_view name : {"verdict", "time", "macs", "message", "bytes"}) {
+    if (table.column(name) < table.columns.size()) return table.column(name);
+  }
+  return table.columns.size();
+}
+
+/// Names, ids and running totals tell nothing as colours, and a share looks like the figure that it is of.
+bool is_worth_colouring(std::string name) {
+  std::ranges::replace(name, ' ', '-');
+  return ir::is_among(
+      name,
+      "time time-added ratio verdict error cosine macs other bytes live-bytes live receptive-field "
+      "dtype stream device bound intensity winnable severity");
+}
+
 Axis axis_of(const table::Plot::Axis& axis) {
   Axis record = {axis.title, "count", axis.labels};
   if (axis.unit == table::Unit::Bytes) record.unit = "bytes";
@@ -48,7 +64,8 @@ TablePage answer_table(const Parameters& parameters) {
   const std::vector<table::Cell> running = table::running_shares(*table, order);
   TablePage page = {order.size(), table->plot.has_value(), table->notes};
   for (size_t i = 0; i < table->columns.size(); ++i)
-    page.columns.push_back({table->columns[i], table->is_numeric(i)});
+    page.columns.push_back({table->columns[i], table->is_numeric(i), i == main_column(*table),
+                            is_worth_colouring(table->columns[i])});
 
   const size_t op = parameters.number("op").value_or(kNone);
   const auto is_about_op = [&](uint32_t row) { return std::ranges::count(table->ops[row], op) > 0; };

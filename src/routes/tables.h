@@ -9,7 +9,9 @@ namespace irscope::routes {
 struct Column {
   std::string name;
   bool numeric = false;
-  IRSCOPE_RECORD(Column, name, numeric)
+  bool is_main = false;  ///< It is the column that the table is about.
+  bool colours = false;  ///< It is worth colouring a picture by.
+  IRSCOPE_RECORD(Column, name, numeric, is_main, colours)
 };
 
 struct TableRow {

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "base/text.h"
 #include "scene/metrics.h"
 #include "scene/rows.h"
+#include "scene/summary.h"
 
 namespace irscope::scene {
 namespace {
@@ -71,8 +71,9 @@ std::string type_of(const Part& part) {
     constexpr std::array kByRole = {"$argument", "$input", "$weight", "$constant", "$missing"};
     return kByRole[static_cast<size_t>(part.value->role)];
   }
-  constexpr std::array kByKind = {"",        "",       "",        "$output",  "$yield",   "$stub",
-                                  "$region", "$scope", "$repeat", "$stretch", "$rewrite", "$lane"};
+  constexpr std::array kByKind = {"",         "",        "",       "$output",  "$yield",
+                                  "$stub",    "$region", "$scope", "$repeat",  "$stretch",
+                                  "$rewrite", "$lane",   "$phase", "$gathered"};
   return kByKind[static_cast<size_t>(part.kind)];
 }
 
@@ -128,6 +129,13 @@ Family family_of_kind(ir::OpKind kind) {
   return Family::Other;
 }
 
+/// Whether an attribute that keeps an op's unparsed syntax has nothing but its operands and their types.
+bool is_only_signature(const ir::Attr& attr) {
+  const std::string_view text = attr.as_str();
+  const size_t rest = text.find_first_not_of("%, ");
+  return attr.name() == "text" && rest != std::string_view::npos && text[rest] == ':';
+}
+
 /// The attributes that say what the op computes, and are not at their defaults.
 std::vector<std::string> attribute_texts(const Part& part) {
   std::vector<std::string> texts;
@@ -136,7 +144,8 @@ std::vector<std::string> attribute_texts(const Part& part) {
   for (ir::Attrs attrs :
        {part.op->attrs, part.op->callee ? (*part.module)[part.op->callee].attrs : ir::Attrs()}) {
     for (const ir::Attr& attr : attrs) {
-      if (dialect.role(*part.op, attr) != ir::AttrRole::Meaning || dialect.is_default(*part.op, attr))
+      if (dialect.role(*part.op, attr) != ir::AttrRole::Meaning || dialect.is_default(*part.op, attr) ||
+          is_only_signature(attr))
         continue;
       std::string value = ir::attr_text(attr, 32);
       if (attr.kind() == ir::Attr::Kind::Symbol && value == dialect.title_of(*part.op)) continue;
@@ -147,10 +156,14 @@ std::vector<std::string> attribute_texts(const Part& part) {
   return texts;
 }
 
-/// Returns the title and the subtitle, as the shape shows them.
-std::pair<std::string, std::string> heading_of(const Part& part) {
+/// Returns the title and the subtitle, as the shape shows them. `summary` replaces the part's own title.
+std::pair<std::string, std::string> heading_of(const Part& part, const std::string& summary) {
   std::string title = title_of(part);
   std::string subtitle = subtitle_of(part, title);
+  if (!summary.empty()) {
+    if (subtitle.empty() && part.op != nullptr) subtitle = title;
+    title = summary;
+  }
   if (part.is_frame && part.is_open && part.op != nullptr && part.module->dialect().is_list_of_ops(title))
     title = "fused";
   if (part.is_frame && part.is_loop) subtitle = std::exchange(title, "loop");
@@ -292,7 +305,12 @@ Cards::Cards(const Outline& outline)
     : outline_(outline),
       children_(outline.children()),
       wires_into_(outline.wires_into()),
-      op_counts_(outline.parts.size()) {
+      op_counts_(outline.parts.size()),
+      outputs_(outline.parts.size(), [&](auto add) {
+        for (const Wire& wire : outline.wires) {
+          if (outline.is_set_aside(wire.to)) add(wire.from, wire.to);
+        }
+      }) {
   // A folded op counts in the frame of its first user, since grouping leaves it behind.
   std::vector<uint32_t> shown_in(outline.parts.size(), kNone);
   std::vector<uint32_t> order = {0};
@@ -310,8 +328,9 @@ Cards::Cards(const Outline& outline)
     }
   }
   for (size_t i = order.size(); i-- > 1;) {
-    const ir::Op* op = outline.parts[order[i]].op;
-    op_counts_[shown_in[order[i]]] += op_counts_[order[i]] + (op != nullptr && !op->is_syntax ? 1 : 0);
+    const Part& part = outline.parts[order[i]];
+    const uint32_t own = op_counts_[order[i]] + (part.op != nullptr && !part.op->is_syntax ? 1 : 0);
+    op_counts_[shown_in[order[i]]] += own * (part.like != kNone ? part.copies : 1);
   }
 }
 
@@ -324,7 +343,11 @@ Shape Cards::stub(std::string_view text) {
 
 Shape Cards::shape_of(uint32_t index) const {
   const Part& part = outline_.parts[index];
-  if (part.kind == Part::Kind::Stub) return stub(part.title);
+  if (part.kind == Part::Kind::Stub) {
+    Shape shape = stub(part.title);
+    if (part.target != nullptr) shape.links = {{.op = outline_.parts[0].module->id(*part.target).index}};
+    return shape;
+  }
   Shape shape{.family = family_of(part),
               .mark = part.mark,
               .part = index,
@@ -345,8 +368,7 @@ Shape Cards::shape_of(uint32_t index) const {
   }
 
   Writer writer(shape);
-  const auto [title, subtitle] = heading_of(part);
-  writer.title(title, subtitle);
+  write_heading(index, writer);
   write_operands(index, writer);
   if (part.op_kind() == ir::OpKind::Parameter && !part.op->results.empty()) {
     const ir::Value& value = (*part.module)[part.op->results[0]];
@@ -362,12 +384,49 @@ Shape Cards::shape_of(uint32_t index) const {
   if (part.op != nullptr && part.op->origins.size() > 1)
     writer.row(TextStyle::Attribute, origins_text(*part.op));
   if (shape.look == Shape::Look::ClosedFrame) write_contents(index, writer);
+  write_outputs(index, writer);
   for (const std::string& change : part.changes) writer.row(TextStyle::Change, change);
   writer.finish();
   if (outline_.is_diff && shape.family != Family::Terminal && shape.family != Family::Fault)
     shape.family = part.is_frame ? Family::Group : Family::Other;
   if (shape.look == Shape::Look::Pill && shape.rect.h > shape.band) shape.look = Shape::Look::Box;
   return shape;
+}
+
+void Cards::write_heading(uint32_t index, Writer& writer) const {
+  const Part& part = outline_.parts[index];
+  Shape& shape = writer.shape();
+  Summary summary;
+  if (shape.look == Shape::Look::ClosedFrame && part.kind != Part::Kind::Gathered) {
+    summary = summary_of(outline_, children_, wires_into_, index);
+    if (shape.family != Family::Control && !is_per_element(part)) shape.family = summary.family;
+  }
+  if (part.kind == Part::Kind::Gathered) shape.family = Family::Terminal;
+  auto [title, subtitle] = heading_of(part, is_fusion(part) ? summary.text : "");
+  const bool is_copy = part.kind == Part::Kind::Repeat && !contains(title, "×");
+  const bool is_untold = part.kind == Part::Kind::Scope || part.kind == Part::Kind::Phase ||
+                         part.like != kNone || part.op != nullptr || part.kind == Part::Kind::Region ||
+                         outline_.is_diff;
+  if ((is_untold || is_copy) && subtitle.empty()) subtitle = summary.text;
+  if (part.copies > 1)
+    title = fmt::format("{}  ×{}", elide(title, kMaxTitleLength - 8), with_commas(part.copies));
+  if (part.copies > 1 && part.like != kNone) {
+    for (const std::vector<uint32_t>& instance : outline_.likes[part.like].instances)
+      shape.instances.push_back(outline_.parts[instance[0]].key);
+  }
+  writer.title(title, subtitle);
+}
+
+/// A wire into a closed Gathered frame is not drawn, so its source says where its value goes.
+void Cards::write_outputs(uint32_t index, Writer& writer) const {
+  if (outputs_.total() == 0) return;
+  std::vector<uint32_t> outputs;
+  for (uint32_t part :
+       outline_.parts[index].is_open ? std::vector{index} : Outline::subtree(children_, index))
+    outputs.insert(outputs.end(), outputs_[part].begin(), outputs_[part].end());
+  if (outputs.empty()) return;
+  writer.row(TextStyle::Attribute, "→ " + (outputs.size() == 1 ? title_of(outline_.parts[outputs[0]])
+                                                               : counted(outputs.size(), "output")));
 }
 
 void Cards::write_operands(uint32_t index, Writer& writer) const {
@@ -378,22 +437,27 @@ void Cards::write_operands(uint32_t index, Writer& writer) const {
   }
   for (uint32_t wire_index : wires_into_[index]) {
     const Wire& wire = outline_.wires[wire_index];
-    if (!outline_.parts[wire.from].is_folded) continue;
+    if (wire.is_unseen || wire.is_control() ||
+        (!outline_.parts[wire.from].is_folded && !outline_.is_set_aside(wire.from)))
+      continue;
     RowText row = row_text(outline_, wires_into_, wire);
-    const std::string full = row.shape.empty() ? row.text : row.text + " " + row.shape;
+    const std::string full =
+        (row.full.empty() ? row.text : row.full) + (row.shape.empty() ? "" : " " + row.shape);
     if (!row.is_named && wires_into_[index].size() > 1 && has_ordered_operands(part)) {
       row.text = fmt::format("arg {} = {}", wire.element != kNone ? wire.element : wire.slot, row.text);
     }
     if (carried.contains(wire.slot)) row.shape += row.shape.empty() ? "at first" : " at first";
+    Shape& shape = writer.shape();
+    if (const auto [value, is_earlier] = outline_.id_of(wire.value);
+        value != kNone && is_earlier == shape.is_earlier)
+      shape.links.push_back({.text = static_cast<uint32_t>(shape.texts.size()), .value = value});
     writer.row(TextStyle::Row, row.text, row.shape);
-    writer.shape().rows.push_back({wire.slot, full});
+    shape.rows.push_back({wire.slot, full});
   }
 }
 
-/// Writes how many ops a closed frame holds, and the commonest types, with matrix products and convolutions
-/// first.
+/// Writes how many ops a closed frame holds, and the layer that their weights belong to.
 void Cards::write_contents(uint32_t index, Writer& writer) const {
-  std::map<std::pair<bool, std::string_view>, size_t> counts;
   std::vector<std::string_view> weights;
   for (std::vector<uint32_t> stack = {index}; !stack.empty();) {
     const uint32_t at = stack.back();
@@ -406,24 +470,11 @@ void Cards::write_contents(uint32_t index, Writer& writer) const {
       if (value->data != nullptr && !value->data->elements.empty()) continue;
       if (!outline_.parts[0].module->dialect().is_serial_name(value->name)) weights.push_back(value->name);
     }
-    const Part& part = outline_.parts[at];
-    if (at == index || part.op == nullptr || part.op->is_syntax) continue;
-    ++counts[{family_of(part) != Family::Product, part.module->dialect().title_of(*part.op)}];
   }
-  std::vector<std::pair<std::pair<bool, std::string_view>, size_t>> ranked(counts.begin(), counts.end());
-  std::ranges::stable_sort(ranked, {},
-                           [](const auto& entry) { return std::pair(entry.first.first, ~entry.second); });
-  std::vector<std::string> commonest;
-  for (size_t i = 0; i < std::min<size_t>(ranked.size(), 2); ++i) {
-    commonest.push_back(fmt::format("{} {}", with_commas(ranked[i].second), ranked[i].first.second));
-  }
-  if (ranked.size() > 2) commonest.emplace_back("…");
-  const bool has_products = !ranked.empty() && !ranked[0].first.first;
-  if (has_products && writer.shape().family == Family::Group) writer.shape().family = Family::Call;
   const std::string_view stem = common_stem(weights);
   if (outline_.parts[index].kind != Part::Kind::Scope && !stem.empty()) writer.row(TextStyle::Row, stem);
-  writer.row(TextStyle::Row, counted(op_counts_[index], "op"),
-             commonest.empty() ? "" : "· " + join(commonest, ", "));
+  if (outline_.parts[index].kind != Part::Kind::Gathered)
+    writer.row(TextStyle::Attribute, counted(op_counts_[index], "op"));
 }
 
 }  // namespace irscope::scene

@@ -33,11 +33,14 @@ class Cards {
   class Writer;
   void write_operands(uint32_t index, Writer& writer) const;
   void write_contents(uint32_t index, Writer& writer) const;
+  void write_outputs(uint32_t index, Writer& writer) const;
+  void write_heading(uint32_t index, Writer& writer) const;
 
   const Outline& outline_;
   Buckets<> children_;
   Buckets<> wires_into_;
   std::vector<uint32_t> op_counts_;  // By frame.
+  Buckets<> outputs_;                // By part, the outputs of it that are in a closed Gathered frame.
 };
 
 }  // namespace irscope::scene

@@ -203,6 +203,7 @@ class Composer {
     picture_.texts.reserve(picture_.texts.size() + wiring_.outlets.size() + wiring_.connections.size());
     for (size_t i = 0; i < wiring_.connections.size(); ++i) {
       Connection& connection = wiring_.connections[i];
+      const size_t first_text = picture_.texts.size();
       const std::span<Point> route = drawing.routes[i];
       for (Point& point : route) point = point + origin_;
       if (!labels[connection.outlet]) {
@@ -211,6 +212,7 @@ class Composer {
         add_digit(outlet.digit, route.front(), is_sideways() ? Point{5, -2} : Point{-2, 8});
       }
       add_digit(connection.digit, route.back(), is_sideways() ? Point{-7, -4} : Point{-4, -2});
+      for (Text& text : std::span(picture_.texts).subspan(first_text)) text.line = i;
       connection.line.label = *labels[connection.outlet];
       picture_.lines.push_back(connection.line);
     }

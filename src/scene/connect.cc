@@ -36,8 +36,8 @@ std::string shape_label(const ir::Type* type) {
 
 using ShapeLabels = std::unordered_map<const ir::Type*, std::string>;
 
-std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels, ShapeLabels& known) {
-  if (wire.note != kNone) return outline.wire_notes[wire.note];
+std::string plain_label_of(const Outline& outline, const Wire& wire, EdgeLabels labels, ShapeLabels& known) {
+  if (wire.note != kNone && wire.is_control()) return outline.wire_notes[wire.note];
   if (labels == EdgeLabels::None || wire.is_control()) return {};
   const Part& source = outline.parts[wire.from];
   if (wire.is_back && source.is_terminal()) return {};  // The line into the yield has the label.
@@ -54,6 +54,12 @@ std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels
   if (is_input && parse_int(name)) name = '"' + name + '"';
   if (name.empty() || shape.empty()) return name + shape;
   return name + (name.size() + shape.size() > 28 ? "\n" : ": ") + shape;
+}
+
+std::string label_of(const Outline& outline, const Wire& wire, EdgeLabels labels, ShapeLabels& known) {
+  std::string label = plain_label_of(outline, wire, labels, known);
+  if (wire.note == kNone || wire.is_control()) return label;
+  return label + (label.empty() ? "" : "\n") + outline.wire_notes[wire.note];
 }
 
 class Connector {
@@ -79,7 +85,7 @@ class Connector {
     }
     out_.connections.reserve(wires.size());
     out_.outlets.reserve(std::min(wires.size(), part_of_.size()));
-    const size_t max_parallel = wires.size() > 3 * part_of_.size() ? 1 : kMaxParallelLines;
+    const size_t max_parallel = wires.size() > 2 * part_of_.size() ? 1 : kMaxParallelLines;
     for (const Wire* wire : wires) {
       Bundle* bundle = touches_closed_frame(*wire) ? &bundles_[pair_key(*wire)] : nullptr;
       if (bundle == nullptr || bundle->count <= max_parallel) {
@@ -114,7 +120,9 @@ class Connector {
   static uint64_t style_key(const Wire& wire) {
     return static_cast<uint64_t>(style_of(wire)) * 16 + static_cast<uint64_t>(wire.mark);
   }
-  static uint64_t value_key(const Wire& wire) { return mix(mix(wire.from, wire.port), style_key(wire)); }
+  static uint64_t value_key(const Wire& wire) {
+    return mix(mix(wire.from, wire.port), mix(style_key(wire), wire.is_control() ? kNone : wire.note));
+  }
 
   static uint32_t operand_index(const Wire& wire) { return wire.element != kNone ? wire.element : wire.slot; }
 
@@ -132,6 +140,7 @@ class Connector {
       const uint32_t from = shape_of_[wire.from];
       const uint32_t to = shape_of_[wire.to];
       if (from == kNone || to == kNone || (from == to && touches_closed_frame(wire))) continue;
+      if (outline_.is_set_aside(wire.from) || outline_.is_set_aside(wire.to)) continue;
       if (is_inside_closed(wire.to) && !seen.insert(mix(value_key(wire), to)).second) continue;
       const uint64_t operand = mix(mix(mix(wire.to, wire.slot), mix(wire.element, from)), style_key(wire));
       if (is_inside_closed(wire.from) && !seen.insert(operand).second) continue;
@@ -143,7 +152,7 @@ class Connector {
   /// Returns the slot for the wire's outlet, which holds kNone at first. Most wires are an op's first result,
   /// which needs no hashing.
   uint32_t& outlet_of(const Wire& wire) {
-    if (wire.port == 0 && style_key(wire) == 0) return first_outlets_[wire.from];
+    if (wire.port == 0 && style_key(wire) == 0 && wire.note == kNone) return first_outlets_[wire.from];
     return outlets_.try_emplace(value_key(wire), kNone).first->second;
   }
 

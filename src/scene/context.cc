@@ -8,10 +8,10 @@ namespace irscope::scene {
 namespace {
 
 /// Finds the marked parts, those within `context` wires of one, and the frames around them all.
-std::vector<bool> near_changes(const Outline& outline, size_t context) {
+std::vector<bool> near_changes(const Outline& outline, size_t context, const std::vector<bool>& is_repeat) {
   const Buckets<> neighbours(outline.parts.size(), [&](auto add) {
     for (const Wire& wire : outline.wires) {
-      if (outline.parts[wire.from].is_folded) continue;
+      if (outline.parts[wire.from].is_folded || is_repeat[wire.from] || is_repeat[wire.to]) continue;
       add(wire.from, wire.to);
       add(wire.to, wire.from);
     }
@@ -24,7 +24,7 @@ std::vector<bool> near_changes(const Outline& outline, size_t context) {
       is_near[wire.from] = is_near[wire.to] = true;
   }
   for (uint32_t part = 0; part < is_near.size(); ++part) {
-    is_near[part] = is_near[part] || outline.parts[part].mark != Mark::None;
+    is_near[part] = is_near[part] || (outline.parts[part].mark != Mark::None && !is_repeat[part]);
     if (is_near[part]) queue.emplace_back(part, 0);
   }
   for (size_t i = 0; i < queue.size() && queue[i].second < context; ++i) {
@@ -43,9 +43,19 @@ std::vector<bool> near_changes(const Outline& outline, size_t context) {
 
 }  // namespace
 
-void fold_unchanged(Outline& outline, size_t context) {
-  const std::vector<bool> is_near = near_changes(outline, context);
-  for (size_t part = 0; part < is_near.size(); ++part) outline.parts[part].is_open = is_near[part];
+void fold_unchanged(Outline& outline, size_t context, const std::vector<bool>& is_repeat) {
+  const std::vector<bool> is_near = near_changes(outline, context, is_repeat);
+  std::vector<bool> has_repeat(is_near.size());
+  for (uint32_t part = 0; part < is_near.size(); ++part) {
+    outline.parts[part].is_open = is_near[part];
+    for (uint32_t at = part; is_repeat[part] && !has_repeat[at]; at = outline.parts[at].parent)
+      has_repeat[at] = true;
+  }
+  for (uint32_t part = 1; part < is_near.size(); ++part) {
+    Part& frame = outline.parts[part];
+    if (has_repeat[part] && frame.is_frame && !frame.is_open && frame.mark == Mark::None)
+      frame.mark = Mark::Changed;
+  }
   for (const Siblings& siblings : siblings_of_frames(outline)) {
     if (!is_near[siblings.frame]) continue;
     const auto is_far = [&](uint32_t i) {
@@ -61,7 +71,10 @@ void fold_unchanged(Outline& outline, size_t context) {
     const ConvexGroups groups = convex_groups(siblings, labels);
     for (Siblings& stretch : siblings.split(groups.group_of, groups.labels.size())) {
       if (stretch.parts.size() < 2) continue;
-      enclose(outline, stretch, Part::Kind::Stretch, "unchanged");
+      const bool has_changes =
+          std::ranges::any_of(stretch.parts, [&](uint32_t part) { return has_repeat[part]; });
+      enclose(outline, stretch, Part::Kind::Stretch, has_changes ? "more of the same changes" : "unchanged");
+      if (has_changes) outline.parts[stretch.frame].mark = Mark::Changed;
       outline.parts[stretch.frame].is_open = false;
     }
   }

@@ -137,8 +137,10 @@ class Cutter {
         auto& [stub, users] = stubs[{wire.from, wire.port, comes_in}];
         if (users++ == 0) {
           const uint32_t parent = comes_in ? 0 : outline_.parts[wire.from].parent;
-          stub = outline_.add(
-              {.kind = Part::Kind::Stub, .parent = parent, .title = short_name(outline_.parts[far])});
+          stub = outline_.add({.kind = Part::Kind::Stub,
+                               .parent = parent,
+                               .title = short_name(outline_.parts[far]),
+                               .target = outline_.parts[far].op});
         } else if (goes_on) {
           outline_.parts[stub].title = counted(users, "more user");
           continue;

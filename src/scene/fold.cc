@@ -29,15 +29,6 @@ bool can_be_in_chain(const Part& part) {
   return std::ranges::find(kFoldable, part.op->kind) != kFoldable.end();
 }
 
-/// Whether the part has users, and each can show it as a row.
-bool has_room_in_users(const Outline& outline, std::span<const uint32_t> wires_out) {
-  return !wires_out.empty() && std::ranges::none_of(wires_out, [&](uint32_t index) {
-    const Wire& wire = outline.wires[index];
-    return wire.is_control() || wire.is_back || wire.mark != Mark::None ||
-           outline.parts[wire.to].kind == Part::Kind::Stub;
-  });
-}
-
 class ChainFolder {
  public:
   explicit ChainFolder(Outline& outline)
@@ -74,7 +65,7 @@ class ChainFolder {
 
   bool try_fold(uint32_t index) {
     Part& part = outline_.parts[index];
-    if (part.is_cut || !can_be_in_chain(part) || !has_room_in_users(outline_, out_[index])) return false;
+    if (part.is_cut || !can_be_in_chain(part) || !outline_.has_room_in_users(out_[index])) return false;
     uint32_t size = 1;
     for (uint32_t wire : in_[index]) {
       if (outline_.wires[wire].is_control() || outline_.wires[wire].mark != Mark::None) return false;
@@ -83,6 +74,7 @@ class ChainFolder {
     size_t final_users = 0;
     for (uint32_t wire : out_[index]) {
       const Part& user = outline_.parts[outline_.wires[wire].to];
+      if (outline_.is_gathered(outline_.wires[wire].to)) continue;
       if (user.kind == Part::Kind::Output || user.op_kind() == ir::OpKind::Output) return false;
       if (!is_within(user, part.parent)) return false;  // Its region would lose it.
       final_users += user.op_kind() == ir::OpKind::Elementwise || !can_be_in_chain(user) ? 1 : 0;
@@ -125,7 +117,7 @@ void fold_constants(Outline& outline) {
   const Buckets<> out = outline.wires_out_of();
   for (size_t i = 0; i < outline.parts.size(); ++i) {
     Part& part = outline.parts[i];
-    if (is_stored(part) && in[i].empty() && has_room_in_users(outline, out[i])) part.is_folded = true;
+    if (is_stored(part) && in[i].empty() && outline.has_room_in_users(out[i])) part.is_folded = true;
   }
 }
 

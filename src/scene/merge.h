@@ -13,7 +13,12 @@ Outline merge(const ir::Module& before, const ir::Module& after, const diff::Dif
 /// Marks what differs in the outline of one of the two graphs.
 void mark_side(Outline& outline, const diff::Diff& diff, diff::Side side);
 
-/// Puts everything that is more than `context` wires from any marked part into closed frames.
-void fold_unchanged(Outline& outline, size_t context);
+/// In a picture with many changes, finds those that repeat an earlier one, and writes their count on that
+/// one. Returns for each part whether it belongs to a repeat.
+std::vector<bool> repeated_changes(Outline& outline, const diff::Diff& diff);
+
+/// Puts the repeats, and everything that is more than `context` wires from any other marked part, into closed
+/// frames.
+void fold_unchanged(Outline& outline, size_t context, const std::vector<bool>& is_repeat);
 
 }  // namespace irscope::scene

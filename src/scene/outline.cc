@@ -5,7 +5,7 @@
 namespace irscope::scene {
 
 bool Part::is_terminal() const {
-  if (kind != Kind::Op) return !is_frame;
+  if (kind != Kind::Op) return !is_frame || kind == Kind::Gathered;
   return op->kind == ir::OpKind::Input || op->kind == ir::OpKind::Output || op->kind == ir::OpKind::Yield ||
          (is_loop && !is_frame);
 }
@@ -49,6 +49,21 @@ Buckets<> Outline::wires_out_of() const {
   return {parts.size(), [&](auto add) {
             for (uint32_t i = 0; i < wires.size(); ++i) add(wires[i].from, i);
           }};
+}
+
+bool Outline::has_room_in_users(std::span<const uint32_t> wires_out) const {
+  return !wires_out.empty() && std::ranges::none_of(wires_out, [&](uint32_t index) {
+    const Wire& wire = wires[index];
+    return wire.is_control() || wire.is_back || wire.mark != Mark::None ||
+           parts[wire.to].kind == Part::Kind::Stub;
+  });
+}
+
+std::vector<uint32_t> Outline::subtree(const Buckets<>& children, uint32_t frame) {
+  std::vector<uint32_t> order = {frame};
+  for (size_t i = 0; i < order.size(); ++i)
+    order.insert(order.end(), children[order[i]].begin(), children[order[i]].end());
+  return order;
 }
 
 size_t Outline::box_count() const {

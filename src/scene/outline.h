@@ -4,6 +4,7 @@
 // straight to the part that uses it, whatever region borders, calls and tuples lie between. Each step below
 // changes the outline in one way, and they run in this order.
 
+#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
@@ -25,8 +26,10 @@ struct Part {
     Scope,
     Repeat,  ///< A run of repeated structure, or one copy in it.
     Stretch,
-    Rewrite,  ///< In a diff: the ops of one fusion, split or rewrite, old and new.
-    Lane,     ///< The ops of one stream.
+    Rewrite,   ///< In a diff: the ops of one fusion, split or rewrite, old and new.
+    Lane,      ///< The ops of one stream.
+    Phase,     ///< The forward pass, the backward pass or the optimiser of a training step.
+    Gathered,  ///< Many inputs, outputs or unconnected ops. While it is closed, rows stand for its wires.
   };
 
   Kind kind = Kind::Op;
@@ -44,6 +47,9 @@ struct Part {
   bool is_cut = false;
   Mark mark = Mark::None;
   Tint tint;
+  uint32_t like = kNone;             ///< For the frame of an instance, its index in `Outline::likes`.
+  uint32_t copies = 1;               ///< How many like parts or changes it is drawn for.
+  const ir::Op* target = nullptr;    ///< For a stub, an op that it stands for.
   uint32_t key = 0;                  ///< See `name_frames`.
   std::vector<std::string> changes;  ///< Extra rows: what changed in a diff, or what an overlay says.
 
@@ -64,9 +70,17 @@ struct Wire {
   const ir::Type* type = nullptr;
   bool is_back = false;
   Mark mark = Mark::None;
-  uint32_t note = kNone;  ///< The label of a control edge, as an index into `wire_notes`.
+  uint32_t note = kNone;   ///< An index into `wire_notes`: a control edge's label, or a mark under a value's.
+  bool is_unseen = false;  ///< It only ties a folded op to the box that stands for it, and gets no row.
 
   bool is_control() const { return slot == kNone; }
+};
+
+/// Frames that follow one another and have the same ops, wiring, shapes and dtypes. One is drawn for all.
+struct LikeLayers {
+  /// The parts of each instance, its frame first. Those at the same position are twins.
+  std::vector<std::vector<uint32_t>> instances;
+  size_t shown = 0;
 };
 
 struct Outline {
@@ -80,6 +94,9 @@ struct Outline {
   std::vector<LegendEntry> legend;
   std::vector<std::string> attrs;  ///< See Options.
   std::vector<std::string> wire_notes;
+  std::vector<LikeLayers> likes;  ///< Outer ones come first.
+  /// It holds the scopes that were made from the names of weights.
+  std::shared_ptr<const std::deque<std::string>> made_scopes;
   bool has_lanes = false;  ///< If set, every box is in a lane, and there is no other frame.
 
   /// Returns the value's id, and whether it belongs to the earlier graph.
@@ -89,12 +106,22 @@ struct Outline {
   Buckets<> children() const;
   Buckets<> wires_into() const;
   Buckets<> wires_out_of() const;
+  /// Whether the part is in a Gathered frame, or in one that is closed.
+  bool is_gathered(uint32_t part) const { return parts[parts[part].parent].kind == Part::Kind::Gathered; }
+  bool is_set_aside(uint32_t part) const { return is_gathered(part) && !parts[parts[part].parent].is_open; }
+  /// Whether a part with these wires has users, and each can show it as a row.
+  bool has_room_in_users(std::span<const uint32_t> wires_out) const;
+  /// The frame and the shown parts in it, each after the frame around it.
+  static std::vector<uint32_t> subtree(const Buckets<>& children, uint32_t frame);
   /// How many boxes there are with all frames open.
   size_t box_count() const;
 };
 
 /// A picture of up to this many boxes is easy to take in, so it is neither grouped further nor closed.
-inline constexpr size_t kReadableBoxes = 160;
+inline constexpr size_t kReadableBoxes = 100;
+
+/// Gives the inferred types of a module's values. It is called only when they are needed, and may be empty.
+using TypeSource = std::function<std::span<const ir::Type* const>()>;
 
 /// Instantiates the main graph, or `function`, with every call inlined.
 Outline unfold(const ir::Module& module, ir::FunctionId function = {});
@@ -105,28 +132,45 @@ void fold_constants(Outline& outline);
 /// Cuts away all but the chosen ops, leaving stubs. Throws Error if none is left.
 void cut_out(Outline& outline, const Cutout& cutout);
 
+/// In a graph with many inputs, folds those that are parameters into their users. Gathers the other inputs,
+/// the outputs and the unconnected ops into frames, where there are many.
+void gather_ends(Outline& outline);
+
 /// Folds chains that only compute on weights, constants and shapes into their users.
 void fold_chains(Outline& outline);
 
-/// Puts ops into frames by their name scopes.
+/// Replaces each pair of a quantise and a dequantise op by a mark on the wires that leave it.
+void mark_quantised(Outline& outline);
+
+/// Puts the forward pass, the backward pass and the optimiser of a training step into frames.
+void group_phases(Outline& outline);
+
+/// Puts ops into frames by their name scopes. A large graph without any gets them from its weights' names.
 void group_scopes(Outline& outline);
 
 /// Where a frame is still crowded, puts repeated structure into frames, and then long stretches.
 void group_repeats(Outline& outline);
 
-/// Replaces the three steps above: puts every op into the lane of its stream, and joins each event's two ops.
-/// Throws Error if no op has a stream.
+/// Finds the like layers among the frames, and notes on a layer that is unlike its siblings what differs.
+void find_likes(Outline& outline, const TypeSource& types);
+
+/// Replaces the steps from `gather_ends` on: puts every op into the lane of its stream, and joins each
+/// event's two ops. Throws Error if no op has a stream.
 void group_streams(Outline& outline);
 
 void open_frames(Outline& outline, const Expand& expand);
 
 /// Runs all the steps above, as the options ask. `prepare` may mark parts before they are folded and grouped.
 Outline outline_graph(const ir::Module& module, const Options& options,
-                      const std::function<void(Outline&)>& prepare = {});
+                      const std::function<void(Outline&)>& prepare = {}, const TypeSource& types = {});
 
 /// Does the same for `draw_diff`.
 Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
                      size_t context, bool group = true);
+
+/// Cuts away all instances of like layers but the one that is shown, which takes over their outer wires. This
+/// is the last step before `compose`, since frames can no longer be opened after it.
+void fold_likes(Outline& outline);
 
 /// Gives each shown part a shape and each wire a line or a row, and lays them out.
 Picture compose(const Outline& outline, const Options& options);

@@ -84,13 +84,21 @@ struct Text {
   TextStyle style = TextStyle::Row;
   bool is_centred = false;
   std::string text;
-  std::string faint;  ///< Follows `text` in a fainter colour.
+  std::string faint;      ///< Follows `text` in a fainter colour.
+  uint32_t line = kNone;  ///< For a label or a digit, the first line that it belongs to.
 };
 
 /// An operand that is drawn inside its user's box.
 struct OperandRow {
   uint32_t slot = 0;
   std::string text;  ///< In full; the box may elide it.
+};
+
+/// A row that leads to a value, or a stub that leads to an op.
+struct Link {
+  uint32_t text = 0;  ///< Its index among the shape's texts.
+  uint32_t op = kNone;
+  uint32_t value = kNone;
 };
 
 struct Shape {
@@ -113,6 +121,8 @@ struct Shape {
   std::string type;  ///< The op's type, or for anything else a word after '$'.
   std::vector<Text> texts;
   std::vector<OperandRow> rows;
+  std::vector<Link> links;
+  std::vector<uint32_t> instances;  ///< The keys of the like layers that a frame is drawn for, if several.
 };
 
 struct Line {

@@ -9,13 +9,13 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "scene/card.h"
 #include "scene/siblings.h"
+#include "scene/summary.h"
 
 namespace irscope::scene {
 namespace {
 
-constexpr size_t kCrowded = 96;
+constexpr size_t kCrowded = 64;
 constexpr size_t kMaxPeriod = 400;
 constexpr size_t kMinRun = 6;
 constexpr size_t kMaxStretches = 24;
@@ -54,7 +54,7 @@ class RunFinder {
     for (const Span& span : spans) take_free_pieces(span);
     for (size_t i = 0; i < spared.size(); ++i) is_taken_[i] = is_taken_[i] || spared[i];
     const size_t left = std::count(is_taken_.begin(), is_taken_.end(), false);
-    if (left + runs_.size() > kReadableBoxes) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 4));
+    if (left + runs_.size() > kCrowded) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 4));
     return std::move(runs_);
   }
 
@@ -153,7 +153,8 @@ class RepeatGrouper {
     while (!lists_.empty()) {
       const Siblings siblings = std::move(lists_.back());
       lists_.pop_back();
-      if (siblings.parts.size() > kCrowded) group(siblings, /*is_last_resort=*/false);
+      if (siblings.parts.size() > kCrowded && outline_.parts[siblings.frame].kind != Part::Kind::Gathered)
+        group(siblings, /*is_last_resort=*/false);
     }
     for (const Siblings& siblings : siblings_of_frames(outline_)) {
       std::set<std::pair<uint32_t, uint32_t>> pairs;
@@ -162,6 +163,7 @@ class RepeatGrouper {
       if (pairs.size() > kTangled && outline_.parts[siblings.frame].kind != Part::Kind::Repeat)
         group(siblings, /*is_last_resort=*/true);
     }
+    add_titles();
   }
 
  private:
@@ -223,31 +225,35 @@ class RepeatGrouper {
       Siblings all{copies[0].frame};
       for (const Siblings& copy : copies)
         all.parts.insert(all.parts.end(), copy.parts.begin(), copy.parts.end());
-      enclose(outline_, all, Part::Kind::Repeat,
-              fmt::format("{}× {}", with_commas(std::ssize(copies)), ends_of(copies[0])));
+      enclose(outline_, all, Part::Kind::Repeat, with_commas(std::ssize(copies)) + "× ");
+      untitled_.push_back(all.frame);
       for (Siblings& copy : copies) copy.frame = all.frame;
     }
     for (size_t i = 0; i < copies.size() && copies[i].parts.size() > 1; ++i) {
-      const std::string title =
-          copies.size() > 1 ? fmt::format("{} of {}", i + 1, copies.size()) : ends_of(copies[i]);
+      const std::string title = copies.size() > 1 ? fmt::format("{} of {}", i + 1, copies.size()) : "";
       enclose(outline_, copies[i], copies.size() > 1 ? Part::Kind::Repeat : Part::Kind::Stretch, title);
+      if (copies.size() == 1) untitled_.push_back(copies[i].frame);
       lists_.push_back(std::move(copies[i]));
     }
   }
 
-  std::string ends_of(const Siblings& run) const {
-    std::string first = title_of(outline_.parts[run.parts.front()]);
-    if (run.parts.size() == 1) return first;
-    std::string last = title_of(outline_.parts[run.parts.back()]);
-    constexpr std::string_view kDots = " … ";  // Either may be a run itself.
-    first.resize(std::min(first.size(), first.find(kDots)));
-    if (contains(last, kDots)) last.erase(0, last.rfind(kDots) + kDots.size());
-    return fmt::format("{}{}{}", elide(first, 24), run.parts.size() == 2 ? ", " : kDots, elide(last, 24));
+  void add_titles() {
+    if (untitled_.empty()) return;
+    const Buckets<> children = outline_.children();
+    const Buckets<> wires_into = outline_.wires_into();
+    for (uint32_t frame : untitled_) {
+      const uint32_t first = children[frame][0];
+      const bool has_copies =
+          outline_.parts[frame].kind == Part::Kind::Repeat && outline_.parts[first].is_frame;
+      outline_.parts[frame].title +=
+          summary_of(outline_, children, wires_into, has_copies ? first : frame).text;
+    }
   }
 
   Outline& outline_;
   std::vector<Siblings> lists_;
-  std::vector<uint64_t> tokens_;  // A hash for each part, of its op's type and of all that it holds.
+  std::vector<uint32_t> untitled_;  // The frames that are to be titled by what they do.
+  std::vector<uint64_t> tokens_;    // A hash for each part, of its op's type and of all that it holds.
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace irscope::scene {
 namespace {
 
 constexpr size_t kMaxShownElements = 8;
+/// A longer name would crowd out the value of a scalar.
+constexpr size_t kLongestScalarName = 20;
 
 /// Whether to show a value's elements. A few integers or a single number are parameters of the op, however
 /// they are stored.
@@ -38,7 +40,8 @@ bool add_once(std::vector<T>& items, T item) {
 }
 
 bool is_computed(const Wire& wire) {
-  return wire.value->role != ir::ValueRole::Weight && wire.value->role != ir::ValueRole::Constant;
+  using enum ir::ValueRole;
+  return wire.value->role != Weight && wire.value->role != Constant && wire.value->role != Input;
 }
 
 Chain chain_ending_in(const Outline& outline, const Buckets<>& wires_into, uint32_t last) {
@@ -46,6 +49,7 @@ Chain chain_ending_in(const Outline& outline, const Buckets<>& wires_into, uint3
   for (size_t i = 0; i < chain.ops.size(); ++i) {
     for (uint32_t index : wires_into[chain.ops[i]]) {
       const Wire& wire = outline.wires[index];
+      if (wire.is_unseen) continue;
       if (!outline.parts[wire.from].is_folded) {
         add_once(chain.shapes_of, wire.from);
       } else if (is_computed(wire)) {
@@ -58,8 +62,22 @@ Chain chain_ending_in(const Outline& outline, const Buckets<>& wires_into, uint3
   return chain;
 }
 
+/// Returns "[1, 2]" for an op that only puts a few constants in a list, and else nothing.
+std::string list_text(const Outline& outline, const Buckets<>& wires_into, uint32_t part) {
+  if (outline.parts[part].op_kind() != ir::OpKind::Tuple || wires_into[part].size() > kMaxShownElements)
+    return {};
+  std::vector<std::string> items;
+  for (uint32_t index : wires_into[part]) {
+    const ir::Value& value = *outline.wires[index].value;
+    if (!reads_as_value(value)) return {};
+    items.push_back(ir::elements_text(*value.data, 12));
+  }
+  return "[" + join(items, ", ") + "]";
+}
+
 /// Describes a folded chain, as in `Transpose(fc.weight)` or `Concat(shape of x) 7 ops`.
 RowText chain_text(const Outline& outline, const Buckets<>& wires_into, const Wire& wire) {
+  if (std::string list = list_text(outline, wires_into, wire.from); !list.empty()) return {std::move(list)};
   const Chain chain = chain_ending_in(outline, wires_into, wire.from);
   std::string from = "constants";
   if (!chain.weights.empty()) {
@@ -83,11 +101,16 @@ RowText chain_text(const Outline& outline, const Buckets<>& wires_into, const Wi
 
 RowText stored_text(const ir::Value& value, const ir::Type* type) {
   if (type == nullptr && value.data != nullptr) type = value.data->type;
-  const bool is_weight = value.role == ir::ValueRole::Weight && !value.name.empty();
+  const bool is_weight =
+      (value.role == ir::ValueRole::Weight || value.role == ir::ValueRole::Input) && !value.name.empty();
   if (!reads_as_value(value))
     return {value.name.empty() ? "constant" : value.name.string(), ir::shape_text(type), is_weight};
   const std::string elements = ir::elements_text(*value.data, 36);
-  if (is_weight) return {fmt::format("{} = {}", value.name.view(), elements), "", true};
+  if (is_weight) {
+    std::string named = fmt::format("{} = {}", value.name.view(), elements);
+    if (value.name.view().size() <= kLongestScalarName) return {std::move(named), "", true};
+    return {elements, "", false, std::move(named)};
+  }
   return {elements, elements.starts_with("all ") ? ir::shape_text(type) : ""};
 }
 

@@ -11,6 +11,7 @@ struct RowText {
   std::string text;
   std::string shape;
   bool is_named = false;  ///< Whether the text says which operand this is.
+  std::string full;       ///< The text with the name that it leaves out, if it leaves one out.
 };
 
 /// Describes a wire from a folded part. `wires_into` is the outline's.

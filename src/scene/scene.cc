@@ -22,7 +22,7 @@ std::string first_error_of(const ir::Module& module) {
 }  // namespace
 
 Outline outline_graph(const ir::Module& module, const Options& options,
-                      const std::function<void(Outline&)>& prepare) {
+                      const std::function<void(Outline&)>& prepare, const TypeSource& types) {
   Outline outline = unfold(module, options.function);
   fold_constants(outline);
   outline.attrs = options.attrs;
@@ -31,9 +31,18 @@ Outline outline_graph(const ir::Module& module, const Options& options,
   if (options.by_stream) {
     group_streams(outline);
   } else if (options.group) {
-    if (options.expand.mode != Expand::Mode::All && outline.box_count() > kFewBoxes) fold_chains(outline);
+    const Expand::Mode mode = options.expand.mode;
+    if (mode != Expand::Mode::All && outline.box_count() > kFewBoxes) {
+      gather_ends(outline);
+      fold_chains(outline);
+      mark_quantised(outline);
+    }
+    const size_t boxes = outline.box_count();
+    if (boxes > kFewBoxes) group_phases(outline);
     group_scopes(outline);
     group_repeats(outline);
+    if (boxes > kReadableBoxes && (mode == Expand::Mode::Auto || mode == Expand::Mode::Depth))
+      find_likes(outline, types);
   }
   if (!options.by_stream) open_frames(outline, options.expand);
 
@@ -47,7 +56,8 @@ Outline outline_graph(const ir::Module& module, const Options& options,
 Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
                      size_t context, bool group) {
   Outline outline = merge(before, after, diff, group);
-  fold_unchanged(outline, context);
+  fold_unchanged(outline, context,
+                 group ? repeated_changes(outline, diff) : std::vector<bool>(outline.parts.size()));
 
   outline.notes = {"+ added · − removed · ~ changed"};
   if (std::string verdict = diff::verdict_text(diff.verdict(), diff.unseen); diff.is_empty()) {
@@ -67,7 +77,9 @@ Outline outline_diff(const ir::Module& before, const ir::Module& after, const di
 }
 
 Picture draw_graph(const ir::Module& module, const Options& options) {
-  return compose(outline_graph(module, options), options);
+  Outline outline = outline_graph(module, options);
+  fold_likes(outline);
+  return compose(outline, options);
 }
 
 Picture draw_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff, size_t context,

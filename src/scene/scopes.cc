@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "scene/convex.h"
+#include "scene/weight_scopes.h"
 
 namespace irscope::scene {
 namespace {
@@ -64,11 +65,17 @@ class ScopeGrouper {
       : outline_(outline), scope_(outline.parts.size(), kNone), shown_(outline.parts.size()) {}
 
   void run() {
+    const auto has_scope = [](const Part& part) { return part.op != nullptr && !part.op->scope.empty(); };
+    std::vector<std::string_view> made;
+    if (std::ranges::none_of(outline_.parts, has_scope) && outline_.box_count() > kReadableBoxes)
+      made = scopes_from_weights(outline_);
     bool any = false;
     for (size_t i = 0; i < scope_.size(); ++i) {
       const Part& part = outline_.parts[i];
-      if (part.op == nullptr || part.op->scope.empty() || !part.is_shown() || part.is_terminal()) continue;
-      scope_[i] = tree_.id_of(part.op->scope);
+      if (part.op == nullptr || !part.is_shown() || part.is_terminal()) continue;
+      const std::string_view scope = made.empty() ? part.op->scope.view() : made[i];
+      if (scope.empty()) continue;
+      scope_[i] = tree_.id_of(scope);
       any = true;
     }
     if (!any) return;

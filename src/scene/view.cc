@@ -6,25 +6,14 @@
 
 #include "base/hash.h"
 #include "scene/card.h"
+#include "scene/height.h"
 
 namespace irscope::scene {
-namespace {
-
-/// The shown parts, each after the frame around it.
-std::vector<uint32_t> outside_in(const Outline& outline) {
-  const Buckets<> children = outline.children();
-  std::vector<uint32_t> order = {0};
-  for (size_t i = 0; i < order.size(); ++i)
-    order.insert(order.end(), children[order[i]].begin(), children[order[i]].end());
-  return order;
-}
-
-}  // namespace
 
 void name_frames(Outline& outline) {
   std::unordered_set<uint32_t> taken = {0};
   std::unordered_map<uint64_t, uint32_t> namesakes;
-  for (uint32_t index : outside_in(outline)) {
+  for (uint32_t index : Outline::subtree(outline.children(), 0)) {
     Part& part = outline.parts[index];
     if (index == 0 || !part.is_frame || part.kind == Part::Kind::Lane) continue;
     const uint64_t name_hash = mix(outline.parts[part.parent].key, hash_bytes(short_name(part)));
@@ -57,12 +46,36 @@ uint32_t part_showing(const Outline& outline, const ir::Module& module, ir::OpId
   return part;
 }
 
-std::vector<uint32_t> reveal(Outline& outline, uint32_t part) {
-  std::vector<uint32_t> keys;
-  for (uint32_t frame = outline.parts[part].parent; frame != 0; frame = outline.parts[frame].parent) {
-    if (!std::exchange(outline.parts[frame].is_open, true)) keys.push_back(outline.parts[frame].key);
+void show_instances(Outline& outline, std::span<const uint32_t> keys) {
+  for (LikeLayers& like : outline.likes) {
+    for (uint32_t key : keys) {
+      const auto found = std::ranges::find(like.instances, key,
+                                           [&](const auto& parts) { return outline.parts[parts[0]].key; });
+      if (found != like.instances.end()) like.shown = found - like.instances.begin();
+    }
   }
-  return keys;
+}
+
+void reveal(Outline& outline, uint32_t part, Revealed& revealed) {
+  for (uint32_t at = part; at != 0; at = outline.parts[at].parent) {
+    Part& frame = outline.parts[at];
+    if (at != part && !std::exchange(frame.is_open, true)) revealed.opened.push_back(frame.key);
+    if (!is_spare_instance(outline, at)) continue;
+    LikeLayers& like = outline.likes[frame.like];
+    like.shown = std::ranges::find(like.instances, at, [](const auto& parts) { return parts[0]; }) -
+                 like.instances.begin();
+    revealed.shown.push_back(frame.key);
+  }
+}
+
+uint32_t shown_twin(const Outline& outline, uint32_t part) {
+  for (const LikeLayers& like : outline.likes) {
+    for (const std::vector<uint32_t>& instance : like.instances) {
+      const auto found = std::ranges::find(instance, part);
+      if (found != instance.end()) part = like.instances[like.shown][found - instance.begin()];
+    }
+  }
+  return part;
 }
 
 uint32_t shape_showing(const Outline& outline, const Picture& picture, uint32_t part) {
@@ -93,7 +106,7 @@ void show_types(Outline& outline, const ir::Module& module, std::span<const ir::
 }
 
 void sum_up_closed_frames(Outline& outline) {
-  const std::vector<uint32_t> order = outside_in(outline);
+  const std::vector<uint32_t> order = Outline::subtree(outline.children(), 0);
   std::vector<bool> has_change(outline.parts.size());
   for (size_t i = order.size(); i-- > 1;) {
     Part& part = outline.parts[order[i]];

@@ -13,12 +13,24 @@ void name_frames(Outline& outline);
 /// Opens and closes frames by their keys. Keys that no frame has are ignored.
 void set_frames(Outline& outline, std::span<const uint32_t> open, std::span<const uint32_t> closed);
 
+/// Shows the instances of like layers that have these keys. Of two in one run, the later key wins.
+void show_instances(Outline& outline, std::span<const uint32_t> keys);
+
 /// Returns the op's own part or, if the op is folded into a row, the part with that row. Returns kNone if
 /// there is neither.
 uint32_t part_showing(const Outline& outline, const ir::Module& module, ir::OpId op);
 
-/// Opens the frames around a part, and returns the keys of those that were closed.
-std::vector<uint32_t> reveal(Outline& outline, uint32_t part);
+/// The keys of the frames that had to be opened, and of the instances that had to be shown.
+struct Revealed {
+  std::vector<uint32_t> opened;
+  std::vector<uint32_t> shown;
+};
+
+/// Opens the frames around a part and shows its instances, and adds their keys to `revealed`.
+void reveal(Outline& outline, uint32_t part, Revealed& revealed);
+
+/// Returns the part's twin in the instances that are shown, which may be the part itself.
+uint32_t shown_twin(const Outline& outline, uint32_t part);
 
 /// The shape of a part, or of the closed frame that hides it.
 uint32_t shape_showing(const Outline& outline, const Picture& picture, uint32_t part);

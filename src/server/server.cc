@@ -170,7 +170,7 @@ class Server::Http {
     std::vector<std::pair<std::string, std::string>> parts;
     const bool is_whole = reader(
         [&](const auto& part) {
-          parts.emplace_back(part.filename.substr(part.filename.rfind('/') + 1), "");
+          parts.emplace_back(part.filename, "");  // A path is only a name in memory, and never one on disk.
           return true;
         },
         [&](const char* data, size_t size) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
+#include "workspace/sums.h"
 
 namespace irscope::workspace {
 namespace {
@@ -104,10 +106,58 @@ Tints categories_of(const table::Table& table, size_t column, std::vector<scene:
   return tints;
 }
 
+/// Writes each op's own figure into its box, unless the box gets a sum.
+void label_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
+              const std::map<uint32_t, Sum>& sums) {
+  std::vector<const table::Cell*> cells(module.ops().size());
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    const table::Cell& cell = table.rows[row][column];
+    for (uint32_t op : table.ops[row]) {
+      if (table::number_in(cell) &&
+          (cells[op] == nullptr || table::number_in(cell) > table::number_in(*cells[op])))
+        cells[op] = &cell;
+    }
+  }
+  for (scene::Part& part : outline.parts) {
+    const table::Cell* cell =
+        part.op != nullptr && part.module == &module ? cells[module.id(*part.op).index] : nullptr;
+    if (cell != nullptr && !sums.contains(&part - outline.parts.data()))
+      part.changes.push_back(table.columns[column] + ": " + table::plain_text(*cell));
+  }
+}
+
+/// Writes on like layers their sum, and its spread over the instances.
+void write_sums(scene::Outline& outline, const std::map<uint32_t, Sum>& sums, const table::Table& table,
+                size_t column, bool on_every_box) {
+  for (const auto& [index, sum] : sums) {
+    scene::Part& part = outline.parts[index];
+    if (!on_every_box && sum.by_instance.size() < 2) continue;
+    const auto text = [&](double number) { return figure_text(table, column, number); };
+    part.changes.push_back(table.columns[column] + ": " + text(sum.total) +
+                           (sum.by_instance.size() > 1 ? " in all" : ""));
+    if (sum.by_instance.size() < 2) continue;
+    const auto [least, most] = std::ranges::minmax(sum.by_instance | std::views::values);
+    part.changes.push_back((text(least) == text(most) ? "" : text(least) + " to ") + text(most) + " each");
+  }
+}
+
+/// A figure that has no sum, such as an error, is the worst of any instance.
+void join_twins(scene::Outline& outline) {
+  for (size_t index = outline.likes.size(); index-- > 0;) {
+    const scene::LikeLayers& like = outline.likes[index];
+    for (const std::vector<uint32_t>& instance : like.instances) {
+      for (size_t i = 0; i < instance.size(); ++i) {
+        Tint& tint = outline.parts[like.instances[like.shown][i]].tint;
+        tint = tint.joined(outline.parts[instance[i]].tint);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
-               const table::Table* beside) {
+               const table::Table* beside, bool writes_figures) {
   table::Table both = {{table.columns[column]}};
   for (const table::Table* source : {&table, beside}) {
     const size_t index = source != nullptr ? source->column(both.columns[0]) : 0;
@@ -116,6 +166,19 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
       both.rows.push_back({source->rows[row][index]});
       both.ops.push_back(source->ops[row]);
     }
+  }
+  const auto sums =
+      is_additive(table, column) ? sums_of(outline, module, table, column) : std::map<uint32_t, Sum>();
+  const auto is_box = [&](uint32_t part) {
+    return !outline.parts[part].is_frame || !outline.parts[part].is_open;
+  };
+  const size_t first_sum = both.rows.size();
+  const auto unit = extent_of(table, column).unit;
+  for (const auto& [part, sum] : sums) {
+    if (!is_box(part)) continue;
+    both.rows.push_back({unit ? table::Cell(table::Figure{sum.total, *unit})
+                              : table::Cell(static_cast<int64_t>(std::min(sum.total, 9e18)))});
+    both.ops.emplace_back();
   }
   // The verdicts of a slowdown are plain categories.
   const bool has_roots = both.columns[0] == "verdict" && table.column("error") < table.columns.size();
@@ -129,23 +192,13 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
   for (scene::Part& part : outline.parts)
     part.tint = part.op != nullptr && part.module == &module ? by_op[module.id(*part.op).index]
                                                              : Tint{Tint::Kind::Blank};
-}
-
-void label_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column) {
-  std::vector<const table::Cell*> cells(module.ops().size());
-  for (size_t row = 0; row < table.rows.size(); ++row) {
-    const table::Cell& cell = table.rows[row][column];
-    for (uint32_t op : table.ops[row]) {
-      if (table::number_in(cell) &&
-          (cells[op] == nullptr || table::number_in(cell) > table::number_in(*cells[op])))
-        cells[op] = &cell;
-    }
+  join_twins(outline);
+  size_t row = first_sum;
+  for (const auto& [part, sum] : sums) {
+    if (is_box(part)) outline.parts[part].tint = tints[row++];
   }
-  for (scene::Part& part : outline.parts) {
-    const table::Cell* cell =
-        part.op != nullptr && part.module == &module ? cells[module.id(*part.op).index] : nullptr;
-    if (cell != nullptr) part.changes.push_back(table.columns[column] + ": " + table::plain_text(*cell));
-  }
+  if (writes_figures) label_by(outline, module, table, has_roots ? table.column("error") : column, sums);
+  write_sums(outline, sums, table, column, writes_figures);
 }
 
 }  // namespace irscope::workspace

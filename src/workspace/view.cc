@@ -16,9 +16,15 @@ size_t stage_of(const Subject& subject, diff::Side side) { return side == 0 ? *s
 Outlined make_outline(Workspace& workspace, const Subject& subject, const Comparison* comparison) {
   const scene::Options& options = subject.options;
   Outlined made;
+  std::shared_ptr<const Inferred> inferred;
+  const auto types_of = [&](size_t stage) {
+    return [&, stage] {
+      return std::span<const ir::Type* const>((inferred = workspace.shapes(stage))->inference.types);
+    };
+  };
   if (comparison == nullptr) {
     made.sides[1] = workspace.stage(subject.stage);
-    made.outline = scene::outline_graph(made.sides[1]->module, options);
+    made.outline = scene::outline_graph(made.sides[1]->module, options, {}, types_of(subject.stage));
   } else if (subject.side == Subject::Side::Merged) {
     made.sides = comparison->sides;
     const size_t context = options.expand.mode == scene::Expand::Mode::Depth ? 0 : subject.context;
@@ -30,9 +36,10 @@ Outlined make_outline(Workspace& workspace, const Subject& subject, const Compar
   } else {
     const diff::Side side = subject.side == Subject::Side::Before ? 0 : 1;
     made.sides[side] = comparison->sides[side];
-    made.outline = scene::outline_graph(made.sides[side]->module, options, [&](scene::Outline& outline) {
-      scene::mark_side(outline, comparison->diff, side);
-    });
+    made.outline = scene::outline_graph(
+        made.sides[side]->module, options,
+        [&](scene::Outline& outline) { scene::mark_side(outline, comparison->diff, side); },
+        types_of(stage_of(subject, side)));
   }
   return made;
 }
@@ -52,6 +59,27 @@ uint32_t find_focus(Workspace& workspace, const View& view, const Outlined& outl
   return kNone;
 }
 
+/// Returns the part that stands for the focus, or kNone. A value is found at its producer, or in a row.
+uint32_t part_of_focus(Workspace& workspace, const View& view, const Outlined& outlined, StageOp& found) {
+  const scene::Outline& outline = outlined.outline;
+  if (view.focus.op) return find_focus(workspace, view, outlined, found);
+  if (view.focus_key != 0) {
+    const auto frame = std::ranges::find(outline.parts, view.focus_key, &scene::Part::key);
+    if (frame != outline.parts.end()) return frame - outline.parts.begin();
+  }
+  const diff::Side side = view.focus.stage == view.subject.stage ? 1 : 0;
+  if (!view.focus_value || !outlined.sides[side] || (side == 0 && view.subject.base != view.focus.stage))
+    return kNone;
+  const ir::Module& module = outlined.sides[side]->module;
+  const auto wire = std::ranges::find(outline.wires, &module[view.focus_value], &scene::Wire::value);
+  if (wire == outline.wires.end()) return kNone;
+  if (outline.parts[wire->from].is_shown()) return wire->from;
+  const ir::Op* user = outline.parts[wire->to].op;
+  return user != nullptr && outline.parts[wire->to].module == &module
+             ? scene::part_showing(outline, module, module.id(*user))
+             : wire->to;
+}
+
 void add_overlay(const View& view, Outlined& outlined) {
   const diff::Side side = outlined.sides[1] ? 1 : 0;
   const ir::Module& module = outlined.sides[side]->module;
@@ -63,10 +91,7 @@ void add_overlay(const View& view, Outlined& outlined) {
   if (!has_column) return;
   const bool has_neighbour = view.subject.base && view.subject.side != Subject::Side::Merged;
   const auto beside = has_neighbour ? view.colour_table(stage_of(view.subject, 1 - side)) : nullptr;
-  colour_by(outlined.outline, module, *table, column, beside.get());
-  if (!view.is_interactive)
-    label_by(outlined.outline, module, *table,
-             view.colour_column == "verdict" ? table->column("error") : column);
+  colour_by(outlined.outline, module, *table, column, beside.get(), !view.is_interactive);
 }
 
 }  // namespace
@@ -109,13 +134,18 @@ Drawn draw_view(Workspace& workspace, const View& view) {
       scene::show_types(outline, outlined.sides[side]->module, drawn.sides[side]->inference.types);
   }
   if (view.has_frame_keys) scene::name_frames(outline);
-  if (view.is_interactive) scene::set_frames(outline, view.open, view.closed);
-  const uint32_t part = view.focus.op ? find_focus(workspace, view, outlined, drawn.focus) : kNone;
-  if (part != kNone && view.reveals) drawn.opened = scene::reveal(outline, part);
+  if (view.is_interactive) {
+    scene::set_frames(outline, view.open, view.closed);
+    scene::show_instances(outline, view.shown);
+  }
+  const uint32_t part = part_of_focus(workspace, view, outlined, drawn.focus);
+  if (part != kNone && view.reveals) scene::reveal(outline, part, drawn.revealed);
   if (view.colour_table) add_overlay(view, outlined);
   if (view.colour_table || view.is_interactive) scene::sum_up_closed_frames(outline);
+  scene::fold_likes(outline);
   drawn.picture = std::make_shared<const scene::Picture>(scene::compose(outline, subject.options));
-  if (part != kNone) drawn.focus_shape = scene::shape_showing(outline, *drawn.picture, part);
+  if (part != kNone)
+    drawn.focus_shape = scene::shape_showing(outline, *drawn.picture, scene::shown_twin(outline, part));
   drawn.is_part = subject.options.function || subject.options.cutout != scene::Cutout();
   drawn.part_count = outline.parts.size();
   drawn.with_frames = [&workspace, view](const std::optional<scene::Expand>& expand) {

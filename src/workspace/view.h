@@ -2,6 +2,7 @@
 
 // The one way from stages to a picture, for files and for the viewer.
 
+#include "scene/view.h"
 #include "workspace/workspace.h"
 
 namespace irscope::workspace {
@@ -23,8 +24,12 @@ struct View {
   bool has_frame_keys = false;   ///< It gives a file's picture those keys too.
   std::vector<uint32_t> open;    ///< The keys of the frames that the user opened.
   std::vector<uint32_t> closed;  ///< The keys of the frames that the user closed.
-  StageOp focus;                 ///< An op of any stage, to be found in this picture.
-  bool reveals = false;          ///< Whether to open the frames around the focus.
+  std::vector<uint32_t> shown;   ///< The keys of the instances of like layers that the user stepped to.
+  /// In place of an op, the focus may be a value of its stage, or a frame.
+  ir::ValueId focus_value;
+  uint32_t focus_key = 0;
+  StageOp focus;         ///< An op of any stage, to be found in this picture.
+  bool reveals = false;  ///< Whether to open the frames around the focus.
   /// Gives the table by which a stage's ops are coloured. It is empty if they are coloured by their kinds.
   std::function<std::shared_ptr<const table::Table>(size_t stage)> colour_table;
   std::string colour_column;
@@ -38,9 +43,9 @@ struct Drawn {
   std::vector<scene::LegendEntry> legend;
   StageOp focus;                 ///< What the view's focus is in these stages. It may have no op.
   uint32_t focus_shape = kNone;  ///< The shape of the focus, or the one that holds it.
-  std::vector<uint32_t> opened;  ///< The keys of the frames that were opened to reveal the focus.
-  bool is_part = false;          ///< It is a cut-out or one function, and not the whole graph.
-  size_t part_count = 0;         ///< How many boxes and frames it has, in closed frames too.
+  scene::Revealed revealed;
+  bool is_part = false;   ///< It is a cut-out or one function, and not the whole graph.
+  size_t part_count = 0;  ///< How many boxes and frames it has, in closed frames too.
   /// Draws it again with keys on its frames, and with other frames open if that is given.
   std::function<Drawn(const std::optional<scene::Expand>& expand)> with_frames;
 };

@@ -44,6 +44,14 @@ std::shared_ptr<Watched> watch(series::Series series, Settings settings) {
   return watched;
 }
 
+/// A dropped folder goes by its own name.
+std::string title_of_drop(const std::vector<std::shared_ptr<const Source>>& sources) {
+  std::vector<std::string> tops = list_of(
+      sources, [](const auto& source) { return source->path().substr(0, source->path().find('/', 1)); });
+  tops.erase(std::ranges::unique(tops).begin(), tops.end());
+  return title_of(tops);
+}
+
 /// The stages at the start that have not changed are not compared again.
 void inherit_comparisons(const Watched& earlier, const Watched& later) {
   const auto is_same = [&](size_t now, size_t then) {
@@ -80,8 +88,7 @@ Watcher::Watcher(std::vector<std::string> paths, const Settings& settings)
       current_(watch(series::Series::open(paths_, settings.open), settings)) {}
 
 Watcher::Watcher(const std::vector<std::shared_ptr<const Source>>& sources, const Settings& settings)
-    : title_(title_of(list_of(sources, [](const auto& source) { return source->path(); }))),
-      current_(watch(series::Series::of(sources), settings)) {}
+    : title_(title_of_drop(sources)), current_(watch(series::Series::of(sources), settings)) {}
 
 std::shared_ptr<const Watched> Watcher::current() const {
   const std::lock_guard lock(swapping_);

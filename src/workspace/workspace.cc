@@ -92,6 +92,12 @@ std::shared_ptr<const Comparison> Workspace::compare(size_t base, size_t index, 
   return &earlier == this ? comparisons_.get({base, index}, work) : work();
 }
 
+std::shared_ptr<const Listing> Workspace::listing(size_t index) {
+  return listings_.get(index, [&] {
+    return std::make_shared<const Listing>(list_dump(stage(index)->module, series_.stages()[index]));
+  });
+}
+
 std::shared_ptr<const Inferred> Workspace::shapes(size_t index) {
   return shapes_.get(index, [&] {
     if (const std::shared_ptr<const TimedStage> ran = timed_if_readable(); ran && ran->stage == index)

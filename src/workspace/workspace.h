@@ -7,6 +7,7 @@
 #include "ops/inference.h"
 #include "scene/outline.h"
 #include "table/table.h"
+#include "workspace/aligned.h"
 #include "workspace/memo.h"
 #include "workspace/tracer.h"
 
@@ -71,6 +72,7 @@ struct Settings {
   std::vector<std::string>
       profiles;                   ///< The paths of none, of one, or of an earlier one and the current one.
   std::vector<std::string> runs;  ///< The paths of the expected and the actual dump, or of none.
+  std::string source_folder;      ///< Where the model's source may be read from, if anywhere.
   measure::Tolerance tolerance;
   uint64_t measures_stamp =
       0;  ///< The state of the files of the profiles and the runs, on which caches depend.
@@ -97,6 +99,8 @@ class Workspace {
   std::shared_ptr<const Inferred> shapes(size_t index);
   /// The same, with the strides and pads that the stage has dropped taken from an earlier one.
   std::shared_ptr<const Inferred> costs(size_t index);
+  /// The text of a stage.
+  std::shared_ptr<const Listing> listing(size_t index);
   /// The current profile of the settings, joined to the stage that ran.
   std::shared_ptr<const TimedStage> timed();
   /// Whether the framework of the first stage that is shown has streams. Never throws.
@@ -108,6 +112,7 @@ class Workspace {
   /// The viewer asks for the same outline or table many times, as the user opens frames or scrolls.
   Memo<Subject, Outlined> outlines{6};
   Memo<std::string, table::Table> tables{12};
+  Memo<std::pair<size_t, size_t>, Aligned> alignments{2};  ///< By base and stage.
 
  private:
   std::shared_ptr<const TimedStage> timed_if_readable();
@@ -120,6 +125,7 @@ class Workspace {
   Memo<std::pair<size_t, size_t>, Comparison> comparisons_{3};
   Memo<size_t, Inferred> shapes_{5};
   Memo<size_t, Inferred> costs_{4};
+  Memo<size_t, Listing> listings_{3};
   Memo<size_t, bool> has_windows_{1000};
   Memo<int, bool> has_streams_{1};
   Memo<int, TimedStage> timed_{1};

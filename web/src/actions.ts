@@ -5,6 +5,7 @@ import { h } from "./dom";
 import { minBy, type Shape } from "./picture";
 import { saveTheme } from "./saved_theme";
 import type { State } from "./state";
+import { showError } from "./toast";
 import type { Viewer } from "./viewer";
 
 /** Returns false for a stage that has not been compared yet, since it may have changed something. */
@@ -38,7 +39,7 @@ export function zoom(viewer: Viewer, factor: number): void {
 }
 
 export function expand(viewer: Viewer, how: State["expand"]): void {
-  void viewer.go({ expand: viewer.state.expand === how ? "auto" : how, open: [], closed: [] });
+  void viewer.go({ expand: viewer.state.expand === how ? "auto" : how, open: [], closed: [], shown: [] });
 }
 
 export function toggleSelected(viewer: Viewer): void {
@@ -47,8 +48,7 @@ export function toggleSelected(viewer: Viewer): void {
 }
 
 export function toggleTrace(viewer: Viewer): void {
-  viewer.traces = !viewer.traces;
-  void viewer.go({});
+  void viewer.go({ traces: !viewer.state.traces });
 }
 
 export function toggleIsolation(viewer: Viewer): void {
@@ -61,17 +61,42 @@ export function toggleTable(viewer: Viewer): void {
   void viewer.go({ table: viewer.state.table ? undefined : viewer.session.tables[0]?.name });
 }
 
+export function toggleText(viewer: Viewer): void {
+  void viewer.go({ text: viewer.state.text ? undefined : "dump" });
+}
+
+/** Steps through the like layers around the selection, or else through the first in the picture. */
+export function stepLayer(viewer: Viewer, direction: 1 | -1): void {
+  const pane = viewer.activePane;
+  const shapes = pane.picture?.shapes ?? [];
+  let frame: Shape | undefined = pane.selected;
+  while (frame && !frame.instances) frame = shapes[frame.parent];
+  frame ??= shapes.find((shape) => shape.instances);
+  if (frame) void viewer.step(frame, pane, direction);
+}
+
 export function toggleTheme(viewer: Viewer): void {
   viewer.setTheme(!viewer.isDark);
   if (viewer.source.isLive) saveTheme(viewer.isDark ? "dark" : "light");
 }
 
+/** A PNG has its width in the four bytes from this offset. */
+const PNG_WIDTH_AT = 16;
+
 export async function exportView(viewer: Viewer, format: "svg" | "png"): Promise<void> {
   for (const pane of viewer.shownPanes) {
     const question = viewer.questionFor(pane);
     const theme = viewer.isDark ? "dark" : "light";
-    const image = await viewer.source.image?.({ ...question, theme, drop: viewer.state.drop }, format);
+    const image = await viewer.source.image?.(
+      { ...question, theme, drop: viewer.state.drop, shapes: viewer.state.shapes },
+      format,
+    );
     if (!image) return;
+    const width = new DataView(await image.slice(PNG_WIDTH_AT, PNG_WIDTH_AT + 4).arrayBuffer()).getUint32(0);
+    if (format === "png" && width < pane.whole.w)
+      showError(
+        `The picture is too large for a PNG, so it was shrunk to ${Math.ceil((100 * width) / pane.whole.w)}%. An SVG keeps its size.`,
+      );
     const href = URL.createObjectURL(image);
     h("a", "", {
       href,
@@ -118,7 +143,6 @@ export class Walker {
 
   private select(shape: Shape | undefined): void {
     const pane = this.viewer.activePane;
-    if (shape)
-      void this.viewer.go({ pick: pane.pickOf(shape) }, { pane, shape, seeks: true, replaces: true });
+    if (shape) void this.viewer.go({ pick: pane.pickOf(shape) }, { pane, shape, seeks: true });
   }
 }

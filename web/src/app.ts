@@ -9,10 +9,12 @@ import { savedTheme } from "./saved_theme";
 import { Search } from "./search";
 import { followAddress, poll, readAhead, validated } from "./session";
 import type { Source } from "./source";
+import { resizable } from "./splitter";
 import { stageArea } from "./stage_area";
 import { StageList } from "./stage_list";
 import { type State, stateOf } from "./state";
 import { TablePanel } from "./table_panel";
+import { TextPanel } from "./text_panel";
 import { showError } from "./toast";
 import { toolbar } from "./toolbar";
 import { Viewer } from "./viewer";
@@ -47,12 +49,18 @@ export async function showViewer(viewer: Viewer, controls?: Child): Promise<void
   const search = new Search(viewer);
   const changes = new ChangeList(viewer);
   const tables = new TablePanel(viewer);
-  const help = bindKeys(viewer, search, changes);
+  const help = bindKeys(viewer, search, changes, tables);
   document.body.append(
     toolbar(viewer, search, () => help.showModal(), showError, controls),
-    new StageList(viewer).element,
-    h("main", "", {}, stageArea(viewer), tables.element),
-    div("side", changes.element, new Inspector(viewer).element),
+    resizable(new StageList(viewer).element, "right"),
+    h(
+      "main",
+      "",
+      {},
+      div("beside", stageArea(viewer), resizable(new TextPanel(viewer).element, "left")),
+      resizable(tables.element, "top"),
+    ),
+    resizable(div("side", changes.element, new Inspector(viewer).element), "left"),
     help,
   );
   followAddress(viewer, showError);

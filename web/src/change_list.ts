@@ -46,7 +46,10 @@ export class ChangeList {
     const wanted =
       viewer.mode === "graph" ? "" : JSON.stringify([viewer.state.drop, viewer.revision, question]);
     this.element.hidden = !wanted;
-    if (wanted === this.shown) return;
+    if (wanted === this.shown) {
+      this.follow();
+      return;
+    }
     this.shown = wanted;
     this.entries = [];
     this.current = -1;
@@ -54,7 +57,9 @@ export class ChangeList {
     fill(this.position);
     void this.latest.run(async (isCurrent) => {
       const changes = wanted ? await viewer.ask("changes", question) : undefined;
-      if (changes && isCurrent()) fill(this.list, this.groups(changes));
+      if (!changes || !isCurrent()) return;
+      fill(this.list, this.groups(changes));
+      this.follow();
     });
   }
 
@@ -96,15 +101,32 @@ export class ChangeList {
     ];
   }
 
-  private visit(index: number): void {
-    const { viewer } = this;
-    const { change, element, group } = this.entries[index];
+  /** Marks the change that the selected op is in. One that is marked already wins over others with that op. */
+  private follow(): void {
+    const { selection, base, isBusy } = this.viewer;
+    const has = (entry?: Entry): boolean =>
+      selection?.kind === "op" &&
+      Boolean(
+        entry?.change[selection.stage === base ? "before" : "after"].some((op) => op.id === selection.id),
+      );
+    if (!isBusy && !has(this.entries[this.current])) this.mark(this.entries.findIndex(has));
+  }
+
+  private mark(index: number): void {
     this.entries[this.current]?.element.classList.remove("current");
     this.current = index;
+    fill(this.position, index >= 0 && `${commas(index + 1)} of ${commas(this.entries.length)}`);
+    if (index < 0) return;
+    const { element, group } = this.entries[index];
     element.classList.add("current");
     group.open = true;
     element.scrollIntoView({ block: "nearest" });
-    fill(this.position, `${commas(index + 1)} of ${commas(this.entries.length)}`);
+  }
+
+  private visit(index: number): void {
+    const { viewer } = this;
+    const { change } = this.entries[index];
+    this.mark(index);
     const [ops, stage] =
       change.after.length > 0 ? [change.after, viewer.state.stage] : [change.before, viewer.base ?? 0];
     void viewer.visit({ stage, id: ops[ops.length - 1].id });

@@ -37,8 +37,17 @@ export function button(
   return element;
 }
 
+/** Replaces the children. If one had the keyboard's focus, that goes to the one that takes its place. */
 export function fill(element: Element, ...children: Child[]): void {
+  const controls = (): HTMLElement[] => [...element.querySelectorAll<HTMLElement>("button, summary")];
+  const focused = document.activeElement;
+  const index =
+    focused instanceof HTMLElement && element.contains(focused) ? controls().indexOf(focused) : -1;
   element.replaceChildren(...nodesOf(children));
+  if (index < 0) return;
+  const made = controls();
+  const twin = made.find((control) => control.textContent === focused?.textContent);
+  (twin ?? made[Math.min(index, made.length - 1)])?.focus({ preventScroll: true });
 }
 
 const ICONS = {
@@ -48,6 +57,7 @@ const ICONS = {
   unfold: "M5 5.5 8 2.5l3 3M5 10.5l3 3 3-3M3 8h10",
   fold: "M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",
   table: "M2.5 3h11v10h-11zM2.5 6.5h11M6.5 6.5V13",
+  text: "M2.5 3.5h11M5 6.5h8.5M5 9.5h6M2.5 12.5h8",
   theme: "M13 9.5A5.5 5.5 0 0 1 6.5 3 5.5 5.5 0 1 0 13 9.5z",
   help: "M5.5 6a2.5 2.5 0 1 1 3.6 2.25C8.4 8.6 8 9.1 8 10M8 12.4v.2",
   close: "M4 4l8 8M12 4l-8 8",

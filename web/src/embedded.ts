@@ -25,9 +25,9 @@ function remembered<T>(make: (expand: Expand) => T): (expand: Expand) => T {
 
 export function embedded(data: Embedded): Source {
   const lists: Record<Expand, DisplayList> = {
-    auto: data.picture,
+    auto: { ...data.picture, steppers: [] }, // It has only one instance of like layers.
     all: data.opened ?? data.picture,
-    none: data.closed,
+    none: { ...data.closed, steppers: [] },
   };
   const shapesOf = remembered((expand) => decode(lists[expand]).shapes);
   const openFramesOf = remembered(
@@ -100,6 +100,7 @@ export function embedded(data: Embedded): Source {
         picture: lists[expand],
         notes: [],
         opened: [],
+        shown: [],
         focus: shape ? { stage, id: shape.op, shape: shape.index } : null,
       };
     },

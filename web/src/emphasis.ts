@@ -8,6 +8,8 @@ export interface Emphasis {
   lines: Uint8Array;
   /** Whether the shapes and lines without a role are faded. */
   fadesOthers: boolean;
+  /** The lines whose labels are not faded: those with a role, and those that share a label with one. */
+  labelled: Set<number>;
 }
 
 export function roleColours(isDark: boolean): string[] {
@@ -46,6 +48,7 @@ export function emphasisOf(picture: Picture, selected: number, lines: Line[], tr
     shapes: new Uint8Array(picture.shapes.length),
     lines: new Uint8Array(picture.lines.length),
     fadesOthers: traces && selected >= 0,
+    labelled: new Set<number>(),
   };
   for (const line of lines) {
     emphasis.lines[line.index] = Role.selected;
@@ -59,5 +62,9 @@ export function emphasisOf(picture: Picture, selected: number, lines: Line[], tr
   emphasis.shapes[selected] = Role.selected;
   markReachable(picture, emphasis, [...inside], Role.producer, traces);
   markReachable(picture, emphasis, [...inside], Role.consumer, traces);
+  if (!traces) return emphasis;
+  const startOf = (line: Line): string => `${line.points[0]} ${line.points[1]}`;
+  const starts = new Set(picture.lines.filter((line) => emphasis.lines[line.index]).map(startOf));
+  for (const line of picture.lines) if (starts.has(startOf(line))) emphasis.labelled.add(line.index);
   return emphasis;
 }

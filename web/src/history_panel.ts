@@ -11,7 +11,7 @@ function wordFor(event: HistoryEvent): string {
 
 function eventItem(viewer: Viewer, event: HistoryEvent): HTMLElement {
   const stageLink = (stage: number, name: string): HTMLElement =>
-    button("link", () => viewer.go({ stage }), breakable(`${stage} ${name}`));
+    button("link", () => viewer.go({ stage, base: undefined }), breakable(`${stage} ${name}`));
   const before =
     viewer.session.stages.filter((stage) => stage.index < event.stage && !stage.error).pop()?.index ??
     event.stage;
@@ -21,7 +21,7 @@ function eventItem(viewer: Viewer, event: HistoryEvent): HTMLElement {
     div("flow", span("kind", word), stageLink(event.stage, event.name)),
     word === "starts" || word === "ends"
       ? div("flow", opLink(viewer, event.stage, event.after[0]))
-      : event.kind !== "changed" && changeOps(viewer, event, [before, event.stage]),
+      : changeOps(viewer, event, [before, event.stage]),
     detailLines(event),
     event.twin && div("faint", `a duplicate of ${event.twin.name || event.twin.type}`),
     event.cause &&

@@ -5,6 +5,7 @@ import type { Graph, ValueLink } from "./answers";
 import { type Child, commas, counted, div, fill, h, Latest, span } from "./dom";
 import { historyPanel } from "./history_panel";
 import { opPanel, selectionTools } from "./op_panel";
+import { figureSection, overviewSections, shapeField } from "./overview";
 import {
   attrFields,
   changeOps,
@@ -23,17 +24,25 @@ import type { Viewer } from "./viewer";
 
 function graphPanel(viewer: Viewer, graph: Graph): Child {
   const stage = viewer.stage();
-  const values = (title: string, links: (ValueLink | null)[], count: number): Child =>
+  const values = (title: string, links: (ValueLink | null)[], count: number, areInputs = false): Child =>
     count > 0 &&
     section(
       title,
-      links.map((link) => div("item", valueLink(viewer, viewer.state.stage, link))),
+      links.map((link) =>
+        div(
+          "item",
+          valueLink(viewer, viewer.state.stage, link),
+          areInputs && link && shapeField(viewer, link),
+        ),
+      ),
       count > links.length && div("faint", `and ${commas(count - links.length)} more`),
     );
   const functions = graph.functions.map((name) => div("item", functionLink(viewer, name)));
   const warnings = [...graph.warnings, ...viewer.session.notes];
   return [
-    heading(stage?.name || viewer.session.title, stage?.description ?? ""),
+    viewer.shownFunction
+      ? heading(viewer.shownFunction, `A function of ${stage?.name || viewer.session.title}`)
+      : heading(stage?.name || viewer.session.title, stage?.description ?? ""),
     fields([
       ["format", graph.format],
       ["graph", [counted(graph.ops, "op"), graph.weights > 0 && `, ${counted(graph.weights, "weight")}`]],
@@ -45,13 +54,14 @@ function graphPanel(viewer: Viewer, graph: Graph): Child {
         "Warnings",
         warnings.map((warning) => div("warning", warning)),
       ),
+    !viewer.shownFunction && overviewSections(viewer),
     viewer.mode === "graph" &&
       Boolean(stage?.patterns?.length) &&
       section(
         "What this pass did",
         stage?.patterns?.slice(0, 12).map((pattern) => div("item", pattern)),
       ),
-    values("Inputs", graph.inputs, graph.input_count),
+    values("Inputs", graph.inputs, graph.input_count, !viewer.shownFunction),
     values("Outputs", graph.outputs, graph.output_count),
     graph.functions.length > 0 &&
       section(
@@ -71,6 +81,7 @@ function framePanel(viewer: Viewer): Child {
     heading(titleOf(frame), frame.name === titleOf(frame) ? "" : frame.name),
     selectionTools(viewer, false),
     rows.length > 0 && section("Holds", rows),
+    figureSection(viewer, { ...viewer.questionFor(viewer.activePane), frame: frame.key }, frame),
   ];
 }
 
@@ -94,7 +105,10 @@ export class Inspector {
       viewer.mode,
       viewer.base,
       isTraced,
-      viewer.traces,
+      state.traces,
+      state.shapes,
+      viewer.shownFunction,
+      session.stages.map((stage) => stage.stamp),
       Boolean(state.around),
       viewer.activePane.selected?.look,
       viewer.failure,
@@ -135,7 +149,10 @@ export class Inspector {
     if (pick?.kind === "value")
       return valuePanel(viewer, pick.stage, await viewer.ask("value", { stage: pick.stage, value: pick.id }));
     if (pick?.kind !== "op")
-      return graphPanel(viewer, await viewer.ask("graph", { stage: viewer.state.stage }));
+      return graphPanel(
+        viewer,
+        await viewer.ask("graph", { stage: viewer.state.stage, function: viewer.shownFunction }),
+      );
     const [op, change, history] = await Promise.all([
       viewer.ask("op", { stage: pick.stage, op: pick.id }),
       this.changeOf(pick),

@@ -4,6 +4,7 @@ import * as act from "./actions";
 import type { ChangeList } from "./change_list";
 import { div, h, iconButton } from "./dom";
 import type { Search } from "./search";
+import type { TablePanel } from "./table_panel";
 import type { Viewer } from "./viewer";
 
 interface Binding {
@@ -24,6 +25,7 @@ function bindingsFor(
   viewer: Viewer,
   search: Search,
   changes: ChangeList,
+  tables: TablePanel,
   help: HTMLDialogElement,
 ): Binding[] {
   const walker = new act.Walker(viewer);
@@ -69,21 +71,35 @@ function bindingsFor(
       needsLiveSource: true,
     },
     { keys: { t: () => act.toggleTable(viewer) }, label: "Tables", needsLiveSource: true },
+    { keys: { x: () => act.toggleText(viewer) }, label: "Text beside the picture", needsLiveSource: true },
+    {
+      keys: { "[": () => act.stepLayer(viewer, -1), "]": () => act.stepLayer(viewer, 1) },
+      label: "Previous and next of like layers",
+      needsLiveSource: true,
+    },
     { keys: { f: () => act.fit(viewer) }, label: "Fit" },
     {
       keys: { "+": () => act.zoom(viewer, 1.3), "-": () => act.zoom(viewer, 1 / 1.3) },
       label: "Zoom; or pinch, or Ctrl and the wheel",
     },
-    { keys: { Escape: () => viewer.go({ pick: undefined }) }, label: "Select nothing" },
+    {
+      keys: { Escape: () => viewer.go({ pick: undefined }).then(() => tables.unmark()) },
+      label: "Select nothing",
+    },
     { keys: { "?": () => help.showModal() }, label: "This help" },
   ];
   return all.filter((binding) => viewer.source.isLive || !binding.needsLiveSource);
 }
 
 /** Installs the key bindings, and returns the help dialog. */
-export function bindKeys(viewer: Viewer, search: Search, changes: ChangeList): HTMLDialogElement {
+export function bindKeys(
+  viewer: Viewer,
+  search: Search,
+  changes: ChangeList,
+  tables: TablePanel,
+): HTMLDialogElement {
   const help = h("dialog", "", { ariaLabel: "Keys", onclick: () => help.close() });
-  const bindings = bindingsFor(viewer, search, changes, help);
+  const bindings = bindingsFor(viewer, search, changes, tables, help);
   const rows = bindings.map(({ keys, label }) => [
     h(
       "dt",

@@ -4,6 +4,7 @@ import type { Embedded } from "./answers";
 import { liveViewer, showViewer } from "./app";
 import { messageOf } from "./dom";
 import { embedded } from "./embedded";
+import { dropped } from "./files";
 import { gunzip } from "./gunzip";
 import { server, upload } from "./server";
 import { navigate, onDrop, validated } from "./session";
@@ -29,9 +30,10 @@ async function startServed(): Promise<void> {
     return server.ask("session", {});
   });
   const viewer = liveViewer(server, session, state);
-  onDrop(({ files }) => {
-    if (files.length === 0) return;
-    upload([...files])
+  onDrop((transfer) => {
+    if (transfer.files.length === 0) return;
+    dropped(transfer)
+      .then(upload)
       .then((drop) => navigate(viewer, { ...stateOf(""), drop }, false))
       .catch((error: unknown) => showError(messageOf(error)));
   });

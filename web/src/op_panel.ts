@@ -1,6 +1,7 @@
 import { toggleIsolation, toggleSelected, toggleTrace } from "./actions";
 import { type Attr, Look, type Op, type Operand } from "./answers";
 import { button, type Child, div, h, span } from "./dom";
+import { figureSection } from "./overview";
 import {
   attrFields,
   fields,
@@ -27,7 +28,7 @@ export function selectionTools(viewer: Viewer, isOp: boolean): HTMLElement {
     tool(
       "Trace",
       "Highlight all that it depends on and all that depends on it (h)",
-      viewer.traces,
+      viewer.state.traces,
       toggleTrace,
     ),
     isLive &&
@@ -72,9 +73,11 @@ function sourceLines({ source }: Op): HTMLElement {
 }
 
 /** Shows lines of the model by the names of their files, with the whole paths as tooltips. */
-function modelLines(sources: string[]): Child {
+function modelLines(viewer: Viewer, sources: string[]): Child {
   const shown = 6;
-  const lines = sources.map((line) => h("div", "", { title: line }, line.replace(/^.*[/\\]/, "")));
+  const link = (name: string): Child =>
+    viewer.source.isLive ? button("link", () => viewer.go({ text: "model" }), name) : name;
+  const lines = sources.map((line) => h("div", "", { title: line }, link(line.replace(/^.*[/\\]/, ""))));
   return [
     lines.slice(0, shown),
     lines.length > shown && folded(`${lines.length - shown} more`, lines.slice(shown)),
@@ -108,8 +111,9 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
       ["function", functionLink(viewer, op.function)],
       ["stream", op.stream],
       ["made from", op.origins.join(", ")],
-      ["model", op.sources.length > 0 && modelLines(op.sources)],
+      ["model", op.sources.length > 0 && modelLines(viewer, op.sources)],
     ]),
+    figureSection(viewer, { stage, op: op.id }),
     change,
     major.length + minor.length > 0 &&
       section(
@@ -122,6 +126,11 @@ export function opPanel(viewer: Viewer, stage: number, op: Op, change: Child, hi
       section(
         "Runs after",
         op.after.map((earlier) => div("flow", opLink(viewer, stage, earlier))),
+      ),
+    op.event_ends.length > 0 &&
+      section(
+        "The other end of its event",
+        op.event_ends.map((end) => div("flow", opLink(viewer, stage, end))),
       ),
     results.length > 0 && section("Results", fields(results)),
     op.code !== "" && listing("Code", op.code),

@@ -2,7 +2,7 @@
 
 import { LineStyle, Look, Mark, type Swatch, type Text, TextStyle, type Theme } from "./answers";
 import { type Emphasis, Role } from "./emphasis";
-import { css, type Line, lineColour, type Picture, type Shape } from "./picture";
+import { css, type Line, lineColour, type Picture, type Point, type Shape } from "./picture";
 
 export const FONT_FAMILY = 'Helvetica, Arial, "Liberation Sans", sans-serif';
 const HELVETICA_DIGIT_WIDTH = 0.556;
@@ -15,6 +15,11 @@ function widthOf(line: Line, role: number): number {
   if (line.style === LineStyle.bundle) return 2.5;
   if (role !== Role.none) return 1.75;
   return line.mark === Mark.none ? 1 : 1.5;
+}
+
+/** The middle of the button that steps to the previous or the next of the like layers. */
+export function stepperAt(frame: Shape, direction: 1 | -1): Point {
+  return { x: frame.x + frame.w - (direction > 0 ? 2 : 19), y: frame.y + 2 };
 }
 
 export class Painter {
@@ -35,14 +40,17 @@ export class Painter {
   }
 
   /** Draws the texts grouped by style, since changing the font is slow. */
-  texts(shapes: Shape[], loose: Text[], titlesOnly: boolean): void {
-    const byStyle: [Text, Shape?][][] = this.picture.fonts.map(() => []);
+  texts(shapes: Shape[], loose: number[], titlesOnly: boolean): void {
+    const byStyle: [Text, boolean, Shape?][][] = this.picture.fonts.map(() => []);
     for (const shape of shapes)
       for (const text of titlesOnly ? shape.texts.slice(0, 1) : shape.texts)
-        byStyle[text[2]].push([text, shape]);
-    for (const text of loose) byStyle[text[2]].push([text]);
-    for (const [text, shape] of byStyle.flat()) {
-      this.fade(shape ? this.isFaded(shape) : this.emphasis.fadesOthers);
+        byStyle[text[2]].push([text, this.isFaded(shape), shape]);
+    for (const index of loose) {
+      const text = this.picture.texts[index];
+      byStyle[text[2]].push([text, !this.emphasis.labelled.has(this.picture.text_lines[index])]);
+    }
+    for (const [text, isFaded, shape] of byStyle.flat()) {
+      this.fade(isFaded);
       this.text(text, shape && this.theme.swatches[shape.swatch]);
     }
     this.fade(false);
@@ -81,6 +89,23 @@ export class Painter {
     pen.fillRect(shape.x - 1, shape.y + 1.4, 6, 1.2);
     if (shape.look === Look.closedFrame) pen.fillRect(shape.x + 1.4, shape.y - 1, 1.2, 6);
     this.fade(false);
+  }
+
+  /** Draws the two buttons that step through like layers. */
+  stepper(frame: Shape): void {
+    const { pen } = this;
+    for (const direction of [-1, 1] as const) {
+      const { x, y } = stepperAt(frame, direction);
+      pen.fillStyle = css(this.theme.page);
+      pen.strokeStyle = css(this.theme.faint);
+      pen.beginPath();
+      pen.arc(x, y, TOGGLE_RADIUS + 1, 0, 2 * Math.PI);
+      pen.fill();
+      pen.moveTo(x - direction, y - 3);
+      pen.lineTo(x + 2 * direction, y);
+      pen.lineTo(x - direction, y + 3);
+      pen.stroke();
+    }
   }
 
   private isFaded(shape: Shape): boolean {

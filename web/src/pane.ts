@@ -7,7 +7,7 @@ import { emphasisOf } from "./emphasis";
 import { listen } from "./gestures";
 import { type Hit, hitTest } from "./hit";
 import { Minimap } from "./minimap";
-import { minBy, overlaps, type Picture, type Point, type Rect, type Shape } from "./picture";
+import { type Line, minBy, overlaps, type Picture, type Point, type Rect, type Shape } from "./picture";
 import { Renderer, SCALE_FOR_TITLES, type Scene } from "./renderer";
 import type { Pick, Ref } from "./state";
 
@@ -15,6 +15,9 @@ export interface PaneEvents {
   pick(pick: Pick | undefined, pane: Pane, shape?: Shape): void;
   canToggle(frame: Shape): boolean;
   toggle(frame: Shape, pane: Pane, at: Point): void;
+  step(frame: Shape, pane: Pane, direction: 1 | -1): void;
+  visit(op: Ref): void;
+  holds(pick: Pick): boolean;
   /** Reports a pan or a zoom by the user, so that panes side by side can all make it. */
   moved(move: (pane: Pane) => void): void;
 }
@@ -33,6 +36,8 @@ export class Pane {
   /** The stages that the shapes' ids refer to: the earlier one and the later one. */
   stages = [0, 0];
   selected?: Shape;
+  /** Where the selection is: its shape, or for a value the start of its line or the box with its row. */
+  place?: Rect;
 
   constructor(private readonly events: PaneEvents) {
     new ResizeObserver(() => this.draw()).observe(this.element);
@@ -56,6 +61,7 @@ export class Pane {
   show(picture: Picture | undefined, stages: number[], isDark: boolean): void {
     this.stages = stages;
     this.selected = undefined;
+    this.place = undefined;
     this.canvas.hidden = !picture;
     this.minimap.element.hidden = true;
     this.scene = picture && {
@@ -78,13 +84,27 @@ export class Pane {
   select(shape: Shape | undefined, value: Ref | undefined, traces: boolean): void {
     if (!this.scene) return;
     const { picture } = this.scene;
-    const lines =
-      value && !shape
-        ? picture.lines.filter((line) => line.value === value.id && this.stageOf(line) === value.stage)
-        : [];
+    const lines = value && !shape ? this.linesOf(value) : [];
     this.selected = shape;
+    this.place = shape ?? (value && this.placeOf(value));
     this.scene.emphasis = emphasisOf(picture, shape?.index ?? -1, lines, traces);
     this.redraw();
+  }
+
+  private linesOf(value: Ref): Line[] {
+    return (
+      this.picture?.lines.filter((line) => line.value === value.id && this.stageOf(line) === value.stage) ??
+      []
+    );
+  }
+
+  placeOf(value: Ref): Rect | undefined {
+    const [line] = this.linesOf(value);
+    if (line) return { x: line.points[0] - 20, y: line.points[1] - 20, w: 120, h: 60 };
+    const hasRow = (shape: Shape): boolean =>
+      this.stageOf(shape) === value.stage &&
+      (shape.value === value.id || Boolean(shape.links?.some((link) => link[2] === value.id)));
+    return this.picture?.shapes.find(hasRow);
   }
 
   stageOf(item: { earlier: boolean }): number {
@@ -178,8 +198,12 @@ export class Pane {
   }
 
   private click(at: Point): void {
-    const { toggle, shape, line } = this.hit(at);
+    const { toggle, step, shape, line, link } = this.hit(at);
     if (toggle) this.events.toggle(toggle, this, at);
+    else if (step) this.events.step(step.frame, this, step.direction);
+    else if (shape && link && link[1] >= 0) this.events.visit({ stage: this.stageOf(shape), id: link[1] });
+    else if (shape && link && this.events.holds({ kind: "value", stage: this.stageOf(shape), id: link[2] }))
+      this.events.pick({ kind: "value", stage: this.stageOf(shape), id: link[2] }, this);
     else if (line) this.events.pick({ kind: "value", stage: this.stageOf(line), id: line.value }, this);
     else this.events.pick(shape && this.pickOf(shape), this, shape);
   }
@@ -190,8 +214,10 @@ export class Pane {
   }
 
   private hover(at: Point): void {
-    const { toggle, shape, line } = this.hit(at);
-    this.canvas.classList.toggle("pointing", Boolean(toggle ?? shape ?? line));
-    this.canvas.title = shape?.name ?? "";
+    const { toggle, step, shape, line, link } = this.hit(at);
+    this.canvas.classList.toggle("pointing", Boolean(toggle ?? step ?? shape ?? line));
+    const linked = shape && link && `Go to ${shape.texts[link[0]][4]}`;
+    this.canvas.title =
+      linked ?? (step && (step.direction > 0 ? "Next layer (])" : "Previous layer ([)")) ?? shape?.name ?? "";
   }
 }

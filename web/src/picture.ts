@@ -1,6 +1,6 @@
 // The display list, decoded from the arrays in which it is sent.
 
-import { type DisplayList, LineStyle, Mark, type Text, type Theme } from "./answers";
+import { type DisplayList, LineStyle, Mark, type Text, type TextLink, type Theme } from "./answers";
 
 export interface Point {
   x: number;
@@ -26,6 +26,9 @@ export interface Shape extends Rect {
   key: number;
   name: string;
   texts: Text[];
+  links?: TextLink[];
+  /** The keys of the like layers that it is drawn for, its own among them. */
+  instances?: number[];
 }
 
 /** An edge. Its `Rect` is its bounding box. */
@@ -59,7 +62,7 @@ function boundsOf(points: Int32Array): Rect {
 
 export function decode(list: DisplayList): Picture {
   const shapes = list.shapes.map((row, index): Shape => {
-    const [x, y, w, h, parent, look, mark, band, swatch, op, value, earlier, key, name, texts] = row;
+    const [x, y, w, h, parent, look, mark, band, swatch, op, value, earlier, key, name, texts, links] = row;
     return {
       index,
       x,
@@ -77,8 +80,10 @@ export function decode(list: DisplayList): Picture {
       key,
       name,
       texts,
+      links,
     };
   });
+  for (const { shape, keys } of list.steppers) shapes[shape].instances = keys;
   const all = new Int32Array(list.lines.reduce((sum, row) => sum + row[6].length, 0));
   let used = 0;
   const lines = list.lines.map(([from, to, style, mark, value, earlier, numbers], index): Line => {

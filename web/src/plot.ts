@@ -3,7 +3,7 @@
 import type { Axis, PlotAnswer, PlotMark } from "./answers";
 import { commas, div, fill, h, span } from "./dom";
 
-const MARGIN = { left: 76, right: 14, top: 8, bottom: 22 };
+const MARGIN = { left: 90, right: 14, top: 8, bottom: 36 };
 /** How far from a thin mark, in pixels, a click still finds it. */
 const REACH = 3;
 const UNIT_NAMES: Record<string, string[]> = {
@@ -173,7 +173,7 @@ export class Plot {
     return best;
   }
 
-  private paint(): void {
+  paint(): void {
     const { canvas, plot } = this;
     const pen = canvas.getContext("2d");
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
@@ -218,9 +218,15 @@ export class Plot {
       pen.fillStyle = colour("rule");
       pen.fillRect(...rule);
       pen.fillStyle = colour("faint");
-      pen.fillText(text, x, y, MARGIN.left - 10);
+      pen.fillText(text, x, y, MARGIN.left - 24);
     };
     pen.textAlign = "center";
+    pen.fillStyle = colour("ink");
+    pen.fillText(plot.x.title, (this.x.from + this.x.to) / 2, bottom + 28);
+    pen.save();
+    pen.rotate(-Math.PI / 2);
+    pen.fillText(plot.y.title, -(MARGIN.top + bottom) / 2, 10, bottom);
+    pen.restore();
     for (const [value, text] of this.x.ticks(plot.x, 70)) {
       const x = this.x.pixel(value);
       tick(text, x, bottom + 12, [x, MARGIN.top, 1, bottom - MARGIN.top + 3]);

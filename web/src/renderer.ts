@@ -27,6 +27,14 @@ function overlapping<T extends Rect>(items: T[], bounds: Rect): T[] {
   return found;
 }
 
+/** The indices of the picture's own texts that may reach into `bounds`. */
+function textsIn({ texts }: Picture, bounds: Rect): number[] {
+  const found: number[] = [];
+  for (let i = 0; i < texts.length; ++i)
+    if (overlaps({ x: texts[i][0] - 20, y: texts[i][1] - 14, w: 900, h: 18 }, bounds)) found.push(i);
+  return found;
+}
+
 export class Renderer {
   private readonly pen: CanvasRenderingContext2D;
   private raster?: Raster;
@@ -78,11 +86,12 @@ export class Renderer {
       return;
     }
     const hasRows = isDetailed && camera.scale >= SCALE_FOR_ROWS;
-    const loose = hasRows
-      ? picture.texts.filter(([x, y]) => overlaps({ x: x - 20, y: y - 14, w: 900, h: 18 }, bounds))
-      : [];
+    const loose = hasRows ? textsIn(picture, bounds) : [];
     painter.texts(shapes, loose, !hasRows);
-    if (isDetailed) for (const shape of shapes) if (canToggle(shape)) painter.toggle(shape);
+    for (const shape of isDetailed ? shapes.filter(canToggle) : []) {
+      painter.toggle(shape);
+      if (shape.instances) painter.stepper(shape);
+    }
   }
 
   /** Labels the larger frames of a zoomed-out picture, outermost first, at a readable size. */

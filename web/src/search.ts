@@ -48,7 +48,7 @@ export class Search {
   /** Returns a key for what is being searched. The ids of the hits are valid only while it stays the same. */
   private context(): string {
     const { state, revision } = this.viewer;
-    return JSON.stringify([state.drop, revision, state.stage, this.base()]);
+    return JSON.stringify([state.drop, revision, state.stage, this.base(), this.viewer.shownFunction]);
   }
 
   private search(): void {
@@ -63,6 +63,7 @@ export class Search {
         ? await this.viewer.ask("search", {
             stage: this.stage,
             base: this.base(),
+            function: this.viewer.shownFunction,
             query,
             expand: this.expand,
           })

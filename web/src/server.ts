@@ -1,5 +1,6 @@
 // Answers from irscope's own server.
 
+import type { Choice } from "./files";
 import { BadRequest, parametersOf, type Question, type Source } from "./source";
 
 function addressOf(route: string, question: Question): string {
@@ -32,11 +33,10 @@ export const server: Source = {
   },
 };
 
-/** Has the server open the files, of which several make a series. Returns the number of the drop. */
-export async function upload(files: File[]): Promise<number> {
-  if (files.some((file) => file.size === 0))
-    throw new Error("That is empty, or a folder. Drop files, or give irscope the folder's path.");
+/** Has the server open a file or a folder. Returns the number of the drop. */
+export async function upload({ name, files }: Choice): Promise<number> {
+  if (files.every(({ data }) => data.size === 0)) throw new Error(`${name} is empty.`);
   const body = new FormData();
-  for (const file of files) body.append("file", file);
+  for (const file of files) body.append("file", file.data, file.name);
   return (await jsonOf<{ drop: number }>(await fetchAnswer("api/drop", { method: "POST", body }))).drop;
 }

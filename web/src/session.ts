@@ -103,7 +103,9 @@ export async function navigate(viewer: Viewer, state: State, replaces: boolean):
   const seeks = JSON.stringify(state.pick) !== JSON.stringify(viewer.state.pick);
   await viewer.go(
     validated(
-      viewer.source.isLive ? state : { ...viewer.state, pick: state.pick, expand: state.expand },
+      viewer.source.isLive
+        ? state
+        : { ...viewer.state, pick: state.pick, expand: state.expand, traces: state.traces },
       viewer.session,
     ),
     { resets, seeks, replaces },

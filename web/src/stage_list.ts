@@ -1,6 +1,7 @@
 import { changedNothing, stageTitle } from "./actions";
 import type { Stage } from "./answers";
 import { breakable, button, type Child, commas, counted, div, fill, h, iconButton, span } from "./dom";
+import { Trends } from "./trends";
 import type { Viewer } from "./viewer";
 
 function changeCounts(stage: Stage): Child {
@@ -54,6 +55,7 @@ export class StageList {
 
   constructor(private readonly viewer: Viewer) {
     viewer.listen(() => this.update());
+    this.list.before(new Trends(viewer).element);
   }
 
   private update(): void {

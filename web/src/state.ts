@@ -9,6 +9,7 @@ export interface Ref {
 const MODES = ["graph", "merged", "sides"] as const;
 const EXPANDS = ["auto", "all", "none"] as const;
 export const LABELS = ["shape", "name", "both", "none"] as const;
+export const TEXTS = ["dump", "kernel", "model"] as const;
 const PICKS = ["op", "value", "frame"] as const;
 
 /** The selection. An op is kept as it was picked, in its own stage, and is followed from there. */
@@ -28,6 +29,8 @@ export interface State {
   /** The keys of the frames that differ from what `expand` gives. */
   open: number[];
   closed: number[];
+  /** The keys of the instances of like layers that are shown in place of the first. */
+  shown: number[];
   labels: (typeof LABELS)[number];
   around?: Ref;
   radius: number;
@@ -36,6 +39,16 @@ export interface State {
   /** The column that colours the ops, as "table:column". */
   colour?: string;
   table?: string;
+  /** The column that the table is sorted by, with a minus sign before it for descending order. */
+  sort?: string;
+  /** The values of the table's controls, each under "set." and its name. */
+  controls: Record<string, string>;
+  /** The text that is shown beside the picture. */
+  text?: (typeof TEXTS)[number];
+  /** The shapes that the user gave the inputs, as "NAME=1x16", between semicolons. */
+  shapes?: string;
+  /** Whether all that the selection depends on, and all that depends on it, is highlighted. */
+  traces: boolean;
   /** Whether ops are grouped into a lane for each stream, instead of into frames. */
   lanes: boolean;
 }
@@ -43,8 +56,8 @@ export interface State {
 const keysText = (keys: number[]): string => keys.map((key) => key.toString(36)).join(".");
 const refText = (ref?: Ref): string | undefined => ref && `${ref.stage}.${ref.id}`;
 
-export function frameLists(state: State): { open: string; closed: string } {
-  return { open: keysText(state.open), closed: keysText(state.closed) };
+export function frameLists(state: State): { open: string; closed: string; shown: string } {
+  return { open: keysText(state.open), closed: keysText(state.closed), shown: keysText(state.shown) };
 }
 
 export function hashOf(state: State): string {
@@ -62,6 +75,11 @@ export function hashOf(state: State): string {
     function: state.function,
     colour: state.colour,
     table: state.table,
+    sort: state.sort,
+    ...state.controls,
+    text: state.text,
+    shapes: state.shapes,
+    trace: state.traces ? 1 : undefined,
     lanes: state.lanes ? 1 : undefined,
   };
   const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== "");
@@ -98,12 +116,18 @@ export function stateOf(hash: string): State {
     expand: choice("expand", EXPANDS),
     open: keys("open"),
     closed: keys("closed"),
+    shown: keys("shown"),
     labels: choice("labels", LABELS),
     around: ref("around"),
     radius: number("radius") ?? 2,
     function: text("function") || undefined,
     colour: text("colour") || undefined,
     table: text("table") || undefined,
+    sort: text("sort") || undefined,
+    controls: Object.fromEntries([...fields].filter(([key]) => key.startsWith("set."))),
+    text: TEXTS.find((word) => word === text("text")),
+    shapes: text("shapes") || undefined,
+    traces: text("trace") === "1",
     lanes: text("lanes") === "1",
   };
 }
@@ -117,4 +141,11 @@ export function withFrames(state: State, keys: number[], isOpen: boolean): Parti
   return isOpen
     ? { open: added(state.open), closed: without(state.closed) }
     : { open: without(state.open), closed: added(state.closed) };
+}
+
+const MAX_SHOWN = 40;
+
+/** Shows these instances of like layers. The latest key of a run of layers wins. */
+export function withInstances(state: State, keys: number[]): Partial<State> {
+  return { shown: [...state.shown.filter((key) => !keys.includes(key)), ...keys].slice(-MAX_SHOWN) };
 }

@@ -5,34 +5,32 @@ import { div, fill, h } from "./dom";
 
 export class TableControls {
   readonly element = div("controls");
-  /** The parameters that the user has set, for each table. */
-  private readonly chosen = new Map<string, Record<string, string>>();
-  private table = "";
+  private shown = "";
+  private values: Record<string, string> = {};
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(private readonly onChange: (values: Record<string, string>) => void) {}
 
-  get values(): Record<string, string> {
-    return this.chosen.get(this.table) ?? {};
-  }
-
-  show(tab: TableTab | undefined): void {
-    if (!tab || tab.name === this.table) return;
-    this.table = tab.name;
+  show(tab: TableTab | undefined, values: Record<string, string>): void {
+    const wanted = JSON.stringify([tab?.name, values]);
+    if (!tab || wanted === this.shown) return;
+    this.shown = wanted;
+    this.values = values;
     this.element.hidden = tab.controls.length === 0;
     fill(
       this.element,
       tab.controls.map((control) =>
-        h("label", "", { title: control.help }, control.name, this.field(control)),
+        h("label", "", { title: control.help }, control.name, this.field(tab.name, control)),
       ),
     );
   }
 
-  private field({ name, type, choices, initial }: Control): HTMLElement {
+  private field(table: string, { name, type, choices, initial }: Control): HTMLElement {
     const key = `set.${name}`;
     const value = this.values[key] ?? initial;
     const set = (text: string): void => {
-      this.chosen.set(this.table, { ...this.values, [key]: text });
-      this.onChange();
+      this.values = { ...this.values, [key]: text };
+      this.shown = JSON.stringify([table, this.values]); // The field keeps the focus, since it is not made again.
+      this.onChange(this.values);
     };
     if (choices.length > 0) {
       const options = [...(initial ? [] : [""]), ...choices].map((choice) =>

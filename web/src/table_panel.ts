@@ -14,8 +14,18 @@ const WIDE_COLUMNS = ["name", "inputs", "remark", "reason", "message", "value", 
 
 function widthOf({ name, numeric }: Column): string {
   if (name === "id") return "60px";
-  if (numeric) return "110px";
-  return WIDE_COLUMNS.includes(name) ? "minmax(200px, 3fr)" : "minmax(110px, 1fr)";
+  if (numeric) return "96px";
+  return WIDE_COLUMNS.includes(name) ? "minmax(170px, 3fr)" : "minmax(90px, 1fr)";
+}
+
+/** Puts the column that the table is about right after the first wide one, so that it is never out of sight. */
+function orderOf(columns: Column[]): Column[] {
+  const main = columns.findIndex((column) => column.is_main);
+  const wide = columns.findIndex(({ name }) => WIDE_COLUMNS.includes(name));
+  const place = Math.min(wide < 0 ? 1 : wide + 1, 3);
+  return main > place
+    ? [...columns.slice(0, place), columns[main], ...columns.slice(place).filter((column) => !column.is_main)]
+    : columns;
 }
 
 function cellOf(text: string, { name, numeric }: Column): HTMLElement {
@@ -31,7 +41,7 @@ export class TablePanel {
   private readonly body = div("body");
   private readonly scroller = div("scroller", this.head, this.body);
   private readonly notes = div("notes faint");
-  private readonly controls = new TableControls(() => this.restart());
+  private readonly controls = new TableControls((controls) => this.viewer.go({ controls }));
   readonly plot = new Plot((row) => this.visitMark(row));
   readonly element = h(
     "section",
@@ -52,8 +62,9 @@ export class TablePanel {
     this.body.removeAttribute("style");
     fill(this.body, div("warning", message));
   });
-  private sort = "";
-  private isDescending = false;
+  private rowsShown = "";
+  private tableShown?: string;
+  private wasDark = false;
   private first = 0;
   private shown = "";
   private plotted = "";
@@ -72,45 +83,59 @@ export class TablePanel {
 
   private update(): void {
     const { viewer } = this;
-    const { table, stage, drop } = viewer.state;
-    const wanted = JSON.stringify([table, stage, drop, viewer.revision, this.selectedOp]);
+    const { table, stage, drop, sort, controls, shapes } = viewer.state;
+    const rows = JSON.stringify([table, sort, controls]);
+    const wanted = JSON.stringify([rows, stage, drop, shapes, viewer.revision, this.selectedOp]);
     this.element.hidden = !table;
+    if (viewer.isDark !== this.wasDark) requestAnimationFrame(() => this.plot.paint());
+    this.wasDark = viewer.isDark;
     if (wanted === this.shown || viewer.isBusy) return;
-    this.shown = wanted;
+    const isOtherRows = rows !== this.rowsShown;
+    // A row that was clicked stays marked only until the selection moves on.
+    if (isOtherRows || (this.shown !== "" && this.selectedOp === undefined)) this.clicked = undefined;
+    if (isOtherRows) this.scroller.scrollTop = 0;
+    const seeks = !isOtherRows || table !== this.tableShown;
+    Object.assign(this, { shown: wanted, rowsShown: rows, tableShown: table });
     fill(
       this.tabs,
       viewer.session.tables.map(({ name, title }) =>
         Object.assign(
-          button("", () => this.open(name), title),
+          button("", () => viewer.go({ table: name }), title),
           { ariaPressed: String(name === table) },
         ),
       ),
     );
-    this.controls.show(viewer.session.tables.find(({ name }) => name === table));
-    if (table) this.load(true);
+    this.controls.show(
+      viewer.session.tables.find(({ name }) => name === table),
+      controls,
+    );
+    if (table) this.load(seeks);
   }
 
-  /** Reloads the table from the top, after a control has changed its rows. */
-  private restart(): void {
+  /** Unmarks a row that has no op, which no change of the selection does. */
+  unmark(): void {
     this.clicked = undefined;
-    this.scroller.scrollTop = 0;
-    this.load(false);
+    if (this.viewer.state.table) this.load(false);
+  }
+
+  private get sort(): { column: string; isDescending: boolean } {
+    const { sort = "" } = this.viewer.state;
+    return { column: sort.replace(/^-/, ""), isDescending: sort.startsWith("-") };
   }
 
   /** The parameters that determine the table's rows. */
   private get question(): Question {
-    const { table, stage } = this.viewer.state;
-    return { table, stage, ...this.controls.values };
-  }
-
-  private open(table: string): void {
-    Object.assign(this, { sort: "", clicked: undefined });
-    this.scroller.scrollTop = 0;
-    void this.viewer.go({ table });
+    const { table, stage, controls } = this.viewer.state;
+    return { table, stage, ...controls };
   }
 
   private async showPlot(rows: TablePage, isCurrent: () => boolean): Promise<void> {
-    const wanted = JSON.stringify([this.question, this.viewer.state.drop, this.viewer.revision]);
+    const wanted = JSON.stringify([
+      this.question,
+      this.viewer.state.drop,
+      this.viewer.state.shapes,
+      this.viewer.revision,
+    ]);
     if (wanted !== this.plotted) {
       const plot = rows.has_plot
         ? await this.viewer.ask("plot", { ...this.question, op: this.selectedOp })
@@ -140,8 +165,8 @@ export class TablePanel {
         ...this.question,
         first,
         count: PAGE,
-        sort: this.sort,
-        descending: Number(this.isDescending),
+        sort: this.sort.column,
+        descending: Number(this.sort.isDescending),
         op: this.selectedOp,
         row: this.clicked,
       });
@@ -157,19 +182,26 @@ export class TablePanel {
   }
 
   private render({ columns, rows, total, notes }: TablePage, current: number): void {
-    this.scroller.style.setProperty("--columns", columns.map(widthOf).join(" "));
+    const order = orderOf(columns);
+    const placed = (cell: HTMLElement, column: number): HTMLElement => {
+      cell.style.order = String(order.indexOf(columns[column]));
+      return cell;
+    };
+    this.scroller.style.setProperty("--columns", order.map(widthOf).join(" "));
     fill(this.total, counted(total, "row"));
     fill(this.notes, notes.join(" · "));
     fill(
       this.head,
-      columns.map(({ name, numeric }) =>
-        button(
-          numeric ? "number" : "",
-          () => this.sortBy(name, numeric),
-          name,
-          name === this.sort && (this.isDescending ? " ↓" : " ↑"),
-        ),
-      ),
+      columns
+        .map(({ name, numeric }) =>
+          button(
+            numeric ? "number" : "",
+            () => this.sortBy(name, numeric),
+            name,
+            name === this.sort.column && (this.sort.isDescending ? " ↓" : " ↑"),
+          ),
+        )
+        .map(placed),
     );
     this.body.style.height = `${total * ROW_HEIGHT}px`;
     this.body.style.paddingTop = `${this.first * ROW_HEIGHT}px`;
@@ -179,7 +211,7 @@ export class TablePanel {
         button(
           this.first + i === current ? "row current" : "row",
           () => (columns[0].name === "stage" ? this.visitStage(row) : this.visit(row)),
-          row.cells.map((cell, column) => cellOf(cell, columns[column])),
+          row.cells.map((cell, column) => placed(cellOf(cell, columns[column]), column)),
         ),
       ),
     );
@@ -187,10 +219,8 @@ export class TablePanel {
 
   /** A numeric column is sorted in descending order first. Another click reverses the order. */
   private sortBy(column: string, isNumeric: boolean): void {
-    this.isDescending = column === this.sort ? !this.isDescending : isNumeric;
-    this.sort = column;
-    this.scroller.scrollTop = 0;
-    this.load(false);
+    const isDescending = column === this.sort.column ? !this.sort.isDescending : isNumeric;
+    void this.viewer.go({ sort: `${isDescending ? "-" : ""}${column}` });
   }
 
   /** Selects a row's op. If the row has several, each click selects the next. */

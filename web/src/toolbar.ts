@@ -1,4 +1,4 @@
-import { exportView, toggleTable, toggleTheme } from "./actions";
+import { exportView, toggleTable, toggleText, toggleTheme } from "./actions";
 import { button, type Child, div, fill, h, iconButton, messageOf, option, span } from "./dom";
 import type { Search } from "./search";
 import { LABELS, type State } from "./state";
@@ -57,7 +57,7 @@ function labelMenu(viewer: Viewer): HTMLElement {
 /** Loads a stage's columns only on hover or focus, since finding them costs a pass over the graph. */
 function colourMenu(viewer: Viewer): HTMLElement {
   const select = menu("Colour by", (colour) => viewer.go({ colour: colour || undefined }));
-  let groups: HTMLElement[] = [];
+  let groups: Child[] = [];
   let loaded = "";
   const render = (): void => {
     const { colour = "" } = viewer.state;
@@ -77,11 +77,15 @@ function colourMenu(viewer: Viewer): HTMLElement {
           const { columns } = await viewer
             .ask("table", { stage, table: name, count: 0 })
             .catch(() => ({ columns: [] }));
-          return h(
-            "optgroup",
-            "",
-            { label: title },
-            columns.map((column) => option(`${name}:${column.name}`, column.name)),
+          const useful = columns.filter((column) => column.colours);
+          return (
+            useful.length > 0 &&
+            h(
+              "optgroup",
+              "",
+              { label: title },
+              useful.map((column) => option(`${name}:${column.name}`, column.name)),
+            )
           );
         }),
     );
@@ -127,6 +131,7 @@ export function toolbar(
     labelMenu(viewer),
     colourMenu(viewer),
     exportMenu(viewer, showError),
+    iconButton("text", "Text (x)", () => toggleText(viewer)),
     iconButton("table", "Tables (t)", () => toggleTable(viewer)),
   ];
   return h(

@@ -2,11 +2,11 @@
 
 import { type Anchor, anchorOn, anchorUnder } from "./anchor";
 import { type Answers, type Drawn, Look, type Session, type Stage } from "./answers";
-import { Latest } from "./dom";
+import { cycle, Latest } from "./dom";
 import { Pane } from "./pane";
 import { decode, overlaps, type Point, type Shape } from "./picture";
 import { BadRequest, type Question, type Source } from "./source";
-import { frameLists, hashOf, type Pick, type Ref, type State, withFrames } from "./state";
+import { frameLists, hashOf, type Pick, type Ref, type State, withFrames, withInstances } from "./state";
 
 /** Options for `go`. By default the selection, or else what is in the middle, stays fixed on the screen. */
 export interface Move {
@@ -34,7 +34,6 @@ export class Viewer {
   notes: string[] = [];
   /** Counts how often the files that are shown have changed on disk. */
   revision = 0;
-  traces = false;
   private readonly listeners: (() => void)[] = [];
   private readonly latest = new Latest((message) => this.fail(message));
   private drawn = "";
@@ -49,13 +48,16 @@ export class Viewer {
       pick: (pick: Pick | undefined, pane: Pane, shape?: Shape) => this.go({ pick }, { pane, shape }),
       canToggle: (frame: Shape) => this.canToggle(frame),
       toggle: (frame: Shape, pane: Pane, at: Point) => this.toggle(frame, pane, at),
+      step: (frame: Shape, pane: Pane, direction: 1 | -1) => this.step(frame, pane, direction),
+      visit: (op: Ref) => this.visit(op),
+      holds: (pick: Pick) => source.holds?.(pick) !== false,
       moved: (move: (pane: Pane) => void) => this.shownPanes.forEach(move),
     };
     this.panes = [new Pane(events), new Pane(events)];
   }
 
   ask<Route extends keyof Answers>(route: Route, question: Question): Promise<Answers[Route]> {
-    return this.source.ask(route, { ...question, drop: this.state.drop });
+    return this.source.ask(route, { ...question, drop: this.state.drop, shapes: this.state.shapes });
   }
 
   listen(listener: () => void): void {
@@ -89,11 +91,17 @@ export class Viewer {
     return this.mode === "sides" ? this.panes : this.panes.slice(1);
   }
 
-  /** The pane with the selection, the later one if both have it. */
+  /** The pane with the selection. If both have it, that is the one of the stage in which it was picked. */
   get activePane(): Pane {
-    return this.mode === "sides" && !this.panes[1].selected && this.panes[0].selected
-      ? this.panes[0]
-      : this.panes[1];
+    const [left, right] = this.panes;
+    const isLeft =
+      this.mode === "sides" && left.place && (!right.place || this.selection?.stage === this.base);
+    return isLeft ? left : right;
+  }
+
+  /** The function that is shown in place of the main graph. A diff is always of the whole. */
+  get shownFunction(): string | undefined {
+    return this.mode === "graph" ? this.state.function : undefined;
   }
 
   go(patch: Partial<State>, move: Move = {}): Promise<void> {
@@ -101,6 +109,8 @@ export class Viewer {
     const state = { ...before, ...patch };
     if (state.stage !== before.stage && state.pick === before.pick && state.pick?.kind === "value")
       state.pick = undefined;
+    if (state.table !== before.table && state.controls === before.controls)
+      Object.assign(state, { sort: undefined, controls: {} });
     this.state = state;
     if (hashOf(state) !== location.hash)
       history[move.replaces ? "replaceState" : "pushState"](null, "", hashOf(state));
@@ -109,11 +119,13 @@ export class Viewer {
       (state.expand !== before.expand && !move.anchor) ||
       state.lanes !== before.lanes ||
       (this.mode !== "graph" && (state.stage !== before.stage || state.base !== before.base));
+    const isResized =
+      state.mode !== before.mode || !state.text !== !before.text || !state.table !== !before.table;
     const reveals =
       Boolean(move.seeks || move.resets) || state.stage !== before.stage || state.mode !== before.mode;
     return this.latest.run((isCurrent) =>
       this.update(
-        { ...move, resets: move.resets || (isOtherSubject && !state.pick) },
+        { ...move, seeks: move.seeks || isResized, resets: move.resets || (isOtherSubject && !state.pick) },
         reveals,
         isCurrent,
       ).catch((error: unknown) => {
@@ -131,11 +143,28 @@ export class Viewer {
       {
         pick: { kind: "op", ...op },
         stage: isShown ? this.state.stage : op.stage,
+        base: isShown ? this.state.base : undefined,
         expand: this.source.expandShowing?.(this.state.expand, { kind: "op", ...op }) ?? this.state.expand,
         around: isCutAway && this.state.around ? op : this.state.around,
       },
       { seeks: true },
-    );
+    ).then(() => {
+      const isElsewhere = this.shownFunction && this.selection?.id === op.id && !this.activePane.place;
+      return isElsewhere ? this.go({ function: undefined }, { seeks: true, replaces: true }) : undefined;
+    });
+  }
+
+  /** Shows the previous or the next of the like layers that a frame is drawn for. */
+  step(frame: Shape, pane: Pane, direction: 1 | -1): Promise<void> {
+    const keys = frame.instances ?? [frame.key];
+    return this.showInstance(frame, pane, keys[cycle(keys.indexOf(frame.key), direction, keys.length)]);
+  }
+
+  showInstance(frame: Shape, pane: Pane, key: number): Promise<void> {
+    const pick: Pick = { kind: "frame", stage: pane.stageOf(frame), id: key };
+    const frames = withFrames(this.state, [key], frame.look === Look.openFrame);
+    const anchor = anchorOn({ ...frame, key }, pane);
+    return this.go({ ...frames, ...withInstances(this.state, [key]), pick }, { pane, anchor });
   }
 
   /** How the state changes when a frame is opened or closed. An offline page may lack the picture for that. */
@@ -186,16 +215,27 @@ export class Viewer {
       ? JSON.stringify([
           this.state.drop,
           this.revision,
+          this.state.shapes,
           this.shownPanes.map((pane) => this.questionFor(pane)),
         ])
       : this.state.expand;
   }
 
+  /** Whether the pictures show the selection already, or need not. */
+  private canFind(reveals: boolean): boolean {
+    const { pick } = this.state;
+    if (!pick || !this.source.isLive) return true;
+    if (pick.kind === "op") return this.shownPanes.every((pane) => pane.find(pick));
+    return (
+      !reveals ||
+      this.shownPanes.some((pane) => (pick.kind === "value" ? pane.placeOf(pick) : pane.find(pick)))
+    );
+  }
+
   private async update(move: Move, reveals: boolean, isCurrent: () => boolean): Promise<void> {
     const { pick } = this.state;
     const panes = this.shownPanes;
-    const canFind = pick?.kind !== "op" || !this.source.isLive || panes.every((pane) => pane.find(pick));
-    if (this.drawn === this.signature() && canFind) {
+    if (this.drawn === this.signature() && this.canFind(reveals)) {
       const found = panes.map((pane) => pick && pane.find(pick, move.shape));
       this.settle(pick, false, found, move);
       return;
@@ -210,7 +250,12 @@ export class Viewer {
     );
     if (!isCurrent()) return;
     const opened = answers.flatMap((answer) => answer.opened);
-    this.state = { ...this.state, ...withFrames(this.state, opened, true) };
+    const shown = answers.flatMap((answer) => answer.shown);
+    this.state = {
+      ...this.state,
+      ...withFrames(this.state, opened, true),
+      ...withInstances(this.state, shown),
+    };
     history.replaceState(null, "", hashOf(this.state));
     this.drawn = this.signature();
     this.panes[0].element.hidden = this.mode !== "sides";
@@ -219,7 +264,7 @@ export class Viewer {
     for (const pane of panes) pane.zoom(scale / pane.camera.scale, { x: pane.camera.w / 2, y: 40 });
     this.notes = answers[answers.length - 1].notes;
     const found =
-      (move.pane && answers[panes.indexOf(move.pane)]?.focus) ??
+      answers.find(({ focus }) => focus?.stage === pick?.stage)?.focus ??
       answers[answers.length - 1].focus ??
       answers[0].focus;
     const isFollowed = pick?.kind === "op" && this.source.isLive;
@@ -245,6 +290,7 @@ export class Viewer {
   private focusFor(pane: Pane, anchor: Anchor | undefined, reveals: boolean): Question {
     const { pick } = this.state;
     if (pick?.kind === "op") return { focus: pick.id, focus_stage: pick.stage, reveal: Number(reveals) };
+    if (pick && reveals) return { [`focus_${pick.kind}`]: pick.id, focus_stage: pick.stage, reveal: 1 };
     const isKnown =
       anchor &&
       anchor.shape.op >= 0 &&
@@ -281,13 +327,14 @@ export class Viewer {
     move: Move,
   ): void {
     Object.assign(this, { selection, isLost, failure: "", isBusy: false });
-    this.shownPanes.forEach((pane, i) => {
-      const shape = shapes[i];
-      pane.select(shape, selection?.kind === "value" ? selection : undefined, this.traces);
+    const value = selection?.kind === "value" ? selection : undefined;
+    for (const [i, pane] of this.shownPanes.entries()) pane.select(shapes[i], value, this.state.traces);
+    this.notify(); // Panels open and close here, which changes what the panes can show.
+    for (const pane of this.shownPanes) {
+      const { place } = pane;
       const isCounterpart = move.pane !== undefined && move.pane !== pane && !move.anchor;
-      if (shape && (move.seeks || isCounterpart)) pane.move(() => pane.camera.show(shape));
-    });
-    this.notify();
+      if (place && (move.seeks || move.resets || isCounterpart)) pane.move(() => pane.camera.show(place));
+    }
   }
 
   private fail(message: string): void {

@@ -79,7 +79,7 @@ class Capture:
         self.undo.callback(setattr, owner, name, original)
 
     def hook_tvm(self, tvm: Any) -> None:
-        """Writes what TVM's PrintAfterAll would, except for the helper modules that TVM builds to fold constants."""
+        """Writes what TVM's PrintAfterAll would, without the helper modules that fold constants."""
         capture, log = self, self.log("tvm")
         kernels: set[str] = set()
 

@@ -1,8 +1,8 @@
 """Makes torch.compile write its graph after every pass.
 
 The files are `torch-PID/fx-NUMBER-GRAPH-PHASE-NAME.txt`. A graph has the id of Dynamo's frame, as `0.1` for
-the first recompilation of frame 0, and its backward part that id with `_backward`. Its last file has the kernels,
-and `breaks.log` has the graph breaks and recompilations.
+the first recompilation of frame 0, and its backward part that id with `_backward`. Its last file has the
+kernels, and `breaks.log` has the graph breaks and recompilations.
 """
 
 from __future__ import annotations

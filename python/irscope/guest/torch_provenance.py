@@ -1,4 +1,4 @@
-"""Collects what torch.compile knows of where nodes come from, which kernels they go into, and why graphs break."""
+"""Collects what torch.compile knows of the origins and kernels of nodes, and of graph breaks."""
 
 from __future__ import annotations
 

@@ -70,6 +70,7 @@ class KernelGrouper {
   struct Inner {
     ir::OpId kernel;
     ir::ValueId value;
+    bool is_used_inside;  // A view that nothing in the kernel uses is what the kernel copies out.
   };
 
   /// Puts the op into a block, or a copy of it if it already stands elsewhere.
@@ -92,7 +93,8 @@ class KernelGrouper {
     const ir::OpId producer = value && value.index < producers_.size() ? producers_[value.index] : ir::OpId();
     if (!producer || is_defined_[value.index] || is_at_top_[producer.index]) return {};
     const auto inner = inners_.find(value);
-    if (inner == inners_.end() || is_free_view(ops_[producer.index])) return producer;
+    if (inner == inners_.end() || (inner->second.is_used_inside && is_free_view(ops_[producer.index])))
+      return producer;
     const ir::OpId kernel = inner->second.kernel;
     const ir::BlockId block = b_[b_[kernel].regions[0]].blocks[0];
     std::vector<ir::ValueId> results(b_[kernel].results.begin(), b_[kernel].results.end());
@@ -146,6 +148,16 @@ class KernelGrouper {
           members.insert(producer);
       }
     }
+    // PyTorch's mapping leaves out some of the views between two of a kernel's ops.
+    for (ir::OpId member : std::vector(members.begin(), members.end())) {
+      for (const ir::Operand& operand : ops_[member.index].operands) {
+        std::vector<ir::OpId> views;
+        ir::OpId at = operand.value ? producers_[operand.value.index] : ir::OpId();
+        while (at && !members.contains(at) && is_free_view(ops_[at.index]) && views.size() < ops_.size())
+          at = producers_[ops_[views.emplace_back(at).index].operands[0].value.index];
+        if (members.contains(at)) members.insert(views.begin(), views.end());
+      }
+    }
     return members;
   }
 
@@ -184,6 +196,9 @@ class KernelGrouper {
     const ir::OpId placed = place(op, block);
     std::vector<ir::Operand> operands(original.operands.begin(), original.operands.end());
     for (ir::Operand& operand : operands) {
+      if (const auto made = inners_.find(operand.value);
+          made != inners_.end() && made->second.kernel == kernel)
+        made->second.is_used_inside = true;
       if (const auto found = inside.find(operand.value); found != inside.end()) operand.value = found->second;
     }
     b_[placed].operands = b_.store<ir::Operand>(operands);
@@ -194,7 +209,7 @@ class KernelGrouper {
       b_[results[i]].op = placed;
       b_[results[i]].index = i;
       inside[original.results[i]] = results[i];
-      inners_[original.results[i]] = {kernel, results[i]};
+      inners_[original.results[i]] = {kernel, results[i], false};
     }
   }
 

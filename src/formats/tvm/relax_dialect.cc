@@ -23,7 +23,7 @@ const ir::KindTable& relax_kinds() {
       {Elementwise, "square ewise_fma log_add_exp atan2 tril triu"},
       {Reduce, "std median bucketize nn.cross_entropy_with_logits"},
       {Random, "multinomial_from_uniform"},
-      {Generate, "eye eye_like hamming_window"},
+      {Generate, "eye eye_like hamming_window null_value"},
       {Reshape, "permute_dims flatten flip nn.pixel_shuffle memory.view"},
       {Index, "concat dynamic_strided_slice gather_elements index_tensor index_put slice_scatter nonzero"},
       {ShapeOf, "size"},

@@ -1,10 +1,6 @@
 // What the page and its worker tell each other.
 
-export interface NamedBlob {
-  /** Its path, with the folders that were dropped. */
-  name: string;
-  data: Blob;
-}
+import type { NamedBlob } from "../files";
 
 /** One compilation: its files, and the options of `view` that name them. */
 export interface Opening {

@@ -2,10 +2,10 @@
 
 import type { Report } from "../answers";
 import { button, div, fill, h, iconButton, messageOf, span } from "../dom";
+import { type Choice, dropped, inFolder, picked } from "../files";
 import { onDrop } from "../session";
 import { showError } from "../toast";
 import { INSTALL_LINE } from "./connection";
-import { type Choice, dropped, inFolder, picked } from "./files";
 import type { Opening } from "./messages";
 import { openingOf, packedFile, packedJson } from "./packed";
 

@@ -1,7 +1,12 @@
 // Turns what a user drops or picks into one file or one folder.
 
-import { counted } from "../dom";
-import type { NamedBlob } from "./messages";
+import { counted } from "./dom";
+
+export interface NamedBlob {
+  /** Its path, with the folders that were dropped. */
+  name: string;
+  data: Blob;
+}
 
 export interface Choice {
   /** The path of the file or the folder. */
