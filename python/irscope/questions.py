@@ -42,6 +42,7 @@ def open(
     inputs: str | Sequence[str] | None = None,
     function: str | None = None,
     stage: int | str | None = None,
+    source: FilePath | None = None,
     strict: bool | None = None,
     ignore_attr: str | Sequence[str] | None = None,
     shapes: Shapes | None = None,
@@ -64,6 +65,7 @@ def open(
         inputs: Which parameters are inputs, where a file does not tell them from weights.
         function: Only this function, with what it calls.
         stage: Start at this stage: by index, file number or name (default: the first).
+        source: Show the model's source from this folder. No file outside it is read.
         strict: Count names, bookkeeping, spelled-out defaults and inferred types as changes.
         ignore_attr: Do not compare these attributes; * is a wildcard.
         shapes: The shapes of inputs, as in `{"x": (1, 16)}`.
@@ -92,6 +94,7 @@ def view(
     inputs: str | Sequence[str] | None = None,
     function: str | None = None,
     stage: int | str | None = None,
+    source: FilePath | None = None,
     strict: bool | None = None,
     ignore_attr: str | Sequence[str] | None = None,
     shapes: Shapes | None = None,
@@ -117,6 +120,7 @@ def view(
         inputs: Which parameters are inputs, where a file does not tell them from weights.
         function: Only this function, with what it calls.
         stage: Start at this stage: by index, file number or name (default: the first).
+        source: Show the model's source from this folder. No file outside it is read.
         strict: Count names, bookkeeping, spelled-out defaults and inferred types as changes.
         ignore_attr: Do not compare these attributes; * is a wildcard.
         shapes: The shapes of inputs, as in `{"x": (1, 16)}`.
@@ -351,6 +355,7 @@ def diff(
     scopes: str | Sequence[str] | None = None,
     all: bool = False,
     limit: int | None = None,
+    text: bool = False,
     strict: bool | None = None,
     ignore_attr: str | Sequence[str] | None = None,
     shapes: Shapes | None = None,
@@ -377,6 +382,7 @@ def diff(
         scopes: With one path: compare these two scopes of one graph, such as two layers.
         all: List every change in full, and unchanged ops too.
         limit: How many changes of each pattern to list (default: 5).
+        text: List the changed lines of the two texts, aligned by the matching.
         strict: Count names, bookkeeping, spelled-out defaults and inferred types as changes.
         ignore_attr: Do not compare these attributes; * is a wildcard.
         shapes: The shapes of inputs, as in `{"x": (1, 16)}`.

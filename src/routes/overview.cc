@@ -15,7 +15,7 @@ namespace {
 
 using table::Table;
 
-constexpr size_t kMostFindings = 5;
+constexpr size_t kMostHighlights = 5;
 
 /// Returns null if the viewer has no such table.
 std::shared_ptr<const Table> table_named(const Parameters& parameters, std::string_view name,
@@ -35,11 +35,11 @@ std::string text_in(const Table& table, size_t row, std::string_view column) {
 }
 
 void add(Topic& topic, const Table& table, size_t row, std::string label, std::string figure) {
-  if (topic.findings.size() == kMostFindings) {
+  if (topic.highlights.size() == kMostHighlights) {
     ++topic.more;
     return;
   }
-  topic.findings.push_back(
+  topic.highlights.push_back(
       {std::move(label), std::move(figure), table.ops[row].empty() ? -1 : int64_t{table.ops[row][0]}});
 }
 
@@ -55,7 +55,7 @@ void add_verdicts(Topic& topic, const Table& table, ir::Words verdicts) {
 void add_largest(Topic& topic, const Table& table, std::string_view label, std::string_view column) {
   if (table.column(column) == table.columns.size()) return;
   for (uint32_t row : table.order_by(table.column(column), true)) {
-    if (topic.findings.size() == kMostFindings ||
+    if (topic.highlights.size() == kMostHighlights ||
         table::number_in(table.rows[row][table.column(column)]).value_or(0) <= 0)
       break;
     const std::string name = text_in(table, row, label);
@@ -74,7 +74,7 @@ void add_totals(Topic& topic, const Table& table) {
     if (figure.empty())
       figure = (text_in(table, row, "extent") == "whole" ? "" : "at least ") +
                std::string(trim(in_thousands(count.value_or(0))));
-    topic.findings.push_back({text_in(table, row, "total"), figure});
+    topic.highlights.push_back({text_in(table, row, "total"), figure});
   }
 }
 
@@ -132,9 +132,9 @@ Overview answer_overview(const Parameters& parameters) {
                       name == "compute" ? questions::Arguments{{"by", "scope"}} : questions::Arguments());
       if (table) fill(made, *table);
     } catch (const Error& error) {
-      made.findings = {{error.what()}};
+      made.highlights = {{error.what()}};
     }
-    if (!made.findings.empty()) overview.topics.push_back(std::move(made));
+    if (!made.highlights.empty()) overview.topics.push_back(std::move(made));
   };
   topic("Where it went wrong", "compare", true,
         [](Topic& made, const Table& table) { add_verdicts(made, table, "root first-seen"); });

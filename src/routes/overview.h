@@ -6,20 +6,20 @@
 
 namespace irscope::routes {
 
-struct Finding {
+struct Highlight {
   std::string label;
   std::string figure;
   int64_t op = -1;  ///< An op that it is about, or -1.
-  IRSCOPE_RECORD(Finding, label, figure, op)
+  IRSCOPE_RECORD(Highlight, label, figure, op)
 };
 
 struct Topic {
   std::string title;
   std::string_view table;  ///< The table that has all of it.
   bool is_bad = false;
-  std::vector<Finding> findings;
-  size_t more = 0;  ///< How many findings were left out.
-  IRSCOPE_RECORD(Topic, title, table, is_bad, findings, more)
+  std::vector<Highlight> highlights;
+  size_t more = 0;  ///< How many highlights were left out.
+  IRSCOPE_RECORD(Topic, title, table, is_bad, highlights, more)
 };
 
 struct Overview {
@@ -35,7 +35,7 @@ struct InstanceFigure {
 };
 
 struct Figures {
-  std::vector<Finding> figures;
+  std::vector<Highlight> figures;
   std::vector<InstanceFigure> instances;
   IRSCOPE_RECORD(Figures, figures, instances)
 };

@@ -39,10 +39,10 @@ size_t main_column(const table::Table& table) {
 /// Names, ids and running totals tell nothing as colours, and a share looks like the figure that it is of.
 bool is_worth_colouring(std::string name) {
   std::ranges::replace(name, ' ', '-');
-  return ir::is_among(
-      name,
-      "time time-added ratio verdict error cosine macs other bytes live-bytes live receptive-field "
-      "dtype stream device bound intensity winnable severity");
+  return ir::is_among(name,
+                      "time time-added ratio verdict error cosine macs other bytes result-bytes live-bytes "
+                      "live receptive-field "
+                      "dtype stream device bound intensity winnable severity");
 }
 
 Axis axis_of(const table::Plot::Axis& axis) {
@@ -64,8 +64,9 @@ TablePage answer_table(const Parameters& parameters) {
   const std::vector<table::Cell> running = table::running_shares(*table, order);
   TablePage page = {order.size(), table->plot.has_value(), table->notes};
   for (size_t i = 0; i < table->columns.size(); ++i)
-    page.columns.push_back({table->columns[i], table->is_numeric(i), i == main_column(*table),
-                            is_worth_colouring(table->columns[i])});
+    page.columns.push_back(
+        {table->columns[i], table->is_numeric(i), i == main_column(*table),
+         is_worth_colouring(table->columns[i]) || (i == 0 && table->columns[i] == "type")});
 
   const size_t op = parameters.number("op").value_or(kNone);
   const auto is_about_op = [&](uint32_t row) { return std::ranges::count(table->ops[row], op) > 0; };

@@ -16,6 +16,8 @@ namespace {
 /// More values than this between a closed frame and another shape are drawn as one thick line. In a picture
 /// that is crowded with lines, the limit is one.
 constexpr size_t kMaxParallelLines = 3;
+/// More values than this from the boxes of an open frame to a closed one leave that frame as one thick line.
+constexpr size_t kMaxLinesFromFrame = 6;
 constexpr size_t kMaxLabelLength = 36;
 constexpr size_t kMaxSymbolLength = 14;
 
@@ -76,6 +78,10 @@ class Connector {
   Connections run() {
     const std::vector<const Wire*> wires = visible_wires();
     for (const Wire* wire : wires) {
+      if (const uint32_t frame = frame_left_by(*wire); frame != kNone)
+        ++cables_[mix(frame, shape_of_[wire->to])];
+    }
+    for (const Wire* wire : wires) {
       if (touches_closed_frame(*wire)) {
         Bundle& bundle = bundles_[pair_key(*wire)];
         ++bundle.count;
@@ -114,8 +120,23 @@ class Connector {
   bool touches_closed_frame(const Wire& wire) const {
     return is_inside_closed(wire.from) || is_inside_closed(wire.to);
   }
+  /// For a plain wire into a closed frame, returns the shape of the open frame that it first leaves, or
+  /// kNone.
+  uint32_t frame_left_by(const Wire& wire) const {
+    if (!is_inside_closed(wire.to) || style_key(wire) != 0) return kNone;
+    const uint32_t frame = outline_.parts[part_of_[shape_of_[wire.from]]].parent;
+    uint32_t outer = wire.to;
+    while (outer != frame && outer != 0) outer = outline_.parts[outer].parent;
+    return outer == frame ? kNone : shape_of_[frame];
+  }
+  /// The shape at which a bundle with this wire starts.
+  uint32_t source_of(const Wire& wire) const {
+    const uint32_t frame = frame_left_by(wire);
+    const bool is_cable = frame != kNone && cables_.at(mix(frame, shape_of_[wire.to])) > kMaxLinesFromFrame;
+    return is_cable ? frame : shape_of_[wire.from];
+  }
   uint64_t pair_key(const Wire& wire) const {
-    return mix(mix(shape_of_[wire.from], shape_of_[wire.to]), style_key(wire));
+    return mix(mix(source_of(wire), shape_of_[wire.to]), style_key(wire));
   }
   static uint64_t style_key(const Wire& wire) {
     return static_cast<uint64_t>(style_of(wire)) * 16 + static_cast<uint64_t>(wire.mark);
@@ -180,7 +201,7 @@ class Connector {
 
   /// Bundles of the same values share an outlet, as the lines of one value do.
   void add_bundle(const Wire& wire, const Bundle& bundle) {
-    const uint32_t from = shape_of_[wire.from];
+    const uint32_t from = source_of(wire);
     const auto [found, is_new] = outlets_.try_emplace(mix(bundle.values, bundle.count), out_.outlets.size());
     if (is_new) {
       const bool is_labelled = labels_ != EdgeLabels::None && has_room_for_labels(from);
@@ -215,6 +236,7 @@ class Connector {
   std::vector<uint32_t> first_outlets_;  // By part.
   ShapeLabels shape_labels_;
   std::unordered_map<uint64_t, Bundle> bundles_;
+  std::unordered_map<uint64_t, size_t> cables_;  // By open frame and closed frame, the wires between them.
   std::unordered_map<uint64_t, uint32_t> outlets_;
   Connections out_;
 };

@@ -173,7 +173,9 @@ class Opener {
       const bool is_first_layer = part.like != kNone && !shows_layer;
       const double slack = boxes_ < kTooFewBoxes ? 3 : (boxes_ < kSparseBoxes || is_first_layer ? 1.55 : 1);
       if (static_cast<double>(boxes_ + boxes_inside(frame) - 1) > kReadableBoxes * slack) continue;
-      if (boxes_ >= kTooFewBoxes && boxes_inside(frame) > kSparseBoxes / 2 && values_into(frame, wires_into) > kMostValuesIn) continue;
+      if (boxes_ >= kTooFewBoxes && boxes_inside(frame) > kSparseBoxes / 2 &&
+          values_into(frame, wires_into) > kMostValuesIn)
+        continue;
       part.is_open = true;
       part.is_open = height.pixels() <= kReadableHeight * slack;
       if (!part.is_open) continue;

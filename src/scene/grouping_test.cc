@@ -71,8 +71,8 @@ ENTRY e {
 TEST(Expand, ASmallGraphOpensWholeAndALargeOneFolded) {
   EXPECT_EQ(shapes_in(chain_of(layers(10, true))).size(), 1 + 10 * 5);
   const Graph large = chain_of(layers(60, true));
-  EXPECT_EQ(shapes_in(large).size(), 1 + 60);
-  EXPECT_THAT(shapes_in(large), Contains("layer7|4 ops · 1 Conv, 1 Abs, …"));
+  EXPECT_THAT(shapes_in(large), ElementsAre("v0", "layer0  ×60", "layer0  ×60/Conv", "layer0  ×60/Relu",
+                                            "layer0  ×60/Abs", "layer0  ×60/Tanh"));
   EXPECT_EQ(shapes_in(large, {.expand = {Expand::Mode::All}}).size(), 1 + 60 * 5);
   EXPECT_EQ(shapes_in(large, {.expand = {Expand::Mode::Named, 0, {"layer7"}}}).size(), 1 + 60 + 4);
   EXPECT_EQ(shapes_in(large, {.group = false}).size(), 1 + 60 * 4);
@@ -82,8 +82,8 @@ TEST(Expand, ASmallGraphOpensWholeAndALargeOneFolded) {
 TEST(Repeats, FoldWhereThereAreNoScopes) {
   const Graph graph = chain_of(layers(60, false));
   EXPECT_THAT(shapes_in(graph, {.expand = {Expand::Mode::Depth}}),
-              ElementsAre("v0", "60× Conv … Tanh|240 ops · 60 Conv, 60 Abs, …"));
-  EXPECT_THAT(shapes_in(graph), Contains("60× Conv … Tanh/60 of 60|4 ops · 1 Conv, 1 Abs, …"));
+              ElementsAre("v0", "60× Conv + Relu + Abs + Tanh|240 ops"));
+  EXPECT_THAT(shapes_in(graph), Contains("60× Conv + Relu + Abs + Tanh/1 of 60  ×60/Relu"));
 }
 
 TEST(Chains, OnWeightsAndShapesFoldIntoTheirUser) {

@@ -17,7 +17,7 @@
 namespace irscope::scene {
 namespace {
 
-constexpr size_t kFewestParts = 5;
+constexpr size_t kFewestParts = 3;
 /// A longer text in an attribute may be a name that has the layer's number in it.
 constexpr size_t kLongestWord = 12;
 

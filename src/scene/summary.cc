@@ -9,7 +9,7 @@ namespace irscope::scene {
 namespace {
 
 constexpr size_t kMostOps = 4;
-constexpr size_t kLongestText = 34;
+constexpr size_t kLongestText = 31;
 constexpr size_t kLongestOpName = 18;
 constexpr int kMovesData = 4;
 

@@ -74,6 +74,10 @@ export interface Changes {
 export interface Column {
   name: string;
   numeric: boolean;
+  /** It is the column that the table is about. */
+  is_main: boolean;
+  /** It is worth colouring a picture by. */
+  colours: boolean;
 }
 
 export interface Contents {
@@ -117,6 +121,9 @@ export interface DisplayList {
   shapes: ShapeRow[];
   lines: LineRow[];
   texts: Text[];
+  /** For each of those, the first line that it labels, or -1. */
+  text_lines: number[];
+  steppers: Stepper[];
   legend: string[];
   light: Theme;
   dark: Theme;
@@ -125,7 +132,10 @@ export interface DisplayList {
 export interface Drawn {
   picture: DisplayList;
   notes: string[];
+  /** The frames that were opened to reveal the focus. */
   opened: number[];
+  /** The instances that were stepped to for that. */
+  shown: number[];
   focus: Focus | null;
 }
 
@@ -170,6 +180,11 @@ export interface Events {
   events: Event[] | null;
 }
 
+export interface Figures {
+  figures: Highlight[];
+  instances: InstanceFigure[];
+}
+
 export interface Focus {
   stage: number;
   id: number;
@@ -193,6 +208,13 @@ export interface Graph {
   warnings: string[];
 }
 
+export interface Highlight {
+  label: string;
+  figure: string;
+  /** An op that it is about, or -1. */
+  op: number;
+}
+
 export interface Hit {
   stage?: number;
   id: number;
@@ -207,6 +229,13 @@ export interface Hit {
 export interface Hits {
   ops: Hit[];
   total: number;
+}
+
+export interface InstanceFigure {
+  title: string;
+  key: number;
+  /** Its time, or without a profile its multiply-adds. */
+  figure: string;
 }
 
 export type LineRow = [
@@ -250,6 +279,8 @@ export interface Op {
   sources: string[];
   /** The code of its kernel, or empty. */
   code: string;
+  /** For an op that records or awaits an event, those at its other end. */
+  event_ends: OpRef[];
 }
 
 export interface OpRef {
@@ -286,6 +317,10 @@ export interface Operand {
   /** What fills the slot, past tuples and the borders of regions. */
   value: ValueLink | null;
   attrs: Attr[];
+}
+
+export interface Overview {
+  topics: Topic[];
 }
 
 export interface Pattern {
@@ -375,6 +410,7 @@ export type ShapeRow = [
   key: number,
   name: string,
   texts: Text[],
+  links?: TextLink[],
 ];
 
 export interface Stage {
@@ -407,6 +443,16 @@ export interface Stage {
   patterns?: string[];
 }
 
+export interface StageCost {
+  macs: number | null;
+  peak_bytes: number | null;
+}
+
+export interface Stepper {
+  shape: number;
+  keys: number[];
+}
+
 export type Swatch = [border: number, band: number, body: number, title: number, subtitle: number];
 
 export interface TablePage {
@@ -436,6 +482,26 @@ export interface TableTab {
 
 export type Text = [x: number, y: number, style: number, centred: number, text: string, faint?: string];
 
+export type TextLine = [number: number, text: string, op: number];
+
+export type TextLink = [text: number, op: number, value: number];
+
+export interface TextPage {
+  title: string;
+  total: number;
+  /** The first row of the op that was asked for, or else of the first change. */
+  found: number;
+  rows: TextRow[];
+}
+
+export interface TextRow {
+  /** "", "same", "changed", "removed" or "added". */
+  kind: string;
+  /** One, or in a diff the earlier and the later. */
+  lines: TextLine[];
+  note: string;
+}
+
 export interface Theme {
   /** This and all other colours are 0xRRGGBB. */
   page: number;
@@ -446,6 +512,16 @@ export interface Theme {
   marks: number[];
   legend: number[];
   swatches: Swatch[];
+}
+
+export interface Topic {
+  title: string;
+  /** The table that has all of it. */
+  table: string;
+  is_bad: boolean;
+  highlights: Highlight[];
+  /** How many highlights were left out. */
+  more: number;
 }
 
 export interface Trait {
@@ -492,6 +568,10 @@ export interface Answers {
   changes: Changes;
   change: OneChange;
   history: Events;
+  text: TextPage;
+  overview: Overview;
+  figures: Figures;
+  cost: StageCost;
   table: TablePage;
   plot: PlotAnswer;
 }

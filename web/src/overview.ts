@@ -1,6 +1,6 @@
 // The figures that the inspector gives unasked: of the stage as a whole, and of the selection.
 
-import type { Finding, Topic, ValueLink } from "./answers";
+import type { Highlight, Topic, ValueLink } from "./answers";
 import { button, type Child, commas, div, fill, h, messageOf, span } from "./dom";
 import { fields, section } from "./parts";
 import type { Shape } from "./picture";
@@ -18,7 +18,7 @@ function later<Answer>(answer: Promise<Answer>, show: (answer: Answer) => Child)
 }
 
 /** A scope leads to its frame if the picture has one, and anything else to its op or to its table. */
-function follow(viewer: Viewer, topic: Topic, { label, op }: Finding): Promise<void> {
+function follow(viewer: Viewer, topic: Topic, { label, op }: Highlight): Promise<void> {
   const pane = viewer.panes[1];
   const frame = pane.picture?.shapes.find((shape) => shape.key !== 0 && shape.op < 0 && shape.name === label);
   if (frame) return viewer.go({ pick: pane.pickOf(frame) }, { seeks: true });
@@ -26,11 +26,11 @@ function follow(viewer: Viewer, topic: Topic, { label, op }: Finding): Promise<v
 }
 
 function topicSection(viewer: Viewer, topic: Topic): HTMLElement {
-  const rows = topic.findings.map((finding) =>
+  const rows = topic.highlights.map((highlight) =>
     div(
-      "finding",
-      button(topic.is_bad ? "link fault" : "link", () => follow(viewer, topic, finding), finding.label),
-      span("", finding.figure),
+      "highlight",
+      button(topic.is_bad ? "link fault" : "link", () => follow(viewer, topic, highlight), highlight.label),
+      span("", highlight.figure),
     ),
   );
   return section(
@@ -61,7 +61,7 @@ export function figureSection(viewer: Viewer, question: Question, frame?: Shape)
         `${instances.length} like layers`,
         instances.map(({ title, key, figure }) =>
           div(
-            key === frame.key ? "finding current" : "finding",
+            key === frame.key ? "highlight current" : "highlight",
             button("link", () => viewer.showInstance(frame, viewer.activePane, key), title),
             span("", figure),
           ),

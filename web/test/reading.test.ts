@@ -1,0 +1,100 @@
+// Like layers, the text beside the picture and the overview.
+
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { layers, weighted } from "./models";
+import { PASSES, ROOT, test } from "./support";
+
+test("like layers are drawn once, and the stepper goes to any of them", async ({ app, page }) => {
+  await app.open(app.write("m.txt", layers(30)));
+  const { x, y, w } = await app.shape("layer0  ×30");
+  await page.mouse.click(x + w - 2, y + 2);
+  await expect(app.inspector).toContainText("30 like layers");
+  expect((await app.selected()).title).toBe("layer1  ×30");
+  await app.inspector.getByRole("button", { name: "layer17", exact: true }).click();
+  await app.press("[");
+  await app.reload();
+  expect((await app.selected()).title).toBe("layer16  ×30");
+  await app.click("Tanh");
+  await expect(app.inspector).toContainText("layer16/op3");
+});
+
+test("the text is linked both ways with the selection, and aligned in a diff", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=2");
+  await app.press("x");
+  const text = page.getByRole("region", { name: "Text" });
+  await text.locator(".line", { hasText: "nn.softmax" }).click({ position: { x: 80, y: 8 } });
+  await expect(app.inspector.getByRole("heading", { level: 2 })).toHaveText("nn.softmax");
+  await app.press("ArrowUp");
+  await expect(text.locator(".row.current")).not.toContainText("nn.softmax");
+  await app.press("n", "d");
+  await expect(text.locator(".row.removed").first()).toContainText(/batch_norm|dropout/);
+  await expect(text.locator(".row.same", { hasText: "nn.softmax" })).toHaveCount(1);
+});
+
+test("a million lines scroll to their end", { tag: "@server" }, async ({ app, page }) => {
+  await app.open(app.write("m.txt", `fn (%x) {\n${"\n".repeat(1e6)}  tanh(%x)\n}\n`), "#text=dump");
+  const text = page.getByRole("region", { name: "Text" });
+  await expect(text).toContainText("fn (%x)");
+  await app.click("tanh");
+  await expect(text.locator(".row.current")).toHaveText("1000002  tanh(%x)");
+  await expect(text.locator(".row.current")).toBeInViewport();
+  expect(await text.locator(".row").count()).toBeLessThan(200);
+});
+
+test("the text shows a kernel's code, and the model's line that the dump quotes", async ({ app, page }) => {
+  await app.open(join(ROOT, "fixtures/torch/kernels/debug.tar.xz"), "#stage=2&text=kernel");
+  await page.getByRole("searchbox").fill("type:erf");
+  await app.press("Enter");
+  const text = page.getByRole("region", { name: "Text" });
+  await expect(text).toContainText("#include");
+  await app.press("Escape", "B");
+  await app.inspector.getByRole("button", { name: "transformer.py:21" }).click();
+  await expect(text.locator(".row.current")).toContainText(/^21.*gelu/);
+});
+
+test("the overview gives totals and faults as links, and charts go by stage", async ({ app, page }) => {
+  await app.open(PASSES);
+  await expect(app.inspector.getByRole("region", { name: "Totals" })).toContainText(/multiply-adds[\d.]+ M/);
+  await expect(page.getByRole("img", { name: "peak memory by stage" })).toContainText("KiB");
+  await app.click("nn.conv2d");
+  await expect(app.field("multiply-adds")).toHaveText(/^[\d,]+$/);
+
+  await app.open(app.write("dead.txt", "fn (%x) {\n  %0 = exp(%x);\n  tanh(%x)\n}\n"));
+  await app.inspector.getByRole("region", { name: "Faults" }).getByRole("button").click();
+  expect((await app.selected()).title).toBe("exp");
+});
+
+test("an open shape can be bound, and the address keeps it", async ({ app, page }) => {
+  await app.open(
+    app.write(
+      "m.txt",
+      "fn (%x: Tensor[(?, 8), float32], %w: Tensor[(4, 8), float32]) {\n  nn.dense(%x, %w)\n}\n",
+    ),
+  );
+  await page.getByLabel("The shape of x").fill("3x8");
+  await app.press("Enter");
+  await app.reload();
+  await expect(app.inspector.getByRole("region", { name: "Totals" })).toContainText("multiply-adds96");
+});
+
+test("a weight's row is a link, and a panel can be resized", async ({ app, page }) => {
+  await app.open(app.write("m.txt", weighted()));
+  const [x, y] = await page.evaluate(() => {
+    const pane = viewer.panes[1];
+    const shape = pane.picture.shapes.find((it) => it.links);
+    const [left, baseline] = shape.texts[shape.links[0][0]];
+    const at = pane.camera.toScreen({ x: left + 2, y: baseline - 3 });
+    const box = pane.element.getBoundingClientRect();
+    return [at.x + box.x, at.y + box.y];
+  });
+  await page.mouse.click(x, y);
+  await expect(app.field("max")).toHaveText("99");
+
+  const before = await app.inspector.boundingBox();
+  await page.mouse.move(before.x, 300);
+  await page.mouse.down();
+  await page.mouse.move(before.x - 120, 300, { steps: 3 });
+  await page.mouse.up();
+  expect((await app.inspector.boundingBox()).width).toBeCloseTo(before.width + 120, -1);
+});
