@@ -20,6 +20,7 @@ constexpr size_t kTooFewBoxes = 8;
 
 /// With fewer boxes than this, there is room for frames that say less, such as those of a single layer.
 constexpr size_t kSparseBoxes = 24;
+constexpr size_t kMostBoxes = 100;
 /// About four screens.
 constexpr int32_t kReadableHeight = 3700;
 /// A frame of many boxes that takes more values than this would open into a tangle of lines.
@@ -57,12 +58,14 @@ class Opener {
       open_levels([&](uint32_t frame) { return is_worth_opening(frame); }, SIZE_MAX / 3);
       return;
     }
+    const bool has_marks =
+        std::ranges::any_of(outline_.parts, [](const Part& part) { return part.mark != Mark::None; });
     const std::vector<bool> is_wanted = frames_around([](const Part& part) {
       return part.mark != Mark::None ||
              (part.is_frame &&
               (part.is_loop || part.op_kind() == ir::OpKind::Loop || part.op_kind() == ir::OpKind::Branch));
     });
-    open_levels([&](uint32_t frame) { return is_wanted[frame]; }, 2 * kReadableBoxes);
+    open_levels([&](uint32_t frame) { return is_wanted[frame]; }, (has_marks ? 2 : 1) * kMostBoxes);
     open_heaviest();
   }
 
@@ -172,7 +175,7 @@ class Opener {
         continue;
       const bool is_first_layer = part.like != kNone && !shows_layer;
       const double slack = boxes_ < kTooFewBoxes ? 3 : (boxes_ < kSparseBoxes || is_first_layer ? 1.55 : 1);
-      if (static_cast<double>(boxes_ + boxes_inside(frame) - 1) > kReadableBoxes * slack) continue;
+      if (static_cast<double>(boxes_ + boxes_inside(frame) - 1) > kMostBoxes * slack) continue;
       if (boxes_ >= kTooFewBoxes && boxes_inside(frame) > kSparseBoxes / 2 &&
           values_into(frame, wires_into) > kMostValuesIn)
         continue;

@@ -118,7 +118,7 @@ struct Outline {
 };
 
 /// A picture of up to this many boxes is easy to take in, so it is neither grouped further nor closed.
-inline constexpr size_t kReadableBoxes = 100;
+inline constexpr size_t kReadableBoxes = 64;
 
 /// Gives the inferred types of a module's values. It is called only when they are needed, and may be empty.
 using TypeSource = std::function<std::span<const ir::Type* const>()>;

@@ -15,7 +15,6 @@
 namespace irscope::scene {
 namespace {
 
-constexpr size_t kCrowded = 64;
 constexpr size_t kMaxPeriod = 400;
 constexpr size_t kMinRun = 6;
 constexpr size_t kMaxStretches = 24;
@@ -54,7 +53,8 @@ class RunFinder {
     for (const Span& span : spans) take_free_pieces(span);
     for (size_t i = 0; i < spared.size(); ++i) is_taken_[i] = is_taken_[i] || spared[i];
     const size_t left = std::count(is_taken_.begin(), is_taken_.end(), false);
-    if (left + runs_.size() > kCrowded) cut_the_rest(std::max(left / kMaxStretches, kCrowded / 4));
+    if (left + runs_.size() > kReadableBoxes)
+      cut_the_rest(std::max(left / kMaxStretches, kReadableBoxes / 4));
     return std::move(runs_);
   }
 
@@ -153,7 +153,8 @@ class RepeatGrouper {
     while (!lists_.empty()) {
       const Siblings siblings = std::move(lists_.back());
       lists_.pop_back();
-      if (siblings.parts.size() > kCrowded && outline_.parts[siblings.frame].kind != Part::Kind::Gathered)
+      if (siblings.parts.size() > kReadableBoxes &&
+          outline_.parts[siblings.frame].kind != Part::Kind::Gathered)
         group(siblings, /*is_last_resort=*/false);
     }
     for (const Siblings& siblings : siblings_of_frames(outline_)) {

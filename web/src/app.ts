@@ -57,7 +57,7 @@ export async function showViewer(viewer: Viewer, controls?: Child): Promise<void
       "main",
       "",
       {},
-      div("beside", stageArea(viewer), resizable(new TextPanel(viewer).element, "left")),
+      div("beside", stageArea(viewer), resizable(resizable(new TextPanel(viewer).element, "left"), "top")),
       resizable(tables.element, "top"),
     ),
     resizable(div("side", changes.element, new Inspector(viewer).element), "left"),

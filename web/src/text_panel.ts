@@ -13,6 +13,7 @@ const LINE_HEIGHT = 18;
 const SPARE_LINES = 60;
 /** Browsers limit an element's height, so the scroll bar of a longer text covers more than a line for each line. */
 const MOST_PIXELS = 8e6;
+const LEAST_WIDTH_BESIDE = 1200;
 const TITLES = { dump: "Dump", kernel: "Kernel", model: "Model" };
 
 export class TextPanel {
@@ -71,6 +72,8 @@ export class TextPanel {
     const { state, revision, isBusy } = this.viewer;
     const wanted = JSON.stringify([this.question, state.drop, revision]);
     this.element.hidden = !state.text;
+    // Two texts, or one in a narrow window, need the whole width.
+    this.element.classList.toggle("below", this.viewer.mode !== "graph" || innerWidth < LEAST_WIDTH_BESIDE);
     if (wanted === this.shown || isBusy) return;
     this.shown = wanted;
     for (const [i, tab] of this.tabs.entries()) tab.ariaPressed = String(TEXTS[i] === state.text);

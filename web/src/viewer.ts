@@ -164,7 +164,10 @@ export class Viewer {
     const pick: Pick = { kind: "frame", stage: pane.stageOf(frame), id: key };
     const frames = withFrames(this.state, [key], frame.look === Look.openFrame);
     const anchor = anchorOn({ ...frame, key }, pane);
-    return this.go({ ...frames, ...withInstances(this.state, [key]), pick }, { pane, anchor });
+    return this.go(
+      { ...frames, ...withInstances(this.state, [key]), pick },
+      { pane, anchor, seeks: !overlaps(frame, pane.camera.viewport()) },
+    );
   }
 
   /** How the state changes when a frame is opened or closed. An offline page may lack the picture for that. */

@@ -77,6 +77,20 @@ test("a dropped file opens, and back returns", async ({ app, page }) => {
   await expect.poll(() => app.titles()).toContain("nn.batch_norm");
 });
 
+test("a dropped folder opens @server", async ({ app, page }) => {
+  await app.open(app.write("m.txt", weighted()));
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await devtools.send("Input.dispatchDragEvent", {
+      type,
+      x: 700,
+      y: 250,
+      data: { items: [], files: [PASSES], dragOperationsMask: 1 },
+    });
+  await expect(page).toHaveTitle("passes · irscope");
+  await expect(page.getByRole("button", { name: /FuseOps/ })).toBeVisible();
+});
+
 test("a file that changes and a folder that grows are picked up @server", async ({ app, page }) => {
   const folder = app.copyOfPasses();
   await app.open(folder);

@@ -15,13 +15,20 @@ export function graph(...ops) {
   return `graph {\n  name: "g"\n${ops.flat().join("")}}\n`;
 }
 
-/** Too many ops to open whole: `count` scopes of eight. */
-export function layers(count) {
+/** Too many ops to open whole: `count` scopes of eight. Unless they are alike, an attribute tells them apart. */
+export function layers(count, areAlike = false) {
   const names = Array.from({ length: 8 * count }, (_, i) => `layer${Math.floor(i / 8)}/op${i % 8}`);
   const types = ["MatMul", "Relu", "Neg", "Tanh", "Exp", "Abs", "Sqrt", "Sigmoid"];
   return graph(
     op("x", "Data"),
-    names.map((name, i) => op(name, types[i % 8], [names[i - 1] ?? "x"])),
+    names.map((name, i) =>
+      op(
+        name,
+        types[i % 8],
+        [names[i - 1] ?? "x"],
+        i % 8 === 7 && !areAlike ? `    attr { key: "alpha" value { i: ${i} } }\n` : "",
+      ),
+    ),
   );
 }
 

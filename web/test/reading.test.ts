@@ -6,7 +6,7 @@ import { layers, weighted } from "./models";
 import { PASSES, ROOT, test } from "./support";
 
 test("like layers are drawn once, and the stepper goes to any of them", async ({ app, page }) => {
-  await app.open(app.write("m.txt", layers(30)));
+  await app.open(app.write("m.txt", layers(30, true)));
   const { x, y, w } = await app.shape("layer0  ×30");
   await page.mouse.click(x + w - 2, y + 2);
   await expect(app.inspector).toContainText("30 like layers");
