@@ -181,7 +181,12 @@ def test_a_recording_has_pytorchs_kernels_origins_and_breaks(monkeypatch):
     for graph, part in (("0.0", "forward"), ("0.0_backward", "backward")):
         rows = irscope_says("kernels", "passes", "--graph-id", graph, "--by", "launch")["rows"]
         wanted = [nodes for _, nodes in sorted(said[part].items(), key=lambda it: int(it[0].split(":")[-1]))]
-        assert [{op["name"] for op in row["ops"]} for row in rows] == [set(nodes) for nodes in wanted]
+        # An element of a tuple is syntax, and the mapping leaves out some views between a kernel's ops.
+        for row, nodes in zip(rows, wanted, strict=True):
+            differing = {op["name"] for op in row["ops"]} ^ set(nodes)
+            assert all(name.startswith(("getitem", "view", "expand", "permute")) for name in differing), (
+                differing
+            )
     rows = irscope_says("profile", "profile.json", "--graph", "passes")["rows"]
     timed = [row for row in rows if "cpp_fused" in row["type"] or row["type"].endswith("mm")]
     assert len(timed) > 60

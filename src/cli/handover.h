@@ -13,8 +13,11 @@ struct PythonCommand {
   const char* purpose;
 };
 
-inline constexpr std::array<PythonCommand, 4> kPythonCommands = {{
+inline constexpr std::array<PythonCommand, 7> kPythonCommands = {{
     {"run", "Run a model on its real runtime, check a packed case, or find where two runs part"},
+    {"bisect", "Find the first stage that gives wrong results, and the op that makes it so"},
+    {"reduce", "Shrink a failing ONNX model to the fewest ops that still fail"},
+    {"extract", "Write a part of an ONNX model as a model of its own"},
     {"pack", "Store a model with its inputs and outputs, to check elsewhere"},
     {"bench", "Time common operators on two runtimes"},
     {"record", "Run a script under its framework's profiler, or capture its compiler's passes"},

@@ -69,7 +69,7 @@ ENTRY e {
 }
 
 TEST(Expand, ASmallGraphOpensWholeAndALargeOneFolded) {
-  EXPECT_EQ(shapes_in(chain_of(layers(10, true))).size(), 1 + 10 * 5);
+  EXPECT_EQ(shapes_in(chain_of(layers(9, true))).size(), 1 + 9 * 5);
   const Graph large = chain_of(layers(60, true));
   EXPECT_THAT(shapes_in(large), ElementsAre("v0", "layer0  ×60", "layer0  ×60/Conv", "layer0  ×60/Relu",
                                             "layer0  ×60/Abs", "layer0  ×60/Tanh"));

@@ -103,7 +103,7 @@ TEST(Ends, ManyOutputsAreGatheredAndTheirSourcesSaySo) {
   }
   text.replace(text.find("ROOT y"), std::string::npos, "ROOT y = (" + types + ") tuple(" + outputs + ")\n}");
   const std::vector<std::string> shapes = shapes_of(draw_graph(read_text(text), {}));
-  EXPECT_THAT(shapes, testing::IsSupersetOf({"14 saved tensors", "layer3/tanh|t3|→ output 4"}));
+  EXPECT_THAT(shapes, testing::IsSupersetOf({"14 saved tensors", "layer0  ×14/tanh|t0|→ output 1"}));
   EXPECT_THAT(shapes_of(draw_graph(read_text(text), {.group = false})), Not(Contains("14 saved tensors")));
 }
 

@@ -41,7 +41,7 @@ Outline outline_graph(const ir::Module& module, const Options& options,
     if (boxes > kFewBoxes) group_phases(outline);
     group_scopes(outline);
     group_repeats(outline);
-    if (boxes > kReadableBoxes && (mode == Expand::Mode::Auto || mode == Expand::Mode::Depth))
+    if (boxes > kFewBoxes && (mode == Expand::Mode::Auto || mode == Expand::Mode::Depth))
       find_likes(outline, types);
   }
   if (!options.by_stream) open_frames(outline, options.expand);

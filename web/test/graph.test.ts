@@ -201,7 +201,7 @@ test("draws a function that nothing calls", async ({ app, page }) => {
 test("a kernel's text can be read", async ({ app }) => {
   await app.open(join(ROOT, "fixtures/tvm/relax-0.27/dump"));
   await app.click("relu");
-  await expect(app.inspector.getByRole("region", { name: "tir", exact: true })).toContainText(
+  await expect(app.inspector.getByRole("region", { name: "Code", exact: true })).toContainText(
     /prim_func.*\n\s*def /,
   );
 });

@@ -12,6 +12,7 @@ test("like layers are drawn once, and the stepper goes to any of them", async ({
   await expect(app.inspector).toContainText("30 like layers");
   expect((await app.selected()).title).toBe("layer1  ×30");
   await app.inspector.getByRole("button", { name: "layer17", exact: true }).click();
+  await app.settled();
   await app.press("[");
   await app.reload();
   expect((await app.selected()).title).toBe("layer16  ×30");

@@ -1,0 +1,193 @@
+"""Shrinks an ONNX model for as long as a failure stays."""
+
+import argparse
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy
+import onnx
+
+from ..errors import Error
+from ..guest import arrays
+from .console import ask, counted, print_diagnostic
+from .onnx_parts import Whole, remove_names, types_of_arrays, weights_of, with_arrays
+from .reproducer import Reproducer
+from .searches import least_failing
+from .trials import Outcome, Runner, check_with, judge_outputs, limits_of
+
+SMALL_DIM = 2
+
+
+def dump_of(runner: Runner, model: Path, inputs: Path, folder: Path) -> Path:
+    """Dumps every tensor of the model as it is written, and returns the graph that ran."""
+    with runner.in_time() as runtime:
+        runtime.load(model, runner.settings | {"level": 0})
+        return Path(
+            runtime.ask("dump", inputs=inputs, folder=folder, graph=folder.with_name(folder.name + "-graph"))
+        )
+
+
+class Reducer:
+    """`sound` gives the right results. The failure shows on `faulty`, unless --check is the judge."""
+
+    def __init__(
+        self, model: Path, sound: Runner, faulty: Runner, scratch: Path, args: argparse.Namespace
+    ) -> None:
+        self.whole, self.sound, self.faulty, self.scratch, self.args = (
+            Whole(model),
+            sound,
+            faulty,
+            scratch,
+            args,
+        )
+        self.values: arrays.Tensors = {}
+        self.types: dict[str, Any] = {}
+        self.right_values: arrays.Tensors | None = None
+        self.roots: list[int] = []
+        self.best: Reproducer | None = None
+        self.runs = 0
+
+    def take_values(self, inputs: Path) -> None:
+        dump_of(self.sound, self.whole.path, inputs, self.scratch / "values")
+        self.values = arrays.load(self.scratch / "values")
+        self.types = types_of_arrays(self.values)
+
+    def compare_with(self, right_model: Path, inputs: Path) -> None:
+        """Takes the right values from another model, whose tensors are paired with this one's by the diff."""
+        folders = self.scratch / "right", self.scratch / "values"
+        graph = dump_of(self.sound, right_model, inputs, folders[0])
+        graphs = [graph, self.scratch / "values-graph.onnx"]
+        found = ask("compare", expected=folders[0], actual=folders[1], graph=graphs, **limits_of(self.args))
+        right = arrays.load(folders[0])
+        pairs = [tensor for tensor in found["tensors"] if tensor["expected"] and tensor["actual"]]
+        self.right_values = {pair["actual"]["name"]: right[pair["expected"]["name"]] for pair in pairs}
+        wrong = [pair["actual"]["name"] for pair in pairs if pair["verdict"] in ("root", "first seen")]
+        self.roots = [self.whole.producers[name] for name in wrong if name in self.whole.producers]
+
+    def fails(self, model: Any, inputs: arrays.Tensors, must_run: bool = False) -> bool:
+        """Tries a candidate, and keeps it as the best so far if it fails."""
+        path, folders = (
+            self.scratch / "trial.onnx",
+            [self.scratch / name for name in ("in", "expected", "actual")],
+        )
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+        onnx.save(model, path)
+        arrays.save(inputs, folders[0])
+        if self.right_values is not None:
+            right = {
+                value.name: self.right_values[value.name]
+                for value in model.graph.output
+                if value.name in self.right_values
+            }
+            arrays.save(right, folders[1])
+            if not right:
+                return False
+        elif self.values:
+            is_sound = self.sound.run(path, folders[0], folders[1]).outcome is Outcome.PASSES
+            if not is_sound and (must_run or not self.args.check):
+                return False
+        self.runs += 1
+        trial = (
+            check_with(self.args, path) if self.args.check else self.faulty.run(path, folders[0], folders[2])
+        )
+        expected = arrays.load(folders[1]) if folders[1].exists() else {}
+        if trial.outcome is Outcome.PASSES and not self.args.check:
+            for name, file in arrays.paths_in(folders[2]).items():
+                if name not in expected:
+                    file.unlink()
+            trial = judge_outputs(folders[1], folders[2], self.args, trial.unsaved)
+        elif trial.outcome is Outcome.SKIPPED and not self.args.check:
+            trial.outcome = Outcome.FAILS  # The other side could load it.
+        print_diagnostic("note", f"trial {self.runs}, {counted(len(model.graph.node), 'op')}: {trial}")
+        if trial.outcome is Outcome.FAILS:
+            self.best = Reproducer(model, inputs, expected)
+        return trial.outcome is Outcome.FAILS
+
+    def part_fails(self, kept: Iterable[int]) -> bool:
+        inputs, outputs = self.whole.ends_of(kept)
+        if any(name not in self.types for name in inputs + outputs):
+            return False
+        feed = {name: self.values[name] for name in inputs if name in self.values}
+        # A part must not be blamed for operands that went wrong before it.
+        right = self.right_values or {}
+        feed |= {
+            name: right[name]
+            for name in feed
+            if name in right
+            and right[name].shape == feed[name].shape
+            and right[name].dtype == feed[name].dtype
+        }
+        return self.fails(self.whole.part(kept, self.types), feed)
+
+    def remove_ops(self) -> None:
+        everything = range(len(self.whole.nodes))
+        if any(self.part_fails([root]) for root in self.roots[:1]) or not self.part_fails(everything):
+            return
+        # An op that makes a wrong value which the other model lacks shows only with the ops up to the root.
+        order = list(everything[self.roots[0] :: -1] if self.roots else everything)
+        if self.roots and not self.part_fails(order):
+            order = list(everything)
+        least_failing(order, self.part_fails)
+
+    def fails_with(self, change: Callable[[Any], Any]) -> bool:
+        """Tries the best so far with each of its inputs and weights changed."""
+        assert self.best
+        changed = {
+            name: change(array) for name, array in (self.best.inputs | weights_of(self.best.model)).items()
+        }
+        return self.fails(
+            with_arrays(self.best.model, changed),
+            {name: changed[name] for name in self.best.inputs},
+            must_run=True,
+        )
+
+    def shrink_shapes(self) -> None:
+        """Dims of one size are shrunk together, since they often have to agree."""
+        if not self.best or not self.values or self.right_values is not None:
+            return
+        tensors = (self.best.inputs | weights_of(self.best.model)).values()
+        for size in sorted(
+            {dim for array in tensors for dim in array.shape if dim > SMALL_DIM}, reverse=True
+        ):
+
+            def shrunk(array: Any, size: int = size) -> Any:
+                return numpy.array(
+                    array[tuple(slice(SMALL_DIM if dim == size else None) for dim in array.shape)]
+                )
+
+            self.fails_with(shrunk)
+
+    def anonymise(self) -> None:
+        """Keeps the model's integers and single numbers, since those are shapes, axes and the like."""
+        if not self.values or self.right_values is not None:
+            raise Error(
+                "--anonymise needs a model that can be run for the right results, which rules out --vs MODEL"
+            )
+        assert self.best
+        named, self.best = self.best, None
+        random = numpy.random.RandomState(self.args.seed)
+
+        def replaced(array: Any, is_input: bool) -> Any:
+            if array.dtype.kind in "iub" and array.size > 1 and (is_input or array.dtype.itemsize == 1):
+                return random.randint(int(array.min()), int(array.max()) + 1, array.shape).astype(array.dtype)
+            if array.dtype.kind in "iub" or array.size <= 1:
+                return array
+            if array.dtype.kind != "f":
+                raise Error(f"--anonymise cannot replace a tensor of {array.dtype}")
+            return numpy.asarray(
+                random.uniform(-1 if array.min() < 0 else 0, 1, array.shape)
+                * 2.0 ** numpy.ceil(numpy.log2(float(abs(array).max()) or 1))
+            ).astype(array.dtype)
+
+        inputs = {name: replaced(array, True) for name, array in named.inputs.items()}
+        model = with_arrays(
+            named.model,
+            inputs | {name: replaced(array, False) for name, array in weights_of(named.model).items()},
+        )
+        names = remove_names(model)
+        if not self.fails(model, {names[name]: array for name, array in inputs.items()}, must_run=True):
+            raise Error("--anonymise: the failure goes with the names or the weights, so nothing was written")
