@@ -22,7 +22,7 @@ python_tests() {
   pip_wheel "$root/build-wheel"
   local wheel=("$root"/build-wheel/dist/*.whl)
   "$tools/bin/pip" install --quiet --disable-pip-version-check --no-deps --force-reinstall "${wheel[0]}"
-  (cd "$root" && IRSCOPE_WHEEL=${wheel[0]} "$tools/bin/pytest" --quiet "$@")
+  (cd "$root" && IRSCOPE_WHEEL=${wheel[0]} "$tools/bin/pytest" --quiet --numprocesses "$jobs" "$@")
 }
 
 mutants() {

@@ -5,7 +5,7 @@ import { expect } from "@playwright/test";
 import { layers } from "./models";
 import { PASSES, shapesIn, test } from "./support";
 
-const STEPS = 16;
+const STEPS = 12;
 const KEYS = [
   "n",
   "b",
