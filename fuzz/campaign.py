@@ -35,7 +35,8 @@ WRITTEN_SEEDS = {
     ],
     "tensorrt": [
         b'{"Layers": [{"Name": "a + PWN(b)", "LayerType": "CaskConvolution", "Kernel": [3], "Metadata": "", '
-        b'"Inputs": [{"Name": "x", "Dimensions": [1, 2, 3], "Format/Datatype": "FP16"}], "Weights": {"Count": 4}, '
+        b'"Inputs": [{"Name": "x", "Dimensions": [1, 2, 3], "Format/Datatype": "FP16"}], '
+        b'"Weights": {"Count": 4}, '
         b'"Outputs": [{"Name": "y", "Dimensions": [1, 2, 3]}]}], "Bindings": ["x", "y"]}'
     ],
     "profile": [b'[{"count": 2}, {"name": "a + b", "timeMs": 1, "averageMs": 0.5}]'],

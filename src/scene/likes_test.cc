@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "diff/graph.h"
 #include "scene/test_picture.h"
 #include "scene/view.h"
 
@@ -117,6 +118,22 @@ TEST(Phases, OfATrainingStepAreFrames) {
       shapes_of(draw_graph(read_text(text + "}"), {.expand = {Expand::Mode::Depth}}));
   EXPECT_THAT(shapes, testing::IsSupersetOf({"backward|cosine|5 ops", "optimiser|cosine|5 ops"}));
   EXPECT_THAT(shapes, Contains(StartsWith("forward|dot")));
+}
+
+TEST(Patterns, OfALargeDiffAreDrawnOnceAndAnOddChangeIsKept) {
+  std::string changed = stack_of(40, {30, "subtract", "multiply"});
+  for (size_t at = changed.find("negate"); at != std::string::npos; at = changed.find("negate"))
+    changed.replace(at, 6, "cosine");
+  for (size_t at = changed.find(" tanh("); at != std::string::npos; at = changed.find(" tanh("))
+    changed.replace(at, 6, " sqrt(");
+  const ir::Module before = read_text(stack_of(40));
+  const ir::Module after = read_text(changed);
+  const Picture picture =
+      draw_diff(before, after, diff::compare(diff::Graph(before), diff::Graph(after)), 1, {});
+  EXPECT_LT(picture.shapes.size(), 30);
+  EXPECT_THAT(shapes_of(picture),
+              testing::IsSupersetOf({HasSubstr("multiply"), HasSubstr("more of the same changes")}));
+  EXPECT_THAT(shapes_of(picture), Contains(testing::ContainsRegex("×(39|40)")));
 }
 
 TEST(Quantised, APairIsAMarkOnTheEdge) {

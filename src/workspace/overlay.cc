@@ -141,6 +141,15 @@ void write_sums(scene::Outline& outline, const std::map<uint32_t, Sum>& sums, co
   }
 }
 
+/// An op that has no box of its own must not hide that it is a root.
+void join_rows(scene::Outline& outline, const Buckets<>& children) {
+  const std::vector<uint32_t> homes = homes_of(outline, children);
+  for (uint32_t part = 0; part < homes.size(); ++part) {
+    if (homes[part] == kNone) continue;
+    outline.parts[homes[part]].tint = outline.parts[homes[part]].tint.joined(outline.parts[part].tint);
+  }
+}
+
 /// A figure that has no sum, such as an error, is the worst of any instance.
 void join_twins(scene::Outline& outline) {
   for (size_t index = outline.likes.size(); index-- > 0;) {
@@ -192,10 +201,15 @@ void colour_by(scene::Outline& outline, const ir::Module& module, const table::T
   for (scene::Part& part : outline.parts)
     part.tint = part.op != nullptr && part.module == &module ? by_op[module.id(*part.op).index]
                                                              : Tint{Tint::Kind::Blank};
+  const Buckets<> children = outline.children();
+  if (has_roots) join_rows(outline, children);
   join_twins(outline);
   size_t row = first_sum;
   for (const auto& [part, sum] : sums) {
-    if (is_box(part)) outline.parts[part].tint = tints[row++];
+    if (!is_box(part)) continue;
+    // A frame takes the highest level inside it, and that may be over a sum with negative terms.
+    for (uint32_t inner : scene::Outline::subtree(children, part)) outline.parts[inner].tint = tints[row];
+    ++row;
   }
   if (writes_figures) label_by(outline, module, table, has_roots ? table.column("error") : column, sums);
   write_sums(outline, sums, table, column, writes_figures);

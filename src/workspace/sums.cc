@@ -14,23 +14,6 @@ const table::Cell* first_number(const table::Table& table, size_t column) {
   return found != table.rows.end() ? &(*found)[column] : nullptr;
 }
 
-/// Returns for each part the part whose box it is in. That is the part itself unless it is folded into a row.
-std::vector<uint32_t> homes_of(const scene::Outline& outline, const Buckets<>& children) {
-  const Buckets<> wires_into = outline.wires_into();
-  std::vector<uint32_t> homes(outline.parts.size(), kNone);
-  std::vector<uint32_t> order = scene::Outline::subtree(children, 0);
-  for (uint32_t part : order) homes[part] = part;
-  for (size_t i = 0; i < order.size(); ++i) {
-    for (uint32_t wire : wires_into[order[i]]) {
-      const uint32_t from = outline.wires[wire].from;
-      if (homes[from] != kNone || !outline.parts[from].is_folded) continue;
-      homes[from] = homes[order[i]];
-      order.push_back(from);
-    }
-  }
-  return homes;
-}
-
 /// Where the figures of a part go.
 struct Owner {
   uint32_t box = kNone;       // The part that is seen for it.
@@ -61,6 +44,22 @@ std::vector<Owner> owners_of(const scene::Outline& outline, const Buckets<>& chi
 }
 
 }  // namespace
+
+std::vector<uint32_t> homes_of(const scene::Outline& outline, const Buckets<>& children) {
+  const Buckets<> wires_into = outline.wires_into();
+  std::vector<uint32_t> homes(outline.parts.size(), kNone);
+  std::vector<uint32_t> order = scene::Outline::subtree(children, 0);
+  for (uint32_t part : order) homes[part] = part;
+  for (size_t i = 0; i < order.size(); ++i) {
+    for (uint32_t wire : wires_into[order[i]]) {
+      const uint32_t from = outline.wires[wire].from;
+      if (homes[from] != kNone || !outline.parts[from].is_folded) continue;
+      homes[from] = homes[order[i]];
+      order.push_back(from);
+    }
+  }
+  return homes;
+}
 
 bool is_additive(const table::Table& table, size_t column) {
   const std::string& name = table.columns[column];

@@ -9,6 +9,9 @@
 
 namespace irscope::workspace {
 
+/// Returns for each part the part whose box it is in. That is the part itself unless it is folded into a row.
+std::vector<uint32_t> homes_of(const scene::Outline& outline, const Buckets<>& children);
+
 /// Whether the column's figures can be added up, as times and counts can and errors and rates cannot.
 bool is_additive(const table::Table& table, size_t column);
 

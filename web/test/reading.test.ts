@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { layers, weighted } from "./models";
+import { graph, layers, op, weighted } from "./models";
 import { PASSES, ROOT, test } from "./support";
 
 test("like layers are drawn once, and the stepper goes to any of them", async ({ app, page }) => {
@@ -98,4 +98,43 @@ test("a weight's row is a link, and a panel can be resized", async ({ app, page 
   await page.mouse.move(before.x - 120, 300, { steps: 3 });
   await page.mouse.up();
   expect((await app.inspector.boundingBox()).width).toBeCloseTo(before.width + 120, -1);
+});
+
+test("an overlay gives the sum and the spread of like layers", async ({ app }) => {
+  await app.open(app.write("m.txt", layers(30, true)), "#colour=activations:bytes");
+  await app.press("]");
+  await expect(app.inspector).toContainText("bytes: 7,680 in all");
+  await expect(app.inspector).toContainText("256 each");
+});
+
+test("a cut-out's tag leads to its op, and Back to the op that a key walked from", async ({ app, page }) => {
+  await app.open(app.write("m.txt", layers(2)), "#op=0.4&around=0.4&radius=1");
+  await app.click("layer0/op5");
+  await expect(app.inspector.locator(".heading")).toHaveText("Abslayer0/op5");
+  await app.press("ArrowUp", "ArrowUp");
+  await page.goBack();
+  await expect(app.inspector.locator(".heading")).toHaveText("Explayer0/op4");
+});
+
+test("Esc unmarks the table's row, and Enter keeps the keyboard's focus", async ({ app, page }) => {
+  await app.open(PASSES, "#table=ops");
+  await page.locator(".table .row").nth(1).click();
+  await expect(page.locator(".table .row.current")).toHaveCount(1);
+  await app.press("Escape");
+  await expect(page.locator(".table .row.current")).toHaveCount(0);
+  await page.getByRole("button", { name: "Op types" }).focus();
+  await app.press("Enter");
+  await expect(page.getByRole("button", { name: "Op types", pressed: true })).toBeFocused();
+});
+
+test("the statistics of integers have all their digits", async ({ app }) => {
+  const bytes = [
+    ...new Uint8Array(BigInt64Array.from({ length: 20 }, (_, i) => 9007199254740993n * BigInt(i % 2)).buffer),
+  ];
+  const data = bytes.map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  const value = `    attr { key: "value" value { t { desc { dtype: DT_INT64 shape { dim: [20] } } data: "${data}" } } }\n`;
+  await app.open(app.write("m.txt", graph(op("w", "Const", [], value), op("act", "Relu", ["w"]))));
+  await app.click("Relu");
+  await app.inspector.locator(".link.value").first().click();
+  await expect(app.field("max")).toHaveText("9007199254740993");
 });
