@@ -28,6 +28,6 @@ std::optional<double> work_of(const ir::Module& module, const ops::Inference& in
 
 /// Returns the bytes that one run of the op reads and writes, if each is touched once. Of an operand that is
 /// only indexed, as an embedding's table is, it counts the part that is taken.
-std::optional<double> traffic_of(const ir::Module& module, const ops::Inference& inference, ir::OpId op);
+std::optional<double> traffic_of(const ir::Module& module, const ops::Inference& inference, ir::OpId id);
 
 }  // namespace irscope::analysis

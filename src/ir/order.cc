@@ -84,7 +84,7 @@ std::vector<Step> execution_order(const Module& module, bool with_wrappers) {
     add_steps(module, ordered, module[function.body], 1, steps);
   std::erase_if(steps, [&](const Step& step) {
     const Op& op = module[step.op];
-    return op.is_syntax && !(with_wrappers && op.kind == OpKind::Call);
+    return op.is_syntax && (!with_wrappers || op.kind != OpKind::Call);
   });
   return steps;
 }

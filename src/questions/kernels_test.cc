@@ -238,6 +238,7 @@ TEST(Kernels, PaddlesOpsAreToldApartByTheirOrder) {
 })");
   const auto rows_for = [&](const std::vector<std::string>& types) {
     std::vector<std::string> events;
+    events.reserve(types.size());
     for (const std::string& type : types) {
       events.push_back(
           fmt::format(R"({{"name": "pd_op.{}", "ph": "X", "cat": "Operator", "ts": {}, "dur": {}}})", type,

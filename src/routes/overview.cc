@@ -110,8 +110,8 @@ std::vector<std::string> figures_of(const Table& table, size_t column,
     for (uint32_t op : table.ops[row]) {
       for (uint32_t set : sets_of_op[op]) {
         const double so_far = totals[set].value_or(0);
-        totals[set] = is_additive ? so_far + *number / count
-                                  : (std::isnan(*number) ? *number : std::max(so_far, *number));
+        const double worst = std::isnan(*number) ? *number : std::max(so_far, *number);
+        totals[set] = is_additive ? so_far + *number / count : worst;
       }
     }
   }

@@ -41,21 +41,25 @@ std::vector<bool> near_changes(const Outline& outline, size_t context, const std
   return is_near;
 }
 
+/// Marks the closed frames that hide a repeated change. Returns for each part whether it is or holds one.
+std::vector<bool> mark_frames_with(Outline& outline, const std::vector<bool>& is_repeat) {
+  std::vector<bool> has_repeat(is_repeat.size());
+  for (uint32_t part = 0; part < is_repeat.size(); ++part) {
+    for (uint32_t at = part; is_repeat[part] && !has_repeat[at]; at = outline.parts[at].parent) {
+      has_repeat[at] = true;
+      Part& frame = outline.parts[at];
+      if (frame.is_frame && !frame.is_open && frame.mark == Mark::None) frame.mark = Mark::Changed;
+    }
+  }
+  return has_repeat;
+}
+
 }  // namespace
 
 void fold_unchanged(Outline& outline, size_t context, const std::vector<bool>& is_repeat) {
   const std::vector<bool> is_near = near_changes(outline, context, is_repeat);
-  std::vector<bool> has_repeat(is_near.size());
-  for (uint32_t part = 0; part < is_near.size(); ++part) {
-    outline.parts[part].is_open = is_near[part];
-    for (uint32_t at = part; is_repeat[part] && !has_repeat[at]; at = outline.parts[at].parent)
-      has_repeat[at] = true;
-  }
-  for (uint32_t part = 1; part < is_near.size(); ++part) {
-    Part& frame = outline.parts[part];
-    if (has_repeat[part] && frame.is_frame && !frame.is_open && frame.mark == Mark::None)
-      frame.mark = Mark::Changed;
-  }
+  for (size_t part = 0; part < is_near.size(); ++part) outline.parts[part].is_open = is_near[part];
+  const std::vector<bool> has_repeat = mark_frames_with(outline, is_repeat);
   for (const Siblings& siblings : siblings_of_frames(outline)) {
     if (!is_near[siblings.frame]) continue;
     const auto is_far = [&](uint32_t i) {

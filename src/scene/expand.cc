@@ -135,6 +135,12 @@ class Opener {
     return all;
   }
 
+  /// How far the picture may exceed its limits, to show enough or to show what a layer is.
+  double slack_for(bool is_first_layer) const {
+    if (boxes_ < kTooFewBoxes) return 3;
+    return boxes_ < kSparseBoxes || is_first_layer ? 1.55 : 1;
+  }
+
   /// Counts the boxes outside the frame from which lines come into it.
   size_t values_into(uint32_t frame, const Buckets<>& wires_into) const {
     const std::vector<uint32_t> inside = Outline::subtree(children_, frame);
@@ -174,7 +180,7 @@ class Opener {
           (boxes_ >= kSparseBoxes && ((says_little && !is_wrapper) || is_shown_already)))
         continue;
       const bool is_first_layer = part.like != kNone && !shows_layer;
-      const double slack = boxes_ < kTooFewBoxes ? 3 : (boxes_ < kSparseBoxes || is_first_layer ? 1.55 : 1);
+      const double slack = slack_for(is_first_layer);
       if (static_cast<double>(boxes_ + boxes_inside(frame) - 1) > kMostBoxes * slack) continue;
       if (boxes_ >= kTooFewBoxes && boxes_inside(frame) > kSparseBoxes / 2 &&
           values_into(frame, wires_into) > kMostValuesIn)

@@ -108,7 +108,7 @@ class LikeFinder {
     return inferred != nullptr && (inferred->ranked || wire.type == nullptr) ? inferred : wire.type;
   }
 
-  uint64_t own_hash(const Part& part) const {
+  static uint64_t own_hash(const Part& part) {
     uint64_t hash =
         mix(mix(static_cast<uint64_t>(part.kind), static_cast<uint64_t>(part.mark)), part.changes.size());
     for (const std::string& change : part.mark != Mark::None ? part.changes : std::vector<std::string>())

@@ -111,6 +111,7 @@ Summary summary_of(const Outline& outline, const Buckets<>& children, const Buck
   }
   std::ranges::sort(std::span(entries).first(count), {}, &Entry::first);
   std::vector<std::string> words;
+  words.reserve(count + 1);
   for (size_t i = 0; i < count; ++i) words.emplace_back(entries[i].word);
   if (count < entries.size()) words.emplace_back("…");
   return {join(words, " + "), family};

@@ -126,6 +126,20 @@ void label_by(scene::Outline& outline, const ir::Module& module, const table::Ta
   }
 }
 
+/// Returns a table of that one column, with the rows of `beside` after those of `table`.
+table::Table column_of_both(const table::Table& table, size_t column, const table::Table* beside) {
+  table::Table both = {{table.columns[column]}};
+  for (const table::Table* source : {&table, beside}) {
+    const size_t index = source != nullptr ? source->column(both.columns[0]) : 0;
+    for (size_t row = 0; source != nullptr && index < source->columns.size() && row < source->rows.size();
+         ++row) {
+      both.rows.push_back({source->rows[row][index]});
+      both.ops.push_back(source->ops[row]);
+    }
+  }
+  return both;
+}
+
 /// Writes on like layers their sum, and its spread over the instances.
 void write_sums(scene::Outline& outline, const std::map<uint32_t, Sum>& sums, const table::Table& table,
                 size_t column, bool on_every_box) {
@@ -167,15 +181,7 @@ void join_twins(scene::Outline& outline) {
 
 void colour_by(scene::Outline& outline, const ir::Module& module, const table::Table& table, size_t column,
                const table::Table* beside, bool writes_figures) {
-  table::Table both = {{table.columns[column]}};
-  for (const table::Table* source : {&table, beside}) {
-    const size_t index = source != nullptr ? source->column(both.columns[0]) : 0;
-    for (size_t row = 0; source != nullptr && index < source->columns.size() && row < source->rows.size();
-         ++row) {
-      both.rows.push_back({source->rows[row][index]});
-      both.ops.push_back(source->ops[row]);
-    }
-  }
+  table::Table both = column_of_both(table, column, beside);
   const auto sums =
       is_additive(table, column) ? sums_of(outline, module, table, column) : std::map<uint32_t, Sum>();
   const auto is_box = [&](uint32_t part) {

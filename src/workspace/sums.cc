@@ -91,6 +91,14 @@ std::map<uint32_t, Sum> sums_of(const scene::Outline& outline, const ir::Module&
     sums[box].total += number;
     if (instance != kNone) sums[box].by_instance[instance] += number;
   };
+  const auto add_to_owners = [&](const Owner& owner, double number) {
+    if (owner.is_inside || owner.instance != kNone) add(owner.box, owner.instance, number);
+    // The frame of an instance that is open gets the sum of all in it.
+    for (uint32_t frame = owner.instance; frame != kNone;
+         frame = owners[outline.parts[frame].parent].instance) {
+      if (owners[frame].box != owner.box) add(owners[frame].box, frame, number);
+    }
+  };
   for (size_t row = 0; row < table.rows.size(); ++row) {
     const std::optional<double> number = table::number_in(table.rows[row][column]);
     size_t count = 0;
@@ -99,13 +107,7 @@ std::map<uint32_t, Sum> sums_of(const scene::Outline& outline, const ir::Module&
     const double share = *number / static_cast<double>(count);
     for (uint32_t op : table.ops[row]) {
       for (uint32_t part : parts_of[op]) {
-        const Owner& owner = owners[part];
-        if (owner.is_inside || owner.instance != kNone) add(owner.box, owner.instance, share);
-        // The frame of an instance that is open gets the sum of all in it.
-        for (uint32_t frame = owner.instance; frame != kNone;
-             frame = owners[outline.parts[frame].parent].instance) {
-          if (owners[frame].box != owner.box) add(owners[frame].box, frame, share);
-        }
+        add_to_owners(owners[part], share);
       }
     }
   }

@@ -88,7 +88,7 @@ ir::Module read_kernels(const std::shared_ptr<const Source>& source, const Piece
     lower_program(*program, options, builder);
     if (graph->source == source) read_digests(builder, graph->range.begin, graph->range.end);
     const std::optional<json::Document> provenance = provenance_of(*source, piece);
-    const json::Value absent;
+    const json::Value absent{};
     const KernelOps held =
         ops_of_launches(builder.module(), wrapper, provenance ? provenance->root()["cppCodeToPost"] : absent);
     group_into_kernels(builder, wrapper, held);

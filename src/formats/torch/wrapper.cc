@@ -137,7 +137,8 @@ class WrapperParser {
     const size_t equals = line.text.substr(0, line.text.find('(')).find(" = ");
     const bool is_return = line.text.starts_with("return ");
     const std::string_view target = equals != std::string_view::npos ? line.text.substr(0, equals) : "";
-    const size_t start = target.empty() ? (is_return ? 7 : 0) : equals + 3;
+    const size_t keyword = is_return ? 7 : 0;
+    const size_t start = target.empty() ? keyword : equals + 3;
     if (line.text.starts_with("del ") || line.text.ends_with(':')) return;
     Expr expr = Parser(text_.substr(0, line.end()), line.begin + start, Style::FxCode).expression();
     const std::string_view callee = expr.callee();
@@ -189,7 +190,7 @@ class WrapperParser {
   }
 
   Reference reference_to(const Variable& variable, const Expr& expr) const {
-    return {storages_[variable.storage], variable.type, expr.text.data()};
+    return {storages_[variable.storage], variable.type, std::to_address(expr.text.begin())};
   }
 
   void set_type(std::string_view name, BufferType type) {

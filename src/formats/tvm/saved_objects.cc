@@ -132,10 +132,11 @@ std::string SavedObject::literal() const {
   if (type() == "StringImm" || type() == "DataTypeImm")
     return type() == "StringImm" ? (*this)["value"].literal() : python_string(plain("value"));
   if (type() == "IntImm" || type() == "FloatImm") {
-    const std::string value = type() == "IntImm" && (*this).fields()["ty"] && !(*this)["value"].text().empty()
-                                  ? (*this)["value"].text()
-                                  : plain("value");
-    return dtype() == "bool" ? (value == "0" ? "False" : "True") : value;
+    std::string value = type() == "IntImm" && (*this).fields()["ty"] && !(*this)["value"].text().empty()
+                            ? (*this)["value"].text()
+                            : plain("value");
+    if (dtype() != "bool") return value;
+    return value == "0" ? "False" : "True";
   }
   std::vector<std::string> parts;
   if (type() == "Array") {

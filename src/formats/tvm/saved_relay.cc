@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "formats/tvm/saved_objects.h"
 
 namespace irscope::formats::tvm {
@@ -103,8 +105,8 @@ class RelayPrinter {
         continue;
       }
       const std::vector<SavedObject> operands = operands_of(node);
-      std::copy_if(operands.rbegin(), operands.rend(), std::back_inserter(stack),
-                   [&](const SavedObject& operand) { return !reference(operand); });
+      std::ranges::copy_if(std::views::reverse(operands), std::back_inserter(stack),
+                           [&](const SavedObject& operand) { return !reference(operand); });
       if (stack.size() > size) continue;
       const std::string value = spell(node);
       text += fmt::format("  {} = {};\n", printed_[node.identity()] = fmt::format("%{}", count_++), value);
