@@ -56,6 +56,7 @@ Outline outline_graph(const ir::Module& module, const Options& options,
 Outline outline_diff(const ir::Module& before, const ir::Module& after, const diff::Diff& diff,
                      size_t context, bool group) {
   Outline outline = merge(before, after, diff, group);
+  if (group && outline.box_count() > kFewBoxes) gather_ends(outline);
   fold_unchanged(outline, context,
                  group ? repeated_changes(outline, diff) : std::vector<bool>(outline.parts.size()));
 
