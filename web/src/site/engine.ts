@@ -16,6 +16,9 @@ const LABELS: Record<string, string> = {
   contents: "Reading the tensor",
 };
 
+/** The user waits for none of these, so they show no progress. */
+const UNASKED = ["overview", "figures", "cost"];
+
 interface Compilation {
   opening: Opening;
   connection?: Connection;
@@ -50,7 +53,7 @@ export class Engine implements Source {
     // With one thread, reading ahead would only keep the user's next request waiting.
     if (route === "prepare") return {} as Answers[Route];
     if (route === "session") return (await this.session(question)) as Answers[Route];
-    return JSON.parse(new TextDecoder().decode(await this.request(route, question)));
+    return JSON.parse(new TextDecoder().decode(await this.request(route, question, UNASKED.includes(route))));
   }
 
   async image(question: Question, format: "svg" | "png"): Promise<Blob> {
