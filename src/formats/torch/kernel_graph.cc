@@ -246,6 +246,7 @@ class LaunchPrinter {
     text_ = fmt::format("def forward({}):\n", join(parameters, ", "));
     for (size_t i = 0; i < wrapper_.launches.size(); ++i) add_launch(i);
     std::vector<std::string> outputs;
+    outputs.reserve(wrapper_.outputs.size());
     for (const Reference& output : wrapper_.outputs)
       outputs.push_back(output.contents != kNone ? view_of(output) : "None");
     return text_ + fmt::format("    return [{}]\n", join(outputs, ", "));
@@ -283,6 +284,7 @@ class LaunchPrinter {
       return is_plain ? std::string(expr.text) : fmt::format("\"{}\"", without_all(expr.text, "\""));
     }
     std::vector<std::string> items;
+    items.reserve(expr.items.size());
     for (const Expr& item : expr.items) items.push_back(argument_text(item, launch));
     return "[" + join(items, ", ") + "]";
   }
