@@ -136,3 +136,9 @@ def test_every_extracted_part_is_valid_and_gives_the_values_of_the_whole():
         results = onnxruntime.InferenceSession("part.onnx").run(outputs, dict(numpy.load("part.onnx.npz")))
         for name, result in zip(outputs, results, strict=True):
             numpy.testing.assert_allclose(result, numpy.load(f"t/{name}.npy"), atol=1e-5)
+
+
+def test_reduce_does_not_call_a_model_sound_that_it_could_not_try():
+    Path("skip.sh").write_text("exit 125")
+    done = irscope_does("reduce", "net.onnx", "--check", "sh skip.sh {}", "-o", "x.case", status=2)
+    assert "could not be tried" in done.stderr

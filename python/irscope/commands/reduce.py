@@ -99,6 +99,8 @@ def main(args: argparse.Namespace) -> int:
             reducer = Reducer(model, sound, faulty, Path(scratch), args)
             prepare(reducer, args.model, Path(scratch, "inputs"))
             reduce_to_file(reducer, args.output, args.anonymise)
+    if not reducer.best and not reducer.has_passed:
+        raise Error(f"{model}: it could not be tried, so whether it fails is not known")
     if not reducer.best:
         raise Error(f"{model}: it does not fail, so there is nothing to reduce")
     before, after = len(reducer.whole.model.graph.node), reducer.best.model.graph.node

@@ -48,6 +48,7 @@ class Reducer:
         self.roots: list[int] = []
         self.best: Reproducer | None = None
         self.runs = 0
+        self.has_passed = False
 
     def take_values(self, inputs: Path) -> None:
         dump_of(self.sound, self.whole.path, inputs, self.scratch / "values")
@@ -103,6 +104,7 @@ class Reducer:
         elif trial.outcome is Outcome.SKIPPED and not self.args.check:
             trial.outcome = Outcome.FAILS  # The other side could load it.
         print_diagnostic("note", f"trial {self.runs}, {counted(len(model.graph.node), 'op')}: {trial}")
+        self.has_passed |= trial.outcome is Outcome.PASSES
         if trial.outcome is Outcome.FAILS:
             self.best = Reproducer(model, inputs, expected)
         return trial.outcome is Outcome.FAILS

@@ -33,7 +33,6 @@ def tensors(folder):
 options = onnxruntime.SessionOptions()
 options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.LEVEL
 session = onnxruntime.InferenceSession(case.read("model/model.onnx"), options)
-session.run(None, tensors("0/inputs/"))
 for name, expected in tensors("0/outputs/").items():
     (actual,) = session.run([name], tensors("0/inputs/"))
     scale = min(1, abs(expected * 1.0).max())
