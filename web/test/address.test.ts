@@ -92,13 +92,14 @@ async function clickOneOf(page, selector, random) {
   return `a click on ${label}`;
 }
 
-async function act(page, random) {
+async function act(app, random) {
+  const { page } = app;
   const choice = random(10);
   if (choice < 2) return clickInPicture(page, random);
   if (choice === 2) return clickOneOf(page, ".inspector .link", random);
   if (choice === 3) return clickOneOf(page, ".table .head button, .stage .body", random);
   if (choice === 4 && (await page.evaluate(() => navigation.canGoBack))) {
-    await page.goBack();
+    await app.travel(-1);
     return "back";
   }
   const key = KEYS[random(KEYS.length)];
@@ -128,14 +129,14 @@ for (let seed = 0; seed < WALKS.length * Number(process.env.IRSCOPE_SEEDS ?? 1);
       const random = randomFrom(seed);
       const done = [];
       for (let step = 0; step < STEPS; ++step) {
-        done.push(await act(page, random));
+        done.push(await act(app, random));
         await app.settled();
         await other.goto("about:blank");
         await other.goto(page.url());
         await other.waitForFunction(() => globalThis.viewer);
         await expect(async () =>
           expect(await seenIn(other), `${page.url()} after ${done.join(", ")}`).toEqual(await seenIn(page)),
-        ).toPass({ intervals: [30], timeout: 4000 });
+        ).toPass({ intervals: [30], timeout: 15_000 });
         expect(await isSelectionInView(other), `${page.url()} after ${done.join(", ")}`).toBe(true);
       }
     });

@@ -24,7 +24,6 @@ test("arrows go along edges, and ? lists the keys", async ({ app, page }) => {
 
 test("the address holds the stage, the selection and the open frames; back and forward work", async ({
   app,
-  page,
 }) => {
   app.write("1.txt", layers(29));
   app.write("2.txt", layers(30));
@@ -35,10 +34,10 @@ test("the address holds the stage, the selection and the open frames; back and f
   await app.reload();
   expect((await app.selected()).title).toBe("Neg");
   expect(await app.titles()).toContain("layer29");
-  await page.goBack();
-  await page.goBack();
+  await app.travel(-1);
+  await app.travel(-1);
   await expect.poll(() => app.titles()).not.toContain("Neg");
-  await page.goForward();
+  await app.travel(1);
   await expect.poll(() => app.titles()).toContain("Neg");
 });
 
@@ -73,7 +72,7 @@ test("a dropped file opens, and back returns", async ({ app, page }) => {
   await drop("模型.txt", weighted());
   await expect.poll(() => app.titles()).toContain("MatMul");
   await expect(page).toHaveTitle("模型.txt · irscope");
-  await page.goBack();
+  await app.travel(-1);
   await expect.poll(() => app.titles()).toContain("nn.batch_norm");
 });
 
@@ -104,6 +103,10 @@ test("a file that changes and a folder that grows are picked up @server", async 
   app.write("passes/0_Imported.relay", "fn (%x) { erf(%x) }");
   await expect.poll(() => app.titles()).toContain("erf");
   expect(await app.selected()).toBeUndefined();
+  await expect(app.inspector.locator(".heading")).toContainText("Imported");
+  // A request about the selected op may have been under way when its file changed, and is then refused.
+  await page.close();
+  expect(app.faults.splice(0).filter((fault) => !fault.includes("400"))).toEqual([]);
 });
 
 test("an id from an old bookmark is dropped", async ({ app, page }) => {

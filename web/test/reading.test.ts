@@ -107,13 +107,14 @@ test("an overlay gives the sum and the spread of like layers", async ({ app }) =
   await expect(app.inspector).toContainText("256 each");
 });
 
-test("a cut-out's tag leads to its op, and Back to the op that a key walked from", async ({ app, page }) => {
+test("a cut-out's tag leads to its op, and Back to the op that a key walked from", async ({ app }) => {
   await app.open(app.write("m.txt", layers(2)), "#op=0.4&around=0.4&radius=1");
   await app.click("layer0/op5");
   await expect(app.inspector.locator(".heading")).toHaveText("Abslayer0/op5");
-  await app.press("ArrowUp", "ArrowUp");
-  await page.goBack();
+  await app.press("ArrowUp");
   await expect(app.inspector.locator(".heading")).toHaveText("Explayer0/op4");
+  await app.travel(-1);
+  await expect(app.inspector.locator(".heading")).toHaveText("Abslayer0/op5");
 });
 
 test("Esc unmarks the table's row, and Enter keeps the keyboard's focus", async ({ app, page }) => {

@@ -168,6 +168,19 @@ export class Driver {
     }
   }
 
+  /** Playwright's own goBack counts from the browser's list, which may still lack the page's newest entry. */
+  async travel(steps) {
+    await this.page.evaluate(
+      (steps) =>
+        new Promise((resolve) => {
+          addEventListener("popstate", () => resolve(), { once: true });
+          history.go(steps);
+        }),
+      steps,
+    );
+    await this.settled();
+  }
+
   /** The colour that the canvas really has at a point of the window. */
   pixel(x, y) {
     return this.page.evaluate(
