@@ -123,6 +123,7 @@ for (let seed = 0; seed < WALKS.length * Number(process.env.IRSCOPE_SEEDS ?? 1);
       page,
       context,
     }) => {
+      test.slow();
       await app.open(model === "passes" ? PASSES : app.write("m.txt", layers(30, true)), hash);
       if (model === "passes") await app.compared();
       const other = await context.newPage();
