@@ -83,6 +83,7 @@ set(licences
 if(NOT EMSCRIPTEN)
   irscope_headers(cli11 ${cli11_root}/include)
   irscope_headers(httplib ${httplib_root})
+  irscope_headers(toml ${toml_root}/include)
 
   configure_file(${libpng_root}/scripts/pnglibconf.h.prebuilt ${generated}/png/pnglibconf.h COPYONLY)
   irscope_library(png FROM ${libpng_root} SOURCES png*.c WITHOUT "pngtest|pngpread"
@@ -133,7 +134,7 @@ FT_USE_MODULE(FT_Renderer_Class, ft_smooth_renderer_class)
     ${microhei_root}/fonts/truetype/wqy/wqy-microhei.ttc)
   list(APPEND licences cairo/COPYING-MPL-1.1 cli11/LICENSE freetype/docs/FTL.TXT httplib/LICENSE
     liberation/doc/fonts-liberation2/copyright libpng/LICENSE microhei/doc/fonts-wqy-microhei/copyright
-    pixman/COPYING)
+    pixman/COPYING toml/LICENSE)
 endif()
 
 if(IRSCOPE_TESTS)

@@ -68,6 +68,8 @@ irscope_pin(httplib c/cpp-httplib/cpp-httplib_0.18.7.orig.tar.xz
   c88f6495da71e778c82c22995b547a92ceb41cc4016f9028df67106a24b9210d)
 irscope_pin(cli11 c/cli11/cli11_2.1.2+ds.orig.tar.xz
   8143d20b688e98ccce8e24562d3b68e5f47c12e896c42c7ca8553dbde5bed55d)
+irscope_pin(toml t/tomlplusplus/tomlplusplus_3.4.0+ds.orig.tar.xz
+  0ae736e13a49cc8a0aa7799705cf18bd93f5f56624613e6aa554b65fe2d72768)
 irscope_pin(libpng libp/libpng1.6/libpng1.6_1.6.48.orig.tar.gz
   b17e99026055727e8cba99160c3a9a7f9af788e9f786daeadded5a42243f1dd0)
 irscope_pin(freetype f/freetype/freetype_2.13.3+dfsg.orig.tar.xz

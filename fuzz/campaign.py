@@ -39,6 +39,8 @@ WRITTEN_SEEDS = {
         b'"Weights": {"Count": 4}, '
         b'"Outputs": [{"Name": "y", "Dimensions": [1, 2, 3]}]}], "Bindings": ["x", "y"]}'
     ],
+    "rules": [b'expect = ["type:Add == 2"]\n[limits]\nmacs = "2G"\n[allow]\nkernels = "5%"\ncasts = 2\n'],
+    "losses": [b'{"keep": [], "rows": [{"name": "a", "effect": "inf"}], "steps": [{"error": 1}, {"error": 0}]}'],
     "profile": [b'[{"count": 2}, {"name": "a + b", "timeMs": 1, "averageMs": 0.5}]'],
     "memory": [
         b'<svg><rect tag:type="opr" tag:id="0" tag:name="a"/><rect tag:type="chunk" tag:time="[0,1)" '
@@ -71,6 +73,7 @@ def gather_seeds(irscope: str) -> dict[str, list[bytes]]:
         for target in targets_of(irscope, path) if path.is_file() else []:
             content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
             seeds["tvm-json" if b'"root' in content[:20] else target].append(content[:LARGEST_SEED])
+    seeds["baseline"].append((ROOT / "fixtures/cases/baseline-1.json").read_bytes())
     with zipfile.ZipFile(ROOT / "fixtures/torch/kernels/model.pt2") as exported:
         seeds["pt2"] += [exported.read(name) for name in exported.namelist() if name.endswith("model.json")]
     with tarfile.open(ROOT / "fixtures/torch/kernels/debug.tar.xz") as debug:

@@ -20,6 +20,9 @@
 #include "formats/memory_plans.h"
 #include "formats/profiles.h"
 #include "formats/registry.h"
+#include "gate/baseline.h"
+#include "gate/rules.h"
+#include "measure/losses.h"
 #include "measure/profile.h"
 #include "query/query.h"
 #include "render/plot.h"
@@ -97,6 +100,13 @@ bool other_target(std::string_view name, const std::string& bytes) {
       use_memory(std::move(*plan), {});
   } else if (name == "breaks") {
     formats::read_graph_breaks(saved(bytes));
+  } else if (name == "baseline") {
+    if (const std::optional<gate::Figures> figures = gate::read_baseline(Source::from_bytes("input", bytes)))
+      gate::write_baseline(*figures, out);
+  } else if (name == "rules") {
+    gate::Rules().read(*Source::from_bytes("input", bytes));
+  } else if (name == "losses") {
+    table::write_text(measure::loss_table(*Source::from_bytes("input", bytes), nullptr), out);
   } else if (name == "log") {
     series::Series::of({Source::from_bytes("input", bytes)}).read(0);
   } else if (name == "query") {

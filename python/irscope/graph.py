@@ -130,6 +130,12 @@ class Stage:
         return self._reply.handle.call(method, index)
 
     @property
+    def _text(self) -> tuple[int, bytes]:
+        """Where the stage starts in its file, and its bytes."""
+        reply = self.compilation._handle.call("text", self.index)
+        return int(reply.json), reply.extra
+
+    @property
     def address(self) -> str:
         """The stage as a command takes it."""
         paths, count = self.compilation.paths, len(self.compilation.stages)

@@ -61,6 +61,25 @@ class Check(records.Check):
     _rows_key = "findings"
 
 
+class Gate(records.Gate):
+    """It is true if the gate passes, so that `assert irscope.gate(…)` says what got worse."""
+
+    _rows_key = "findings"
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        lines = [
+            f"{found.rule}: {found.message}" + (f" (pass {found.stage})" if found.stage else "")
+            for found in self.findings
+        ]
+        return "; ".join([f"the gate {self.verdict}", *lines])
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
 class Passes(records.Passes):
     _rows_key = "stages"
 

@@ -8,7 +8,7 @@ from collections import Counter
 
 from .schema import NOTICE, ROOT, Option, Question, Schema
 
-PYTHON_COMMANDS = ("run", "bisect", "reduce", "extract", "pack", "bench", "record")
+PYTHON_COMMANDS = ("run", "bisect", "reduce", "extract", "precision", "pack", "bench", "record")
 VALUES = {"flag": "", "int": "integer", "float": "number", "str": "text", "path": "path", "shape": "shape"}
 INTRODUCTION = f"""# Reference
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "analysis/quantisation.h"
 #include "analysis/streams.h"
 #include "base/text.h"
 #include "ir/order.h"
@@ -53,27 +54,26 @@ class Checker {
  public:
   explicit Checker(const ir::Module& module) : module_(module), needs_(ir::needs_by_op(module)) {}
 
-  std::vector<Finding> run() {
+  std::vector<Finding> run(size_t most_bytes) {
     if (module_.is_partial()) add_read_error();
     find_dangling();
     find_cycles();
     for (const ir::Block& block : module_.blocks()) find_duplicates(block);
     for (const ir::Flow& flow : module_.flows()) compare_ends(flow);
     if (!module_.is_partial()) compare_counts();
-    for (const auto& [op, message] : ops::infer(module_).shape_errors)
+    const ops::Inference inference = ops::infer(module_);
+    for (const auto& [op, message] : inference.shape_errors)
       add("misfit", {op}, describe(op) + ": " + message, false);
     if (!module_.is_partial()) find_dead();  // The unread part may use any op.
     if (!module_.is_partial()) find_stream_faults();
+    for (Finding& finding : check_quantisation(module_, inference, most_bytes))
+      add(finding.rule, std::move(finding.ops), std::move(finding.message));
     find_dynamic();
     return std::move(findings_);
   }
 
  private:
-  std::string describe(ir::OpId id) const {
-    const ir::Op& op = module_[id];
-    return op.name.empty() ? fmt::format("{} id:{}", op.type.view(), id.index)
-                           : fmt::format("{} ({})", op.name.view(), op.type.view());
-  }
+  std::string describe(ir::OpId id) const { return op_text(module_, id); }
 
   void add(std::string_view rule, std::vector<ir::OpId> ops, std::string message, bool is_fault = true) {
     std::string location =
@@ -293,6 +293,14 @@ class Checker {
 
 }  // namespace
 
-std::vector<Finding> check(const ir::Module& module) { return Checker(module).run(); }
+std::vector<Finding> check(const ir::Module& module, size_t most_bytes) {
+  return Checker(module).run(most_bytes);
+}
+
+std::string op_text(const ir::Module& module, ir::OpId id) {
+  const ir::Op& op = module[id];
+  return op.name.empty() ? fmt::format("{} id:{}", op.type.view(), id.index)
+                         : fmt::format("{} ({})", op.name.view(), op.type.view());
+}
 
 }  // namespace irscope::analysis

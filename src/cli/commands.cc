@@ -28,6 +28,8 @@ void print_answer(const questions::Answer& answer, Style style, questions::Conte
   } else if (style == Style::Text) {
     answer.print({console.out, console.has_colour});
   } else {
+    if (style == Style::Markdown && !answer.headline().empty())
+      console.out << "**" << answer.headline() << "**\n\n";
     print_table(answer.table(), style, context, console.out);
   }
 }

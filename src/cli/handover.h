@@ -13,11 +13,12 @@ struct PythonCommand {
   const char* purpose;
 };
 
-inline constexpr std::array<PythonCommand, 7> kPythonCommands = {{
+inline constexpr std::array<PythonCommand, 8> kPythonCommands = {{
     {"run", "Run a model on its real runtime, check a packed case, or find where two runs part"},
     {"bisect", "Find the first stage that gives wrong results, and the op that makes it so"},
-    {"reduce", "Shrink a failing ONNX model to the fewest ops that still fail"},
-    {"extract", "Write a part of an ONNX model as a model of its own"},
+    {"reduce", "Shrink a failing model to the fewest ops that still fail"},
+    {"extract", "Write a part of a model as a model of its own"},
+    {"precision", "Find the layers that lose accuracy in low precision, and those to keep in float"},
     {"pack", "Store a model with its inputs and outputs, to check elsewhere"},
     {"bench", "Time common operators on two runtimes"},
     {"record", "Run a script under its framework's profiler, or capture its compiler's passes"},

@@ -63,6 +63,7 @@ void ProfileBuilder::add_time(uint32_t row, double us, int64_t calls) {
   if (!time) time.emplace();
   time->us += us;
   time->calls += calls;
+  time->squares += us * us / static_cast<double>(std::max<int64_t>(calls, 1));
 }
 
 void ProfileBuilder::add_execution(Execution execution) {

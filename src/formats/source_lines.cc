@@ -28,4 +28,12 @@ std::vector<std::string> leading_source_line(const ir::Attr* attr) {
   return {};
 }
 
+std::vector<std::string> source_line_and_callers(ir::Attrs attrs, std::string_view name) {
+  std::vector<std::string> lines = leading_source_line(ir::find_attr(attrs, name));
+  const ir::Attr* callers = ir::find_attr(attrs, "callers");
+  for (const ir::Attr& caller : callers != nullptr ? callers->items() : ir::Attrs())
+    std::ranges::move(leading_source_line(&caller), std::back_inserter(lines));
+  return lines;
+}
+
 }  // namespace irscope::formats

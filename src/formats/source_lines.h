@@ -16,4 +16,7 @@ std::vector<std::string> frames_of_traceback(std::string_view traceback);
 /// empty if the attribute is null or names no line.
 std::vector<std::string> leading_source_line(const ir::Attr* attr);
 
+/// The line in the attribute of that name, and then those in the list "callers".
+std::vector<std::string> source_line_and_callers(ir::Attrs attrs, std::string_view name);
+
 }  // namespace irscope::formats

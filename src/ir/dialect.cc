@@ -54,6 +54,32 @@ std::string Dialect::collective_groups(const Op& op) const {
   return groups.empty() ? "?" : join(groups, ", ");
 }
 
+Quantising Dialect::quantising(const Op& op) const {
+  if (op.type.view().find_first_of("qQ") == std::string_view::npos) return Quantising::None;
+  const std::string name = lower(bare_name(op.type));
+  if (name.starts_with("dequantize")) return Quantising::Dequantises;
+  if (name.starts_with("quantize") && !name.starts_with("quantized")) return Quantising::Quantises;
+  const bool computes = name.starts_with("qlinear") || name.starts_with("quantized") ||
+                        op.type.view().starts_with("qnn.") || is_among(name, "qgemm qattention ascendquant");
+  return computes ? Quantising::Computes : Quantising::None;
+}
+
+TrainingRole Dialect::training_role(const Op& op) const {
+  const std::string_view scope = op.scope;
+  const std::string_view type = op.type;
+  if (contains(scope, "transpose(jvp(") || scope.starts_with("Gradients") || scope.starts_with("gradients"))
+    return TrainingRole::ScopedGradient;
+  if (type.ends_with("_grad") || type.ends_with("Grad") || contains(type, "_backward"))
+    return TrainingRole::Gradient;
+  if (contains(scope, "jvp(")) return TrainingRole::Primal;
+  const std::string name =
+      op.kind == OpKind::Unknown || op.kind == OpKind::Effect ? lower(bare_name(type)) : "";
+  return contains(name, "adam") || contains(name, "sgd") || contains(name, "momentum") ||
+                 name.starts_with("apply")
+             ? TrainingRole::Update
+             : TrainingRole::None;
+}
+
 bool Dialect::is_reshape(const Op& op) const {
   const std::string_view name = title(op.type);
   return op.kind == OpKind::Reshape &&

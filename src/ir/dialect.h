@@ -36,6 +36,18 @@ enum class AttrRole : uint8_t {
 /// What an op does to a loop counter, as far as that determines the trip count.
 enum class CounterRole : uint8_t { None, Add, Subtract, Less, LessOrEqual, Greater, GreaterOrEqual };
 
+/// What an op has to do with quantised tensors.
+enum class Quantising : uint8_t { None, Quantises, Dequantises, Computes };
+
+/// The step of training that an op belongs to, as far as its own type or scope says.
+enum class TrainingRole : uint8_t {
+  None,
+  Primal,          ///< Its scope says that it is being differentiated.
+  Gradient,        ///< Its type says that it computes a gradient.
+  ScopedGradient,  ///< Its scope says so, and then the scopes of all such ops do.
+  Update,          ///< It is an optimiser's.
+};
+
 /// What an op does with the buffer in one of its operands.
 struct Access {
   bool reads = true;
@@ -95,6 +107,13 @@ class Dialect {
   /// For a collective op, returns the attributes that name its group of devices, or "?" if it has none. For
   /// any other op it returns "". The default recognises the names that most frameworks use.
   virtual std::string collective_groups(const Op& op) const;
+  /// The defaults of these two recognise the names that most frameworks use.
+  virtual Quantising quantising(const Op& op) const;
+  virtual TrainingRole training_role(const Op& op) const;
+  /// Whether an input of this name is a gradient.
+  virtual bool is_gradient_input(std::string_view /*name*/) const { return false; }
+  /// Whether the attribute only repeats the op's operands and their types.
+  virtual bool is_signature(const Attr& /*attr*/) const { return false; }
   /// The type as a title, without the dialect's prefix.
   virtual std::string_view title(std::string_view type) const { return type; }
   /// The type without any dialect or overload: "add" for `arith.add` and for `aten.add.Tensor`.

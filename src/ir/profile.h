@@ -14,6 +14,7 @@ struct Duration {
   double us = 0;
   std::optional<double> wait_us;  ///< The part of that before the kernel started, where the file says.
   int64_t calls = 0;
+  double squares = 0;  ///< The sum of the squares of the calls' times, which gives their spread.
 };
 
 /// The measurements of one operator. Where the file does not tell operators apart, those with the same name,

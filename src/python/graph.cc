@@ -42,6 +42,11 @@ void Graph::write_summary(Output& out) const {
       .field("values", module().values().size())
       .field("partial", module().is_partial());
   write_field("ops", ops, json);
+  write_field("blocks",
+              list_of(module().blocks(), [](const ir::Block& block) { return indices_of(block.ops); }), json);
+  write_field("arguments",
+              list_of(module().blocks(), [](const ir::Block& block) { return indices_of(block.arguments); }),
+              json);
   write_field("inputs", indices_of(summary.inputs), json);
   write_field("outputs", indices_of(summary.outputs, [](const auto& output) { return output.second; }), json);
   write_field("warnings", module().warnings(), json);
@@ -58,7 +63,10 @@ void Graph::write_op(size_t id, Output& out) const {
       .field("scope", op.scope)
       .field("stream", op.stream);
   json.field("owner", index_of(module().owner(ir::OpId(id))))
-      .field("place", module().source().location(op.offset));
+      .field("place", module().source().location(op.offset))
+      .field("offset", op.offset)
+      .field("block", index_of(op.block))
+      .field("is_syntax", op.is_syntax);
   write_field("attrs", records::attr_dict(op.attrs, true), json);
   write_field("operands", indices_of(op.operands, &ir::Operand::value), json);
   write_field("inputs", indices_of(supplies_[id], &ir::Supply::value), json);
@@ -75,6 +83,7 @@ void Graph::write_value(size_t id, Output& out) const {
   JsonWriter json(out);
   json.begin_object().field("name", value.name).field("role", records::name_of(value.role));
   json.field("dtype", type.dtype).field("layout", type.layout).field("producer", index_of(value.op));
+  json.field("spelling", type.text);
   write_field("shape", records::dims_of(inferred), json);
   write_field("attrs", records::attr_dict(value.attrs, true), json);
   write_field("users", indices_of(users_[id]), json);

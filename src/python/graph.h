@@ -20,6 +20,9 @@ class Graph {
   /// Otherwise it returns their bytes. Throws Error if the file does not hold them.
   std::string write_contents(size_t id, Output& out) const;
 
+  /// All the text in which the offsets of the ops count.
+  std::string_view text() const { return module().source().bytes(); }
+
  private:
   const ir::Module& module() const { return shapes_->module(); }
   const ir::Value& value_at(size_t id) const;

@@ -8,6 +8,7 @@
 #include "questions/question.h"
 #include "questions/view.h"
 #include "read_ahead.h"
+#include "series/stage_text.h"
 #include "server/server.h"
 
 namespace irscope::python {
@@ -154,6 +155,10 @@ void call_compilation(const Compilation& compilation, std::string_view method, s
                       const char* text, Storage& storage) {
   if (method == "find") {
     storage.json << compilation.series().find(text);
+  } else if (method == "text") {
+    const series::OpenPiece open = series::open_piece(compilation.series().stages().at(number));
+    storage.json << open.piece.begin;
+    storage.extra = open.source->bytes().substr(open.piece.begin, open.piece.end - open.piece.begin);
   } else if (method == "has_changed") {
     JsonWriter(storage.json)
         .value(compilation.has_changed(number == SIZE_MAX ? std::nullopt : std::optional(number)));
@@ -179,6 +184,10 @@ void call_compilation(const Compilation& compilation, std::string_view method, s
 void call_graph(const Graph& graph, std::string_view method, size_t id, Storage& storage) {
   if (method == "op") graph.write_op(id, storage.json);
   if (method == "value") graph.write_value(id, storage.json);
+  if (method == "text") {
+    storage.json << "null";
+    storage.extra = graph.text();
+  }
   if (method == "contents") storage.extra = graph.write_contents(id, storage.json);
 }
 
@@ -194,8 +203,8 @@ extern "C" void irscope_ask(const char* question, const void* arguments, size_t 
   });
 }
 
-/// A compilation has the methods "find", "has_changed", "read" and "serve". A graph has "op", "value" and
-/// "contents".
+/// A compilation has the methods "find", "text", "has_changed", "read" and "serve". A graph has "op",
+/// "value", "contents" and "text".
 extern "C" void irscope_call(void* handle, const char* method, size_t number, const char* text, void* reply) {
   reply_to(*static_cast<Reply*>(reply), [&](Storage& storage) {
     if (const auto* graph = dynamic_cast<OpenGraph*>(static_cast<Handle*>(handle))) {

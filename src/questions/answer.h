@@ -31,6 +31,8 @@ class Answer {
 
   /// The main table, for CSV, Markdown and the viewer. Its rows may point at ops.
   virtual table::Table table() const { return {}; }
+  /// A sentence that goes above the table in Markdown. It has no text from a file, and may be empty.
+  virtual std::string headline() const { return {}; }
   /// By default this prints the figures and then the table.
   virtual void print(const Printer& printer) const;
   /// `Different` stands for a fault too.

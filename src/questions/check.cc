@@ -7,6 +7,7 @@ namespace irscope::questions {
 namespace {
 
 constexpr size_t kFindingsShown = 20;
+constexpr size_t kSmallWeight = size_t{64} << 10;
 
 struct Finding {
   std::string_view rule;
@@ -30,14 +31,18 @@ class CheckAnswer : public Answer {
     void declare(Options& options, Settings& settings) {
       StageOptions::declare(options, settings);
       options.push_back({"--all", &all, "List every finding, however many of a kind", {}, "Text"});
+      options.push_back(
+          {"--skip-weights", &skips_weights, "Read no weight of more than 64 KiB", {}, "Reading"});
     }
     bool all = false;
+    bool skips_weights = false;
   };
 
   CheckAnswer(const Given& given, Context& context) : lists_all_(given.all) {
     const std::shared_ptr<const workspace::OpenStage> open = context.read(context.open_stage(given));
     check_.warnings = open->module.warnings();
-    for (const analysis::Finding& finding : analysis::check(open->module)) {
+    for (const analysis::Finding& finding :
+         analysis::check(open->module, given.skips_weights ? kSmallWeight : SIZE_MAX)) {
       check_.faults += finding.is_fault ? 1 : 0;
       check_.findings.push_back({finding.rule, finding.is_fault ? "fault" : "note", finding.location,
                                  finding.message, refs_of(open->module, finding.ops)});
@@ -87,7 +92,7 @@ class CheckAnswer : public Answer {
 
 Question check_question() {
   return question_for<CheckAnswer>(
-      {"check", "Find dangling inputs, cycles, duplicate names, dead ops and mismatched types",
+      {"check", "Find dangling inputs, cycles, duplicate names, dead ops, mismatched types and absurd scales",
        "model.onnx"});
 }
 

@@ -19,6 +19,8 @@
   ADD(breaks)                  \
   ADD(profile)                 \
   ADD(compare)                 \
+  ADD(losses)                  \
+  ADD(gate)                    \
   ADD(export)
 
 #define IRSCOPE_DECLARE_QUESTION(name) Question name##_question();

@@ -89,6 +89,7 @@ void save_report(const Input& source, const std::string& stage, bool with_weight
     add_files(report, "compare", i == 0 ? "expected" : "actual", settings.runs[i],
               files_in(settings.runs[i]));
   }
+  if (!settings.losses.empty()) add_files(report, "losses", "losses", settings.losses, {settings.losses});
   Output out = Output::file(context.output);
   page::write_report(site, report, out);
   context.commit(out);

@@ -75,7 +75,11 @@ void add_overlays(Options& options, Settings& settings) {
         .target = &settings.runs,
         .help = "Colour the ops by how two dumps differ: the expected one and the actual one",
         .file = Option::File::Read,
-        .most = 2}});
+        .most = 2},
+       {.flags = "--losses",
+        .target = &settings.losses,
+        .help = "Colour the ops by their effect in this report of `precision --json`",
+        .file = Option::File::Read}});
   add_tolerance(options, settings);
 }
 

@@ -71,6 +71,7 @@ std::shared_ptr<const table::Table> table_of(const QuestionTab& tab, const Stage
 
 std::string default_colour(const Settings& settings) {
   if (!settings.runs.empty()) return "compare:verdict";
+  if (!settings.losses.empty()) return "losses:effect";
   if (settings.profiles.empty()) return "";
   return settings.profiles.size() == 1 ? "profile:time" : "slowdown:time added";
 }

@@ -3,8 +3,10 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "formats/input.h"
 #include "formats/profiles.h"
 #include "formats/tensor_dumps.h"
+#include "measure/losses.h"
 #include "questions/question.h"
 #include "workspace/profiles.h"
 
@@ -47,6 +49,8 @@ ViewAnswer::ViewAnswer(Given options, Context& context) : given(std::move(option
   if (settings.profiles.size() > 1) formats::read_profile(settings.profiles[0]);
   if (!settings.profiles.empty()) context.note("join", workspace->timed()->describe(workspace->series()));
   for (const std::string& path : settings.runs) formats::read_tensor_dump(path);
+  if (!settings.losses.empty())
+    measure::loss_table(*formats::prepared(Source::open(settings.losses)), nullptr);
   for (const std::string& note : workspace->series().notes()) context.note("series", note);
 }
 

@@ -84,10 +84,12 @@ struct Measure {
   std::string_view table;
   std::string_view column;
 };
-constexpr std::array kMeasures = {
-    Measure{"time", "profile", "time"}, Measure{"multiply-adds", "compute", "macs"},
-    Measure{"other arithmetic", "compute", "other"}, Measure{"bytes made", "activations", "bytes"},
-    Measure{"error", "compare", "error"}};
+constexpr std::array kMeasures = {Measure{"time", "profile", "time"},
+                                  Measure{"multiply-adds", "compute", "macs"},
+                                  Measure{"other arithmetic", "compute", "other"},
+                                  Measure{"bytes made", "activations", "bytes"},
+                                  Measure{"error", "compare", "error"},
+                                  Measure{"effect", "losses", "effect"}};
 
 /// Returns for each set of ops the sum of the rows about them, or the worst figure if there is no sum. A set
 /// gets its share of a row that is also about others of `all`.
@@ -127,9 +129,11 @@ Overview answer_overview(const Parameters& parameters) {
   const auto topic = [&](std::string title, std::string_view name, bool is_bad, const auto& fill) {
     Topic made = {std::move(title), name, is_bad};
     try {
-      const auto table =
-          table_named(parameters, name,
-                      name == "compute" ? questions::Arguments{{"by", "scope"}} : questions::Arguments());
+      questions::Arguments controls;
+      if (name == "compute") controls = {{"by", "scope"}};
+      if (name == "check")
+        controls = {{"skip-weights", "true"}};  // Opening a model must not read its weights.
+      const auto table = table_named(parameters, name, controls);
       if (table) fill(made, *table);
     } catch (const Error& error) {
       made.highlights = {{error.what()}};
@@ -140,6 +144,8 @@ Overview answer_overview(const Parameters& parameters) {
         [](Topic& made, const Table& table) { add_verdicts(made, table, "root first-seen"); });
   topic("What that spoiled", "compare", false,
         [](Topic& made, const Table& table) { add_verdicts(made, table, "spoiled differs"); });
+  topic("Largest effects of low precision", "losses", false,
+        [](Topic& made, const Table& table) { add_largest(made, table, "name", "effect"); });
   topic("Faults", "check", true, [](Topic& made, const Table& table) {
     for (size_t row = 0; row < table.rows.size(); ++row) {
       if (text_in(table, row, "severity") == "fault")

@@ -129,13 +129,6 @@ Family family_of_kind(ir::OpKind kind) {
   return Family::Other;
 }
 
-/// Whether an attribute that keeps an op's unparsed syntax has nothing but its operands and their types.
-bool is_only_signature(const ir::Attr& attr) {
-  const std::string_view text = attr.as_str();
-  const size_t rest = text.find_first_not_of("%, ");
-  return attr.name() == "text" && rest != std::string_view::npos && text[rest] == ':';
-}
-
 /// The attributes that say what the op computes, and are not at their defaults.
 std::vector<std::string> attribute_texts(const Part& part) {
   std::vector<std::string> texts;
@@ -145,7 +138,7 @@ std::vector<std::string> attribute_texts(const Part& part) {
        {part.op->attrs, part.op->callee ? (*part.module)[part.op->callee].attrs : ir::Attrs()}) {
     for (const ir::Attr& attr : attrs) {
       if (dialect.role(*part.op, attr) != ir::AttrRole::Meaning || dialect.is_default(*part.op, attr) ||
-          is_only_signature(attr))
+          part.module->dialect().is_signature(attr))
         continue;
       std::string value = ir::attr_text(attr, 32);
       if (attr.kind() == ir::Attr::Kind::Symbol && value == dialect.title_of(*part.op)) continue;

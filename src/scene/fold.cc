@@ -24,10 +24,6 @@ bool is_stored(const Part& part) {
 bool can_be_in_chain(const Part& part) {
   using enum ir::OpKind;
   if (part.kind != Part::Kind::Op || part.is_frame || part.is_loop || part.mark != Mark::None) return false;
-  // A weight may be loaded through its address, by ops that have no kind.
-  if (part.op->type.view().ends_with("global.address") ||
-      part.op->type.view().ends_with("global.load.indirect"))
-    return true;
   constexpr std::array kFoldable = {Activation, Elementwise, Reduce,   Generate, Reshape,   Index,
                                     ShapeOf,    Convert,     Identity, Tuple,    Projection};
   return std::ranges::find(kFoldable, part.op->kind) != kFoldable.end();

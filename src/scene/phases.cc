@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "scene/siblings.h"
 
 namespace irscope::scene {
@@ -13,26 +12,18 @@ constexpr size_t kFewestInPhase = 4;
 
 enum Phase : uint8_t { Forward, Backward, Optimiser };
 
-bool has_gradient_scope(const Part& part) {
-  if (part.op == nullptr) return false;
-  const std::string_view scope = part.op->scope;
-  return contains(scope, "transpose(jvp(") || scope.starts_with("Gradients") ||
-         scope.starts_with("gradients");
+using ir::TrainingRole;
+
+TrainingRole training_role_of(const Part& part) {
+  if (part.kind == Part::Kind::Value)
+    return part.module->dialect().is_gradient_input(part.value->name) ? TrainingRole::Gradient
+                                                                      : TrainingRole::None;
+  return part.op != nullptr ? part.module->dialect().training_role(*part.op) : TrainingRole::None;
 }
 
 bool computes_gradient(const Part& part) {
-  if (part.kind == Part::Kind::Value) return part.value->name.view().starts_with("tangents_");
-  if (part.op == nullptr) return false;
-  const std::string_view type = part.op->type;
-  return has_gradient_scope(part) || type.ends_with("_grad") || type.ends_with("Grad") ||
-         contains(type, "_backward");
-}
-
-bool updates_weights(const Part& part) {
-  if (part.op == nullptr) return false;
-  const std::string name = lower(part.module->dialect().bare_name(part.op->type));
-  return contains(name, "adam") || contains(name, "sgd") || contains(name, "momentum") ||
-         name.starts_with("apply");
+  const TrainingRole role = training_role_of(part);
+  return role == TrainingRole::Gradient || role == TrainingRole::ScopedGradient;
 }
 
 std::vector<uint32_t> phases_of(const Outline& outline, const Siblings& siblings) {
@@ -46,12 +37,14 @@ std::vector<uint32_t> phases_of(const Outline& outline, const Siblings& siblings
         std::ranges::any_of(users[order[k]], [&](uint32_t user) { return leads_to_gradient[user]; });
   }
   // Where scopes mark the gradients, an op that follows them under another scope is the optimiser's.
-  const bool has_scopes = std::ranges::any_of(order, [&](uint32_t i) { return has_gradient_scope(part(i)); });
+  const bool has_scopes = std::ranges::any_of(
+      order, [&](uint32_t i) { return training_role_of(part(i)) == TrainingRole::ScopedGradient; });
   std::vector<uint32_t> phases(order.size(), Forward);
   for (uint32_t i : order) {
     if (computes_gradient(part(i))) phases[i] = std::max<uint32_t>(phases[i], Backward);
-    const bool has_other_scope = has_scopes && part(i).op != nullptr && !contains(part(i).op->scope, "jvp(");
-    if (phases[i] == Backward && !leads_to_gradient[i] && (has_other_scope || updates_weights(part(i))))
+    const TrainingRole role = training_role_of(part(i));
+    const bool has_other_scope = has_scopes && part(i).op != nullptr && role == TrainingRole::None;
+    if (phases[i] == Backward && !leads_to_gradient[i] && (has_other_scope || role == TrainingRole::Update))
       phases[i] = Optimiser;
     for (uint32_t user : users[i]) phases[user] = std::max(phases[user], phases[i]);
   }

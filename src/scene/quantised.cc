@@ -8,14 +8,12 @@
 namespace irscope::scene {
 namespace {
 
-enum class Step : uint8_t { Other, Quantise, Dequantise };
+using ir::Quantising;
 
-Step step_of(const Part& part) {
-  if (part.op == nullptr || !contains(part.op->type, "uantize")) return Step::Other;
-  if (!part.is_shown() || part.is_frame || part.mark != Mark::None) return Step::Other;
-  const std::string name = lower(part.module->dialect().bare_name(part.op->type));
-  if (name.starts_with("dequantize")) return Step::Dequantise;
-  return name.starts_with("quantize") ? Step::Quantise : Step::Other;
+Quantising step_of(const Part& part) {
+  if (part.op == nullptr || !part.is_shown() || part.is_frame || part.mark != Mark::None)
+    return Quantising::None;
+  return part.module->dialect().quantising(*part.op);
 }
 
 class PairFinder {
@@ -26,7 +24,7 @@ class PairFinder {
   void bypass(uint32_t quantise) {
     const auto leads_to_pair = [&](uint32_t index) {
       const Wire& wire = outline_.wires[index];
-      return wire.slot == 0 && step_of(outline_.parts[wire.to]) == Step::Dequantise &&
+      return wire.slot == 0 && step_of(outline_.parts[wire.to]) == Quantising::Dequantises &&
              data_into(wire.to) != nullptr && shown_user(wire.to) != nullptr;
     };
     if (data_into(quantise) == nullptr || out_[quantise].empty() ||
@@ -101,7 +99,7 @@ class PairFinder {
 void mark_quantised(Outline& outline) {
   std::optional<PairFinder> finder;
   for (uint32_t part = 1; part < outline.parts.size(); ++part) {
-    if (step_of(outline.parts[part]) != Step::Quantise) continue;
+    if (step_of(outline.parts[part]) != Quantising::Quantises) continue;
     if (!finder) finder.emplace(outline);
     finder->bypass(part);
   }

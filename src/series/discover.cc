@@ -14,6 +14,7 @@
 #include "codec/unpack.h"
 #include "formats/input.h"
 #include "formats/registry.h"
+#include "series/recording.h"
 #include "series/twins.h"
 
 namespace irscope::series {
@@ -145,7 +146,9 @@ Folders files_by_folder(const std::string& root, std::vector<std::string>& notes
     for (fs::directory_iterator it(root / folder, error); !error && it != fs::directory_iterator();
          it.increment(error)) {
       std::error_code ignored;
-      if (it->path().filename().string().starts_with('.')) continue;
+      const std::string name = it->path().filename();
+      if (name == kRecordingManifest) check_recording_version(*Source::open(it->path()));
+      if (name.starts_with('.') || name == kRecordingManifest || name == kRunnableFolder) continue;
       if (!it->is_directory(ignored)) {
         if (!it->is_other(ignored)) files[folder.string()].push_back(named(it->path()));
       } else if (!it->is_symlink(ignored)) {
@@ -280,9 +283,13 @@ std::vector<Line> lines_in_archive(const std::shared_ptr<const Source::Archive>&
         "", stages_in_source(Source::in_archive(archive, archive->members.begin()->first), format));
   Folders folders;
   for (const auto& [name, member] : archive->members) {
+    const fs::path path = name;
+    if (path.filename() == kRecordingManifest) check_recording_version(*Source::in_archive(archive, name));
+    if (path.filename() == kRecordingManifest || path.parent_path().filename() == kRunnableFolder) continue;
     NamedFile& file = folders[fs::path(name).parent_path()].emplace_back(named(archive->path + "/" + name));
     file.member = Source::in_archive(archive, name);
   }
+  if (folders.empty()) return {};
   // If the archive was made from one folder, that folder is the top.
   const std::string top = folders.begin()->first;
   if (std::ranges::all_of(folders, [&](const auto& entry) {

@@ -77,6 +77,7 @@ uint64_t stamp_of_measures(const Settings& settings) {
   for (const std::string& path : settings.profiles)
     stamp = mix(stamp, stamp_of_tree(path) + stamp_of_companions(path));
   for (const std::string& path : settings.runs) stamp = mix(stamp, stamp_of_tree(path));
+  if (!settings.losses.empty()) stamp = mix(stamp, stamp_of_tree(settings.losses));
   return stamp;
 }
 

@@ -72,6 +72,7 @@ struct Settings {
   std::vector<std::string>
       profiles;                   ///< The paths of none, of one, or of an earlier one and the current one.
   std::vector<std::string> runs;  ///< The paths of the expected and the actual dump, or of none.
+  std::string losses;             ///< The path of a report of `precision`, or empty.
   std::string source_folder;      ///< Where the model's source may be read from, if anywhere.
   measure::Tolerance tolerance;
   uint64_t measures_stamp =

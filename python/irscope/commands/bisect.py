@@ -4,6 +4,7 @@ Example: irscope bisect dumps/ -o fault.case
 """
 
 import argparse
+import itertools
 import json
 import shutil
 import tempfile
@@ -11,12 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Error
-from ..graph import Compilation, Stage
+from ..graph import Compilation
+from .blame import Blame, blame, print_blame
+from .candidates import Candidate, stages_of, switched_passes
 from .console import ask, counted, print_answer, print_diagnostic, say, time_text
 from .guard import protect_inputs
+from .reduce import prepare, reduce_to_file, reducer_for
+from .reproducer import script_beside
 from .runtimes import NotInstalled, runtime_for, settings_of
 from .searches import first_failure
-from .trials import Outcome, Runner, Trial, add_search_arguments, check_with, judge_outputs, limits_of
+from .trials import Outcome, Runner, Trial, add_search_arguments, check_with, gist_of, judge_outputs
 from .versus import rename_outputs
 
 TIMED_RUNS = 20
@@ -27,8 +32,9 @@ BREAK = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", nargs="+", help="a folder with a file for each stage, or those files")
-    parser.add_argument("--graph-id", metavar="ID", help="which graph, if the folder has several")
+    parser.add_argument(
+        "path", nargs="+", help="the stages; or one model, to switch off its runtime's own passes"
+    )
     parser.add_argument(
         "--metric",
         choices=["outputs", "time"],
@@ -36,29 +42,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what got worse (default: %(default)s)",
     )
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="CASE", help="ONNX: write a reproducer, as `reduce` does"
+        "-o", "--output", type=Path, metavar="CASE", help="write a reproducer, as `reduce` does"
     )
     parser.add_argument("--picture", type=Path, metavar="FILE", help="draw what the pass changed")
     add_search_arguments(parser)
 
 
 class Bisection:
-    def __init__(self, stages: list[Stage], runner: Runner, scratch: Path, args: argparse.Namespace) -> None:
-        self.stages, self.runner, self.scratch, self.args = stages, runner, scratch, args
+    """A search among stages that take the same inputs and give the same outputs."""
+
+    def __init__(
+        self, stages: list[Candidate], runner: Runner, scratch: Path, args: argparse.Namespace
+    ) -> None:
+        self.stages, self.runner, self.args = stages, runner, args
+        self.scratch = Path(tempfile.mkdtemp(dir=scratch))
+        self.inputs = self.scratch / "inputs"
         self.trials: dict[int, Trial] = {}
         self.first: Trial | None = None
 
-    def run(self, model: Path) -> Trial:
+    def run(self, stage: Candidate) -> Trial:
         """The first stage that runs gives the inputs, and the outputs that all others must match."""
-        inputs, ran = self.scratch / "inputs", self.scratch / "ran"
+        ran = self.scratch / "ran"
         if not self.first:
             try:
-                self.runner.make_inputs(model, inputs)
+                with self.runner.in_time():
+                    self.runner.load(stage.model, stage.settings)
             except NotInstalled:
                 raise
             except Error as error:
-                return Trial(Outcome.SKIPPED, str(error).splitlines()[0])
-        trial = self.runner.run(model, inputs, ran, TIMED_RUNS if self.args.metric == "time" else 1)
+                return Trial(Outcome.SKIPPED, gist_of(error))
+            self.runner.make_inputs(stage.model, self.inputs, stage.settings)
+        trial = self.runner.run(
+            stage.model, self.inputs, ran, TIMED_RUNS if self.args.metric == "time" else 1, stage.settings
+        )
         if trial.outcome is not Outcome.PASSES:
             return trial
         if not self.first:
@@ -69,153 +85,153 @@ class Bisection:
             why = f"{time_text(trial.seconds)}, against {time_text(self.first.seconds)} at first"
             return Trial(Outcome.FAILS if is_slow else Outcome.PASSES, why)
         else:
-            shutil.rmtree(self.scratch / "actual", ignore_errors=True)
-            rename_outputs(ran, trial.outputs, self.first.outputs, self.scratch / "actual")
+            actual = self.scratch / "actual"
+            shutil.rmtree(actual, ignore_errors=True)
+            rename_outputs(ran, trial.outputs, self.first.outputs, actual)
             return judge_outputs(
-                self.scratch / "expected",
-                self.scratch / "actual",
-                self.args,
-                self.first.unsaved + trial.unsaved,
+                self.scratch / "expected", actual, self.args, self.first.unsaved + trial.unsaved
             )
         return trial
 
     def outcome_of(self, position: int) -> Outcome:
         if position not in self.trials:
             stage = self.stages[position]
-            self.trials[position] = (
-                check_with(self.args, Path(stage.path)) if self.args.check else self.run(Path(stage.path))
-            )
-            print_diagnostic("note", f"{title_of(stage)} {self.trials[position]}")
+            self.trials[position] = check_with(self.args, stage.model) if self.args.check else self.run(stage)
+            print_diagnostic("note", f"{stage} {self.trials[position]}")
         return self.trials[position].outcome
 
-    def ends(self) -> tuple[int, int]:
-        """Returns the first and the last stage that are not skipped."""
+    def ends(self) -> tuple[int, int] | None:
+        """Returns the first and the last stage that are not skipped, if there are two."""
         positions = range(len(self.stages))
-        first = next((at for at in positions if self.outcome_of(at) is not Outcome.SKIPPED), len(positions))
-        last = next((at for at in positions[:first:-1] if self.outcome_of(at) is not Outcome.SKIPPED), None)
-        if last is None:
-            raise Error("fewer than two stages could be tried; the notes above say why")
-        if self.outcome_of(first) is Outcome.FAILS:
-            raise Error(f"{title_of(self.stages[first])} fails already: {self.trials[first].why}")
-        return first, last
-
-    def roots_between(self, good: Stage, bad: Stage) -> list[dict[str, Any]]:
-        graphs = []
-        for name, stage in (("good", good), ("bad", bad)):
-            with self.runner.in_time() as runtime:
-                runtime.load(Path(stage.path), self.runner.settings)
-                folder, graph = self.scratch / name, self.scratch / f"{name}-graph"
-                graphs.append(runtime.ask("dump", inputs=self.scratch / "inputs", folder=folder, graph=graph))
-        found = ask(
-            "compare",
-            expected=self.scratch / "good",
-            actual=self.scratch / "bad",
-            graph=graphs,
-            **limits_of(self.args),
+        first = next(
+            (at for at in positions[:-1] if self.outcome_of(at) is not Outcome.SKIPPED), len(positions)
         )
-        return list(found["roots"])
+        last = next((at for at in positions[:first:-1] if self.outcome_of(at) is not Outcome.SKIPPED), None)
+        if last is not None and self.outcome_of(first) is Outcome.FAILS:
+            raise Error(f"{self.stages[first]} fails already: {self.trials[first].why}")
+        return None if last is None else (first, last)
+
+    def blame(self, good: Candidate, bad: Candidate) -> Blame:
+        try:
+            dumps = [
+                self.runner.dump(stage.model, self.inputs, self.scratch / name, stage.settings)
+                for name, stage in (("good", good), ("bad", bad))
+            ]
+        except Error as error:
+            print_diagnostic(
+                "note", f"no op is named, since the tensors could not be dumped: {gist_of(error)}"
+            )
+            return Blame()
+        return blame(*dumps, self.args)
+
+    def write_reproducer(self, good: Candidate, bad: Candidate) -> None:
+        """A switched pass is shown on the part of the model that it gets wrong."""
+        runner = self.runner
+        with (
+            Runner(runner.name, runner.python, runner.settings | {"level": 0}, self.args) as sound,
+            Runner(runner.name, runner.python, runner.settings | bad.settings, self.args) as faulty,
+        ):
+            reducer = reducer_for(bad.model, sound, faulty, self.scratch, self.args)
+            prepare(reducer, bad.model, bad.model if self.args.check else good.model, self.inputs)
+            if not reduce_to_file(reducer, self.args.output, is_anonymous=False):
+                raise Error("-o: no part of the stage fails by itself, so there is no reproducer")
 
 
-def title_of(stage: Stage) -> str:
-    return f"stage {stage.index} ({stage.name})"
+def entry_of(stage: Candidate) -> dict[str, Any]:
+    return {"index": stage.index, "name": stage.name}
 
 
-def changes_of(roots: list[dict[str, Any]], good: Stage, bad: Stage) -> list[dict[str, Any]]:
-    """Returns the changes of the pass that a root is in, on either side."""
-    names = {root["name"] for root in roots if root["name"]}
-    changes = ask("diff", before=good.path, after=bad.path)["changes"]
-    return [
-        change for change in changes if any(op["name"] in names for op in change["before"] + change["after"])
-    ]
-
-
-def ops_text(ops: list[dict[str, Any]]) -> str:
-    return " + ".join(f"{op['name']} ({op['type']})".lstrip() for op in ops) or "nothing"
-
-
-def print_report(report: dict[str, Any], suspects: list[Stage]) -> None:
-    where = title_of(suspects[-1])
-    if len(suspects) > 1:
-        where = f"one of {title_of(suspects[0])} to {where}; all but the last were skipped"
-    say(f"The first that fails is {where}: {report['why']}")
-    if report["is_rounding"]:
-        say("The stage before has an error of the same order, so this is rounding that grows, and no break.")
-    if report["roots"]:
-        say(f"It goes wrong at {ops_text(report['roots'])}.")
-    for change in report["changes"]:
-        say(f"  {change['kind']}: {ops_text(change['before'])} → {ops_text(change['after'])}")
-        for detail in change["details"]:
-            say(f"    {detail['key'] or detail['aspect']}: {detail['before']} → {detail['after']}")
-
-
-def write_reproducer_of(search: Bisection, good: Stage, bad: Stage) -> None:
-    from .reduce import reduce_to_file  # These need the package onnx, and a bisection does not.
-    from .reducer import Reducer
-
-    reducer = Reducer(Path(bad.path), search.runner, search.runner, search.scratch, search.args)
-    if not search.args.check:
-        reducer.take_values(search.scratch / "inputs")
-        reducer.compare_with(Path(good.path), search.scratch / "inputs")
-    reducer.types = reducer.whole.declared_types([]) | reducer.types
-    if not reduce_to_file(reducer, search.args.output, is_anonymous=False):
-        raise Error("-o: the two stages do not differ by enough to make a reproducer")
-
-
-def explain(search: Bisection, good: int, bad: int) -> dict[str, Any]:
+def explain(search: Bisection, good: int, bad: int, stages: list[Candidate]) -> dict[str, Any]:
     before, after, args = search.stages[good], search.stages[bad], search.args
-    errors = search.trials[good].error, search.trials[bad].error
-    roots = search.roots_between(before, after) if errors[1] is not None else []
-    suspects = search.stages[good + 1 : bad + 1]
-    report = {
-        "first_bad": {"index": after.index, "name": after.name},
-        "suspects": [{"index": stage.index, "name": stage.name} for stage in suspects],
-        "why": search.trials[bad].why,
-        "is_rounding": bool(errors[0] and errors[1] and errors[1] < BREAK * errors[0]),
-        "roots": roots,
-        "changes": changes_of(roots, before, after) if roots else [],
-    }
+    errors, why = (search.trials[good].error, search.trials[bad].error), search.trials[bad].why
+    has_outputs = args.metric == "outputs" and not args.check and search.trials[bad].is_judged
+    found = search.blame(before, after) if has_outputs or not after.stage else Blame()
+    suspects = [stage for stage in stages if before.index < stage.index <= after.index]
+    is_rounding = bool(errors[0] and errors[1] and errors[1] < BREAK * errors[0])
+    sides = [stage.stage.address for stage in (before, after) if stage.stage] or found.graphs
+    graphs = dict(zip(("before", "after"), sides, strict=False)) | {"graph_id": args.graph_id}
     if not args.json:
-        print_report(report, suspects)
-        if not report["changes"]:
-            print_answer("diff", before=before.path, after=after.path, limit=1)
+        where = f"one of {suspects[0]} to {after}; all but the last were skipped" if suspects[1:] else after
+        say(f"The first that fails is {where}: {why}")
+        if is_rounding:
+            say(
+                "The stage before has an error of the same order, so this is rounding that grows, and no break."
+            )
+        print_blame(found)
+        if sides and not found.changes:
+            print_answer("diff", **graphs, limit=1)
     if args.picture:
-        ask("diff", before=before.path, after=after.path, output=args.picture)
+        if not sides:
+            raise Error("--picture: the runtime did not give the graphs")
+        ask("diff", **graphs, output=args.picture)
     if args.output:
-        write_reproducer_of(search, before, after)
-    return report
+        search.write_reproducer(before, after)
+    return {
+        "first_bad": entry_of(after),
+        "suspects": [entry_of(stage) for stage in suspects],
+        "why": why,
+        "is_rounding": is_rounding,
+        "roots": found.roots,
+        "changes": found.changes,
+    }
+
+
+def search_all(
+    stages: list[Candidate], runner: Runner, scratch: Path, args: argparse.Namespace
+) -> dict[str, Any]:
+    """Searches each run of stages with one interface in turn, until one has a failure."""
+    report: dict[str, Any] = {"first_bad": None, "roots": []}
+    checked, runs = {stages[0].index}, 0
+    for _, group in itertools.groupby(
+        (stage for stage in stages if stage.write), lambda stage: stage.interface
+    ):
+        search = Bisection(list(group), runner, scratch, args)
+        if ends := search.ends():
+            first, last = (search.stages[end].index for end in ends)
+            checked.update(stage.index for stage in stages if first < stage.index <= last)
+            if search.outcome_of(ends[1]) is Outcome.FAILS:
+                report = explain(search, *first_failure(*ends, search.outcome_of), stages)
+        runs += sum(trial.outcome is not Outcome.SKIPPED for trial in search.trials.values())
+        if report["first_bad"]:
+            return {"ok": False, **report, "runs": runs}
+    if len(checked) == 1 and len(stages) > 1:
+        raise Error(
+            "fewer than two stages could be run. A dump needs its weights for that, as `irscope record --passes` keeps them"
+        )
+    unchecked = [stage for stage in stages if stage.index not in checked]
+    if not args.json:
+        names = ", ".join(map(str, unchecked[:3])) + ", …" * (len(unchecked) > 3)
+        but = f", but {counted(len(unchecked), 'stage')} could not be tried against the one before: {names}"
+        say(f"No stage fails{but if unchecked else ''}.")
+    return {"ok": not unchecked, **report, "runs": runs} | (
+        {"unchecked": list(map(entry_of, unchecked))} if unchecked else {}
+    )
 
 
 def main(args: argparse.Namespace) -> int:
-    stages = list(Compilation(args.path, {"graph_id": args.graph_id}))
-    paths = [Path(stage.path) for stage in stages]
-    if len(set(paths)) < max(len(paths), 2) or not all(path.is_file() for path in paths):
-        raise Error(f"{args.path[0]}: bisect needs two stages or more, each in a file of its own")
-    if args.output and (stages[0].format != "onnx" or args.metric == "time"):
-        raise Error("-o: a reproducer can be written only for wrong results of ONNX stages")
-    protect_inputs(
-        {path: flag for path, flag in ((args.output, "-o"), (args.picture, "--picture")) if path}, paths, []
-    )
-    name = args.runtime or ("onnxruntime" if args.check else runtime_for(paths[0]))
-    # The runtime's own optimiser would blur what each pass did.
-    settings = settings_of(args) | {"level": args.opt_level or 0}
-    with (
-        tempfile.TemporaryDirectory(prefix="irscope-") as scratch,
-        Runner(name, args.python, settings, args) as runner,
-    ):
-        search = Bisection(stages, runner, Path(scratch), args)
-        first, last = search.ends()
-        is_ok = search.outcome_of(last) is Outcome.PASSES
-        report: dict[str, Any] = {"first_bad": None, "roots": []}
-        if not is_ok:
-            report = explain(search, *first_failure(first, last, search.outcome_of))
-    is_whole = not is_ok or (first, last) == (0, len(stages) - 1)
+    compilation = Compilation(args.path, {"graph_id": args.graph_id})
+    if args.output and args.metric == "time":
+        raise Error("-o: a reproducer shows wrong results, and not a time")
+    written = {args.picture: "--picture"} if args.picture else {}
+    written |= dict.fromkeys([args.output, script_beside(args.output)] if args.output else [], "-o")
+    protect_inputs(written, {Path(stage.path) for stage in compilation}, map(Path, args.data))
+    if len(compilation) == 1 and args.check:
+        raise Error(f"{args.path[0]}: --check needs two stages or more; `irscope reduce` takes one model")
+    with tempfile.TemporaryDirectory(prefix="irscope-") as name:
+        scratch = Path(name)
+        stages = stages_of(compilation, scratch, must_run=not args.check)
+        model = next((stage.model for stage in stages if stage.write), None)
+        if model is None:
+            raise Error(
+                f"{args.path[0]}: no stage has what it needs to be run; record them with `irscope record --passes`"
+            )
+        # The runtime's own optimiser would blur what each pass did.
+        settings = settings_of(args) | {"level": args.opt_level or 0}
+        runtime = args.runtime or ("onnxruntime" if args.check and not args.output else runtime_for(model))
+        with Runner(runtime, args.python, settings, args) as runner:
+            if len(compilation) == 1:
+                stages = switched_passes(model, runner, args.opt_level or (2 if runtime == "paddle" else 3))
+            report = search_all(stages, runner, scratch, args)
     if args.json:
-        print(json.dumps({"ok": is_ok and is_whole, **report, "runs": len(search.trials)}))
-    elif is_ok:
-        untried = (
-            ""
-            if is_whole
-            else f", but {counted(len(stages) - 1 - last + first, 'stage')} beyond them could not be tried"
-        )
-        say(f"{title_of(stages[first])} and {title_of(stages[last])} both pass{untried}")
-    return 1 if not is_ok else (0 if is_whole else 2)
+        print(json.dumps(report))
+    return 1 if report["first_bad"] else (0 if report["ok"] else 2)

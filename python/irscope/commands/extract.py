@@ -1,4 +1,4 @@
-"""Write a part of an ONNX model as a model of its own. The flags are those of `draw`'s cut-outs.
+"""Write a part of a model as a model of its own, in the same format. The flags are those of `draw`'s cut-outs.
 
 Example: irscope extract model.onnx --around act2 --radius 1 -o part.onnx
 """
@@ -9,21 +9,22 @@ import tempfile
 from pathlib import Path
 
 import numpy
-import onnx
 
 from .. import _library
 from ..errors import Error
-from ..graph import Compilation, Op
+from ..graph import Compilation, Op, Stage
 from ..guest import arrays
 from .console import counted, print_diagnostic
 from .guard import protect_inputs
-from .onnx_parts import Whole, types_of_arrays
+from .parts import cutter_for
+from .parts.cutter import Contents, owners_of
 
 CUT_FLAGS = ("around", "radius", "from", "to", "depth")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", help="a model, or PATH@STAGE")
+    parser.add_argument("--graph-id", metavar="ID", help="which graph, if the path has several")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
     parser.add_argument("--around", metavar="OP", help="the ops near this one")
     parser.add_argument("--radius", type=int, metavar="N", help="how near, in edges (default: 2)")
@@ -48,43 +49,68 @@ def picked_ops(args: argparse.Namespace) -> list[int]:
     cut = {flag: getattr(args, flag) for flag in CUT_FLAGS if getattr(args, flag) is not None}
     with tempfile.TemporaryDirectory(prefix="irscope-") as scratch:
         geometry = Path(scratch, "part.json")
-        keywords = {"path": args.path, "output": geometry, "group": "none", "expand": "all", **cut}
+        keywords = {
+            "path": args.path,
+            "output": geometry,
+            "group": "none",
+            "expand": "all",
+            "graph_id": args.graph_id,
+            **cut,
+        }
         _library.ask("draw", _library.arguments_of(keywords))
         return [node["op"] for node in json.loads(geometry.read_bytes())["nodes"] if node["op"] is not None]
 
 
-def outermost(op: Op) -> Op:
-    while op.owner:
-        op = op.owner
-    return op
+def write_onnx(
+    stage: Stage, ops: list[Op], args: argparse.Namespace
+) -> tuple[int, arrays.Tensors, list[str]]:
+    """Returns the number of ops, each input with its contents or None, and the outputs."""
+    import onnx  # The other formats do without this package.
 
+    from .onnx_parts import Whole, types_of_arrays
 
-def main(args: argparse.Namespace) -> int:
-    stage = Compilation([args.path], {}).last
-    if stage.format != "onnx":
-        raise Error(f"{args.path}: extract writes only ONNX, and this is {stage.format}")
-    inputs_file = args.output.with_name(args.output.name + ".npz")
-    protect_inputs({args.output: "-o"}, [Path(stage.path)], [])
-    whole = Whole(Path(stage.path))
-    results = {value.name for index in picked_ops(args) for value in outermost(Op(stage, index)).results}
+    whole = Whole(stage)
+    results = {value.name for op in ops for value in owners_of(op)[-1].results}
     kept = {whole.producers[name] for name in results if name in whole.producers}
     if not kept:
         raise Error("the flags pick no op but constants")
     inputs, outputs = whole.ends_of(kept)
     real = arrays.load(args.tensors) if args.tensors else {}
-    if args.tensors and (absent := [name for name in inputs if name not in real]):
-        raise Error(f"--tensors: {args.tensors} lacks '{absent[0]}'; dump this model's tensors with -O0")
     types = whole.declared_types(args.shape) | types_of_arrays(
         {name: real[name] for name in inputs + outputs if name in real}
     )
     onnx.save(whole.part(kept, types), args.output, format="protobuf")
-    if args.tensors:
-        numpy.savez(inputs_file, **{name: real[name] for name in inputs})
+    return len(kept), {name: real.get(name) for name in inputs}, outputs
+
+
+def write_text(
+    stage: Stage, ops: list[Op], args: argparse.Namespace
+) -> tuple[int, arrays.Tensors, list[str]]:
+    part, contents = cutter_for(stage).cut(ops), Contents(stage, args.tensors)
+    args.output.write_text(part.text, "utf-8")
+    return part.ops, {name: contents.of(value) for name, value in part.inputs.items()}, list(part.outputs)
+
+
+def main(args: argparse.Namespace) -> int:
+    stage = Compilation([args.path], {"graph_id": args.graph_id, "shape": args.shape or None}).last
+    inputs_file = args.output.with_name(args.output.name + ".npz")
+    protect_inputs({args.output: "-o", inputs_file: "-o"}, [Path(stage.path)], [])
+    if args.tensors and not arrays.paths_in(args.tensors):
+        raise Error(f"--tensors: {args.tensors} is no folder of npy files")
+    ops = [Op(stage, index) for index in picked_ops(args)]
+    count, inputs, outputs = (write_onnx if stage.format == "onnx" else write_text)(stage, ops, args)
+    known = {name: array for name, array in inputs.items() if array is not None}
+    if known:
+        numpy.savez(inputs_file, **known)
+    if args.tensors and (absent := [name for name in inputs if name not in known]):
+        raise Error(
+            f"--tensors: {args.tensors} lacks the part's input '{absent[0]}'; dump this model's tensors with -O0"
+        )
     if args.json:
-        print(json.dumps({"ops": len(kept), "inputs": inputs, "outputs": outputs}))
+        print(json.dumps({"ops": count, "inputs": list(inputs), "outputs": outputs}))
     else:
+        contents = f"; {inputs_file} has the contents of {len(known)}" if known else ""
         print_diagnostic(
-            "note",
-            f"wrote {counted(len(kept), 'op')}, with {counted(len(inputs), 'input')}",
+            "note", f"wrote {counted(count, 'op')}, with {counted(len(inputs), 'input')}{contents}"
         )
     return 0

@@ -9,7 +9,7 @@ import numpy
 from ..errors import Error
 from ..guest import arrays
 from .console import ask, print_diagnostic
-from .inputs import Feeder
+from .inputs import Feeder, read_arrays
 from .runtimes import Runtime
 from .samplers import samplers_for
 
@@ -88,8 +88,10 @@ class RandomInputs:
 def save_feed(runtime: Runtime, model: Path, feeder: Feeder, spec: str, folder: Path) -> arrays.Tensors:
     """Saves a complete set of inputs in `folder` and returns it. `runtime` must have the model loaded."""
     given = feeder.given(spec)
+    examples = {name: known["example"] for name, known in feeder.inputs.items() if known.get("example")}
+    given |= {name: read_arrays(path) for name, path in examples.items() if name not in given}
     if given.keys() == feeder.inputs.keys():
         arrays.save(given, folder)
-        return given
+        return {name: given[name] for name in feeder.inputs}
     random_inputs = RandomInputs(runtime, model, feeder, given, folder)
     return random_inputs.save(random_inputs.choose())

@@ -1,6 +1,6 @@
 """Cuts any set of nodes out of an ONNX model, as a valid model of its own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import helper, numpy_helper
 
 from ..errors import Error
-from ..graph import Compilation
+from ..graph import Compilation, Stage
 from ..guest.arrays import Tensors
 from ..guest.onnx_edits import bodies_in
 
@@ -35,13 +35,19 @@ def types_of_arrays(values: Tensors) -> dict[str, Any]:
 class Whole:
     """A model whose constants have become initializers, so that they go with their users."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | Stage) -> None:
+        """A stage may be compressed, or in an archive."""
+        self.path = Path(source.path) if isinstance(source, Stage) else source
         try:
-            self.model = onnx.load(path, format="protobuf")
+            self.model = onnx.load_from_string(
+                source._text[1] if isinstance(source, Stage) else source.read_bytes()
+            )
+            onnx.load_external_data_for_model(self.model, str(self.path.parent))
         except (DecodeError, onnx.checker.ValidationError) as error:
-            raise Error(f"{path}: this takes an uncompressed ONNX model with its weights: {error}") from error
-        self.path = path
+            raise Error(f"{self.path}: this takes a binary ONNX model with its weights: {error}") from error
+        self.source = source
         self.weights = {tensor.name: tensor for tensor in self.model.graph.initializer}
+        self.inputs = [value.name for value in self.model.graph.input if value.name not in self.weights]
         self.outputs = [value.name for value in self.model.graph.output]
         self.nodes = []
         for node in self.model.graph.node:
@@ -63,7 +69,7 @@ class Whole:
         """Returns the types that the model gives or that can be inferred, where they have a rank."""
         graph = self.model.graph
         types = {value.name: value.type for value in (*graph.value_info, *graph.output, *graph.input)}
-        for value in Compilation([self.path], {"shape": shapes}).last.values:
+        for value in Compilation([self.source], {"shape": shapes}).last.values:
             if value.shape is not None and value.dtype in numpy.sctypeDict:
                 dtype = helper.np_dtype_to_tensor_dtype(numpy.dtype(value.dtype))
                 types[value.name] = helper.make_tensor_type_proto(dtype, value.shape)
@@ -129,19 +135,25 @@ def weights_of(model: Any) -> Tensors:
     return {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
 
 
+def rename_values(model: Any, new_name: Callable[[str], str]) -> None:
+    """Renames the values of the main graph in place. An empty operand stays empty."""
+    for node in model.graph.node:
+        for values in (node.input, node.output):
+            values[:] = [name and new_name(name) for name in values]
+    for value in (*model.graph.input, *model.graph.output, *model.graph.initializer):
+        value.name = new_name(value.name)
+
+
 def remove_names(model: Any) -> dict[str, str]:
     """Numbers all names and drops all notes, in place. Returns the new name of each value."""
     if model.functions or any(body.node for body in list(bodies_in(model.graph))[1:]):
         raise Error(
             "--anonymise: the reduced model has subgraphs or functions, whose contents it cannot replace"
         )
-    names = {"": ""}
+    names: dict[str, str] = {}
+    rename_values(model, lambda name: names.setdefault(name, f"v{len(names) + 1}"))
     for index, node in enumerate(model.graph.node):
-        for values in (node.input, node.output):
-            values[:] = [names.setdefault(name, f"v{len(names)}") for name in values]
         node.name = f"op{index}"
-    for value in (*model.graph.input, *model.graph.output, *model.graph.initializer):
-        value.name = names[value.name]
     attributes = [attribute for node in model.graph.node for attribute in node.attribute]
     for item in (*model.graph.node, *model.graph.initializer, *attributes):
         for field in {"doc_string", "metadata_props"} & set(item.DESCRIPTOR.fields_by_name):

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import Error
+from ..guest import runnable
 from ..guest.passes import dump_variables
 from .console import print_answer, print_diagnostic
 from .guard import lock_empty_folder
@@ -33,6 +34,11 @@ PART_OF_MODULE = re.compile(rb'[\s#!}]|\{-#|module\b|"?builtin\.module')
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--passes", action="store_true", help="capture a compiler's passes, not a trace")
+    parser.add_argument(
+        "--no-weights",
+        action="store_true",
+        help="with --passes: keep no weights or inputs, so that no stage can be run",
+    )
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="default: profile, or passes")
     parser.add_argument(
         "--merge_trace_events",
@@ -89,6 +95,19 @@ def run_mlir_tool(command: list[str], log: Path) -> int:
     return status
 
 
+def describe_recording(folder: Path) -> None:
+    runnable.write_manifest(folder)
+    if (kept := folder / runnable.FOLDER).exists():
+        size = sum(path.stat().st_size for path in kept.iterdir())
+        print_diagnostic(
+            "note",
+            f"{kept} has the model's weights and inputs ({size / 1e6:,.1f} MB), for `run` and `bisect`; --no-weights leaves it out",
+        )
+    if (folder / "kernels").exists():
+        print_diagnostic("note", f"to see the passes on TIR: irscope {folder} {folder / 'kernels'}")
+    print_diagnostic("note", f"to see them: irscope {folder}")
+
+
 def main(args: argparse.Namespace) -> int:
     command = command_of(args)
     folder: Path = args.output or Path("passes" if args.passes else "profile")
@@ -109,6 +128,8 @@ def record(command: list[str], folder: Path, args: argparse.Namespace) -> int:
     }
     if args.passes:  # A compiler that is not a Python script, such as atc, reads these variables.
         environment |= dump_variables(folder.absolute())
+    if args.no_weights:
+        environment["IRSCOPE_RECORD_NO_WEIGHTS"] = "1"
     if args.passes and MLIR_TOOL.fullmatch(Path(command[0]).name):
         status = run_mlir_tool(command, folder / "mlir.log")
     else:
@@ -125,7 +146,7 @@ def record(command: list[str], folder: Path, args: argparse.Namespace) -> int:
             f"nothing was recorded: no process {frameworks}, or Python's -I, -E or -S kept irscope out",
         )
     elif args.passes:
-        print_diagnostic("note", f"to see them: irscope {folder}")
+        describe_recording(folder)
     else:
         more = f", and {len(made) - 1} more" if len(made) > 1 else ""
         print_diagnostic("note", f"to read it: irscope profile {made[0]}{more}")

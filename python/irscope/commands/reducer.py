@@ -12,21 +12,12 @@ import onnx
 from ..errors import Error
 from ..guest import arrays
 from .console import ask, counted, print_diagnostic
-from .onnx_parts import Whole, remove_names, types_of_arrays, weights_of, with_arrays
+from .onnx_parts import Whole, remove_names, rename_values, types_of_arrays, weights_of, with_arrays
 from .reproducer import Reproducer
 from .searches import least_failing
 from .trials import Outcome, Runner, check_with, judge_outputs, limits_of
 
 SMALL_DIM = 2
-
-
-def dump_of(runner: Runner, model: Path, inputs: Path, folder: Path) -> Path:
-    """Dumps every tensor of the model as it is written, and returns the graph that ran."""
-    with runner.in_time() as runtime:
-        runtime.load(model, runner.settings | {"level": 0})
-        return Path(
-            runtime.ask("dump", inputs=inputs, folder=folder, graph=folder.with_name(folder.name + "-graph"))
-        )
 
 
 class Reducer:
@@ -45,29 +36,67 @@ class Reducer:
         self.values: arrays.Tensors = {}
         self.types: dict[str, Any] = {}
         self.right_values: arrays.Tensors | None = None
+        self.right_model: Path | None = None
+        self.right_names: dict[str, str] = {}
+        """By the name of this model's tensor, the other's."""
+        self.right_part: Any = None
+        """The part of the other model that computes what the best so far should."""
         self.roots: list[int] = []
         self.best: Reproducer | None = None
+        self.op_count = len(self.whole.model.graph.node)
         self.runs = 0
         self.has_passed = False
 
+    @property
+    def best_model(self) -> Any:
+        assert self.best
+        return onnx.load_from_string(self.best.content)
+
     def take_values(self, inputs: Path) -> None:
-        dump_of(self.sound, self.whole.path, inputs, self.scratch / "values")
+        self.sound.dump(self.whole.path, inputs, self.scratch / "values", {"level": 0})
         self.values = arrays.load(self.scratch / "values")
         self.types = types_of_arrays(self.values)
 
     def compare_with(self, right_model: Path, inputs: Path) -> None:
         """Takes the right values from another model, whose tensors are paired with this one's by the diff."""
         folders = self.scratch / "right", self.scratch / "values"
-        graph = dump_of(self.sound, right_model, inputs, folders[0])
+        graph = self.sound.dump(right_model, inputs, folders[0], {"level": 0}).graph
         graphs = [graph, self.scratch / "values-graph.onnx"]
         found = ask("compare", expected=folders[0], actual=folders[1], graph=graphs, **limits_of(self.args))
         right = arrays.load(folders[0])
         pairs = [tensor for tensor in found["tensors"] if tensor["expected"] and tensor["actual"]]
         self.right_values = {pair["actual"]["name"]: right[pair["expected"]["name"]] for pair in pairs}
+        self.right_model = right_model
+        self.right_names = {pair["actual"]["name"]: pair["expected"]["name"] for pair in pairs}
         wrong = [pair["actual"]["name"] for pair in pairs if pair["verdict"] in ("root", "first seen")]
         self.roots = [self.whole.producers[name] for name in wrong if name in self.whole.producers]
 
-    def fails(self, model: Any, inputs: arrays.Tensors, must_run: bool = False) -> bool:
+    def cut_right_part(self) -> None:
+        """Cuts the other model at the same tensors as the best so far, and gives those this one's names."""
+        assert self.best
+        assert self.right_model
+        whole, names = Whole(self.right_model), {right: own for own, right in self.right_names.items()}
+        given = {self.right_names.get(name) for name in self.best.inputs}
+        kept, waiting = set(), [self.right_names[name] for name in self.best.expected]
+        while waiting:
+            name = waiting.pop()
+            if name not in given and name in whole.producers and whole.producers[name] not in kept:
+                kept.add(whole.producers[name])
+                waiting += whole.operands[whole.producers[name]]
+        if not set(whole.ends_of(kept)[0]) <= given:
+            return
+        part = whole.part(kept, types_of_arrays(arrays.load(self.scratch / "right")))
+        del part.graph.output[:]
+        part.graph.output.extend(
+            onnx.ValueInfoProto(name=self.right_names[name]) for name in self.best.expected
+        )
+        ends = {value.name: names[value.name] for value in (*part.graph.input, *part.graph.output)}
+        rename_values(part, lambda name: ends.get(name) or name)
+        self.right_part = part
+
+    def fails(
+        self, model: Any, inputs: arrays.Tensors, must_run: bool = False, right_part: Any = None
+    ) -> bool:
         """Tries a candidate, and keeps it as the best so far if it fails."""
         path, folders = (
             self.scratch / "trial.onnx",
@@ -78,7 +107,17 @@ class Reducer:
             folder.mkdir()
         onnx.save(model, path)
         arrays.save(inputs, folders[0])
-        if self.right_values is not None:
+        if right_part is not None:
+            onnx.save(right_part, self.scratch / "right.onnx")
+            arrays.save(
+                {value.name: inputs[value.name] for value in right_part.graph.input},
+                self.scratch / "right-in",
+            )
+            trial = self.sound.run(self.scratch / "right.onnx", self.scratch / "right-in", folders[1])
+            shutil.rmtree(self.scratch / "right-in")
+            if trial.outcome is not Outcome.PASSES:
+                return False
+        elif self.right_values is not None:
             right = {
                 value.name: self.right_values[value.name]
                 for value in model.graph.output
@@ -106,7 +145,10 @@ class Reducer:
         print_diagnostic("note", f"trial {self.runs}, {counted(len(model.graph.node), 'op')}: {trial}")
         self.has_passed |= trial.outcome is Outcome.PASSES
         if trial.outcome is Outcome.FAILS:
-            self.best = Reproducer(model, inputs, expected)
+            self.right_part = right_part
+            self.best = Reproducer(
+                "model.onnx", path.read_bytes(), [node.op_type for node in model.graph.node], inputs, expected
+            )
         return trial.outcome is Outcome.FAILS
 
     def part_fails(self, kept: Iterable[int]) -> bool:
@@ -126,6 +168,7 @@ class Reducer:
         return self.fails(self.whole.part(kept, self.types), feed)
 
     def remove_ops(self) -> None:
+        self.types = self.whole.declared_types([]) | self.types
         everything = range(len(self.whole.nodes))
         if any(self.part_fails([root]) for root in self.roots[:1]) or not self.part_fails(everything):
             return
@@ -139,19 +182,22 @@ class Reducer:
         """Tries the best so far with each of its inputs and weights changed."""
         assert self.best
         changed = {
-            name: change(array) for name, array in (self.best.inputs | weights_of(self.best.model)).items()
+            name: change(array) for name, array in (self.best.inputs | weights_of(self.best_model)).items()
         }
-        return self.fails(
-            with_arrays(self.best.model, changed),
-            {name: changed[name] for name in self.best.inputs},
-            must_run=True,
-        )
+        inputs, right = {name: changed[name] for name in self.best.inputs}, self.right_part
+        if right is not None:
+            right = with_arrays(
+                right, inputs | {name: change(array) for name, array in weights_of(right).items()}
+            )
+        return self.fails(with_arrays(self.best_model, changed), inputs, must_run=True, right_part=right)
 
     def shrink_shapes(self) -> None:
         """Dims of one size are shrunk together, since they often have to agree."""
-        if not self.best or not self.values or self.right_values is not None:
+        if self.best and self.right_values is not None:
+            self.cut_right_part()
+        if not self.best or not self.values or (self.right_values is not None and self.right_part is None):
             return
-        tensors = (self.best.inputs | weights_of(self.best.model)).values()
+        tensors = (self.best.inputs | weights_of(self.best_model)).values()
         for size in sorted(
             {dim for array in tensors for dim in array.shape if dim > SMALL_DIM}, reverse=True
         ):
@@ -165,12 +211,12 @@ class Reducer:
 
     def anonymise(self) -> None:
         """Keeps the model's integers and single numbers, since those are shapes, axes and the like."""
-        if not self.values or self.right_values is not None:
+        if not self.values or (self.right_values is not None and self.right_part is None):
             raise Error(
-                "--anonymise needs a model that can be run for the right results, which rules out --vs MODEL"
+                "--anonymise: the right results for other weights cannot be worked out, so nothing was written"
             )
         assert self.best
-        named, self.best = self.best, None
+        named, named_model, self.best = self.best, self.best_model, None
         random = numpy.random.RandomState(self.args.seed)
 
         def replaced(array: Any, is_input: bool) -> Any:
@@ -185,11 +231,26 @@ class Reducer:
                 * 2.0 ** numpy.ceil(numpy.log2(float(abs(array).max()) or 1))
             ).astype(array.dtype)
 
+        def with_new_weights(model: Any) -> Any:
+            """Weights that two models have in common stay equal, so that they make no failure of their own."""
+            weights = {}
+            for name, array in weights_of(model).items():
+                key = array.dtype, array.shape, array.tobytes()
+                weights[name] = drawn[key] = drawn[key] if key in drawn else replaced(array, False)
+            return with_arrays(model, inputs | weights)
+
+        drawn: dict[Any, Any] = {}
         inputs = {name: replaced(array, True) for name, array in named.inputs.items()}
-        model = with_arrays(
-            named.model,
-            inputs | {name: replaced(array, False) for name, array in weights_of(named.model).items()},
-        )
+        model = with_new_weights(named_model)
+        count = len(drawn)
+        right = None if self.right_part is None else with_new_weights(self.right_part)
+        if any(len(key[2]) > key[0].itemsize and key[0].kind == "f" for key in list(drawn)[count:]):
+            raise Error(
+                "--anonymise: the two models have other weights there, so random ones would prove nothing"
+            )
         names = remove_names(model)
-        if not self.fails(model, {names[name]: array for name, array in inputs.items()}, must_run=True):
+        if right is not None:
+            ends = {value.name: names[value.name] for value in (*right.graph.input, *right.graph.output)}
+            rename_values(right, lambda name: ends.get(name) or f"right/{name}")
+        if not self.fails(model, {names[name]: array for name, array in inputs.items()}, True, right):
             raise Error("--anonymise: the failure goes with the names or the weights, so nothing was written")

@@ -1,51 +1,38 @@
 """Writes a reduced failure as a packed case, with a script that shows it without irscope."""
 
-import json
+import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import onnx
 
 from ..guest import arrays
 from .case import DEFAULT_MAXERR, Case, write_case
+from .scripts import script_for
 from .trials import Runner
-
-SCRIPT = '''"""Runs the case beside this file on ONNX Runtime, and fails if an output is not as expected."""
-
-import io
-import zipfile
-from pathlib import Path
-from urllib.parse import unquote
-
-import numpy
-import onnxruntime
-
-case = zipfile.ZipFile(Path(__file__).with_suffix(""))
-
-
-def tensors(folder):
-    members = [name for name in case.namelist() if name.startswith(folder)]
-    return {unquote(name[len(folder) : -4]): numpy.load(io.BytesIO(case.read(name))) for name in members}
-
-
-options = onnxruntime.SessionOptions()
-options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.LEVEL
-session = onnxruntime.InferenceSession(case.read("model/model.onnx"), options)
-for name, expected in tensors("0/outputs/").items():
-    (actual,) = session.run([name], tensors("0/inputs/"))
-    scale = min(1, abs(expected * 1.0).max())
-    numpy.testing.assert_allclose(actual, expected, rtol=MAXERR, atol=MAXERR * scale, err_msg=name)
-'''
-LEVELS = ("ORT_DISABLE_ALL", "ORT_ENABLE_BASIC", "ORT_ENABLE_EXTENDED", "ORT_ENABLE_ALL")
 
 
 @dataclass
 class Reproducer:
-    model: Any
+    name: str
+    """The name of the model's file, whose suffix tells its format."""
+    content: bytes
+    types: list[str]
+    """The types of its ops."""
     inputs: arrays.Tensors
     expected: arrays.Tensors
+    others: list[Path] = field(default_factory=list)
+    """The files that the model needs beside it."""
+
+    def write_files(self, folder: Path) -> Path:
+        """Lays it out as a case has it, and returns the model."""
+        shutil.rmtree(folder, ignore_errors=True)
+        arrays.save(self.inputs, folder / "0/inputs")
+        arrays.save(self.expected, folder / "0/outputs")
+        (folder / "model").mkdir()
+        (folder / "model" / self.name).write_bytes(self.content)
+        for path in self.others:
+            shutil.copy(path, folder / "model")
+        return folder / "model" / self.name
 
 
 def script_beside(case: Path) -> Path:
@@ -53,28 +40,25 @@ def script_beside(case: Path) -> Path:
 
 
 def write_reproducer(found: Reproducer, target: Path, runner: Runner, maxerr: float | None) -> None:
-    """A name that ends in .onnx gets the model alone. `runner` is the runtime that the case is to run on."""
-    if target.suffix == ".onnx":
-        onnx.save(found.model, target)
+    """A name with the model's own suffix gets the model alone. `runner` is the runtime that the case is for."""
+    if target.suffix == Path(found.name).suffix:
+        target.write_bytes(found.content)
         return
-    level, limit = runner.settings["level"], DEFAULT_MAXERR if maxerr is None else maxerr
+    limit = DEFAULT_MAXERR if maxerr is None else maxerr
+    settings = runner.settings
+    case = Case(
+        f"model/{found.name}",
+        runner.name,
+        runner.runtime.version,
+        1,
+        limit,
+        settings["level"],
+        settings["options"],
+    )
     with tempfile.TemporaryDirectory(prefix="irscope-") as name:
-        folder = Path(name)
-        onnx.save(found.model, folder / "model.onnx")
-        arrays.save(found.inputs, folder / "0/inputs")
-        arrays.save(found.expected, folder / "0/outputs")
-        members = {"model/model.onnx": folder / "model.onnx"}
-        members |= {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*.npy"))}
-        case = Case(
-            "model/model.onnx",
-            runner.name,
-            runner.runtime.version,
-            1,
-            limit,
-            level,
-            runner.settings["options"],
-        )
-        write_case(case, members, target)
-    if runner.name == "onnxruntime":
-        script = SCRIPT.replace("LEVEL", LEVELS[3 if level is None else level])
-        script_beside(target).write_text(script.replace("MAXERR", json.dumps(limit)), encoding="utf-8")
+        folder = Path(name, "case")
+        script = script_for(case, found.write_files(folder))
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        write_case(case, {path.relative_to(folder).as_posix(): path for path in files}, target)
+    if script:
+        script_beside(target).write_text(script, encoding="utf-8")

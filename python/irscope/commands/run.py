@@ -21,12 +21,14 @@ from .feeds import save_feed
 from .guard import protect_inputs
 from .inputs import Feeder, add_input_arguments, count_of
 from .runtimes import Runtime, add_engine_switches, add_runtime_arguments, runtime_for, settings_of
+from .stage_files import model_file
 from .verdicts import Verdict, tolerance_of
 from .versus import run_versus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="a model, or a packed case")
+    parser.add_argument("model", type=Path, help="a model, a packed case, or a stage as PATH@STAGE")
+    parser.add_argument("--graph-id", metavar="ID", help="which graph, if the path has several")
     parser.add_argument(
         "--iter", type=count_of, default=10, metavar="N", help="timed runs (default: %(default)s)"
     )
@@ -137,6 +139,14 @@ def run_model(args: argparse.Namespace, scratch: Path, artifacts: Artifacts) -> 
 def main(args: argparse.Namespace) -> int:
     if args.iter == 0 or (args.replay and not args.vs):
         raise Error("--iter must be at least 1" if args.iter == 0 else "--replay needs --vs")
+    with tempfile.TemporaryDirectory(prefix="irscope-") as stages:
+        args.model = model_file(args.model, args.graph_id, Path(stages))
+        if args.vs and ("@" in args.vs or Path(args.vs).exists()):
+            args.vs_model = model_file(Path(args.vs), args.graph_id, Path(stages))
+        return run_file(args)
+
+
+def run_file(args: argparse.Namespace) -> int:
     with args.model.open("rb") as file:
         is_megengine_case = file.read(8) == b"mgbtest0"
     other_models = [Path(args.vs)] if args.vs and Path(args.vs).is_file() else []

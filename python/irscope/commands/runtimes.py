@@ -21,6 +21,7 @@ PACKAGES = {
     "tvm": "apache-tvm (and onnx, for an ONNX model or for bench)",
     "megengine": "megengine",
     "torch": "torch",
+    "jax": "jax",
 }
 ALIASES = {
     "ort": "onnxruntime",
@@ -29,6 +30,7 @@ ALIASES = {
     "mge": "megengine",
     "relay": "tvm",
     "relax": "tvm",
+    "xla": "jax",
 }
 BY_FORMAT = {
     "onnx": "onnxruntime",
@@ -37,6 +39,8 @@ BY_FORMAT = {
     "relay": "tvm",
     "relax": "tvm",
     "mge": "megengine",
+    "hlo": "jax",
+    "mlir": "jax",
 }
 # MegEngine's own switches, which become options of its adapter.
 LAYOUTS = ["io16xc32", "ioc16", "hwcd4", "nchw4", "nchw88", "nchw44", "nchw44-dot", "nchw32", "chwn4"]
@@ -58,6 +62,8 @@ def runtime_named(word: str) -> str:
 
 
 def runtime_for(model: Path) -> str:
+    if model.name.endswith(".fx.json"):
+        return "torch"
     with model.open("rb") as file:
         if b'"root' in file.read(64):  # tvm.ir.save_json starts its files with this key.
             return "tvm"
@@ -65,7 +71,7 @@ def runtime_for(model: Path) -> str:
     if found not in BY_FORMAT:
         raise Error(
             f"{model}: no runtime runs the format {found}; irscope runs ONNX, Paddle's saved models, "
-            "Relay, Relax and .mge"
+            "Relay, Relax, HLO, StableHLO, .mge, and the stages of `irscope record --passes`"
         )
     return BY_FORMAT[found]
 

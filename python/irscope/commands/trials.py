@@ -3,6 +3,8 @@
 import argparse
 import contextlib
 import enum
+import hashlib
+import json
 import os
 import shlex
 import shutil
@@ -16,7 +18,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy
+
 from ..errors import Error
+from ..guest import arrays
 from .feeds import save_feed
 from .inputs import Feeder, add_input_arguments
 from .runtimes import NotInstalled, Runtime, add_runtime_arguments
@@ -24,6 +29,8 @@ from .verdicts import Verdict, compare_outputs, tolerance_of
 
 # As for `git bisect run`.
 CANNOT_TEST_STATUS = 125
+ORDER = "order.json"
+"""In a folder of inputs, this lists their names as the model that they were made for takes them."""
 
 
 class Outcome(enum.Enum):
@@ -41,12 +48,23 @@ class Trial:
     outputs: list[str] = field(default_factory=list)
     unsaved: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    is_judged: bool = False
+    """Whether it ran to its end, and its outputs were compared."""
 
     def __str__(self) -> str:
         return self.outcome.value + (f": {self.why}" if self.why else "")
 
 
+@dataclass
+class Dump:
+    folder: Path
+    graph: Path
+    can_isolate: bool
+    """Whether the runtime can cut an op out of the model by itself."""
+
+
 def add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--graph-id", metavar="ID", help="which graph, if the path has several")
     parser.add_argument(
         "--check",
         metavar="'COMMAND {}'",
@@ -66,6 +84,12 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", action="append", default=[], metavar="NAME:SOURCE;…", help="as for `run`"
     )
     add_runtime_arguments(parser)
+
+
+def gist_of(error: Error) -> str:
+    """Returns one line of a runtime's message. After a traceback, the cause comes last."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    return lines[-1 if any(line.startswith(("Traceback", "File ")) for line in lines) else 0][:300]
 
 
 def limits_of(args: argparse.Namespace) -> dict[str, float]:
@@ -109,6 +133,7 @@ class Runner:
         self.name, self.python, self.settings, self.args = name, python, settings, args
         self.started: Runtime | None = None
         self.has_timed_out = False
+        self.loaded: tuple[object, dict[str, Any]] = None, {}
 
     @property
     def runtime(self) -> Runtime:
@@ -133,29 +158,71 @@ class Runner:
         finally:
             timer.cancel()
 
-    def make_inputs(self, model: Path, folder: Path) -> list[str]:
-        with self.in_time() as runtime:
-            wanted = runtime.load(model, self.settings)["inputs"]
-            feeder = Feeder({given["name"]: given for given in wanted}, self.args)
-            return list(save_feed(runtime, model, feeder, ";".join(self.args.data), folder))
+    def load(self, model: Path, settings: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Some runtimes compile a model as they load it, so the one that is loaded is kept."""
+        wanted = self.settings | (settings or {})
+        key = self.runtime, model, hashlib.sha256(model.read_bytes()).digest(), wanted
+        if self.loaded[0] != key:
+            self.loaded = None, {}
+            self.loaded = key, self.runtime.load(model, wanted)
+        return self.loaded[1]
 
-    def run(self, model: Path, inputs: Path, outputs: Path, count: int = 1) -> Trial:
+    def make_inputs(self, model: Path, folder: Path, settings: dict[str, Any] | None = None) -> None:
+        with self.in_time() as runtime:
+            feeder = Feeder(
+                {given["name"]: given for given in self.load(model, settings)["inputs"]}, self.args
+            )
+            names = list(save_feed(runtime, model, feeder, ";".join(self.args.data), folder))
+        (folder / ORDER).write_text(json.dumps(names))
+
+    def inputs_for(self, wanted: list[dict[str, Any]], inputs: Path) -> Path:
+        """A pass may drop an input that is not used, rename the inputs, or give one another dtype."""
+        if not (inputs / ORDER).exists():
+            return inputs
+        files, order = arrays.paths_in(inputs), json.loads((inputs / ORDER).read_text())
+        names = [given["name"] for given in wanted]
+        sources = names if set(names) <= files.keys() else order
+        if len(sources) != len(names):
+            raise Error(f"it takes other inputs than the first stage: {', '.join(names)}")
+        feed = {}
+        for given, source in zip(wanted, sources, strict=True):
+            array = arrays.load_file(files[source])
+            feed[given["name"]] = (
+                array.astype(given["dtype"]) if given["dtype"] in numpy.sctypeDict else array
+            )
+        folder = inputs.with_name(f"{inputs.name}-fitted")
+        shutil.rmtree(folder, ignore_errors=True)
+        arrays.save(feed, folder)
+        return folder
+
+    def dump(self, model: Path, inputs: Path, folder: Path, settings: dict[str, Any] | None = None) -> Dump:
+        """Dumps every tensor. The graph that ran is written beside the folder."""
+        shutil.rmtree(folder, ignore_errors=True)
+        with self.in_time() as runtime:
+            loaded = self.load(model, settings)
+            graph = runtime.ask(
+                "dump_exposed" if loaded["can_expose"] else "dump",
+                inputs=self.inputs_for(loaded["inputs"], inputs),
+                folder=folder,
+                graph=folder.with_name(folder.name + "-graph"),
+            )
+        return Dump(folder, Path(graph), loaded["can_isolate"])
+
+    def run(
+        self, model: Path, inputs: Path, outputs: Path, count: int = 1, settings: dict[str, Any] | None = None
+    ) -> Trial:
         """A model that the runtime refuses to load is skipped. A crash, a hang or an error in a run fails."""
         shutil.rmtree(outputs, ignore_errors=True)
         is_loaded = False
         with self.in_time() as runtime:
             try:
-                runtime.load(model, self.settings)
+                fitted = self.inputs_for(self.load(model, settings)["inputs"], inputs)
                 is_loaded = True
-                ran = runtime.ask("run", inputs=inputs, outputs=outputs, warm_up=count // 5, count=count)
+                ran = runtime.ask("run", inputs=fitted, outputs=outputs, warm_up=count // 5, count=count)
             except NotInstalled:
                 raise
             except Error as error:
-                why = (
-                    f"it takes over {self.args.timeout:g} s"
-                    if self.has_timed_out
-                    else str(error).splitlines()[0]
-                )
+                why = f"it takes over {self.args.timeout:g} s" if self.has_timed_out else gist_of(error)
                 return Trial(Outcome.FAILS if is_loaded or runtime.has_exited() else Outcome.SKIPPED, why)
         return Trial(
             Outcome.PASSES, "", None, ran["outputs"], ran["unsaved"], statistics.median(ran["seconds"])
@@ -176,4 +243,4 @@ def judge_outputs(expected: Path, actual: Path, args: argparse.Namespace, unsave
     if verdict is Verdict.CANNOT_TELL:
         return Trial(Outcome.SKIPPED, "its outputs cannot be compared")
     why = "its outputs have other forms" if error is None else f"error {error:.3g}"
-    return Trial(Outcome.PASSES if verdict is Verdict.SAME else Outcome.FAILS, why, error)
+    return Trial(Outcome.PASSES if verdict is Verdict.SAME else Outcome.FAILS, why, error, is_judged=True)

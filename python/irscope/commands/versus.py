@@ -34,8 +34,8 @@ class Side:
 def other_side(first: Runtime, args: argparse.Namespace) -> tuple[Path, str, dict[str, Any]]:
     """Returns the model, the runtime and the settings that --vs selects."""
     settings = settings_of(args)
-    if Path(args.vs).exists():
-        model, name = Path(args.vs), args.runtime or runtime_for(Path(args.vs))
+    if model := getattr(args, "vs_model", None):
+        name = args.runtime or runtime_for(model)
     elif level := re.fullmatch(r"-?[Oo]?([0-3])", args.vs):
         return args.model, first.name, settings | {"level": int(level[1])}
     elif re.fullmatch(r"\w+", args.vs):

@@ -96,5 +96,9 @@ def paths_in(folder: Path) -> dict[str, Path]:
     return {unquote(path.relative_to(folder).as_posix()[:-4]): path for path in sorted(folder.rglob("*.npy"))}
 
 
+def load_file(path: Path) -> Array:
+    return numpy.load(path, allow_pickle=False)
+
+
 def load(folder: Path) -> Tensors:
-    return {name: numpy.load(path, allow_pickle=False) for name, path in paths_in(folder).items()}
+    return {name: load_file(path) for name, path in paths_in(folder).items()}

@@ -11,13 +11,14 @@ import hashlib
 import importlib
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 RELAX_REFERENCE = re.compile(r'metadata\["[\w.]*Const\w*"\]\[(\d+)\]')
 HLO_LITERAL = re.compile(
     rb"^(\s*(?:ROOT )?%?(\S+) = \w+\[[^(\n]*?(?:\{[^}\n]*\})? constant\()(\{[^)\n]{8192,}\})(\).*)$",
     re.MULTILINE,
 )
+SHORTENED_LITERAL = re.compile(rb"\{\.\.\.\}(\).*)\n  // irscope-digest (\w+) \S+")
 
 
 def digest_of(kind: str, content: Any) -> str:
@@ -107,11 +108,11 @@ def torch_digest(torch: Any, tensor: Any) -> str:
     return digest_of(f"{tensor.dtype}{tuple(tensor.shape)}", flat.view(torch.uint8).numpy())
 
 
-def shorten_hlo(path: Path) -> None:
-    """Replaces each long literal in a dump of XLA's by its hash."""
+def shorten_hlo(path: Path, keep: Callable[[bytes], str]) -> None:
+    """Replaces each long literal in a dump of XLA's by the hash that `keep` gives for it."""
 
     def shortened(line: re.Match[bytes]) -> bytes:
-        comment = comments("  //", {line[2].decode(): digest_of("", line[3])})
+        comment = comments("  //", {line[2].decode(): keep(line[3])})
         return line[1] + b"{...}" + line[4] + b"\n" + comment.rstrip().encode()
 
     text, count = HLO_LITERAL.subn(shortened, path.read_bytes())
@@ -119,3 +120,8 @@ def shorten_hlo(path: Path) -> None:
         unfinished = path.with_name(f".{path.name}")
         unfinished.write_bytes(text)
         unfinished.replace(path)
+
+
+def restore_hlo(text: bytes, fetch: Callable[[str], bytes]) -> bytes:
+    """Undoes `shorten_hlo`."""
+    return SHORTENED_LITERAL.sub(lambda line: fetch(line[2].decode()) + line[1], text)

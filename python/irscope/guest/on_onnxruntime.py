@@ -6,6 +6,7 @@ An option is an attribute of SessionOptions, or with a dot in its name, a config
 from __future__ import annotations
 
 import mmap
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,11 +16,18 @@ import onnxruntime
 
 from . import arrays
 from .runtime import Operator, Run, Settings, Tensors, input_spec
+from .streams import logged_by
 
 VERSION = onnxruntime.__version__
 LEVELS = ("ORT_DISABLE_ALL", "ORT_ENABLE_BASIC", "ORT_ENABLE_EXTENDED", "ORT_ENABLE_ALL")
 DTYPES = {"float": "float32", "double": "float64"}
 RANDOM_WORDS = (b"RandomNormal", b"RandomUniform", b"Multinomial", b"Bernoulli")
+# The log names only the transformer that applies these rules, although each can be switched off.
+RULES = (
+    "EliminateIdentity EliminateSlice UnsqueezeElimination EliminateDropout ExpandElimination CastElimination "
+    "PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion "
+    "NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion LabelEncoderFusion"
+)
 
 
 def providers_for(settings: Settings) -> list[Any]:
@@ -46,7 +54,9 @@ def session_of(model: str | bytes, settings: Settings, **attributes: Any) -> Any
             setattr(options, key, value)
         else:
             raise ValueError(f"SessionOptions has no '{key}'")
-    return onnxruntime.InferenceSession(model, options, providers=providers_for(settings))
+    return onnxruntime.InferenceSession(
+        model, options, providers=providers_for(settings), disabled_optimizers=settings.passes_off or None
+    )
 
 
 def all_values(model: Any, folder: Path, feed: Tensors, settings: Settings) -> Tensors:
@@ -101,6 +111,12 @@ class Model:
 
     def outputs(self) -> Tensors:
         return {output.name: result for output, result in zip(self.session.get_outputs(), self.results)}
+
+    def passes(self) -> list[str]:
+        log = logged_by(lambda: session_of(str(self.path), self.settings, log_severity_level=1))
+        names = list(dict.fromkeys(re.findall(r"GraphTransformer (\S+) modified", log)))
+        rules = {"Level1_RuleBasedTransformer": RULES.split()}
+        return [step for name in names for step in (name, *rules.get(name, []))]
 
     def profile(self, feed: Tensors, path: Path, count: int) -> None:
         with tempfile.TemporaryDirectory() as scratch:

@@ -5,6 +5,9 @@ An option is a method of its Config, called with the value, or with nothing for 
 
 from __future__ import annotations
 
+import re
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +17,18 @@ import paddle.nn.functional as F
 
 from . import arrays
 from .runtime import Array, Operator, Run, Settings, Tensors, input_spec, operator_of
+from .streams import logged_by
 
 VERSION = paddle.__version__
 
 
-def config_of(path: Path, settings: Settings) -> Any:
+def config_of(path: Path, settings: Settings, is_quiet: bool = True) -> Any:
     weights = path.with_suffix(".pdiparams")
     config = paddle.inference.Config(str(path), str(weights) if weights.exists() else "")
-    config.disable_glog_info()
+    if is_quiet:
+        config.disable_glog_info()
+    for name in settings.passes_off:
+        config.delete_pass(name)
     if settings.device_kind == "gpu":
         config.enable_use_gpu(256, settings.device_number)
     elif settings.device_kind != "cpu":
@@ -91,15 +98,43 @@ class Model:
             run()
         save(path)
 
+    def passes(self) -> list[str]:
+        config = config_of(self.path, self.settings, is_quiet=False)
+        log = logged_by(lambda: paddle.inference.create_predictor(config))
+        return list(dict.fromkeys(re.findall(r"Running (?:PIR|IR) pass \[(\w+)\]", log)))
+
+    def optimised(self, folder: Path) -> Path:
+        """Paddle saves a program after its fusions, and before the passes that only fold and clean up."""
+        if self.settings.level == 0:
+            return self.path
+        config = config_of(self.path, self.settings)
+        config.enable_save_optim_model(True)
+        config.set_optim_cache_dir(str(folder))
+        paddle.inference.create_predictor(config)
+        return next(path for path in folder.iterdir() if path.suffix in (".json", ".pdmodel"))
+
     def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """Runs the saved program on the executor, as the predictor exposes no tensor inside a PIR program."""
-        with paddle.pir_utils.IrGuard():
+        return self.dump_program(feed, folder, graph.with_name(graph.name + ".txt"))
+
+    def dump_exposed(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        return self.dump_program(feed, folder, graph.with_name(graph.name + ".json"))
+
+    def dump_program(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        """Runs the optimised program on the executor, as the predictor exposes no tensor inside a PIR program."""
+        with tempfile.TemporaryDirectory() as scratch, paddle.pir_utils.IrGuard(), paddle.static.scope_guard(
+            paddle.static.Scope()
+        ):
+            model = self.optimised(Path(scratch))
             executor = paddle.static.Executor(
                 paddle.CPUPlace() if self.settings.device_kind == "cpu" else None
             )
-            program = paddle.static.load_inference_model(str(self.path.with_suffix("")), executor)[0]
-            graph = graph.with_name(graph.name + ".txt")
-            graph.write_text(str(program), "utf-8")
+            program = paddle.static.load_inference_model(str(model.with_suffix("")), executor)[0]
+            if graph.suffix == ".txt":
+                graph.write_text(str(program), "utf-8")
+            else:
+                paddle.base.core.serialize_pir_program(program, str(graph))
+                if model.with_suffix(".pdiparams").exists():
+                    shutil.copyfile(model.with_suffix(".pdiparams"), graph.with_suffix(".pdiparams"))
             values = {
                 f"#{index}:{port}": value
                 for index, op in enumerate(program.global_block().ops)

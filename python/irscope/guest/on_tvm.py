@@ -16,8 +16,9 @@ from typing import Any
 
 import tvm
 
-from . import arrays
+from . import arrays, digests, tvm_edits
 from .runtime import Operator, Run, Settings, Tensors, input_spec
+from .tvm_edits import name_of, type_of
 
 VERSION = tvm.__version__
 HAS_RELAY = importlib.util.find_spec("tvm.relay") is not None
@@ -50,10 +51,6 @@ def read_module(path: Path) -> Any:
 
 def is_relay(module: Any) -> bool:
     return type(module["main"]).__module__.startswith("tvm.relay")
-
-
-def name_of(variable: Any) -> Any:
-    return getattr(variable, "name_hint", None) or variable.name
 
 
 def parameters_of(module: Any) -> list[dict[str, Any]]:
@@ -108,8 +105,10 @@ class CompiledModule:
         ]
 
     def prepare(self, feed: Tensors) -> Run:
-        if is_relay(self.module):
-            self.executor.set_input(**feed)
+        if is_relay(self.module):  # The executor knows no input that the graph does not use.
+            self.executor.set_input(
+                **{name: value for name, value in feed.items() if self.executor.get_input_index(name) >= 0}
+            )
         arguments = [] if is_relay(self.module) else self.arguments(feed)
         function = self.executor.run if is_relay(self.module) else self.executor["main"]
 
@@ -137,25 +136,6 @@ class CompiledModule:
             if debugger["get_input_index"](name) >= 0:
                 debugger["set_input"](name, tensor if hasattr(tensor, "numpy") else tvm.nd.array(tensor))
         return debugger
-
-
-def type_of(expression: Any) -> Any:
-    """Returns the type, which is `struct_info` in some versions of Relax and `ty` in others."""
-    return expression.struct_info if hasattr(expression, "struct_info") else expression.ty
-
-
-def with_all_bindings(module: Any) -> tuple[Any, list[str]]:
-    """Makes the main function return every tensor that it binds. Returns the module and their names."""
-    relax = importlib.import_module("tvm.relax")
-    module = relax.transform.ToNonDataflow()(module)
-    main = module["main"]
-    bound = [binding.var for block in main.body.blocks for binding in block.bindings]
-    tensors = [var for var in bound if type(type_of(var)).__name__.startswith("Tensor")]
-    whole = relax.Tuple(tensors)
-    module["main"] = relax.Function(
-        main.params, relax.SeqExpr(main.body.blocks, whole), type_of(whole), attrs=main.attrs
-    )
-    return relax.transform.Normalize()(module), [name_of(var) for var in tensors]
 
 
 def relax_spans(compiled: CompiledModule, feed: Tensors, count: int) -> list[dict[str, Any]]:
@@ -197,6 +177,9 @@ class Model:
         }
         self.compiled: CompiledModule
         self.compiled_shapes: object = None
+        self.isolate = self.isolate_binding if self.onnx is None and not is_relay(self.module) else None
+        if self.onnx is None:
+            self.build({})
 
     def inputs(self) -> list[dict[str, Any]]:
         if self.onnx is None:
@@ -213,7 +196,7 @@ class Model:
         return [file for file in [self.path.with_suffix(".params")] if file.exists()]
 
     def build(self, feed: Tensors) -> CompiledModule:
-        shapes = {name: tensor.shape for name, tensor in feed.items()}
+        shapes = {name: tensor.shape for name, tensor in feed.items()} if self.onnx else {}
         if shapes != self.compiled_shapes:
             self.compiled = CompiledModule(
                 self.module if self.onnx is None else from_onnx(self.onnx, feed), self.weights, self.settings
@@ -243,11 +226,34 @@ class Model:
             return self.dump_onnx(feed, folder, graph.with_name(graph.name + ".onnx"))
         if is_relay(self.module):
             return self.dump_kernels(feed, folder, graph.with_name(graph.name + ".json"))
-        module, names = with_all_bindings(self.module)
-        arrays.save({**feed, **dict(zip(names, self.results_of(module, feed)))}, folder)
+        flat = tvm_edits.flat_relax(self.module)
+        return self.dump_values(
+            feed, folder, graph, tvm_edits.with_all_bindings(flat), digests.relax_text(flat)
+        )
+
+    def dump_exposed(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        if self.onnx is not None or not is_relay(self.module):
+            return self.dump(feed, folder, graph)
+        flat = tvm_edits.flat_relay(self.module)
+        return self.dump_values(
+            feed, folder, graph, tvm_edits.with_all_calls(flat), flat.astext(show_meta_data=True)
+        )
+
+    def dump_values(
+        self, feed: Tensors, folder: Path, graph: Path, exposed: tuple[Any, list[str]], text: str
+    ) -> Path:
+        module, names = exposed
+        arrays.save({**self.weights, **feed, **dict(zip(names, self.results_of(module, feed)))}, folder)
         graph = graph.with_name(graph.name + ".txt")
-        graph.write_text(module.script(), "utf-8")
+        graph.write_text(text, "utf-8")
         return graph
+
+    def isolate_binding(
+        self, feed: Tensors, result: str, given: list[str], folder: Path
+    ) -> tuple[Path, dict[str, str]]:
+        part, tensors = tvm_edits.isolated_relax(tvm_edits.flat_relax(self.module), result, given)
+        (folder / "model.json").write_text(tvm.ir.save_json(part))
+        return folder / "model.json", tensors
 
     def results_of(self, module: Any, feed: Tensors) -> list[Any]:
         compiled = CompiledModule(module, self.weights, self.settings)

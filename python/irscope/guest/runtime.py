@@ -2,6 +2,10 @@
 
 An adapter has VERSION, a class Model that is a Runtime, and for `irscope bench` a function `operator(name,
 text, inputs, settings)`, which returns one function that runs the operator and one that returns its result.
+
+For `irscope bisect`, a Model may have `passes()`, which lists in order those that can be switched off, and
+`isolate(feed, result, given, folder)`. That writes a model which computes the tensor `result` of a dump from
+those among `given`, and returns it with the tensor for each of its inputs.
 """
 
 from __future__ import annotations
@@ -23,6 +27,7 @@ class Settings:
     threads: int = 0  # 0 lets the runtime choose.
     level: int | None = None  # The optimisation level, from 0 to 3.
     options: dict[str, Any] = field(default_factory=dict)
+    passes_off: list[str] = field(default_factory=list)
 
     @property
     def device_kind(self) -> str:
@@ -37,7 +42,8 @@ class Runtime(Protocol):
     def inputs(self) -> list[dict[str, Any]]:
         """Returns each input's name, dtype and shape. A dynamic dim is None or its symbol.
 
-        A dtype or a shape that the runtime does not know is None.
+        A dtype or a shape that the runtime does not know is None. Under "example", an input may have the path
+        of an npy file to use in place of random values.
         """
 
     def files(self) -> list[Path]:

@@ -2,12 +2,14 @@
 
 The files are `torch-PID/fx-NUMBER-GRAPH-PHASE-NAME.txt`. A graph has the id of Dynamo's frame, as `0.1` for
 the first recompilation of frame 0, and its backward part that id with `_backward`. Its last file has the
-kernels, and `breaks.log` has the graph breaks and recompilations.
+kernels. `breaks.log` has the graph breaks and recompilations, and `fusion.log` the scheduler's nodes.
 """
 
 from __future__ import annotations
 
 import contextlib
+import functools
+import importlib
 import inspect
 import itertools
 import logging
@@ -34,6 +36,7 @@ class ThreadState(threading.local):
         self.modules: list[Any] = []  # The modules whose passes are running, the outermost first.
         self.open_passes = 0
         self.last_text = ""
+        self.examples: list[tuple[dict[str, Any], bytes]] = []  # The inputs that Dynamo saw.
         self.captured: set[int] = set()  # The ids of the graphs that have Dynamo's names.
 
     @contextlib.contextmanager
@@ -46,10 +49,29 @@ class ThreadState(threading.local):
             vars(self).update(before)
 
 
+def callers_of(node: Any) -> str:
+    """Lists the calls that lead to the node's line, the innermost first, for the comment that FX prints."""
+    frames = re.findall(r'File "([^"|\n]+)", line (\d+)', node.stack_trace or "")
+    return "".join(f"|{file}:{line}" for file, line in frames[-2::-1])
+
+
 def text_of(module: Any) -> str:
-    wanted = {"include_stride": True, "include_device": True, "additional_meta": ["nn_module_stack"]}
+    wanted = {
+        "include_stride": True,
+        "include_device": True,
+        "additional_meta": ["callers", "nn_module_stack"],
+    }
     known = inspect.signature(module.print_readable).parameters
-    return str(module.print_readable(False, **{key: value for key, value in wanted.items() if key in known}))
+    called = [node for node in module.graph.nodes if "callers" not in node.meta and callers_of(node)]
+    for node in called:
+        node.meta["callers"] = callers_of(node) + "|"
+    try:
+        return str(
+            module.print_readable(False, **{key: value for key, value in wanted.items() if key in known})
+        )
+    finally:
+        for node in called:
+            del node.meta["callers"]
 
 
 @contextlib.contextmanager
@@ -74,6 +96,19 @@ class Recorder:
         self.state = ThreadState()
         self.numbers = itertools.count()
 
+    @property
+    def programs(self) -> Any:
+        """That module imports torch, which must first have finished importing itself."""
+        return importlib.import_module(".fx_programs", __package__)
+
+    def examples_of(self, graph: Any) -> list[tuple[dict[str, Any], bytes]]:
+        """Without them, the stages are run on random inputs."""
+        with contextlib.suppress(Exception):
+            if self.capture.stages.store:
+                specs = [(self.programs.spec_of(example), example) for example in graph.example_inputs()]
+                return [(spec, self.programs.npy_of(spec.get("number", example))) for spec, example in specs]
+        return []
+
     def path(self, phase: str, name: str) -> Path:
         frame = self.torch._guards.CompileContext.current_compile_id()
         graph = "main" if frame is None else str(frame).replace("/", ".")
@@ -96,7 +131,15 @@ class Recorder:
             elif not self.state.is_backward:
                 text += torch_provenance.origins_comment(module, self.state.captured)
             if not if_changed or text != self.state.last_text:
-                self.path(phase, name).write_text(text, encoding="utf-8")
+                examples = [] if self.state.is_backward else self.state.examples
+                self.capture.stages.write(
+                    self.path(phase, name),
+                    "",
+                    text,
+                    "torch",
+                    lambda: self.programs.runnable(module, text, examples),
+                    f"{id(examples)} {digests.digest_of('', text.encode())}",
+                )
             self.state.last_text = text
         except Exception as error:  # The user's compilation must go on all the same.
             print(f"irscope: warning: cannot record the stage {name}: {error!r}", file=sys.stderr)
@@ -118,12 +161,21 @@ class Recorder:
 
         def call_backend(original: Original, graph: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
             with self.state.override(
-                is_backward=False, modules=[], open_passes=0, captured=set()
+                is_backward=False, modules=[], open_passes=0, captured=set(), examples=self.examples_of(graph)
             ), without_graph_caches():
                 self.write(module, "dynamo", "dynamo")
                 return original(graph, module, *args, **kwargs)
 
         self.capture.replace(output_graph.OutputGraph, "call_user_compiler", call_backend)
+
+    def hook_scheduler(self, debug: Any) -> None:
+        def log_nodes(heading: str, original: Original, nodes: Any) -> Any:
+            with (self.folder() / "fusion.log").open("a", encoding="utf-8") as out:
+                out.write(f"{heading} FUSION\n{debug.DebugFormatter._write_ir(nodes)}")
+            return original(nodes)
+
+        self.capture.replace(debug, "log_ir_pre_fusion", functools.partial(log_nodes, "BEFORE"))
+        self.capture.replace(debug, "log_ir_post_fusion", functools.partial(log_nodes, "AFTER"))
 
     def hook_autograd(self, graph_compile: Any) -> None:
         """Mutes recording while AOTAutograd partitions each repeated region as if it were a whole graph."""
@@ -193,6 +245,7 @@ def hook(capture: Any, torch: Any) -> None:
         "torch._dynamo.output_graph": recorder.hook_dynamo,
         "torch._functorch._aot_autograd.graph_compile": recorder.hook_autograd,
         "torch._inductor.compile_fx": recorder.hook_inductor,
+        "torch._inductor.debug": recorder.hook_scheduler,
         "torch.fx.passes.graph_transform_observer": recorder.hook_observer,
     }
     capture.undo.callback(ImportHooks(dict(actions)).stop)

@@ -45,13 +45,12 @@ class Worker:
     def load(self, model: str, settings: dict[str, Any]) -> dict[str, Any]:
         from .runtime import Settings
 
-        if not hasattr(self.adapter, "Model"):
-            raise ValueError("this runtime only takes part in `irscope bench`")
         self.runtime = self.adapter.Model(Path(model), Settings(**settings))
         return {
             "inputs": self.runtime.inputs(),
             "files": [str(path) for path in self.runtime.files()],
             "can_expose": hasattr(self.runtime, "dump_exposed"),
+            "can_isolate": getattr(self.runtime, "isolate", None) is not None,
         }
 
     def feed(self, folder: str) -> Tensors:
@@ -89,9 +88,20 @@ class Worker:
         return str(self.runtime.dump(self.feed(inputs), Path(folder), Path(graph)))
 
     def dump_exposed(self, inputs: str, folder: str, graph: str) -> str:
-        """Dumps in the format that works for every model, if the adapter's `dump` has two formats."""
+        """Dumps every value, with a graph that holds its weights, if the adapter's `dump` does not."""
         runtime: Any = self.runtime
+        Path(folder).mkdir(parents=True, exist_ok=True)
         return str(runtime.dump_exposed(self.feed(inputs), Path(folder), Path(graph)))
+
+    def passes(self) -> list[str]:
+        if not hasattr(self.runtime, "passes"):
+            raise ValueError("its passes cannot be switched off; record them with `irscope record --passes`")
+        return list(self.runtime.passes())
+
+    def isolate(self, inputs: str, result: str, given: list[str], folder: str) -> tuple[str, dict[str, str]]:
+        runtime: Any = self.runtime
+        model, tensors = runtime.isolate(self.feed(inputs), result, given, Path(folder))
+        return str(model), tensors
 
     def replay(self, inputs: str, other: str, pairs: dict[str, str], graph: str, folder: str) -> list[str]:
         theirs = self.feed(other)
@@ -108,6 +118,8 @@ class Worker:
     ) -> float:
         from .runtime import Settings
 
+        if not hasattr(self.adapter, "operator"):
+            raise ValueError("this runtime takes no part in `irscope bench`")
         run, result = self.adapter.operator(name, text, self.feed(inputs), Settings(**settings))
         seconds = min(median_time(run) for _ in range(BENCH_ROUNDS))
         self.arrays.save({"y": result()}, Path(outputs))

@@ -264,6 +264,8 @@ class Assembler {
     if (!blocks.empty()) attrs.push_back(b_.list(blocks).named(b_.str("successors")));
     if (op.location != nullptr && !op.location->location.empty())
       attrs.push_back(ir::Attr::symbol(op.location->location).named(b_.str("loc")));
+    if (op.location != nullptr && !op.location->callers.empty())
+      attrs.push_back(ir::Attr::group(ir::Attr::Kind::List, op.location->callers).named(b_.str("callers")));
     return b_.store<ir::Attr>(attrs);
   }
 

@@ -60,7 +60,12 @@ class MlirDialect final : public ir::Dialect {
     return kWords[word].empty() ? word : kWords[word];
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
-    return leading_source_line(ir::find_attr(op.attrs, "loc"));
+    return source_line_and_callers(op.attrs, "loc");
+  }
+  bool is_signature(const ir::Attr& attr) const override {
+    const std::string_view text = attr.as_str();
+    const size_t rest = text.find_first_not_of("%, ");
+    return attr.name() == "text" && rest != std::string_view::npos && text[rest] == ':';
   }
 
   ir::OpKind kind(std::string_view type) const override { return kind_of(type); }
@@ -112,7 +117,7 @@ class MlirDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& op, const ir::Attr& attr) const override {
     const std::string_view name = attr.name();
-    if (is_among(name, "loc linalg.memoized_indexing_maps sym_name onnx_node_name"))
+    if (is_among(name, "loc callers linalg.memoized_indexing_maps sym_name onnx_node_name"))
       return ir::AttrRole::Bookkeeping;
     // A call goes to its function's body, whatever that is named.
     if (is_among(name, "callee decomposition") && (op.callee || !op.regions.empty()))

@@ -7,6 +7,7 @@ namespace {
 
 /// With aliases, the number of names in a fused location could double with every line.
 constexpr size_t kMostOrigins = 64;
+constexpr size_t kMostCallers = 32;
 
 }  // namespace
 
@@ -40,8 +41,13 @@ Location Terms::inner_location(Scanner& s) {
   s.expect("at");
   const Location caller = inner_location(s);
   s.expect(")");
-  return {callee.names.empty() ? caller.names : callee.names,
-          callee.location.empty() ? caller.location : callee.location};
+  const std::span<const Str> names = callee.names.empty() ? caller.names : callee.names;
+  if (callee.location.empty()) return {names, caller.location, caller.callers};
+  std::vector<ir::Attr> callers(callee.callers.begin(), callee.callers.end());
+  if (!caller.location.empty()) callers.push_back(ir::Attr::symbol(caller.location));
+  callers.insert(callers.end(), caller.callers.begin(), caller.callers.end());
+  callers.resize(std::min(callers.size(), kMostCallers));
+  return {names, callee.location, b_.store<ir::Attr>(callers)};
 }
 
 Location Terms::named_location(Scanner& s) {
@@ -62,23 +68,23 @@ Location Terms::named_location(Scanner& s) {
   if (text.empty() || text.ends_with(':')) return inner;
   // JAX starts every path with the same `jit(name)/`.
   const Str name = b_.str(text.substr(text.starts_with("jit(") ? text.find('/') + 1 : 0));
-  return {b_.store<Str>({&name, 1}), inner.location};
+  return {b_.store<Str>({&name, 1}), inner.location, inner.callers};
 }
 
 Location Terms::fused_location(Scanner& s) {
   if (s.peek() == '<') take_bracketed(s);
   s.expect("[");
   std::vector<Str> names;
-  Str file_location;
+  Location first;
   while (!s.accept("]")) {
     const Location part = inner_location(s);
     for (Str name : part.names) {
       if (names.size() < kMostOrigins && std::ranges::find(names, name) == names.end()) names.push_back(name);
     }
-    if (file_location.empty()) file_location = part.location;
+    if (first.location.empty()) first = part;
     s.accept(",");
   }
-  return {b_.store<Str>(names), file_location};
+  return {b_.store<Str>(names), first.location, first.callers};
 }
 
 }  // namespace irscope::formats::mlir

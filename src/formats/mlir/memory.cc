@@ -48,7 +48,8 @@ std::string_view global_of(const ir::Op& op) {
     const std::string_view text = attr.as_str();
     if (attr.name() == "text" && contains(text, "@")) {
       const std::string_view rest = text.substr(text.find('@') + 1);
-      return rest.substr(0, rest.find_first_of(" :=,"));
+      return rest.starts_with('"') ? rest.substr(1, rest.find('"', 1) - 1)
+                                   : rest.substr(0, rest.find_first_of(" :=,"));
     }
     if (ir::is_among(attr.name(), "name global global_name"))
       return text.substr(text.starts_with('@') ? 1 : 0);

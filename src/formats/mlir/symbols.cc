@@ -44,6 +44,45 @@ void bind_inputs(ir::Builder& builder, std::unordered_map<std::string_view, Glob
   }
 }
 
+/// Returns the op that takes a global's address, if the operand is its result.
+ir::OpId address_used_by(ir::Builder& builder, const ir::Operand& operand) {
+  const ir::OpId producer = operand.value ? builder[operand.value].op : ir::OpId();
+  return producer && builder[producer].type.view().ends_with("global.address") ? producer : ir::OpId();
+}
+
+using Globals = std::unordered_map<std::string_view, Global>;
+using Loads = std::vector<std::pair<ir::OpId, Globals::iterator>>;
+
+/// Finds the ops that load a global, by its name or through its address. Any other use may store to it.
+Loads loads_of(ir::Builder& builder, Globals& globals) {
+  Loads loads;
+  for (size_t i = 0; i < builder.op_count() && !globals.empty(); ++i) {
+    ir::Op& op = builder[ir::OpId(i)];
+    for (const ir::Operand& operand : op.operands) {
+      const ir::OpId address = address_used_by(builder, operand);
+      const auto found = address ? globals.find(global_of(builder[address])) : globals.end();
+      if (found == globals.end()) continue;
+      if (op.type.view().ends_with("load.indirect") && op.results.size() == 1) {
+        loads.emplace_back(ir::OpId(i), found);
+      } else {
+        found->second.is_stored_to = true;
+      }
+    }
+    const bool names_global = (op.kind == ir::OpKind::Unknown || op.kind == ir::OpKind::Effect) &&
+                              contains(op.type, "global") && !is_global(op.type);
+    const auto found = names_global ? globals.find(global_of(op)) : globals.end();
+    if (found == globals.end()) continue;
+    if (op.type.view().ends_with("global.address")) {
+      op.kind = ir::OpKind::Generate;
+    } else if (op.results.size() == 1 && op.operands.empty()) {
+      loads.emplace_back(ir::OpId(i), found);
+    } else {
+      found->second.is_stored_to = true;
+    }
+  }
+  return loads;
+}
+
 void resolve_globals(ir::Builder& builder) {
   std::unordered_map<std::string_view, Global> globals;
   std::vector<std::string_view> names;  // In the order of the file.
@@ -53,21 +92,7 @@ void resolve_globals(ir::Builder& builder) {
         !op.name.empty() && is_global(op.type) ? weight_in(op) : std::nullopt;
     if (global && globals.insert_or_assign(op.name, *global).second) names.push_back(op.name);
   }
-  std::vector<std::pair<ir::OpId, decltype(globals)::iterator>> loads;
-  for (size_t i = 0; i < builder.op_count() && !globals.empty(); ++i) {
-    const ir::Op& op = builder[ir::OpId(i)];
-    const auto found = (op.kind == ir::OpKind::Unknown || op.kind == ir::OpKind::Effect) &&
-                               contains(op.type, "global") && !is_global(op.type)
-                           ? globals.find(global_of(op))
-                           : globals.end();
-    if (found == globals.end()) continue;
-    if (op.results.size() == 1 && op.operands.empty() && !contains(op.type, "address")) {
-      loads.emplace_back(ir::OpId(i), found);
-    } else {
-      found->second.is_stored_to = true;
-    }
-  }
-  for (const auto& [id, entry] : loads) {
+  for (const auto& [id, entry] : loads_of(builder, globals)) {
     auto& [name, global] = *entry;
     global.is_loaded = true;
     ir::Value& value = builder[builder[id].results[0]];

@@ -17,6 +17,7 @@ using Types = std::vector<const ir::Type*>;
 struct Location {
   std::span<const Str> names;  ///< Several if ops were fused.
   Str location;                ///< "model.py:12:4".
+  ir::Attrs callers;           ///< The locations of the calls that lead there, the innermost first.
 };
 
 /// Whether a type starts here. A function's type does not count, as it starts with a bracket.

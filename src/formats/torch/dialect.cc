@@ -57,8 +57,9 @@ class FxDialect final : public ir::Dialect {
     return kWords[word].empty() ? word : kWords[word];
   }
   std::vector<std::string> source_lines(const ir::Op& op) const override {
-    return leading_source_line(ir::find_attr(op.attrs, "source_line"));
+    return source_line_and_callers(op.attrs, "source_line");
   }
+  bool is_gradient_input(std::string_view name) const override { return name.starts_with("tangents_"); }
 
   ir::OpKind kind(std::string_view type) const override {
     return type == "$kernel" || type == "inductor.kernel" ? ir::OpKind::Call : kind_of_type(type);
@@ -107,7 +108,7 @@ class FxDialect final : public ir::Dialect {
 
   ir::AttrRole role(const ir::Op& /*op*/, const ir::Attr& attr) const override {
     // A message quotes the names of nodes.
-    if (ir::is_among(attr.name(), "source_line identifier message provenance default_name"))
+    if (ir::is_among(attr.name(), "source_line callers identifier message provenance default_name"))
       return ir::AttrRole::Bookkeeping;
     // The symbols in strides are numbered anew in each graph.
     if (attr.name() == "strides" && attr.kind() == ir::Attr::Kind::Symbol)

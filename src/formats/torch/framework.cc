@@ -5,6 +5,7 @@
 #include "formats/torch/profile.h"
 #include "formats/torch/pt2.h"
 #include "formats/torch/reader.h"
+#include "formats/torch/schedule.h"
 #include "formats/torch/split.h"
 #include "formats/torch/stages.h"
 
@@ -18,9 +19,6 @@ constexpr UnsupportedText kTorchScript = {
 constexpr UnsupportedText kTabularGraph = {
     "opcode  ", "placeholder  ",
     "it is the table of FX's print_tabular, which lacks the types; save `gm.print_readable()`"};
-constexpr UnsupportedText kInductorLoops = {": SchedulerNode(", ".writes = ",
-                                            "it is Inductor's loop IR, which irscope does not read; open "
-                                            "output_code.py beside it, which has the same fusions"};
 
 }  // namespace
 
@@ -33,11 +31,17 @@ Framework framework() {
                   .split = split_fx,
                   .read = read_fx,
                   .decode_name = decode_fx_name,
-                  .sections_of = whole_piece}},
-      .dialects = {&fx_dialect()},
+                  .sections_of = whole_piece},
+                 {.name = "inductor-ir",
+                  .title = "Inductor's fusion IR",
+                  .detect = detect_schedule,
+                  .split = split_schedules,
+                  .read = read_schedule,
+                  .decode_name = decode_schedule_name}},
+      .dialects = {&fx_dialect(), &schedule_dialect()},
       .profiles = {{&kProfile, 50}},
       .read_graph_breaks = read_breaks,
-      .unsupported_texts = {{kTorchScript, 30}, {kTabularGraph, 10}, {kInductorLoops, -20}},
+      .unsupported_texts = {{kTorchScript, 30}, {kTabularGraph, 10}},
   };
 }
 

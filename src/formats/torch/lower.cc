@@ -174,6 +174,14 @@ class BlockBuilder {
     source_line_ = b_.str(file == std::string_view::npos ? "" : comment.substr(file + 6));
     const std::optional<std::string> scope = scope_in_comment(comment.substr(0, file));
     scope_ = b_.str(scope.value_or(""));
+    callers_ = {};
+    if (const size_t at = comment.substr(0, file).find(kCallersKey); at != std::string_view::npos) {
+      const size_t begin = at + kCallersKey.size() - 1;
+      const std::string_view lines = comment.substr(begin, comment.substr(0, file).rfind('|') - begin);
+      std::vector<ir::Attr> callers;
+      for (std::string_view line : split(lines, '|')) callers.push_back(ir::Attr::symbol(b_.str(line)));
+      callers_ = b_.list(callers).named(b_.str("callers"));
+    }
     has_stacks_ |= scope.has_value();
   }
 
@@ -183,6 +191,7 @@ class BlockBuilder {
     };
     note_comment(node.comment);
     add("source_line", source_line_);
+    if (!callers_.items().empty()) draft.attrs.push_back(callers_);
     for (const Draft::Body& body : draft.bodies) {
       if (submodule_at(*body.attribute)) continue;
       add(fmt::format("{}_fn", body.role), b_.str(elide(body.attribute->target, 200)));
@@ -315,6 +324,7 @@ class BlockBuilder {
   Values values_;
   std::string_view comment_;  // The last comment seen; the next two members are parsed from it.
   Str source_line_;
+  ir::Attr callers_;
   Str scope_;
   bool has_stacks_ = false;
 };

@@ -11,6 +11,9 @@ namespace irscope::formats::torch {
 /// Names the main graph's arguments, which stand for the root's placeholders, and tells inputs from weights.
 void assign_roles(const Program& program, const ReadOptions& options, ir::Builder& builder);
 
+/// A recording's comments list the calls that lead to a node's line: `callers: |net.py:20|main.py:7|`.
+inline constexpr std::string_view kCallersKey = "callers: |";
+
 /// The scope in a comment that has `nn_module_stack`; nothing in any other.
 std::optional<std::string> scope_in_comment(std::string_view comment);
 

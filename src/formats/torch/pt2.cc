@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 #include "codec/json.h"
+#include "formats/source_lines.h"
+#include "formats/torch/paths.h"
 #include "formats/torch/program.h"
 #include "formats/torch/reader.h"
 
@@ -66,10 +68,14 @@ std::string size_text(const Value& size) {
   }
 }
 
-/// Gives a node the comment that FX would print: its innermost module, and its innermost line outside
-/// PyTorch.
+/// Gives a node the comment that a recording has: its innermost module, and its lines outside PyTorch.
 std::string comment_of(const Value& metadata) {
+  std::vector<std::string> lines = frames_of_traceback(metadata["stack_trace"].as_string());
+  const auto is_torch = [](const std::string& line) { return contains(line, "/torch/"); };
+  if (!std::ranges::all_of(lines, is_torch)) std::erase_if(lines, is_torch);
   std::string comment = "#";
+  if (lines.size() > 1)
+    comment += fmt::format(" {}{}|,", kCallersKey, printable(join({lines.begin() + 1, lines.end()}, "|")));
   const std::vector<std::string_view> stack = split(metadata["nn_module_stack"].as_string(), ';');
   if (!stack.empty()) {
     const std::string_view path = stack.back().substr(stack.back().find(',') + 1);
@@ -77,15 +83,7 @@ std::string comment_of(const Value& metadata) {
         fmt::format(" nn_module_stack: {{'': ('{}', '')}} #",
                     identifier_of(path.substr(0, path.find(',')), ".").substr(path.starts_with(',') ? 1 : 0));
   }
-  std::string place;
-  for (std::string_view line : lines_of(metadata["stack_trace"].as_string())) {
-    const std::vector<std::string_view> parts = split(trim(line), '"');
-    if (parts.size() != 3 || parts[0] != "File " || !parts[2].starts_with(", line ")) continue;
-    if (place.empty() || !contains(parts[1], "/torch/"))
-      place = fmt::format(" File: {}:{}", printable(parts[1]),
-                          printable(parts[2].substr(7, parts[2].find(',', 7) - 7)));
-  }
-  return comment + place;
+  return lines.empty() ? comment : comment + " File: " + printable(lines[0]);
 }
 
 class ProgramPrinter {

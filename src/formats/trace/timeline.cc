@@ -225,6 +225,7 @@ void Timeline::finish(std::span<const uint32_t> rows) {
     std::optional<ir::Duration>& time = is_host ? builder_[row].host : builder_[row].device;
     if (!time) time.emplace();
     time->us += us;
+    time->squares += us * us;
     ++time->calls;
     first_starts[row] = std::min(first_starts[row], start);
   };
