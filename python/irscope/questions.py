@@ -20,9 +20,11 @@ __all__ = [
     "draw",
     "export",
     "find",
+    "gate",
     "history",
     "info",
     "kernels",
+    "losses",
     "memory",
     "open",
     "passes",
@@ -49,6 +51,7 @@ def open(
     shape: str | Sequence[str] | None = None,
     profile: FilePath | Sequence[FilePath] | None = None,
     compare: FilePath | Sequence[FilePath] | None = None,
+    losses: FilePath | None = None,
     tolerance: float | None = None,
     computed_in: Literal["float16", "bfloat16"] | None = None,
     max_err: float | None = None,
@@ -73,6 +76,7 @@ def open(
         profile: Colour the ops by their time in this profile; given twice, by how much slower the
             second is.
         compare: Colour the ops by how two dumps differ: the expected one and the actual one.
+        losses: Colour the ops by their effect in this report of `precision --json`.
         tolerance: The limit for each element and for a tensor's relative error (default: 0.001, and
             more for narrow floats).
         computed_in: Allow this float's rounding, although the tensors are stored wider.
@@ -101,6 +105,7 @@ def view(
     shape: str | Sequence[str] | None = None,
     profile: FilePath | Sequence[FilePath] | None = None,
     compare: FilePath | Sequence[FilePath] | None = None,
+    losses: FilePath | None = None,
     tolerance: float | None = None,
     computed_in: Literal["float16", "bfloat16"] | None = None,
     max_err: float | None = None,
@@ -128,6 +133,7 @@ def view(
         profile: Colour the ops by their time in this profile; given twice, by how much slower the
             second is.
         compare: Colour the ops by how two dumps differ: the expected one and the actual one.
+        losses: Colour the ops by their effect in this report of `precision --json`.
         tolerance: The limit for each element and for a tensor's relative error (default: 0.001, and
             more for narrow floats).
         computed_in: Allow this float's rounding, although the tensors are stored wider.
@@ -204,6 +210,7 @@ def draw(
     end_vars_from: Source | None = None,
     profile: FilePath | Sequence[FilePath] | None = None,
     compare: FilePath | Sequence[FilePath] | None = None,
+    losses: FilePath | None = None,
     tolerance: float | None = None,
     computed_in: Literal["float16", "bfloat16"] | None = None,
     max_err: float | None = None,
@@ -246,6 +253,7 @@ def draw(
         profile: Colour the ops by their time in this profile; given twice, by how much slower the
             second is.
         compare: Colour the ops by how two dumps differ: the expected one and the actual one.
+        losses: Colour the ops by their effect in this report of `precision --json`.
         tolerance: The limit for each element and for a tensor's relative error (default: 0.001, and
             more for narrow floats).
         computed_in: Allow this float's rounding, although the tensors are stored wider.
@@ -326,8 +334,9 @@ def check(
     function: str | None = None,
     stage: int | str | None = None,
     all: bool = False,
+    skip_weights: bool | None = None,
 ) -> results.Check:
-    """Find dangling inputs, cycles, duplicate names, dead ops and mismatched types.
+    """Find dangling inputs, cycles, duplicate names, dead ops, mismatched types and absurd scales.
 
     Args:
         source: A path, several of them, a Compilation, a Stage or a live model.
@@ -338,6 +347,7 @@ def check(
         function: Only this function, with what it calls.
         stage: By index, file number or name (default: the last).
         all: List every finding, however many of a kind.
+        skip_weights: Read no weight of more than 64 KiB.
     """
     return _asking.ask("check", results.Check, locals(), {"source": "graph"})
 
@@ -746,6 +756,82 @@ def compare(
     return _asking.ask("compare", results.Comparison, locals(), {"graph": "graphs"})
 
 
+def losses(
+    report: FilePath,
+    *,
+    graph: Source | None = None,
+    format: str | None = None,
+    graph_id: int | str | None = None,
+    asides: bool | None = None,
+    inputs: str | Sequence[str] | None = None,
+    function: str | None = None,
+    stage: int | str | None = None,
+    top: int | None = None,
+    output: FilePath | None = None,
+    theme: Literal["light", "dark"] | None = None,
+) -> records.Losses:
+    """List the layers in a saved report of `precision`, and plot its search.
+
+    Args:
+        report: What `precision --json` printed.
+        graph: The float model, for its ops and source lines.
+        format: Read as this format, whatever the content looks like.
+        graph_id: Which graph of a folder or a log that holds several.
+        asides: Keep fragments and helper modules among the stages.
+        inputs: Which parameters are inputs, where a file does not tell them from weights.
+        function: Only this function, with what it calls.
+        stage: By index, file number or name (default: the last).
+        top: Keep this many rows; 0 keeps all.
+        output: An .svg file: the error against the share of the work that is kept in float.
+        theme: The colours (default: light).
+    """
+    return _asking.ask("losses", records.Losses, locals(), {"graph": "paths"})
+
+
+def gate(
+    source: Source,
+    *,
+    format: str | None = None,
+    graph_id: int | str | None = None,
+    asides: bool | None = None,
+    inputs: str | Sequence[str] | None = None,
+    function: str | None = None,
+    stage: int | str | None = None,
+    baseline: Source | None = None,
+    expect: str | Sequence[str] | None = None,
+    allow: str | Sequence[str] | None = None,
+    rules: FilePath | None = None,
+    profile: FilePath | None = None,
+    baseline_profile: FilePath | None = None,
+    save: FilePath | None = None,
+    junit: FilePath | None = None,
+    shapes: Shapes | None = None,
+    shape: str | Sequence[str] | None = None,
+) -> results.Gate:
+    """Fail if a compilation got worse than a baseline, or misses an expectation.
+
+    Args:
+        source: A path, several of them, a Compilation, a Stage or a live model.
+        format: Read as this format, whatever the content looks like.
+        graph_id: Which graph of a folder or a log that holds several.
+        asides: Keep fragments and helper modules among the stages.
+        inputs: Which parameters are inputs, where a file does not tell them from weights.
+        function: Only this function, with what it calls.
+        stage: By index, file number or name (default: the last).
+        baseline: The dump to do no worse than, or a file of --save.
+        expect: A query or a total with a bound: 'type:Attention == 12', 'peak_bytes <= 2GiB'.
+        allow: How far a total may exceed the baseline: kernels=5%, casts=2, peak_bytes=off.
+        rules: A TOML file of expectations, limits and allowances.
+        profile: A profile of the new dump, for its time.
+        baseline_profile: A profile of the baseline.
+        save: Write the figures to this file, as a baseline.
+        junit: Write a report for a CI server to this file.
+        shapes: The shapes of inputs, as in `{"x": (1, 16)}`.
+        shape: An input's shape, as NAME=1x16; repeatable.
+    """
+    return _asking.ask("gate", results.Gate, locals(), {"source": "graph", "baseline": "paths"})
+
+
 def export(
     source: Source,
     *,
@@ -764,6 +850,7 @@ def export(
     shape: str | Sequence[str] | None = None,
     profile: FilePath | Sequence[FilePath] | None = None,
     compare: FilePath | Sequence[FilePath] | None = None,
+    losses: FilePath | None = None,
     tolerance: float | None = None,
     computed_in: Literal["float16", "bfloat16"] | None = None,
     max_err: float | None = None,
@@ -790,6 +877,7 @@ def export(
         profile: Colour the ops by their time in this profile; given twice, by how much slower the
             second is.
         compare: Colour the ops by how two dumps differ: the expected one and the actual one.
+        losses: Colour the ops by their effect in this report of `precision --json`.
         tolerance: The limit for each element and for a tensor's relative error (default: 0.001, and
             more for narrow floats).
         computed_in: Allow this float's rounding, although the tensors are stored wider.

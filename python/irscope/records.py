@@ -197,6 +197,32 @@ class FoundOp(Record):
     """As in `show`."""
 
 
+class Gate(Result):
+    ok: bool
+    verdict: str
+    """ "passes", "fails", or "cannot tell" if a figure is not known."""
+    findings: list[GateFinding]
+    """The rules that do not pass."""
+    passed: list[GateFinding]
+    totals: dict[str, float | None]
+    """Those of the new dump. One that is not whole is null."""
+
+
+class GateFinding(Record):
+    rule: str
+    """The name of a total, or the text of an expectation."""
+    outcome: str
+    """ "passes", "fails" or "unknown"."""
+    before: float | None
+    """The figure of the baseline."""
+    after: float | None
+    message: str
+    stage: str
+    """For a series, the pass that added most beyond what it added in the baseline."""
+    baseline_ops: list[OpRef]
+    ops: list[OpRef]
+
+
 class GraphId(Record):
     id: str
     """What `--graph-id` takes."""
@@ -288,6 +314,10 @@ class KernelRow(Record):
     """How much sooner it would be done at the peaks."""
     code: str | None
     """It comes with `--code`."""
+
+
+class Losses(Result):
+    pass
 
 
 class Memory(Result):

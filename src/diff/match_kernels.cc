@@ -4,6 +4,7 @@
 // cannot be told apart.
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 #include "diff/matchers.h"
@@ -200,9 +201,40 @@ class KernelMatcher {
 
 bool has_kernels(const Graph& graph) { return !graph.module().facts().kernels.empty(); }
 
+/// A module that has only the code of kernels lists each as an op without operands or results. That op
+/// stands for all the launches of the kernel in the other graph.
+void match_definitions(Mapping& mapping, Side side) {
+  const auto by_kernel = [&](Side of, bool wants_definitions) {
+    std::map<std::string_view, Nodes> nodes;
+    const ir::Module& module = mapping.graph(of).module();
+    for (const ir::Op& op : module.ops()) {
+      const uint32_t node = module.id(op).index;
+      if ((op.operands.empty() && op.results.empty()) != wants_definitions ||
+          mapping.graph(of)[node].kind != Node::Kind::Op)
+        continue;
+      const std::optional<ir::Launch> launch = module.dialect().launch_of(module, op);
+      if (launch && !launch->kernel.empty() && mapping.is_free(of, node))
+        nodes[launch->kernel].push_back(node);
+    }
+    return nodes;
+  };
+  const std::map<std::string_view, Nodes> definitions = by_kernel(side, true);
+  if (definitions.empty()) return;
+  for (const auto& [kernel, launches] : by_kernel(1 - side, false)) {
+    if (!definitions.contains(kernel)) continue;
+    Match match{.reason = Reason::Kernel};
+    match.nodes[side] = definitions.at(kernel);
+    match.nodes[1 - side] = launches;
+    mapping.add(std::move(match));
+  }
+}
+
 }  // namespace
 
 void match_kernels(Mapping& mapping) {
+  for (Side side : {0, 1}) {
+    if (has_kernels(mapping.graph(1 - side))) match_definitions(mapping, side);
+  }
   if (has_kernels(mapping.graph(0)) || has_kernels(mapping.graph(1))) KernelMatcher(mapping).run();
 }
 

@@ -150,6 +150,8 @@ class BaselineJudge {
     const std::string fewer = excess_text(old, now, total);
     ruling.text = (more.empty() ? "it rose" : "more: " + more) + (fewer.empty() ? "" : "; less: " + fewer);
     for (const auto& [excess, name] : excesses(now, old)) {
+      // Without a diff, nothing tells the new ops of a type from those that the baseline had too.
+      if (old_graph_.diff == nullptr && old.parts.contains(name) && total != PeakBytes) continue;
       std::ranges::copy_if(now.parts.at(name).ops, std::back_inserter(ruling.new_ops),
                            [&](ir::OpId op) { return total == PeakBytes || !unchanged_.contains(op); });
     }

@@ -37,7 +37,7 @@ def runnable(paddle: Any, program: Any, scope: Any) -> tuple[Files, object] | No
 class Recorder:
     def __init__(self, capture: Any, paddle: Any) -> None:
         self.capture, self.paddle = capture, paddle
-        self.managers: dict[int, tuple[tuple[Any, ...], dict[str, Any], list[tuple[str, Any]]]] = {}
+        self.managers: dict[int, tuple[tuple[Any, ...], dict[str, Any], list[tuple[Any, ...]]]] = {}
         """By a manager's id, the arguments that it was made with, and its passes."""
 
     def printing(self, original: Original, *args: Any, **kwargs: Any) -> Any:
@@ -58,9 +58,10 @@ class Recorder:
         original(manager, *args, **kwargs)
         self.managers[id(manager)] = args, kwargs, []
 
-    def add_pass(self, original: Original, manager: Any, name: str, attributes: Any) -> None:
-        original(manager, name, attributes)
-        self.managers.get(id(manager), ((), {}, []))[2].append((name, attributes))
+    def add_pass(self, original: Original, manager: Any, *args: Any) -> None:
+        """A pass is added either by its name and attributes, or by a name and a pattern."""
+        original(manager, *args)
+        self.managers.get(id(manager), ((), {}, []))[2].append((original, *args))
 
     def write(self, title: str, program: Any, scope: Any) -> None:
         rule = f"==={'-' * 72}===\n"
@@ -79,11 +80,15 @@ class Recorder:
         if not passes or len(passes) != len(manager.passes()):
             manager.enable_ir_printing()
             return self.printing(original, manager, program)
-        scopes = [given["__param_scope__"] for _, given in passes if "__param_scope__" in given]
+        scopes = [
+            given["__param_scope__"]
+            for *_, given in passes
+            if isinstance(given, dict) and "__param_scope__" in given
+        ]
         scope = scopes[0] if scopes else self.paddle.static.global_scope()
-        for name, attributes in passes:
+        for add, name, given in passes:
             single = type(manager)(*args, **kwargs)
-            single.add_pass(name, attributes)
+            add(single, name, given)
             del self.managers[id(single)]
             self.write(f"before {name}", program, scope)
             result = original(single, program)
@@ -98,5 +103,6 @@ def hook(capture: Any, paddle: Any) -> None:
     capture.replace(paddle.inference, "create_predictor", recorder.create_predictor)
     capture.replace(paddle.pir.PassManager, "__init__", recorder.make_manager)
     capture.replace(paddle.pir.PassManager, "add_pass", recorder.add_pass)
+    capture.replace(paddle.pir.PassManager, "register_pass", recorder.add_pass)
     capture.replace(paddle.pir.PassManager, "run", recorder.run_passes)
     capture.replace(paddle.base.libpaddle.pir, "apply_cinn_pass", recorder.printing)

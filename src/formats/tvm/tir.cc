@@ -273,6 +273,10 @@ bool has_target_functions(std::string_view code) {
 bool does_other_arithmetic(std::string_view before, std::string_view after) {
   const TirWork a(before, {});
   const TirWork b(after, {});
+  // A bounds check that is proved away takes its constant along, and a buffer of vectors hides its lanes.
+  const bool loses_check = contains(before, "T.if_then_else(") && !contains(after, "T.if_then_else(");
+  if (loses_check || contains(after, "32x") || contains(after, "16x"))
+    return !std::ranges::includes(a.constants, b.constants);
   if (a.macs.if_number() != b.macs.if_number()) return true;
   // A function that the target lacks is spelled out, with more operations and constants.
   if (has_target_functions(after) && !has_target_functions(before))

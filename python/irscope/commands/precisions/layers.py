@@ -110,6 +110,7 @@ class Pairing:
             ):
                 self.roots[name] = root
                 taken.add(root)
+        self.pass_over_activations()
         self.layers = self.settled_layers()
         self.codings = {name: low.coding_of(root) for name, root in self.roots.items()}
         self.roundings = {
@@ -131,6 +132,22 @@ class Pairing:
         if getattr(value, "shape", None) != getattr(low_value, "shape", ()):
             return False
         return bool(value.dtype == low_value.dtype or (value.dtype.kind == "f" and self.low.coding_of(root)))
+
+    def pass_over_activations(self) -> None:
+        """A quantiser drops a Relu or a Clip, since the range of the tensor before it then clips the same."""
+        counts = Counter(name for operands in self.whole.operands for name in operands)
+        for node in self.whole.nodes:
+            is_dropped = node.op_type in ("Relu", "Clip") and node.output[0] not in self.roots
+            if is_dropped and node.input[0] in self.roots and counts[node.input[0]] == 1:
+                root = self.roots[node.input[0]]
+                users = [
+                    self.low.nodes[index].op_type
+                    for name, source in [(root, root), *self.low.roots.items()]
+                    if source == root
+                    for index in self.low.users[name]
+                ]
+                if node.op_type not in users and (root in self.low.roundings or self.low.coding_of(root)):
+                    self.roots[node.output[0]] = self.roots.pop(node.input[0])
 
     def settled_layers(self) -> list[Layer]:
         """Drops each pair that the low model computes from a later tensor, or that splits the results of an op."""
