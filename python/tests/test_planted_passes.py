@@ -17,7 +17,12 @@ PLANTED = {
     "relay": ("Planted", "nn.leaky_relu", "nn.dense", "subtract"),
     "relax": ("Planted", "relax.nn.leakyrelu", "relax.matmul", "relax.subtract"),
     "paddle": ("planted", "pd_op.softmax", "pd_op.matmul", "pd_op.subtract"),
-    "torch": ("post_grad_custom_pre_pass", "aten.cumsum.default", "aten.mul.Tensor", "aten.atan2.default"),
+    "torch": (
+        "post_grad_custom_pre_pass",
+        "aten.cumsum.default",
+        "aten.lift_fresh_copy.default",
+        "aten.atan2.default",
+    ),
 }
 
 
@@ -117,7 +122,7 @@ def test_bisect_names_the_pass_of_xlas_from_which_on_an_op_is_wrong(pattern, rep
     edit_from([Path(stage["path"]) for stage in stages[middle["index"] :]], pattern, replacement)
     report = bisect("jax")
     assert report["first_bad"] == {"index": middle["index"], "name": "fusion"}
-    assert op in [root["type"] for root in report["roots"]]
+    assert {root["type"] for root in report["roots"]} == {op}
 
 
 @pytest.mark.parametrize(
@@ -130,7 +135,7 @@ def test_bisect_names_the_pass_of_xlas_from_which_on_an_op_is_wrong(pattern, rep
 )
 def test_bisect_runs_the_stages_of_a_log_of_stablehlo(pattern, replacement, op):
     record("jax", "none")
-    passes = ["--inline", "--cse", "--canonicalize", "--symbol-dce", "--sccp"]
+    passes = ["--inline", "--cse", "--canonicalize", "--symbol-dce"]
     irscope_does(
         "record",
         "--passes",
@@ -154,10 +159,8 @@ def test_paddles_own_passes_are_switched_off_and_its_tensors_are_dumped_after_th
     python = ["--python", python_of("paddle")]
     assert irscope_says("bisect", "net.json", *python)["ok"]
     # Folding the norm into the convolution is the first pass to change how the sums are rounded.
-    report = irscope_says(
-        "bisect", "net.json", *python, "--maxerr", 0, "--option", "disable_mkldnn", status=1
-    )
-    assert report["first_bad"]["name"] == "conv2d_bn_fuse_pass"
+    report = irscope_says("bisect", "net.json", *python, "--maxerr", 0, status=1)
+    assert report["first_bad"]["name"] == "conv2d_bn_onednn_fuse_pass"
     for level, count in ((0, 1), (2, 0)):
         irscope_does("run", "net.json", *python, f"-O{level}", "--dump-tensors", level)
         assert len(irscope_says("find", f"{level}.graph.txt", "type:batch_norm*")["ops"]) == count

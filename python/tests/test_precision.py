@@ -215,3 +215,13 @@ def test_a_saved_report_colours_the_graph_and_a_missed_target_fails():
         "this is the input"
         in irscope_does("precision", "float.onnx", "low.onnx", "--keep", 1, "-o", "low.onnx", status=2).stderr
     )
+
+
+@pytest.mark.parametrize("form", ["QDQ", "QOperator"])
+def test_the_loss_of_a_product_is_not_charged_to_the_float_op_after_it(form):
+    layers()
+    quantization.quantize_static(
+        "float.onnx", "low.onnx", Reader(), quantization.QuantFormat[form], ["MatMul"]
+    )
+    rows = irscope_says("precision", "float.onnx", "low.onnx", *DATA)["rows"]
+    assert sorted(row["name"] for row in rows) == [f"dense{index}" for index in range(5)]

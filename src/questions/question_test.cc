@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/test_folder.h"
 #include "questions/tabs.h"
 #include "questions/test_ask.h"
 
@@ -67,6 +68,33 @@ TEST(Tabs, EachGivesATableOfEveryStage) {
   }
   EXPECT_THAT(seen, testing::IsSupersetOf(
                         {"ops", "totals", "mapping", "events", "passes", "profile", "slowdown", "show"}));
+}
+
+TEST(Recording, ItsRunnableFormsAreNoStagesAndALaterVersionIsRefused) {
+  const TestFolder folder;
+  for (const char* name : {"a/0_First.relay", "a/irscope-runnable/1_Other.relay"})
+    folder.write(name, "fn (%x) { exp(%x) }");
+  folder.write("irscope-recording.json", R"({"format": "irscope-recording", "version": 1})");
+  EXPECT_EQ(test::json_of("info", {{"path", folder.root()}}).root()["graphs"].size(), 0);
+  folder.write("irscope-recording.json", R"({"format": "irscope-recording", "version": 2})");
+  EXPECT_THAT([&] { test::text_of("info", {{"path", folder.root()}}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("upgrade irscope")));
+}
+
+TEST(Stats, AWeightThatIsLoadedThroughItsAddressIsUsed) {
+  const TestFolder folder;
+  const std::string path = folder.write("m.mlir", R"(module {
+  util.global private @"a.w" = dense<1.0> : tensor<4xf32>
+  func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+    %0 = util.global.address @"a.w" : !util.ptr<tensor<4xf32>>
+    %1 = util.global.load.indirect %0 : !util.ptr<tensor<4xf32>> -> tensor<4xf32>
+    %2 = stablehlo.add %x, %1 : tensor<4xf32>
+    return %2 : tensor<4xf32>
+  }
+})");
+  const json::Document stats = test::json_of("stats", {{"path", path}});
+  EXPECT_EQ(stats.root()["parameters"].as_int(), 4);
+  EXPECT_EQ(stats.root()["unused_parameters"].as_int(), 0);
 }
 
 }  // namespace

@@ -75,6 +75,13 @@ class Bisection:
         trial = self.runner.run(
             stage.model, self.inputs, ran, TIMED_RUNS if self.args.metric == "time" else 1, stage.settings
         )
+        # A model may not run at all without some pass, which says nothing about why its results are wrong.
+        if (
+            stage.settings.get("passes_off")
+            and trial.outcome is Outcome.FAILS
+            and any(other.is_judged for other in self.trials.values())
+        ):
+            trial.outcome = Outcome.SKIPPED
         if trial.outcome is not Outcome.PASSES:
             return trial
         if not self.first:
@@ -111,7 +118,7 @@ class Bisection:
             raise Error(f"{self.stages[first]} fails already: {self.trials[first].why}")
         return None if last is None else (first, last)
 
-    def blame(self, good: Candidate, bad: Candidate) -> Blame:
+    def find_blame(self, good: Candidate, bad: Candidate) -> Blame:
         try:
             dumps = [
                 self.runner.dump(stage.model, self.inputs, self.scratch / name, stage.settings)
@@ -122,7 +129,7 @@ class Bisection:
                 "note", f"no op is named, since the tensors could not be dumped: {gist_of(error)}"
             )
             return Blame()
-        return blame(*dumps, self.args)
+        return blame(dumps[0], dumps[1], self.args)
 
     def write_reproducer(self, good: Candidate, bad: Candidate) -> None:
         """A switched pass is shown on the part of the model that it gets wrong."""
@@ -145,7 +152,7 @@ def explain(search: Bisection, good: int, bad: int, stages: list[Candidate]) -> 
     before, after, args = search.stages[good], search.stages[bad], search.args
     errors, why = (search.trials[good].error, search.trials[bad].error), search.trials[bad].why
     has_outputs = args.metric == "outputs" and not args.check and search.trials[bad].is_judged
-    found = search.blame(before, after) if has_outputs or not after.stage else Blame()
+    found = search.find_blame(before, after) if has_outputs or not after.stage else Blame()
     suspects = [stage for stage in stages if before.index < stage.index <= after.index]
     is_rounding = bool(errors[0] and errors[1] and errors[1] < BREAK * errors[0])
     sides = [stage.stage.address for stage in (before, after) if stage.stage] or found.graphs
@@ -188,7 +195,7 @@ def search_all(
         search = Bisection(list(group), runner, scratch, args)
         if ends := search.ends():
             first, last = (search.stages[end].index for end in ends)
-            checked.update(stage.index for stage in stages if first < stage.index <= last)
+            checked.update(stage.index for stage in search.stages if first < stage.index <= last)
             if search.outcome_of(ends[1]) is Outcome.FAILS:
                 report = explain(search, *first_failure(*ends, search.outcome_of), stages)
         runs += sum(trial.outcome is not Outcome.SKIPPED for trial in search.trials.values())

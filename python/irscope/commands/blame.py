@@ -1,6 +1,7 @@
 """Finds, between a stage that passes and one that fails, the op that goes wrong and the change that it is in."""
 
 import argparse
+import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,31 +23,49 @@ class Blame:
     """The graphs that ran, which the ids of the ops refer to."""
 
 
+def is_edit(change: Row) -> bool:
+    """Whether an op stayed, and now computes something else. One that only moved into a fusion does not."""
+    aspects = {detail["aspect"] for detail in change["details"]}
+    return change["kind"] == "changed" and bool(aspects - {"region", "layout", "annotation", "name", "order"})
+
+
 def blame(good: Dump, bad: Dump, args: argparse.Namespace) -> Blame:
     graphs = [good.graph, bad.graph]
-    roots = ask("compare", expected=good.folder, actual=bad.folder, graph=graphs, **limits_of(args))["roots"]
+    compared = ask("compare", expected=good.folder, actual=bad.folder, graph=graphs, **limits_of(args))
     stage = Compilation([good.graph], {}).last
+    # No op makes a wrong weight, so it shows first in those that use it.
+    roots = compared["roots"] + [
+        {"id": op.id, "name": op.name, "type": op.type, "tensor": value.name}
+        for value in (stage.values if compared["differing_inputs"] else [])
+        if value.name in compared["differing_inputs"]
+        for op in value.users
+    ]
     changed = [
         change for change in ask("diff", before=good.graph, after=bad.graph)["changes"] if change["before"]
     ]
     found = Blame(graphs=graphs)
-    for root in roots:
-        op = Op(stage, root["id"])
-        # A fault may lie inside a fusion, or in a constant that the op uses.
-        sources = {value.producer for value in op.inputs if value.role in ("constant", "weight")}
+    for _, group in itertools.groupby(roots, lambda root: root["tensor"]):
+        span = list(group)
+        ops = {Op(stage, root["id"]) for root in span}
+        # A fault may lie inside a fusion, or in a constant that an op uses.
+        sources = {
+            value.producer for op in ops for value in op.inputs if value.role in ("constant", "weight")
+        }
         own = [
             change
             for change in changed
             if any(
-                op in owners_of(Op(stage, old["id"])) or Op(stage, old["id"]) in sources
-                for old in change["before"]
+                (old := Op(stage, entry["id"])) in sources or ops.intersection(owners_of(old))
+                for entry in change["before"]
             )
         ]
-        inner = [
-            old for change in own for old in change["before"] if op in owners_of(Op(stage, old["id"]))[1:]
-        ]
-        found.roots += inner if 0 < len(inner) <= MOST_CHANGES else [root]
-        found.changes += [change for change in own if change not in found.changes]
+        edits = [change for change in own if is_edit(change)]
+        edited = [old for change in edits for old in change["before"]]
+        is_plain = len(span) == 1 and not any(
+            ops.intersection(owners_of(Op(stage, old["id"]))[1:]) for old in edited
+        )
+        found.roots += span if is_plain or not 0 < len(edited) <= MOST_CHANGES else edited
+        found.changes += [change for change in edits or own if change not in found.changes]
     return found
 
 

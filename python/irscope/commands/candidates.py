@@ -26,10 +26,7 @@ class Candidate:
     @functools.cached_property
     def model(self) -> Path:
         assert self.write
-        try:
-            return self.write()
-        except ValueError as error:
-            raise Error(str(error)) from error
+        return self.write()
 
     def __str__(self) -> str:
         return f"{'stage' if self.stage else 'step'} {self.index} ({self.name})"
@@ -43,7 +40,9 @@ def stages_of(compilation: Compilation, scratch: Path, must_run: bool) -> list[C
     for _, same in itertools.groupby(found, lambda pair: pair[1].identity if pair[1] else pair[0]):
         stage, file = next(same)
         candidates.append(
-            Candidate(stage.index, stage.name, file and file.write, file.interface if file else "", stage)
+            Candidate(
+                stage.index, stage.name, file.write if file else None, file.interface if file else "", stage
+            )
         )
     return candidates
 

@@ -18,6 +18,7 @@ from .console import counted, print_diagnostic
 from .guard import protect_inputs
 from .parts import cutter_for
 from .parts.cutter import Contents, owners_of
+from .stage_files import StageFiles, recording_of
 
 CUT_FLAGS = ("around", "radius", "from", "to", "depth")
 
@@ -92,9 +93,20 @@ def write_text(
 
 
 def main(args: argparse.Namespace) -> int:
+    """A recorded stage is cut in its runnable form, which has the weights."""
+    compilation = Compilation([args.path], {"graph_id": args.graph_id})
+    stage = compilation.last
+    protect_inputs(dict.fromkeys([args.output, Path(f"{args.output}.npz")], "-o"), [Path(stage.path)], [])
+    with tempfile.TemporaryDirectory(prefix="irscope-") as scratch:
+        is_recorded = recording_of(Path(stage.path).absolute().parent)[0] is not None and stage.format != "fx"
+        if is_recorded and (file := StageFiles(compilation, Path(scratch)).file_of(stage, must_run=True)):
+            args.path, args.graph_id = file.write(), None
+        return write_part(args)
+
+
+def write_part(args: argparse.Namespace) -> int:
     stage = Compilation([args.path], {"graph_id": args.graph_id, "shape": args.shape or None}).last
     inputs_file = args.output.with_name(args.output.name + ".npz")
-    protect_inputs({args.output: "-o", inputs_file: "-o"}, [Path(stage.path)], [])
     if args.tensors and not arrays.paths_in(args.tensors):
         raise Error(f"--tensors: {args.tensors} is no folder of npy files")
     ops = [Op(stage, index) for index in picked_ops(args)]

@@ -99,7 +99,4 @@ def model_file(path: Path, graph_id: str | None, scratch: Path, must_run: bool =
             f"{path}: stage {compilation.last.index} ({compilation.last.name}) cannot be run. It is either lowered too far, "
             "or not from `irscope record --passes`; PATH@STAGE picks another"
         )
-    try:
-        return found.write()
-    except ValueError as error:
-        raise Error(str(error)) from error
+    return found.write()

@@ -101,7 +101,8 @@ class Model:
     def passes(self) -> list[str]:
         config = config_of(self.path, self.settings, is_quiet=False)
         log = logged_by(lambda: paddle.inference.create_predictor(config))
-        return list(dict.fromkeys(re.findall(r"Running (?:PIR|IR) pass \[(\w+)\]", log)))
+        names = dict.fromkeys(re.findall(r"Running (?:PIR|IR) pass \[(\w+)\]", log))
+        return [name for name in names if "shadow" not in name]  # Those lead to the inputs and the outputs.
 
     def optimised(self, folder: Path) -> Path:
         """Paddle saves a program after its fusions, and before the passes that only fold and clean up."""

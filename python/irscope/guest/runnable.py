@@ -5,6 +5,7 @@ docs/running.md gives the format.
 
 from __future__ import annotations
 
+import errno
 import gzip
 import json
 import os
@@ -45,7 +46,7 @@ class Store:
     def get(self, key: str) -> bytes:
         content = (self.folder / key).read_bytes() if re.fullmatch("[0-9a-f]{32}", key) else b""
         if digest_of("", content) != key:
-            raise ValueError(f"{self.folder / key} is damaged")
+            raise OSError(errno.EBADMSG, "it is damaged", str(self.folder / key))
         return content
 
     def put_files(self, files: Files) -> str:

@@ -63,7 +63,7 @@ class Contents:
     def __init__(self, stage: Stage, dump: Path | None) -> None:
         self.files = arrays.paths_in(dump) if dump else {}
         self.positions = {op.id: index for index, op in enumerate(blocks_of(stage)[0])}
-        self.inputs = {value.id: f"input_{index}" for index, value in enumerate(stage.inputs)}
+        self.inputs = {value: f"input_{index}" for index, value in enumerate(stage._fields["arguments"][0])}
 
     def name_in_dump(self, value: Value) -> str | None:
         names = [value.name, self.inputs.get(value.id)]

@@ -33,6 +33,8 @@ def types_in(text: str) -> Iterator[str]:
 
 
 def dtype_of(element: str) -> str:
+    if element.startswith("complex"):
+        return "complex128" if "64" in element else "complex64"
     kinds = {"f": "float", "bf": "bfloat", "i": "int", "si": "int", "ui": "uint"}
     name = re.sub(r"^(b?f|[su]?i)(?=\d)", lambda kind: kinds[kind[1]], element)
     return "bool" if name == "int1" else re.sub(r"(?<=\d)E", "_e", name).lower()
@@ -41,8 +43,10 @@ def dtype_of(element: str) -> str:
 def fit_of(spelling: str, value: Value) -> int:
     """Says how well a type in the text describes the value: 0 not at all, 1 by its dims, and 2 by its dtype too."""
     if value._fields["spelling"]:
-        return 2 * (spelling == value._fields["spelling"])
-    if shaped := re.fullmatch(r"(tensor|memref|vector)<((?:[\d?*\[\]]+x)*)([!\w.]+).*", spelling):
+        return 2 if spelling == value._fields["spelling"] else 0
+    if shaped := re.fullmatch(
+        r"(tensor|memref|vector)<((?:[\d?*\[\]]+x)*)(complex<\w+>|[!\w.]+).*", spelling
+    ):
         kind, dims, element = shaped[1], shaped[2].split("x")[:-1], shaped[3]
     elif shaped := re.fullmatch(r"!torch\.v?tensor<\[([\d?,]*)\],(\w+)>", spelling):
         kind, dims, element = "tensor", list(filter(None, shaped[1].split(","))), shaped[2]
@@ -114,12 +118,16 @@ class MlirCutter(TextCutter):
         spellings = [
             spelling for one in near for spelling in list(types_in(re.sub(r" loc\(.*", "", one.code)))[::-1]
         ]
+        # An op that gives a scalar may name only the tensor that it is taken from.
+        spellings += [
+            found[1] for spelling in spellings if (found := re.search(r"[x<]([a-z]+\d+\w*)[,>]", spelling))
+        ] + ["index"]
         best = max(spellings, key=lambda spelling: fit_of(spelling, value), default="")
         if value._fields["spelling"]:
             return str(value._fields["spelling"])
         if value.dtype == "bool" and fit_of(best, value) == 1:  # A comparison writes only its operands' type.
             return re.sub(r"(?:b?f|[su]?i)\d+(?=>|,|$)|index$", "i1", best, count=1)
-        if not best or fit_of(best, value) == 0:
+        if fit_of(best, value) < 2:
             raise Error(
                 f"{self.stage.path}: the text does not give the type of {name}, so the graph cannot be cut there"
             )

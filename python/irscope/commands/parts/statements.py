@@ -39,9 +39,14 @@ class Statement(Span):
     op: Op | None = None
 
     @property
+    def is_bundle(self) -> bool:
+        """Whether it makes something that cannot be an input, such as a tuple or a function."""
+        return self.op is None or self.op.type in ("$tuple", "$closure", "tuple")
+
+    @property
     def goes_with_users(self) -> bool:
-        """Whether it makes something that cannot be an input, or need not be: a tuple, a function, a constant."""
-        if self.op is None or self.op.type in ("$tuple", "$closure", "tuple"):
+        """A constant does too, unless the dump has left out its contents."""
+        if self.op is None or self.is_bundle:
             return True
         is_stored = any(result.role == "weight" for result in self.op.results)
         return not self.uses and (
@@ -159,8 +164,8 @@ class TextCutter(abc.ABC):
         parameters = set(self.parameters_of(function, statements))
         kept = {
             one
-            for one in statements
-            if one.op in picked and one.uses and one.defines and not one.goes_with_users
+            for one in statements[:-1]
+            if one.op in picked and one.op and one.op.operands and not one.is_bundle
         }
         if not kept:
             raise Error("the flags pick no op but inputs and constants")
@@ -170,12 +175,7 @@ class TextCutter(abc.ABC):
             if statement.op and statement.op.type == "$get":
                 is_kept = any(definers.get(name) in kept for name in statement.uses)
                 kept = kept | {statement} if is_kept else kept - {statement}
-        # An op that gives nothing, such as a store, is there for its effect.
-        kept |= {
-            one
-            for one in statements[:-1]
-            if one.op in picked and one.op and not one.op.results and not one.defines
-        }
+        working = set(kept)
         used: dict[str, None] = {}
         for statement in reversed(statements):
             is_needed = any(name in used and name not in parameters for name in statement.defines)
@@ -184,7 +184,7 @@ class TextCutter(abc.ABC):
                 used |= dict.fromkeys(reversed(statement.uses))
         wanted = {name for statement in statements if statement not in kept for name in statement.uses}
         outputs = []
-        for statement in (one for one in statements if one in kept and not one.goes_with_users):
+        for statement in (one for one in statements if one in working):
             leaving = [name for name in statement.defines if name in wanted]
             outputs += leaving if leaving or used.keys() & statement.defines else statement.defines[:1]
         inputs = [

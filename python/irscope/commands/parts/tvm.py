@@ -10,6 +10,10 @@ from .statements import Selection, Span, Statement, TextCutter, body_of, numbere
 
 RELAY_VALUE = re.compile(r"%[\w.:/\-]*\w")
 RELAY_CONSTANT = re.compile(r"meta\[relay\.Constant\]\[(\d+)\]")
+# TVM 0.19 hides the number of a split's sections, which its type gives away.
+RELAY_SECTIONS = re.compile(
+    r"(indices_or_sections=)meta\[runtime\.BoxInt\]\[\d+\](.*? /\* ty=(\(.*?\)) (?:span=.*?)?\*/)"
+)
 RELAX_CONSTANT = re.compile(r'metadata\["[\w.]+"\]\[(\d+)\]')
 WORD = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?!\w*=[^=])")
 
@@ -18,10 +22,14 @@ def constants_in(selection: Selection, reference: re.Pattern[str]) -> dict[str, 
     """Finds the value of each reference to the metadata, by its place among the operands of its op."""
     found: dict[str, Value | None] = {}
     for statement in selection.kept:
-        operands = [value for value in (statement.op.inputs if statement.op else []) if not value.producer]
+        operands = [
+            value
+            for value in ([*statement.op.operands, *statement.op.inputs] if statement.op else [])
+            if value and not value.producer
+        ]
         stored = [
             value
-            for value in operands
+            for value in dict.fromkeys(operands)
             if value.role in ("weight", "constant")
             and value.shape != ()
             and value not in selection.values.values()
@@ -75,6 +83,13 @@ class RelayCutter(TextCutter):
 
     def spell(self, selection: Selection) -> Part:
         def declared(name: str, value: Value | None) -> str:
+            definer = selection.definers.get(f"%{name.removeprefix('cut_')}")
+            if definer and (
+                written := re.search(
+                    r"/\* ty=(\(.*?\)) (?:span=\S* )?\*/;\s*$", definer.text[definer.text.rfind("/* ty=") :]
+                )
+            ):
+                return f"%{name}: {written[1]}"  # It is a tuple.
             dims = [str(dim) if isinstance(dim, int) else "?" for dim in dims_of(value, name)]
             assert value
             return f"%{name}: Tensor[({', '.join(dims)}), {value.dtype}]"
@@ -91,14 +106,14 @@ class RelayCutter(TextCutter):
         numbers: dict[str, str] = {}
 
         def renamed(found: re.Match[str]) -> str:
-            name, member = (
-                (found[0], "") if found[0] in names else re.fullmatch(r"(.*?)((?:\.\d+)*)", found[0]).groups()
-            )  # type: ignore[union-attr]
+            name = found[0] if found[0] in names else re.sub(r"(\.\d+)+$", "", found[0])
+            member = found[0][len(name) :]
             if name in names:
                 return f"%{names[name]}{member}"
             return (numbers.setdefault(name, f"%{len(numbers)}") if name[1:].isdigit() else name) + member
 
         body = RELAY_CONSTANT.sub(r"%constant_\1", selection.text)
+        body = RELAY_SECTIONS.sub(lambda split: f"{split[1]}{split[3].count('Tensor[')}{split[2]}", body)
         if "meta[" in body:
             raise Error(
                 f"{self.stage.path}: an op's attributes are only in the metadata, which irscope cannot cut"
@@ -190,8 +205,9 @@ class RelaxCutter(TextCutter):
             )
         ):
             return written[1]
+        declared = re.findall(r"(?m)^(\w+) = TypeVar", self.text[self.begin : self.functions[0].begin])
         dims = [
-            str(dim) if isinstance(dim, int) else f'"{dim or f"{name}_dim{axis}"}"'
+            str(dim) if isinstance(dim, int) or dim in declared else f'"{dim or f"{name}_dim{axis}"}"'
             for axis, dim in enumerate(dims_of(value, name))
         ]
         assert value
@@ -204,9 +220,8 @@ class RelaxCutter(TextCutter):
         parameters = ", ".join(
             f"{name}: {self.type_of(name, value, selection)}" for name, value in inputs.items()
         )
-        body = (
-            RELAX_CONSTANT.sub(r"constant_\1", selection.text) + f"return ({', '.join(selection.outputs)},)\n"
-        )
+        results = f"({', '.join(selection.outputs)},)" if selection.outputs else "R.tuple()"
+        body = RELAX_CONSTANT.sub(r"constant_\1", selection.text) + f"return {results}\n"
         named = {
             found[1]: span
             for span in self.functions
@@ -222,8 +237,9 @@ class RelaxCutter(TextCutter):
             )
         # A script imports its dialects in comments, and may declare its symbols before the class.
         heading = self.text[self.begin : self.functions[0].begin]
-        preamble = "".join(re.findall(r"(?m)^(?:# from tvm\.script .*|\w+ = [IT]\.\w+\(.*)\n", heading))
+        preamble = "".join(re.findall(r"(?m)^(?:# from \w.*|\w+ = (?:[IT]\.\w+|TypeVar)\(.*)\n", heading))
         purity = "(pure=False)" if "pure=False" in selection.function.text.partition("\n")[0] else ""
         main = f"@R.function{purity}\ndef main({parameters}):\n{textwrap.indent(body, '    ')}"
         text = f"{preamble}\n@I.ir_module\nclass Module:\n{others}{textwrap.indent(main, '    ')}"
+        text = re.sub(r', span="[^"]*"', "", text)  # A module from JSON is spelled with these.
         return Part(text, 0, inputs, numbered("output", selection.outputs, selection.values))

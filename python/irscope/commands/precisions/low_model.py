@@ -34,7 +34,14 @@ class LowModel:
                 self.roots[node.output[0]] = self.root_of(node.input[0])
         self.roundings: dict[str, Coding] = {}
         self.rounded: dict[str, str] = {}
-        """By the result of a rounding, its root."""
+        """By the result of a rounding, or of the decoding of a root, that root."""
+        for node in self.nodes:
+            is_root = self.converts(node) and node.input[0] not in self.roots
+            if is_root and (
+                node.op_type == QUANTISERS[1]
+                or (node.input[0] in self.narrow and node.output[0] not in self.narrow)
+            ):
+                self.rounded[node.output[0]] = node.input[0]
         for root in set(self.roots.values()):
             self.find_rounding(root)
 

@@ -78,11 +78,7 @@ def measured_row(simulation: "Simulation", layer: Layer, low_samples: list[Tenso
         return None
     actual = [result for one in samples for result in simulation.alone(layer, one)]
     own = noise_of(right, actual)
-    if (
-        own == 0
-        and not layer.roundings
-        and not any(pairing.codings.get(name) for name in layer.inputs + layer.outputs)
-    ):
+    if own == 0 and not layer.roundings and not any(pairing.codings.get(name) for name in layer.outputs):
         return None
     weights = decoded_weights(pairing, layer)
     row = row_without_a_run(pairing, layer, samples, low_samples, weights)

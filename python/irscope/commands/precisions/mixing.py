@@ -103,9 +103,11 @@ def add_low_layer(draft: Draft, pairing: Pairing, layer: Layer, results: dict[st
         name for name in layer.inputs + layer.outputs if name in pairing.roots and not pairing.codings[name]
     }
     names = {pairing.roots[name]: results.get(name, name) for name in plain}
-    names |= {result: names[root] for result, root in low.rounded.items() if root in names}
-    for name in (name for name in layer.inputs if name in pairing.roots and name not in plain):
-        draft.convert(pairing.codings[name], True, name, LOW + pairing.roots[name])
+    inputs = {pairing.roots[name]: name for name in layer.inputs if name in pairing.roots}
+    names |= {result: inputs[root] for result, root in low.rounded.items() if root in inputs}
+    for root in (name for index in layer.low_nodes for name in low.whole.operands[index] if name in inputs):
+        if inputs[root] not in plain:
+            draft.convert(pairing.codings[inputs[root]], True, inputs[root], LOW + root)
     for index in layer.low_nodes:
         draft.copy(low.nodes[index], low.whole, names, LOW)
     for name in (name for name in layer.outputs if name not in plain):

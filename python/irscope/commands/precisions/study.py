@@ -64,7 +64,11 @@ class Study:
     def real_error(
         self, model: str | bytes, inputs: list[str], outputs: list[str], simulated: float
     ) -> float:
-        """Runs a whole model as it would be deployed. With narrow floats, the worse of the two errors counts."""
+        """Runs a whole model as it would be deployed.
+
+        On a CPU the runtime skips some of the rounding of narrow floats, or cannot run them. The simulated
+        error then counts, if it is the worse.
+        """
         whole, is_narrow = self.pairing.whole, bool(self.pairing.low.narrow)
         try:
             session = session_of(model, self.settings, log_severity_level=4)
@@ -82,10 +86,6 @@ class Study:
         except Exception as error:
             if not is_narrow:
                 raise Error(f"onnxruntime: {error}") from error
-            print_diagnostic(
-                "note",
-                "the runtime cannot run these narrow floats, so each op is run in float32 and its result is rounded",
-            )
             return simulated
         real = self.simulation.error_of(results)
         return max(real, simulated) if is_narrow else real
@@ -93,27 +93,26 @@ class Study:
     def mixed(self, kept: list[Layer]) -> Any:
         return mixed_model(self.pairing, self.rows.keys() - kept)
 
-    def checked_error(self, kept: list[Layer]) -> float:
-        whole, simulated = self.pairing.whole, self.simulation.run(self.rows.keys() - kept).error
-        return self.real_error(self.mixed(kept).SerializeToString(), whole.inputs, whole.outputs, simulated)
+    def checked_error(self, low: frozenset[Layer]) -> float:
+        whole = self.pairing.whole
+        if len(low) == len(self.rows):
+            return self.error
+        simulated = self.simulation.run(low).error if self.pairing.low.narrow else 0
+        return self.real_error(
+            mixed_model(self.pairing, low).SerializeToString(), whole.inputs, whole.outputs, simulated
+        )
 
     def search(self, target: float, most: int) -> tuple[list[Layer], float, list[Row]]:
         """Returns the layers to keep, the error that a real run then has, and the steps that led there."""
-
-        def report(count: int, error: float) -> None:
-            print_diagnostic("note", f"with {counted(count, 'layer')} in float, the error is {error:.3g}")
-
-        search = Search(self.simulation, {layer: row["effect"] for layer, row in self.rows.items()}, report)
-        kept: list[Layer] = []
-        error = self.error
-        while error > target and search.state.low and len(search.kept) < most:
+        search = Search(
+            self.simulation, {layer: row["effect"] for layer, row in self.rows.items()}, self.checked_error
+        )
+        while search.error > target and search.state.low and len(search.kept) < most:
             search.advance(most - len(search.kept))
-            is_last = not search.state.low or len(search.kept) >= most
-            if search.state.error <= target or is_last:
-                kept = search.pruned(target) if search.state.error <= target else list(search.kept)
-                if (error := self.checked_error(kept)) > target and kept != search.kept:
-                    kept = list(search.kept)
-                    error = self.checked_error(kept)
+            print_diagnostic(
+                "note", f"with {counted(len(search.kept), 'layer')} in float, the error is {search.error:.3g}"
+            )
+        kept, error = search.pruned(target) if search.error <= target else (search.kept, search.error)
         work = self.work_by_layer()
         total = sum(work.values()) or 1
         in_float = sum(amount for layer, amount in work.items() if layer not in self.rows)
