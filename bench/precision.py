@@ -1,4 +1,6 @@
-"""Holds `irscope precision` against a greedy search that requantises for every candidate: precision.py IRSCOPE FOLDER
+"""Holds `irscope precision` against a greedy search that requantises for every candidate.
+
+Usage: precision.py IRSCOPE FOLDER
 
 FOLDER has float.onnx, and its samples as 0.npz, 1.npz and so on. The static forms are calibrated on those.
 """
@@ -105,7 +107,8 @@ def main() -> None:
         ]
         report = json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
         line = f"{form}: error {before:.4f}; irscope {time.perf_counter() - start:.1f} s, "
-        line += f"its list requantised {quantiser.error_without(report['nodes_to_exclude']):.4f} (it said {report['error_after']:.4f})"
+        line += f"its list requantised {quantiser.error_without(report['nodes_to_exclude']):.4f}"
+        line += f" (it said {report['error_after']:.4f})"
         if not args.no_greedy:
             start = time.perf_counter()
             line += f"; greedy {quantiser.greedy(args.keep):.4f} in {time.perf_counter() - start:.0f} s"

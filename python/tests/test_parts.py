@@ -18,7 +18,9 @@ needs_frameworks = pytest.mark.skipif(
     "IRSCOPE_FRAMEWORKS" not in os.environ, reason="see ./dev test --frameworks"
 )
 CHECKERS = {
-    "relay": "from tvm import relay\ncheck = lambda path: relay.transform.InferType()(relay.fromtext(open(path).read()))",
+    "relay": """from tvm import relay
+def check(path):
+    relay.transform.InferType()(relay.fromtext(open(path).read()))""",
     "relax": """import tvm
 from tvm import relax
 def check(path):
@@ -29,9 +31,9 @@ paddle.enable_static()
 def check(path):
     paddle.base.core.deserialize_pir_program(path, paddle.static.Program())
     paddle.inference.create_predictor(paddle.inference.Config(path, ""))""",
-    "jax": """import subprocess, sys
+    "jax": """import subprocess
 def check(path):
-    subprocess.run([sys.executable[:-6] + "iree-opt", "--allow-unregistered-dialect", path, "-o", "/dev/null"], check=True)""",
+    subprocess.run(["mlir-opt-19", "--allow-unregistered-dialect", path, "-o", "/dev/null"], check=True)""",
 }
 
 
@@ -92,11 +94,15 @@ def test_mlir_verifies_every_part_of_stablehlo(path):
             )
         ),
         *(("paddle", f"paddle/pir/{name}.json") for name in ("conv", "lstm", "if", "nested")),
-        *(("jax", f"mlir/opt/{name}.mlir") for name in ("cnn-generic", "cnn-named", "forms")),
+        *(("jax", f"mlir/opt/{name}.mlir") for name in ("cnn-generic", "cnn-named", "cnn-tosa", "forms")),
     ],
 )
 def test_the_framework_accepts_every_part(environment, path):
-    code = f"{CHECKERS[environment]}\nimport sys\nfor path in sys.argv[1:]:\n    print(open(path).read()[-3000:], flush=True)\n    check(path)"
+    code = f"""{CHECKERS[environment]}
+import sys
+for path in sys.argv[1:]:
+    print(open(path).read()[-3000:], flush=True)
+    check(path)"""
     done = subprocess.run(
         [python_of(environment), "-c", code, *random_parts(path, 20)], capture_output=True, text=True
     )

@@ -142,3 +142,79 @@ def test_reduce_does_not_call_a_model_sound_that_it_could_not_try():
     Path("skip.sh").write_text("exit 125")
     done = irscope_does("reduce", "net.onnx", "--check", "sh skip.sh {}", "-o", "x.case", status=2)
     assert "could not be tried" in done.stderr
+
+
+def test_a_failure_of_two_ops_far_apart_in_900_takes_few_checks():
+    types = [
+        "Erf" if at == 101 else "Softsign" if at == 833 else ("Tanh", "Abs")[at % 2] for at in range(900)
+    ]
+    nodes = [onnx.helper.make_node(kind, [f"v{at}"], [f"v{at + 1}"]) for at, kind in enumerate(types)]
+    save_graph("long.onnx", nodes, "v0", "v900")
+    Path("check.sh").write_text('! grep -q Erf "$1" || ! grep -q Softsign "$1"')
+    report = irscope_says("reduce", "long.onnx", "--check", "sh check.sh {}", "-o", "small.onnx")
+    assert [node.op_type for node in onnx.load("small.onnx").graph.node] == ["Erf", "Softsign"]
+    assert report["runs"] <= 30
+
+
+def save_graph(path, nodes, source, result, weights=(), shape=(4, 64)):
+    ends = [[onnx.helper.make_tensor_value_info(name, 1, shape)] for name in (source, result)]
+    given = [
+        onnx.numpy_helper.from_array(numpy.float32(array), name) for name, array in dict(weights).items()
+    ]
+    graph = onnx.helper.make_graph(nodes, "g", *ends, given)
+    onnx.save(
+        onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)], ir_version=8), path
+    )
+
+
+def test_two_models_are_shrunk_and_anonymised_together():
+    node = onnx.helper.make_node
+    for name, axis in (("good", 1), ("bad", 0)):
+        nodes = [node("Tanh", ["secret"], ["a"]), node("Softmax", ["a"], ["b"], "hidden", axis=axis)]
+        save_graph(f"{name}.onnx", [*nodes, node("Exp", ["b"], ["y"])], "secret", "y")
+    irscope_does("reduce", "good.onnx", "--vs", "bad.onnx", "--anonymise", "-o", "fault.case")
+    content = zipfile.ZipFile("fault.case").read("model/model.onnx")
+    graph = onnx.load_from_string(content).graph
+    assert [node.op_type for node in graph.node] == ["Softmax"]
+    assert [dim.dim_value for dim in graph.input[0].type.tensor_type.shape.dim] == [2, 2]
+    assert b"hidden" not in content
+    irscope_does("run", "fault.case", status=1)
+
+
+def test_rounding_that_grows_is_told_from_a_break():
+    Path("dumps").mkdir()
+    for index, factor in enumerate([1, 1.0004, 1.0008, 1.0016, 1.003]):
+        nodes = [onnx.helper.make_node("Mul", ["x", "w"], ["y"], "scale")]
+        save_graph(f"dumps/{index}_Pass{index}.onnx", nodes, "x", "y", {"w": factor})
+    report = irscope_says("bisect", "dumps", "--tolerance", 0.001, status=1)
+    assert (report["first_bad"]["index"], report["is_rounding"]) == (3, True)
+
+
+def test_bisect_finds_the_pass_that_made_it_slower():
+    Path("dumps").mkdir()
+    for index, count in enumerate([1, 2000, 2001]):
+        nodes = [onnx.helper.make_node("Tanh", [f"v{at}"], [f"v{at + 1}"]) for at in range(count)]
+        save_graph(f"dumps/{index}_Pass{index}.onnx", nodes, "v0", f"v{count}")
+    assert irscope_says("bisect", "dumps", "--metric", "time", status=1)["first_bad"]["index"] == 1
+
+
+def test_onnx_runtimes_own_passes_are_switched_off():
+    node = onnx.helper.make_node
+    nodes = [
+        node("Div", ["x", "root"], ["a"]),
+        node("Erf", ["a"], ["b"]),
+        node("Add", ["b", "one"], ["c"]),
+        node("Mul", ["x", "c"], ["d"]),
+        node("Mul", ["d", "half"], ["y"]),
+    ]
+    save_graph("gelu.onnx", nodes, "x", "y", {"root": 2**0.5, "one": 1, "half": 0.5})
+    assert irscope_says("bisect", "gelu.onnx")["ok"]
+    approximate = ["--option", "optimization.enable_gelu_approximation=1", "--maxerr", 1e-5]
+    report = irscope_says("bisect", "gelu.onnx", *approximate, status=1)
+    assert report["first_bad"]["name"] == "GeluApproximation"
+
+
+def test_one_stage_of_a_folder_runs():
+    pipeline(wrong_weight, 7)
+    assert irscope_says("run", "dumps@6", "--vs", "dumps@0", "--iter", 1)["vs"]["ok"]
+    assert not irscope_says("run", "dumps@7", "--vs", "dumps@0", "--iter", 1, status=1)["vs"]["ok"]

@@ -87,6 +87,7 @@ run_tests() {
     --soak) soak ;;
     --frameworks)
       need "${library_packages[@]}" # An install from a git URL uses these.
+      need mlir-19-tools            # It judges the parts that `extract` cuts from MLIR.
       "$root/scripts/make_frameworks.sh" "$root/build-frameworks"
       IRSCOPE_FRAMEWORKS=$root/build-frameworks python_tests "${@:2}"
       ;;

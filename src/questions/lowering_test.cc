@@ -24,8 +24,8 @@ TEST(FusionIr, TellsWhichNodesWereFused) {
               ElementsAre("before fusion", "fusion"));
   EXPECT_THAT(test::text_of("diff", {{"before", log}, {"stage", "1"}}), HasSubstr("moved into a fusion"));
   const json::Document kernels = test::json_of("kernels", {{"path", log}});
-  EXPECT_THAT(texts_in(kernels.root()["rows"], "name"), ElementsAre("extern_kernels.mm", "op1_op2_op3"));
-  EXPECT_THAT(texts_in(kernels.root()["rows"][1]["ops"], "name"), ElementsAre("op1", "op2", "op3"));
+  EXPECT_THAT(texts_in(kernels.root()["rows"], "name"), ElementsAre("extern_kernels.mm", "op1_op2_op3_op4"));
+  EXPECT_THAT(texts_in(kernels.root()["rows"][1]["ops"], "name"), ElementsAre("op1", "op2", "op3", "op4"));
   EXPECT_EQ(test::json_of("check", {{"path", log}}).root()["faults"].as_int(), 0);
 }
 
@@ -33,7 +33,7 @@ TEST(FusionIr, TextThatIsCutShortIsPartial) {
   const std::shared_ptr<const Source> log =
       formats::prepared(Source::open(test::fixture("torch/kernels/fusion.log.gz")));
   const TestFolder folder;
-  for (const char* end : {"op4: ", "op3.outputs"}) {
+  for (const char* end : {"op5: ", "op3.outputs"}) {
     const std::string path =
         folder.write("cut.txt", std::string(log->bytes().substr(0, log->bytes().find(end))));
     EXPECT_TRUE(test::json_of("info", {{"path", path}}).root()["partial"].as_bool()) << end;
@@ -57,9 +57,9 @@ TEST(SourceLines, TheUsersCallIsPreferredToALibrarysLine) {
         return (sin,)
 )");
   for (const std::string& path : {mlir, fx}) {
-    EXPECT_THAT(texts_in(test::json_of("show", {{"path", path}, {"op", "type:exp"}}).root()["sources"]),
+    EXPECT_THAT(texts_in(test::json_of("show", {{"path", path}, {"op", "type:*exp"}}).root()["sources"]),
                 ElementsAre("site-packages/nn/a.py:1", "net.py:20", "main.py:7"));
-    EXPECT_THAT(test::text_of("find", {{"path", path}, {"query", "type:exp"}}), HasSubstr("net.py:20"));
+    EXPECT_THAT(test::text_of("find", {{"path", path}, {"query", "type:*exp"}}), HasSubstr("net.py:20"));
   }
 }
 

@@ -24,9 +24,46 @@ bool is_stored(const Part& part) {
 bool can_be_in_chain(const Part& part) {
   using enum ir::OpKind;
   if (part.kind != Part::Kind::Op || part.is_frame || part.is_loop || part.mark != Mark::None) return false;
-  constexpr std::array kFoldable = {Activation, Elementwise, Reduce,   Generate, Reshape,   Index,
-                                    ShapeOf,    Convert,     Identity, Tuple,    Projection};
+  constexpr std::array kFoldable = {Activation, Elementwise, Reduce,   Generate, Reshape,    Index,
+                                    ShapeOf,    Convert,     Identity, Tuple,    Projection, Parameter};
   return std::ranges::find(kFoldable, part.op->kind) != kFoldable.end();
+}
+
+/// A compiler wraps even the filling of a buffer with zeros in a kernel. The op takes the kernel's place, so
+/// that it can start a chain.
+void unwrap_constant_kernels(Outline& outline) {
+  std::optional<Buckets<>> children;
+  Buckets<> in;
+  Buckets<> out;
+  std::vector<uint32_t> heirs(outline.parts.size(), kNone);
+  for (uint32_t index = 1; index < outline.parts.size(); ++index) {
+    Part& kernel = outline.parts[index];
+    if (!kernel.is_frame || kernel.op == nullptr || !kernel.is_shown() || kernel.mark != Mark::None ||
+        !kernel.module->dialect().is_kernel(*kernel.op))
+      continue;
+    if (!children) {
+      children = outline.children();
+      in = outline.wires_into();
+      out = outline.wires_out_of();
+    }
+    if ((*children)[index].size() != 1 || !in[index].empty() || !out[index].empty()) continue;
+    const uint32_t op = (*children)[index][0];
+    const auto is_row = [&](uint32_t wire) { return outline.parts[outline.wires[wire].from].is_folded; };
+    if (!can_be_in_chain(outline.parts[op]) || in[op].empty() || !std::ranges::all_of(in[op], is_row) ||
+        !outline.has_room_in_users(out[op]))
+      continue;
+    Wire tie = outline.wires[in[op][0]];
+    tie.from = index;
+    tie.is_unseen = true;
+    outline.wires.push_back(tie);
+    outline.parts[op].order = kernel.order;
+    kernel.is_frame = false;
+    kernel.is_folded = true;
+    heirs[index] = kernel.parent;
+  }
+  for (Part& part : outline.parts) {
+    if (heirs[part.parent] != kNone) part.parent = heirs[part.parent];
+  }
 }
 
 class ChainFolder {
@@ -121,6 +158,9 @@ void fold_constants(Outline& outline) {
   }
 }
 
-void fold_chains(Outline& outline) { ChainFolder(outline).run(); }
+void fold_chains(Outline& outline) {
+  unwrap_constant_kernels(outline);
+  ChainFolder(outline).run();
+}
 
 }  // namespace irscope::scene

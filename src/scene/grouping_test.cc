@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/error.h"
@@ -39,6 +40,24 @@ std::vector<std::string> layers(size_t count, bool with_scopes) {
       names.push_back((with_scopes ? "/net/layer" + std::to_string(i) + "/" : "") + type);
   }
   return names;
+}
+
+TEST(Chains, AKernelThatOnlyFillsABufferIsARowOfItsUser) {
+  std::string text = R"(HloModule m
+%fill (p: f32[]) -> f32[4] {
+  %p = f32[] parameter(0)
+  ROOT %b = f32[4] broadcast(%p), dimensions={}
+}
+ENTRY %main (v0: f32[4]) -> f32[4] {
+  %x = f32[4] parameter(0)
+  %zero = f32[] constant(0)
+  %zeros = f32[4] fusion(%zero), kind=kLoop, calls=%fill
+  %v0 = f32[4] maximum(%x, %zeros)
+)";
+  for (int i = 0; i < 40; ++i) text += fmt::format("  %v{} = f32[4] tanh(%v{})\n", i + 1, i);
+  const std::vector<std::string> shapes = shapes_of(draw_graph(read_text(text + "}\n"), {}));
+  EXPECT_THAT(shapes, Contains(testing::ContainsRegex("maximum.*broadcast.constants")));
+  EXPECT_THAT(shapes, Not(Contains(testing::HasSubstr("zeros"))));
 }
 
 TEST(Scopes, NoFrameHoldsOneOpOrOneFrame) {

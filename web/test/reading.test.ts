@@ -1,5 +1,6 @@
 // Like layers, the text beside the picture and the overview.
 
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { graph, layers, op, weighted } from "./models";
@@ -138,4 +139,73 @@ test("the statistics of integers have all their digits", async ({ app }) => {
   await app.click("Relu");
   await app.inspector.locator(".link.value").first().click();
   await expect(app.field("max")).toHaveText("9007199254740993");
+});
+
+test("a Send leads to its Recv", async ({ app }) => {
+  const event = (stream) => `    stream_id: ${stream}\n    attr { key: "event_id" value { i: 7 } }\n`;
+  const ops = [op("x", "Data"), op("tell", "Send", [], event(0)), op("wait", "Recv", [], event(1))];
+  await app.open(app.write("m.txt", graph(ops)));
+  await app.click("Send");
+  await app.inspector.getByRole("region", { name: "The other end of its event" }).getByRole("button").click();
+  await expect(app.inspector.locator(".heading")).toHaveText("Recvwait");
+});
+
+test("search and the overview use the function that is shown", async ({ app, page }) => {
+  const text = "def @spare(%y) {\n  %0 = erf(%y);\n  exp(%0)\n}\n\ndef @main(%x) {\n  exp(%x)\n}\n";
+  await app.open(app.write("m.relay", text));
+  await app.inspector.getByRole("button", { name: "spare" }).click();
+  await app.settled();
+  await page.getByRole("searchbox").fill("type:exp");
+  await app.press("Enter");
+  expect((await app.selected()).title).toBe("exp");
+  expect(await app.titles()).toContain("erf");
+});
+
+test("a trace keeps the labels of its path", async ({ app, page }) => {
+  const path = [op("x", "Data"), op("a", "Relu", ["x"]), op("b", "Tanh", ["x"]), op("c", "Abs", ["b"])];
+  await app.open(app.write("m.txt", graph(path)));
+  await app.click("Relu");
+  await app.press("h");
+  const labelled = await page.evaluate(() => {
+    const { picture, emphasis } = viewer.panes[1];
+    return [...emphasis.labelled].map((line) => picture.shapes[picture.lines[line].from].texts[0][4]);
+  });
+  expect(new Set(labelled)).toEqual(new Set(["x"]));
+});
+
+test("a link in History drops the old base", async ({ app, page }) => {
+  await app.open(PASSES, "#stage=3");
+  await app.compared();
+  await app.click("nn.softmax");
+  await page
+    .getByRole("button", { name: /Imported/ })
+    .first()
+    .click({ modifiers: ["Shift"] });
+  await expect(page).toHaveURL(/base=0/);
+  await app.inspector.getByRole("region", { name: "History" }).locator(".event .link").first().click();
+  await expect(page).not.toHaveURL(/base=/);
+});
+
+test("History forgets a stage that is deleted", { tag: "@server" }, async ({ app }) => {
+  const start = [op("x", "Data"), op("a", "Relu", ["x"])];
+  app.write("ge_proto_1_Begin.txt", graph(start));
+  app.write("ge_proto_2_Grow.txt", graph(start, op("b", "Tanh", ["a"])));
+  const last = app.write("ge_proto_3_Prune.txt", graph(start[0], op("b", "Tanh", ["x"])));
+  await app.open(app.folder, "#stage=0");
+  await app.click("Relu");
+  const history = app.inspector.getByRole("region", { name: "History" });
+  await expect(history).toContainText("Prune");
+  rmSync(last);
+  await expect(history).not.toContainText("Prune");
+  await expect(history).toContainText("Grow");
+});
+
+test("the plot is painted again for the dark theme", async ({ app, page }) => {
+  await app.open(PASSES, "#table=memory");
+  await expect(page.locator(".plot .key")).toContainText("Peak");
+  const painted = () => page.locator(".plot canvas").evaluate((canvas) => canvas.toDataURL());
+  await app.settled();
+  const light = await painted();
+  await page.evaluate(() => viewer.setTheme(true));
+  await expect.poll(painted).not.toBe(light);
 });

@@ -26,6 +26,10 @@ test("steps through the passes, with diffs, histories and the ops' text @site", 
   await expect(app.inspector).toContainText("2_EliminateCommonSubexpr.relay:");
   await expect(app.inspector).toContainText("nn.batch_norm(");
   await expect(app.inspector.getByRole("region", { name: "History" })).toContainText("SimplifyInference");
+  await app.press("x");
+  await expect(page.getByRole("region", { name: "Text" }).locator(".row.current")).toContainText(
+    "nn.batch_norm(",
+  );
   await app.press("n", "d");
   expect(await app.titles()).toContain("− nn.batch_norm");
 });

@@ -162,7 +162,8 @@ def explain(search: Bisection, good: int, bad: int, stages: list[Candidate]) -> 
         say(f"The first that fails is {where}: {why}")
         if is_rounding:
             say(
-                "The stage before has an error of the same order, so this is rounding that grows, and no break."
+                "The stage before has an error of the same order, "
+                "so this is rounding that grows, and no break."
             )
         print_blame(found)
         if sides and not found.changes:
@@ -203,7 +204,8 @@ def search_all(
             return {"ok": False, **report, "runs": runs}
     if len(checked) == 1 and len(stages) > 1:
         raise Error(
-            "fewer than two stages could be run. A dump needs its weights for that, as `irscope record --passes` keeps them"
+            "fewer than two stages could be run. "
+            "A dump needs its weights for that, as `irscope record --passes` keeps them"
         )
     unchecked = [stage for stage in stages if stage.index not in checked]
     if not args.json:
@@ -230,7 +232,8 @@ def main(args: argparse.Namespace) -> int:
         model = next((stage.model for stage in stages if stage.write), None)
         if model is None:
             raise Error(
-                f"{args.path[0]}: no stage has what it needs to be run; record them with `irscope record --passes`"
+                f"{args.path[0]}: no stage has what it needs to be run; "
+                "record them with `irscope record --passes`"
             )
         # The runtime's own optimiser would blur what each pass did.
         settings = settings_of(args) | {"level": args.opt_level or 0}

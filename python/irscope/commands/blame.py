@@ -1,4 +1,4 @@
-"""Finds, between a stage that passes and one that fails, the op that goes wrong and the change that it is in."""
+"""Finds the op that goes wrong between a stage that passes and one that fails, and its change."""
 
 import argparse
 import itertools

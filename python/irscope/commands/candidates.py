@@ -1,4 +1,4 @@
-"""Lists the steps that `bisect` chooses among: the stages of a dump, or a model with more and more passes on."""
+"""Lists the steps that `bisect` chooses among: a dump's stages, or a model with ever more passes on."""
 
 import functools
 import itertools
@@ -48,7 +48,7 @@ def stages_of(compilation: Compilation, scratch: Path, must_run: bool) -> list[C
 
 
 def switched_passes(model: Path, runner: Runner, level: int) -> list[Candidate]:
-    """The first step has the optimiser off, and the second has it on without any of the passes that it lists."""
+    """In the first step the optimiser is off. In the second it is on, but all its listed passes are off."""
     runner.load(model, {"level": level})
     passes = runner.runtime.ask("passes")
     if not passes:

@@ -1,4 +1,4 @@
-"""Write a part of a model as a model of its own, in the same format. The flags are those of `draw`'s cut-outs.
+"""Write a part of a model as a model of its own, in the same format. It takes `draw`'s cut-out flags.
 
 Example: irscope extract model.onnx --around act2 --radius 1 -o part.onnx
 """
@@ -116,7 +116,8 @@ def write_part(args: argparse.Namespace) -> int:
         numpy.savez(inputs_file, **known)
     if args.tensors and (absent := [name for name in inputs if name not in known]):
         raise Error(
-            f"--tensors: {args.tensors} lacks the part's input '{absent[0]}'; dump this model's tensors with -O0"
+            f"--tensors: {args.tensors} lacks the part's input '{absent[0]}'; "
+            "dump this model's tensors with -O0"
         )
     if args.json:
         print(json.dumps({"ops": count, "inputs": list(inputs), "outputs": outputs}))

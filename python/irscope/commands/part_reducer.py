@@ -124,18 +124,22 @@ class PartReducer:
                 return False
             inputs = {name: contents.of(value) for name, value in part.inputs.items()}
             expected = {
-                name: self.right_value(value and contents.name_in_dump(value))
+                name: self.right_value(contents.name_in_dump(value) if value else None)
                 for name, value in part.outputs.items()
             }
-            known = [
+            inputs, expected = (
                 {name: array for name, array in side.items() if array is not None}
                 for side in (inputs, expected)
-            ]
+            )
             text = (
                 hlo_text.portable(part.text) if cutter.suffix == ".hlo" and not self.args.check else part.text
             )
             found = Reproducer(
-                f"model{cutter.suffix}", text.encode(), [ops[index].type for index in sorted(kept)], *known
+                f"model{cutter.suffix}",
+                text.encode(),
+                [ops[index].type for index in sorted(kept)],
+                inputs,
+                expected,
             )
             return (self.right is None or bool(found.expected)) and self.fails(found)
 

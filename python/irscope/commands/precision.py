@@ -111,7 +111,8 @@ def report_of_runs(args: argparse.Namespace, samples: list[arrays.Tensors]) -> d
     if not math.isclose(study.error, study.simulated_error, rel_tol=0.5, abs_tol=1e-3):
         print_diagnostic(
             "warning",
-            f"its layers give an error of {study.simulated_error:.3g} when they are run one by one, so some of the loss comes from "
+            f"its layers give an error of {study.simulated_error:.3g} when they are run one by one, "
+            "so some of the loss comes from "
             "how the runtime fuses them; `irscope bisect` on the low model finds that",
         )
     if args.target is None and args.keep is None:
@@ -147,13 +148,15 @@ def print_report(report: dict[str, Any], saved: Path, args: argparse.Namespace) 
     else:
         blamed = sum(bool(row["cause"]) for row in rows)
         say(
-            f"Of {counted(len(rows), 'layer')} in low precision, {blamed or 'none'} {'is' if blamed < 2 else 'are'} to blame.\n"
+            f"Of {counted(len(rows), 'layer')} in low precision, "
+            f"{blamed or 'none'} {'is' if blamed < 2 else 'are'} to blame.\n"
         )
     if rows:
         print_answer("losses", report=saved, graph=args.float, top=args.top)
     if report["error_after"] is not None:
         say(
-            f"\nWith {counted(len(report['keep']), 'layer')} kept in float, a run has the error {report['error_after']:.3g}."
+            f"\nWith {counted(len(report['keep']), 'layer')} kept in float, "
+            f"a run has the error {report['error_after']:.3g}."
         )
         for key in ("nodes_to_exclude", "node_block_list", "op_block_list"):
             if key in report:
@@ -173,7 +176,7 @@ def main(args: argparse.Namespace) -> int:
             from .precisions.dumps import rows_of_dumps
 
             rows, error = rows_of_dumps([args.float, args.low], args.tensors)
-            report = {"error": error, "rows": rows, "keep": [], "error_after": None}
+            report: dict[str, Any] = {"error": error, "rows": rows, "keep": [], "error_after": None}
         else:
             report = report_of_runs(args, samples_of(args, written, Path(scratch)))
         saved = Path(scratch, "report.json")

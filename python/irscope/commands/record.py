@@ -101,7 +101,8 @@ def describe_recording(folder: Path) -> None:
         size = sum(path.stat().st_size for path in kept.iterdir())
         print_diagnostic(
             "note",
-            f"{kept} has the model's weights and inputs ({size / 1e6:,.1f} MB), for `run` and `bisect`; --no-weights leaves it out",
+            f"{kept} has the model's weights and inputs ({size / 1e6:,.1f} MB), for `run` and `bisect`; "
+            "--no-weights leaves it out",
         )
     if (folder / "kernels").exists():
         print_diagnostic("note", f"to see the passes on TIR: irscope {folder} {folder / 'kernels'}")

@@ -213,7 +213,7 @@ class Reducer:
         """Keeps the model's integers and single numbers, since those are shapes, axes and the like."""
         if not self.values or (self.right_values is not None and self.right_part is None):
             raise Error(
-                "--anonymise: the right results for other weights cannot be worked out, so nothing was written"
+                "--anonymise: the right results for other weights cannot be known, so nothing was written"
             )
         assert self.best
         named, named_model, self.best = self.best, self.best_model, None
@@ -232,7 +232,7 @@ class Reducer:
             ).astype(array.dtype)
 
         def with_new_weights(model: Any) -> Any:
-            """Weights that two models have in common stay equal, so that they make no failure of their own."""
+            """Weights that two models have in common stay equal, so that they cause no failure."""
             weights = {}
             for name, array in weights_of(model).items():
                 key = array.dtype, array.shape, array.tobytes()

@@ -40,7 +40,7 @@ def script_beside(case: Path) -> Path:
 
 
 def write_reproducer(found: Reproducer, target: Path, runner: Runner, maxerr: float | None) -> None:
-    """A name with the model's own suffix gets the model alone. `runner` is the runtime that the case is for."""
+    """A name with the model's own suffix gets the model alone. `runner` is the case's runtime."""
     if target.suffix == Path(found.name).suffix:
         target.write_bytes(found.content)
         return

@@ -44,10 +44,12 @@ RELAY = """with tvm.transform.PassContext(opt_level={level}):
     library = relay.build(relay.fromtext(model.decode()), "llvm")
 executor = graph_executor.GraphModule(library["default"](tvm.cpu()))
 executor.run(**inputs)
-outputs = {{f"output_{{index}}": executor.get_output(index).numpy() for index in range(executor.get_num_outputs())}}"""
+count = executor.get_num_outputs()
+outputs = {{f"output_{{index}}": executor.get_output(index).numpy() for index in range(count)}}"""
 RELAX = """module = tvm.ir.load_json(model.decode())
 to_tensor = tvm.nd.array if hasattr(tvm, "nd") else tvm.runtime.tensor
-arguments = [to_tensor(inputs[getattr(param, "name_hint", None) or param.name]) for param in module["main"].params]
+names = [getattr(param, "name_hint", None) or param.name for param in module["main"].params]
+arguments = [to_tensor(inputs[name]) for name in names]
 results = relax.VirtualMachine(relax.build(module, "llvm"), tvm.cpu())["main"](*arguments)
 """
 PADDLE = """with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +62,8 @@ results = predictor.run([paddle.to_tensor(inputs[name]) for name in predictor.ge
 JAX = """jax.config.update("jax_enable_x64", True)
 device = jax.devices()[0]
 module = ir.Module.parse({source}, mlir.make_ir_context())
-executable = device.client.compile_and_load(module, xla_client.DeviceList((device,)), xla_client.CompileOptions())
+devices = xla_client.DeviceList((device,))
+executable = device.client.compile_and_load(module, devices, xla_client.CompileOptions())
 results = executable.execute([jax.device_put(inputs[f"input_{{index}}"]) for index in range(len(inputs))])
 """
 JAX_IMPORTS = """import jax
@@ -90,7 +93,7 @@ def python_of(value: Any) -> str:
     if key == "dict":
         return "{" + ", ".join(f"{name!r}: {python_of(item)}" for name, item in inner.items()) + "}"
     if key in ("torch", "function"):
-        return "torch." * (key == "torch") + checked_name(inner)
+        return f"torch.{checked_name(inner)}" if key == "torch" else checked_name(inner)
     forms = {
         "node": "values[{}]",
         "tuple": "tuple({})",

@@ -21,7 +21,7 @@ class StageFile:
     """It is equal for stages that are the same model."""
     write: Callable[[], Path]
     interface: str = ""
-    """Stages with different interfaces take other inputs, or give other outputs, and so cannot be compared."""
+    """Stages with different interfaces differ in their inputs or outputs, and so cannot be compared."""
 
 
 @functools.cache
@@ -96,7 +96,8 @@ def model_file(path: Path, graph_id: str | None, scratch: Path, must_run: bool =
     found = StageFiles(compilation, scratch).file_of(compilation.last, must_run)
     if found is None:
         raise Error(
-            f"{path}: stage {compilation.last.index} ({compilation.last.name}) cannot be run. It is either lowered too far, "
+            f"{path}: stage {compilation.last.index} ({compilation.last.name}) cannot be run. "
+            "It is either lowered too far, "
             "or not from `irscope record --passes`; PATH@STAGE picks another"
         )
     return found.write()

@@ -17,7 +17,8 @@ from .runnable import Files
 
 FORMAT = "irscope-fx"
 OPERATORS = (
-    "add sub mul truediv floordiv mod pow matmul neg pos abs invert not_ and_ or_ xor lshift rshift eq ne lt le gt ge "
+    "add sub mul truediv floordiv mod pow matmul neg pos abs invert not_ and_ or_ xor lshift rshift "
+    "eq ne lt le gt ge "
     "iadd isub imul itruediv iand ior getitem setitem"
 )
 FACTORIES = "arange empty empty_strided eye full linspace ones rand randint randn scalar_tensor tensor zeros"

@@ -33,9 +33,11 @@ def spelled_out_bitcast(start: str, name: str, operand: str, source: str, target
     stored = listed([new_dims[axis] for axis in new_order])
     back = listed([new_order.index(axis) for axis in range(len(new_order))])
     return [
-        f"  %{name}.stored = {dtype}[{listed([dims[axis] for axis in order])}] transpose(%{operand}), dimensions={{{listed(order)}}}",
+        f"  %{name}.stored = {dtype}[{listed([dims[axis] for axis in order])}] "
+        f"transpose(%{operand}), dimensions={{{listed(order)}}}",
         f"  %{name}.shaped = {dtype}[{stored}] reshape(%{name}.stored)",
-        f"  %{name}.typed = {new_dtype}[{stored}] {'copy' if dtype == new_dtype else 'bitcast-convert'}(%{name}.shaped)",
+        f"  %{name}.typed = {new_dtype}[{stored}] "
+        f"{'copy' if dtype == new_dtype else 'bitcast-convert'}(%{name}.shaped)",
         f"{start}%{name} = {new_dtype}[{listed(new_dims)}] transpose(%{name}.typed), dimensions={{{back}}}",
     ]
 
@@ -73,7 +75,8 @@ def with_all_values(text: str) -> tuple[str, list[str]]:
         one[2]: one[3] for one in found if one and ARRAY.fullmatch(one[3]) and not one[3].startswith("token")
     }
     body = [line.replace("  ROOT ", "  ", 1) for line in lines[first + 1 : last]]
-    root = f"  ROOT %irscope.all = ({', '.join(types.values())}) tuple({', '.join('%' + name for name in types)})"
+    operands = ", ".join("%" + name for name in types)
+    root = f"  ROOT %irscope.all = ({', '.join(types.values())}) tuple({operands})"
     return "\n".join([*lines[:first], "ENTRY %irscope.main {", *body, root, *lines[last:]]) + "\n", list(
         types
     )

@@ -24,7 +24,8 @@ DTYPES = {"float": "float32", "double": "float64"}
 RANDOM_WORDS = (b"RandomNormal", b"RandomUniform", b"Multinomial", b"Bernoulli")
 # The log names only the transformer that applies these rules, although each can be switched off.
 RULES = (
-    "EliminateIdentity EliminateSlice UnsqueezeElimination EliminateDropout ExpandElimination CastElimination "
+    "EliminateIdentity EliminateSlice UnsqueezeElimination EliminateDropout "
+    "ExpandElimination CastElimination "
     "PreShapeNodeElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion GemmTransposeFusion "
     "NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion LabelEncoderFusion"
 )

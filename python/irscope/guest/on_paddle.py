@@ -121,7 +121,7 @@ class Model:
         return self.dump_program(feed, folder, graph.with_name(graph.name + ".json"))
 
     def dump_program(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """Runs the optimised program on the executor, as the predictor exposes no tensor inside a PIR program."""
+        """Runs the optimised program on the executor, as the predictor hides the tensors inside PIR."""
         with tempfile.TemporaryDirectory() as scratch, paddle.pir_utils.IrGuard(), paddle.static.scope_guard(
             paddle.static.Scope()
         ):

@@ -1,4 +1,4 @@
-"""PyTorch: the FX graphs of a recording, op by op. Its saved models are pickles, which irscope never loads."""
+"""PyTorch: the FX graphs of a recording, op by op. Saved models are pickles, which irscope never loads."""
 
 from __future__ import annotations
 

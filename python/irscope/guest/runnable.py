@@ -92,7 +92,8 @@ class StageWriter:
     ) -> None:
         """`describe` gives the files and the interface, or None if the stage cannot be run.
 
-        Only stages of one interface can be compared. If `identity` is not empty, `describe` is called once for it.
+        Only stages of one interface can be compared. `describe` is called once for each `identity` that is
+        not empty.
         """
         content = (heading + text).encode("utf-8", "backslashreplace")
         with path.open("ab") as out:

@@ -18,7 +18,7 @@ def type_of(expression: Any) -> Any:
 
 
 def flat_relay(module: Any) -> Any:
-    """Returns the module without fusions or `let`, so that each of its values is a line of the main function."""
+    """Returns the module without fusions or `let`, so that each value is a line of the main function."""
     relay = importlib.import_module("tvm.relay")
     for step in (relay.transform.DefuseOps, relay.transform.ToGraphNormalForm):
         module = relay.transform.InferType()(step()(relay.transform.InferType()(module)))

@@ -1,4 +1,4 @@
-"""Compiles a model on XLA, and saves its StableHLO too. XLA takes no pass from Python, so the test edits the dumps."""
+"""Compiles a model, and saves its StableHLO. XLA takes no pass from Python, so the test edits the dumps."""
 
 from pathlib import Path
 

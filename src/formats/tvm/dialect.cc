@@ -154,8 +154,10 @@ class RelayDialect final : public ir::Dialect {
       op.hides_attrs = std::ranges::any_of(op.attrs, [](const ir::Attr& attr) {
         return attr.kind() == ir::Attr::Kind::Symbol && attr.as_str().view().starts_with("meta[relay.attrs.");
       });
-      if (op.type == "call_lowered" && op.regions.empty() && !op.operands.empty() && op.operands[0].value)
-        builder.facts().kernels.emplace(i, builder[op.operands[0].value].name);
+      if (op.type == "call_lowered" && op.regions.empty() && !op.operands.empty() && op.operands[0].value) {
+        const std::string_view name = builder[op.operands[0].value].name;
+        builder.facts().kernels.emplace(i, builder.str(name.substr(name.starts_with('@') ? 1 : 0)));
+      }
     }
     add_kernel_facts(builder, kernel_spelling);
   }

@@ -23,7 +23,8 @@ def cutter_for(stage: Stage) -> Cutter:
     """ONNX has a cutter of its own, in onnx_parts.py, since it needs the package onnx."""
     if stage.format not in CUTTERS:
         raise Error(
-            f"{stage.path}: irscope cuts ONNX, HLO, MLIR, Relay, Relax and PIR's JSON, and this is {stage.format}"
+            f"{stage.path}: irscope cuts ONNX, HLO, MLIR, Relay, Relax and PIR's JSON, "
+            f"and this is {stage.format}"
         )
     if stage.partial:
         raise Error(f"{stage.warnings[0]}\nthe graph is partial, so no part of it is known to be valid")

@@ -30,7 +30,7 @@ class Cutter(Protocol):
 
 
 def blocks_of(stage: Stage) -> list[list[Op]]:
-    """Returns the ops of each block, with tuples and calls among them. The first block is the main graph's."""
+    """Returns the ops of each block, with tuples and calls among them. The main graph's comes first."""
     return [[Op(stage, index) for index in block] for block in stage._fields["blocks"]]
 
 

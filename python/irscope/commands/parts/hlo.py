@@ -85,7 +85,8 @@ class HloCutter(TextCutter):
                 for index, name in enumerate(selection.inputs)
             )
             + selection.text
-            + f"  ROOT %irscope.results = ({', '.join(map(type_of, outputs))}) tuple({', '.join('%' + name for name in outputs)})\n}}\n"
+            + f"  ROOT %irscope.results = ({', '.join(map(type_of, outputs))})"
+            + f" tuple({', '.join('%' + name for name in outputs)})\n}}\n"
         )
         return Part(
             text,

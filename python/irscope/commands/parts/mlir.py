@@ -41,7 +41,7 @@ def dtype_of(element: str) -> str:
 
 
 def fit_of(spelling: str, value: Value) -> int:
-    """Says how well a type in the text describes the value: 0 not at all, 1 by its dims, and 2 by its dtype too."""
+    """Says how well a written type fits the value: 0 not at all, 1 by its dims, and 2 by its dtype too."""
     if value._fields["spelling"]:
         return 2 if spelling == value._fields["spelling"] else 0
     if shaped := re.fullmatch(
@@ -73,7 +73,8 @@ class MlirCutter(TextCutter):
         for span in spans_in(self.text, begin, end):
             if span.text.startswith('"builtin.module"'):
                 raise Error(
-                    f"{self.stage.path}: it is in MLIR's generic form; print it without --mlir-print-op-generic"
+                    f"{self.stage.path}: it is in MLIR's generic form; "
+                    "print it without --mlir-print-op-generic"
                 )
             yield from self.definitions_in(*body_of(self.text, span)) if MODULE.match(span.text) else [span]
 
@@ -84,7 +85,7 @@ class MlirCutter(TextCutter):
                 raise Error(
                     f"{self.stage.path}: the function has several blocks, which irscope cannot cut apart"
                 )
-            # Some ops, such as a reduction or a loop of StableHLO, go on in a line that starts with a plain word.
+            # A reduction or a loop of StableHLO goes on in a line that starts with a plain word.
             if statements and re.match(r"\s*(?:(?!return\b|call\b)\w+(?![\w.])|[{:(]|->|$)", span.text):
                 statements[-1] = Statement(statements[-1].begin, span.end, statements[-1].text + span.text)
             elif span.code.strip():
@@ -129,7 +130,8 @@ class MlirCutter(TextCutter):
             return re.sub(r"(?:b?f|[su]?i)\d+(?=>|,|$)|index$", "i1", best, count=1)
         if fit_of(best, value) < 2:
             raise Error(
-                f"{self.stage.path}: the text does not give the type of {name}, so the graph cannot be cut there"
+                f"{self.stage.path}: the text does not give the type of {name}, "
+                "so the graph cannot be cut there"
             )
         return best
 

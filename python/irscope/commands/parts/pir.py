@@ -100,7 +100,7 @@ class PirCutter:
 
     @property
     def unused_id(self) -> int:
-        return len(self.ops[0].stage.values) + max(self.results) + 1
+        return len(self.ops[0].stage.values) + int(max(self.results)) + 1
 
     def cut(self, ops: Iterable[Op]) -> Part:
         outermost = {owners_of(op)[-1] for op in ops}

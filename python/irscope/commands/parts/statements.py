@@ -135,7 +135,7 @@ class TextCutter(abc.ABC):
         return statements, values
 
     def function_for(self, chains: list[list[Op]]) -> Span:
-        """Returns the innermost function that has most of the ops, counting those in the functions it calls."""
+        """Returns the innermost function that has most of the ops, counting those of its callees."""
         counts: Counter[Span] = Counter()
         depths: dict[Span, int] = {}
         for chain in chains:

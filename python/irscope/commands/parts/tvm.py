@@ -126,7 +126,8 @@ class RelayCutter(TextCutter):
             if span is not selection.function and (found := re.search(r"@\w+", span.text))
         }
         others = "".join(span.text for span in self.reached_from(body, named, re.compile(r"@\w+")))
-        text = f"def @main({', '.join(declared(*entry) for entry in inputs.items())}) {{\n{RELAY_VALUE.sub(renamed, body)}}}\n"
+        parameters = ", ".join(declared(*entry) for entry in inputs.items())
+        text = f"def @main({parameters}) {{\n{RELAY_VALUE.sub(renamed, body)}}}\n"
         return Part(
             f'#[version = "0.0.5"]\n{others}{text}',
             0,
@@ -233,7 +234,8 @@ class RelaxCutter(TextCutter):
         )
         if RELAX_CONSTANT.search(others):
             raise Error(
-                f"{self.stage.path}: a function that the part calls has a constant in the metadata; cut an earlier stage"
+                f"{self.stage.path}: a function that the part calls has a constant in the metadata; "
+                "cut an earlier stage"
             )
         # A script imports its dialects in comments, and may declare its symbols before the class.
         heading = self.text[self.begin : self.functions[0].begin]

@@ -16,7 +16,7 @@ def widened(array: Any) -> Any:
 
 
 def noise_of(right: list[Any], actual: list[Any]) -> float:
-    """Returns the norm of the difference over that of the right values. A lost finite number makes it infinite."""
+    """Returns the difference's norm over the right values'. A lost finite number makes it infinite."""
     signal = noise = 0.0
     for one, other in zip(right, actual, strict=True):
         if numpy.shape(one) != numpy.shape(other):
@@ -65,7 +65,8 @@ class Coding:
         """Counts the finite values that lie outside the range by more than rounding."""
         finite = numpy.isfinite(values)
         if self.scale is None:
-            return int((finite & (abs(values) > float(ml_dtypes.finfo(self.dtype).max))).sum())
+            largest = float(ml_dtypes.finfo(self.dtype).max)  # type: ignore[no-untyped-call]
+            return int((finite & (abs(values) > largest)).sum())
         limits = (ml_dtypes.finfo if "float" in self.zero.dtype.name else ml_dtypes.iinfo)(self.zero.dtype)
         with numpy.errstate(all="ignore"):
             steps = values / self.along(self.scale, values.ndim) + self.along(self.zero, values.ndim)
@@ -85,7 +86,7 @@ class Coding:
             numpy_helper.from_array(array, f"{target}/{name}")
             for name, array in (("scale", widened(self.scale)), ("zero", self.zero))
         ]
-        axis = {"axis": self.axis} if self.scale.size > 1 else {}
+        axis: dict[str, Any] = {"axis": self.axis} if self.scale.size > 1 else {}
         return helper.make_node(
             QUANTISERS[not is_encoding], [source, *(one.name for one in given)], [target], **axis
         ), given

@@ -1,4 +1,4 @@
-"""Pairs the tensors of a float model with those of its low-precision form, and cuts both into layers there."""
+"""Pairs the tensors of a float model with those of its low form, and cuts both into layers there."""
 
 import re
 from collections import Counter, defaultdict
@@ -150,7 +150,7 @@ class Pairing:
                     self.roots[node.output[0]] = self.roots.pop(node.input[0])
 
     def settled_layers(self) -> list[Layer]:
-        """Drops each pair that the low model computes from a later tensor, or that splits the results of an op."""
+        """Drops each pair that the low model computes from a later tensor, or that splits an op's results."""
         while True:
             layers, dropped = self.layers_and_misfits()
             if not dropped:
@@ -161,7 +161,8 @@ class Pairing:
         names = {root: name for name, root in self.roots.items()}
         names |= {result: names[root] for result, root in self.low.rounded.items() if root in names}
         used = {name for operands in self.whole.operands for name in operands}
-        layers, dropped, known = [], set(), set(self.whole.inputs)
+        dropped: set[str] = set()
+        layers, known = [], set(self.whole.inputs)
         for node in self.whole.nodes:
             outputs = [name for name in node.output if name in self.roots]
             if not outputs:
@@ -189,7 +190,7 @@ class Pairing:
         return layers, dropped
 
     def assign_roundings(self, values: Tensors) -> None:
-        """A quantiser works by type of op. A type is quantised if nearly all of its ops have only rounded tensors."""
+        """A quantiser works by type. A type is quantised if nearly all its ops have only rounded tensors."""
 
         def floats_of(layer: Layer) -> list[str]:
             return [

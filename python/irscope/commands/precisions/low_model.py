@@ -1,4 +1,4 @@
-"""Takes a low-precision ONNX model apart, into the ops that compute and the codings of the tensors between them."""
+"""Splits a low-precision ONNX model into the ops that compute and the codings of the tensors between them."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -16,7 +16,7 @@ FLOATS = {TensorProto.FLOAT, *NARROW}
 class LowModel:
     """A tensor and its conversions stand for one value, whose *root* is the tensor that was computed.
 
-    A pair of a Quantize and a Dequantize that all users of a tensor go through is a *rounding* of that tensor.
+    A Quantize and a Dequantize that all users of a tensor go through are a *rounding* of that tensor.
     It belongs to no one layer, since a quantiser keeps it as long as any layer next to it is quantised.
     """
 
@@ -49,7 +49,7 @@ class LowModel:
         """A result whose dtype cannot be inferred is taken to have that of its op's first narrow operand."""
         kinds = {name: kind for kind, name in NARROW.items()}
         dtypes = {value.name: value.dtype for value in Compilation([path], {}).last.values if value.dtype}
-        narrow = {name: kinds[dtype] for name, dtype in dtypes.items() if dtype in kinds}
+        narrow: dict[str, int] = {name: kinds[dtype] for name, dtype in dtypes.items() if dtype in kinds}
         for node in self.nodes:
             if kind := next((narrow[name] for name in node.input if name in narrow), 0):
                 narrow |= {name: kind for name in node.output[:1] if name not in dtypes}

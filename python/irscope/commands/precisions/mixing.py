@@ -89,7 +89,7 @@ class Draft:
             (function.domain, function.name): function for source in sources for function in source.functions
         }
         return helper.make_model(
-            helper.make_graph(self.nodes, "mixed", inputs, outputs, self.weights.values()),
+            helper.make_graph(self.nodes, "mixed", list(inputs), list(outputs), list(self.weights.values())),
             ir_version=max(4, *(source.ir_version for source in sources)),
             opset_imports=[helper.make_opsetid(*entry) for entry in versions.items()],
             functions=functions.values(),

@@ -10,7 +10,7 @@ from .simulation import Simulation, State, in_parallel
 
 Move = frozenset[Layer]
 RETRIED = 8
-"""A move gains about as much in one round as in the last, so a round tries only this many of the best again."""
+"""A move gains about as much in one round as in the last, so only this many of the best are tried again."""
 LEAST_GAIN = 0.005
 """A move that takes less than this share off the error tells nothing, since rounding moves it by as much."""
 MOST_DISAGREEMENT = 0.1
@@ -27,7 +27,7 @@ class Search:
         self.state = simulation.run(effects.keys())
         self.error = self.real_error(self.state.low)
         self.is_simulated = self.is_faithful(self.state)
-        """A runtime may fuse layers into kernels that lose more, and each trial is then a run of the whole."""
+        """A runtime may fuse layers into kernels that lose more, and each trial then runs the whole."""
         self.kept: list[Layer] = []
         self.steps = [(0, self.error)]
         # A tensor stays rounded until all layers beside it are in float, so those are tried together too.

@@ -41,7 +41,7 @@ def step_of(draft: Draft, outputs: list[str], sample: Tensors, settings: Setting
 def all_values(
     whole: Whole, samples: list[Tensors], settings: Settings, low: LowModel | None = None
 ) -> list[Tensors]:
-    """Runs the model as it is written, and returns every tensor of each sample. Narrow floats come widened."""
+    """Runs the model as written, and returns every tensor of each sample. Narrow floats come widened."""
     draft = Draft()
     for node in whole.nodes:
         draft.copy(node, whole, {})

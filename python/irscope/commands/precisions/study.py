@@ -116,7 +116,7 @@ class Study:
         work = self.work_by_layer()
         total = sum(work.values()) or 1
         in_float = sum(amount for layer, amount in work.items() if layer not in self.rows)
-        steps = [
+        steps: list[dict[str, Any]] = [
             {
                 "kept": count,
                 "error": reached,

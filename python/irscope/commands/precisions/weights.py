@@ -32,7 +32,7 @@ def codings_for(stored: Any, others: list[Any]) -> list[Coding]:
 
 
 def decoded_weights(pairing: Pairing, layer: Layer) -> dict[str, Any]:
-    """Returns by its name each float weight as the low model holds it. Those that it keeps exactly are left out.
+    """Returns by name each float weight as the low model holds it, apart from those that it keeps exactly.
 
     Operators differ in where they keep a weight's scale, and some transpose the weight. So each stored tensor
     of the right size is tried with each of the layer's scales, and the closest reading is taken.
@@ -44,10 +44,9 @@ def decoded_weights(pairing: Pairing, layer: Layer) -> dict[str, Any]:
             continue
         best, least = weight, MOST_NOISE * float(numpy.linalg.norm(weight.astype("float64")))
         for array in (array for array in stored if array.size == weight.size):
-            forms = [form for form in (array, array.T) if form.shape == weight.shape][
-                : 1 + (array.ndim == 2)
-            ] or [array.reshape(weight.shape)]
-            for form, coding in ((form, coding) for form in forms for coding in codings_for(form, stored)):
+            turns = (array, array.T) if array.ndim == 2 or array.shape != weight.shape else (array,)
+            forms = [turn for turn in turns if turn.shape == weight.shape] or [array.reshape(weight.shape)]
+            for form, coding in [(one, fit) for one in forms for fit in codings_for(one, stored)]:
                 with numpy.errstate(all="ignore"):
                     reading = (
                         coding.decoded(form)
