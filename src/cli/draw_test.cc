@@ -89,9 +89,9 @@ TEST(Draw, WritesPngAndPdfWithChinese) {
 TEST(Draw, SaysWhenAPngIsScaledDown) {
   const TestFolder folder;
   std::string text = "fn (%x) {\n  %0 = exp(%x);\n";
-  for (int i = 1; i < 600; ++i)
+  for (int i = 1; i < 900; ++i)
     text += "  %" + std::to_string(i) + " = exp(%" + std::to_string(i - 1) + ");\n";
-  const std::string model = folder.write("m.txt", text + "  exp(%599)\n}\n");
+  const std::string model = folder.write("m.txt", text + "  exp(%899)\n}\n");
   EXPECT_THAT(irscope({"draw", model, "--expand", "all", "-o", folder.path("m.png")}).err,
               HasSubstr("too large for a PNG, so it is scaled to"));
 }

@@ -79,8 +79,8 @@ class Module:
         for i in range(4):
             b[i] = T.exp(a[i])
 )");
-  const json::Document history =
-      test::json_of("history", {{"path", folder.root()}, {"stage", "0"}, {"op", "type:call_lowered"}});
+  const json::Document history = test::json_of(
+      "history", {{"path", folder.root()}, {"stage", "0"}, {"asides", "1"}, {"op", "type:call_lowered"}});
   const json::Value& events = history.root()["events"];
   EXPECT_THAT(texts_in(events[events.size() - 1]["after"], "name"), ElementsAre("tvmgen_default_fused_exp"));
 }

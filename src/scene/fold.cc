@@ -48,7 +48,10 @@ void unwrap_constant_kernels(Outline& outline) {
     }
     if ((*children)[index].size() != 1 || !in[index].empty() || !out[index].empty()) continue;
     const uint32_t op = (*children)[index][0];
-    const auto is_row = [&](uint32_t wire) { return outline.parts[outline.wires[wire].from].is_folded; };
+    const auto is_row = [&](uint32_t wire) {
+      return outline.parts[outline.wires[wire].from].is_folded &&
+             outline.wires[wire].value->role == ir::ValueRole::Constant;
+    };
     if (!can_be_in_chain(outline.parts[op]) || in[op].empty() || !std::ranges::all_of(in[op], is_row) ||
         !outline.has_room_in_users(out[op]))
       continue;
