@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import irscope_does, irscope_says
+from irscope.commands.runtimes import Runtime
 from test_frameworks import SCRIPTS, python_of
 
 pytestmark = pytest.mark.skipif("IRSCOPE_FRAMEWORKS" not in os.environ, reason="see ./dev test --frameworks")
@@ -50,7 +51,10 @@ def test_bisect_names_the_planted_pass_and_op(environment, fault):
     record(environment, fault)
     report = bisect(environment)
     assert report["first_bad"]["name"] == PLANTED[environment][0]
-    assert [root["type"] for root in report["roots"]] == [PLANTED[environment][1 + FAULTS.index(fault)]]
+    # Paddle's rewrite also drops the op that made the right operand, so no tensor can clear that op.
+    dropped = ["pd_op.sigmoid"] * ((environment, fault) == ("paddle", "operand"))
+    planted = PLANTED[environment][1 + FAULTS.index(fault)]
+    assert [root["type"] for root in report["roots"]] == [planted, *dropped]
 
 
 def test_bisect_names_a_wrong_pass_on_tir():
@@ -164,3 +168,21 @@ def test_paddles_own_passes_are_switched_off_and_its_tensors_are_dumped_after_th
     for level, count in ((0, 1), (2, 0)):
         irscope_does("run", "net.json", *python, f"-O{level}", "--dump-tensors", level)
         assert len(irscope_says("find", f"{level}.graph.txt", "type:batch_norm*")["ops"]) == count
+    off = {"passes_off": ["conv_activation_onednn_fuse_pass"], "level": 2}
+    with Runtime("paddle", python[1]) as runtime:
+        runtime.load(Path("net.json"), {"level": 2})
+        every = runtime.ask("passes")
+        runtime.load(Path("net.json"), off)
+        assert set(every) - set(runtime.ask("passes")) == set(off["passes_off"])
+
+
+def test_the_tensors_of_a_pdmodel_are_dumped_before_and_after_its_passes():
+    environment = os.environ | {"FLAGS_enable_pir_api": "0"}
+    subprocess.run([python_of("paddle"), SCRIPTS / "with_paddle.py", "save"], check=True, env=environment)
+    for level in "02":
+        irscope_does(
+            "run", "good.pdmodel", "--python", python_of("paddle"), f"-O{level}", "--dump-tensors", level
+        )
+    report = irscope_says("compare", "0", "2", "--graph", "0.graph.pdmodel", "--graph", "2.graph.pdmodel")
+    assert report["ok"]
+    assert len(report["tensors"]) > 2

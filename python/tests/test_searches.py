@@ -186,7 +186,7 @@ def test_rounding_that_grows_is_told_from_a_break():
     for index, factor in enumerate([1, 1.0004, 1.0008, 1.0016, 1.003]):
         nodes = [onnx.helper.make_node("Mul", ["x", "w"], ["y"], "scale")]
         save_graph(f"dumps/{index}_Pass{index}.onnx", nodes, "x", "y", {"w": factor})
-    report = irscope_says("bisect", "dumps", "--tolerance", 0.001, status=1)
+    report = irscope_says("bisect", "dumps", "--maxerr", 0.001, status=1)
     assert (report["first_bad"]["index"], report["is_rounding"]) == (3, True)
 
 

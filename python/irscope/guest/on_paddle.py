@@ -5,6 +5,7 @@ An option is a method of its Config, called with the value, or with nothing for 
 
 from __future__ import annotations
 
+import itertools
 import re
 import shutil
 import tempfile
@@ -101,41 +102,73 @@ class Model:
     def passes(self) -> list[str]:
         config = config_of(self.path, self.settings, is_quiet=False)
         log = logged_by(lambda: paddle.inference.create_predictor(config))
-        names = dict.fromkeys(re.findall(r"Running (?:PIR|IR) pass \[(\w+)\]", log))
+        # Two passes log an older name than the one that they are registered and deleted by.
+        names = re.findall(r"Running (?:PIR|IR) pass \[(\w+)\]", log)
+        names = [name.replace("activation_mkldnn", "activation_onednn") for name in dict.fromkeys(names)]
         return [name for name in names if "shadow" not in name]  # Those lead to the inputs and the outputs.
 
-    def optimised(self, folder: Path) -> Path:
-        """Paddle saves a program after its fusions, and before the passes that only fold and clean up."""
-        if self.settings.level == 0:
-            return self.path
-        config = config_of(self.path, self.settings)
-        config.enable_save_optim_model(True)
-        config.set_optim_cache_dir(str(folder))
-        paddle.inference.create_predictor(config)
-        return next(path for path in folder.iterdir() if path.suffix in (".json", ".pdmodel"))
+    def optimise(self, program: Any) -> None:
+        """Applies the predictor's passes, up to those that only fold and clean up.
 
-    def dump(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        return self.dump_program(feed, folder, graph.with_name(graph.name + ".txt"))
+        The predictor could save that program, but Paddle cannot load one that has ops of oneDNN.
+        """
+        manager = paddle.pir.PassManager(self.settings.level or 2)
+        for name in itertools.takewhile(lambda name: name != "constant_folding_pass", self.passes()):
+            manager.add_pass(name, {"__param_scope__": paddle.static.global_scope()})
+        manager.run(program)
+
+    def executor(self) -> Any:
+        return paddle.static.Executor(paddle.CPUPlace() if self.settings.device_kind == "cpu" else None)
+
+    def dump(self, feed: Tensors, folder: Path, graph: Path, suffix: str = ".txt") -> Path:
+        """Runs the optimised program on the executor, as the predictor hides its inner tensors."""
+        with paddle.static.scope_guard(paddle.static.Scope()):
+            if self.path.suffix == ".pdmodel":
+                return self.dump_legacy_program(feed, folder, graph.with_name(graph.name + ".pdmodel"))
+            return self.dump_program(feed, folder, graph.with_name(graph.name + suffix))
 
     def dump_exposed(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        return self.dump_program(feed, folder, graph.with_name(graph.name + ".json"))
+        return self.dump(feed, folder, graph, ".json")
+
+    def dump_legacy_program(self, feed: Tensors, folder: Path, graph: Path) -> Path:
+        """The passes for a .pdmodel run only inside a predictor, which saves their result."""
+        with tempfile.TemporaryDirectory() as scratch, paddle.pir_utils.OldIrGuard():
+            model, executor = self.path, self.executor()
+            if self.settings.level != 0:
+                config = config_of(self.path, self.settings)
+                config.enable_save_optim_model(True)
+                config.set_optim_cache_dir(scratch)
+                paddle.inference.create_predictor(config)
+                model = next(Path(scratch).glob("*.pdmodel"))
+            shutil.copyfile(model, graph)
+            program = paddle.static.load_inference_model(str(model.with_suffix("")), executor)[0]
+            block, dense = program.global_block(), paddle.base.core.VarDesc.VarType.DENSE_TENSOR
+            made = {name for op in block.ops for name in op.output_arg_names}
+            names = [
+                name
+                for name in dict.fromkeys(name for op in block.ops for name in op.input_arg_names)
+                if name in made and block.var(name).type == dense and not block.var(name).persistable
+            ]
+            for index in reversed(range(len(block.ops))):
+                if block.ops[index].type == "fetch":
+                    block._remove_op(index)
+            paddle.seed(0)
+            results = executor.run(program, feed=feed, fetch_list=names)
+            arrays.save(dict(zip(names, map(with_true_dtype, results))), folder)
+        return graph
 
     def dump_program(self, feed: Tensors, folder: Path, graph: Path) -> Path:
-        """Runs the optimised program on the executor, as the predictor hides the tensors inside PIR."""
-        with tempfile.TemporaryDirectory() as scratch, paddle.pir_utils.IrGuard(), paddle.static.scope_guard(
-            paddle.static.Scope()
-        ):
-            model = self.optimised(Path(scratch))
-            executor = paddle.static.Executor(
-                paddle.CPUPlace() if self.settings.device_kind == "cpu" else None
-            )
-            program = paddle.static.load_inference_model(str(model.with_suffix("")), executor)[0]
+        with paddle.pir_utils.IrGuard():
+            executor = self.executor()
+            program = paddle.static.load_inference_model(str(self.path.with_suffix("")), executor)[0]
+            if self.settings.level != 0:
+                self.optimise(program)
             if graph.suffix == ".txt":
                 graph.write_text(str(program), "utf-8")
             else:
                 paddle.base.core.serialize_pir_program(program, str(graph))
-                if model.with_suffix(".pdiparams").exists():
-                    shutil.copyfile(model.with_suffix(".pdiparams"), graph.with_suffix(".pdiparams"))
+                if self.path.with_suffix(".pdiparams").exists():
+                    shutil.copyfile(self.path.with_suffix(".pdiparams"), graph.with_suffix(".pdiparams"))
             values = {
                 f"#{index}:{port}": value
                 for index, op in enumerate(program.global_block().ops)
