@@ -45,7 +45,9 @@ def with_fault(model: onnx.ModelProto, fault: str) -> onnx.ModelProto:
 
 
 def outputs_of(model: onnx.ModelProto) -> list[numpy.ndarray]:
-    session, random = onnxruntime.InferenceSession(model.SerializeToString()), numpy.random.RandomState(0)
+    options, random = onnxruntime.SessionOptions(), numpy.random.RandomState(0)
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     feed = {}
     for value in session.get_inputs():
         shape = [dim if isinstance(dim, int) else (16 if axis else 1) for axis, dim in enumerate(value.shape)]

@@ -41,7 +41,8 @@ TRANSFORMERS = {
     "vit": "vit",
     "t5": "t5",
 }
-TRANSFORMERS |= {"swin": "swin", "mixer": "bert", "convnext": "bert"}
+TRANSFORMERS |= {"swin": "swin", "mixer": "bert", "convnext": "bert", "bloom": "gpt2"}
+TRANSFORMERS |= dict.fromkeys(["albert", "deberta", "poolformer", "segformer"], "bert")
 
 
 def through_files(model: Any, work: Callable[[str, str], object]) -> Any:

@@ -12,7 +12,7 @@ import torch._inductor.lowering  # Some of the decompositions use it without imp
 from torch._inductor.decomposition import select_decomp_table
 
 from .keys import Graph, Group, Key, Op, Stage, text_stage, write_pair
-from .torch_models import ARCHITECTURES, LANGUAGE, model_of
+from .torch_models import ARCHITECTURES, LANGUAGE, model_of, onnx_builders
 
 
 def stage_of(module: Any, seed: int) -> Stage:
@@ -93,9 +93,10 @@ def export(folder: Path, architecture: str) -> None:
 
 def main(out: Path, architectures: list[str]) -> None:
     (out / "models").mkdir(parents=True, exist_ok=True)
-    for architecture in architectures or ARCHITECTURES:
+    for architecture in architectures or [*ARCHITECTURES, *onnx_builders()]:
         export(out / "models", architecture)
-        write_decompositions(out, architecture)
+        if architecture in ARCHITECTURES:
+            write_decompositions(out, architecture)
 
 
 if __name__ == "__main__":

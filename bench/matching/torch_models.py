@@ -117,14 +117,27 @@ def builders(attention: str) -> dict[str, Callable[[], nn.Module]]:
     }
 
 
+def onnx_builders() -> dict[str, Callable[[], nn.Module]]:
+    """These are only exported to ONNX, whose optimisers make the largest rewrites."""
+    blocks, pyramid = torchvision.models.inception, {"hidden_sizes": [8, 16, 40, 32], "depths": [1, 1, 2, 1]}
+    return {
+        "albert": lambda: hub("Albert", "eager", vocab_size=99, embedding_size=16, **ENCODER),
+        "bloom": lambda: hub("Bloom", "eager", vocab_size=99, hidden_size=32, n_layer=4, n_head=4),
+        "deberta": lambda: hub("DebertaV2", "eager", vocab_size=99, **ENCODER),
+        "poolformer": lambda: hub("PoolFormer", "eager", **pyramid),
+        "segformer": lambda: hub("Segformer", "eager", **pyramid),
+        "inception": lambda: nn.Sequential(blocks.InceptionA(3, 8), blocks.InceptionB(232)),
+    }
+
+
 ARCHITECTURES = list(builders(""))
-LANGUAGE = {"bert", "llama", "gpt2", "distilbert", "t5"}
+LANGUAGE = {"bert", "llama", "gpt2", "distilbert", "t5", "albert", "bloom", "deberta"}
 
 
 def model_of(architecture: str, attention: str) -> tuple[nn.Module, tuple[Any, ...]]:
     """Returns the model and its example inputs. `attention` is "eager" or "sdpa"."""
     torch.manual_seed(0)
-    model = builders(attention)[architecture]().eval().requires_grad_(False)
+    model = (builders(attention) | onnx_builders())[architecture]().eval().requires_grad_(False)
     for name, tensor in model.state_dict().items():  # Biases and scales would otherwise all be alike.
         if tensor.is_floating_point() and tensor.dim() == 1:
             tensor.uniform_(*((0.9, 1.1) if name.endswith(("weight", "var")) else (-0.1, 0.1)))

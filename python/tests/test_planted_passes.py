@@ -178,7 +178,7 @@ def test_paddles_own_passes_are_switched_off_and_its_tensors_are_dumped_after_th
 
 def test_the_tensors_of_a_pdmodel_are_dumped_before_and_after_its_passes():
     environment = os.environ | {"FLAGS_enable_pir_api": "0"}
-    subprocess.run([python_of("paddle"), SCRIPTS / "with_paddle.py", "save"], check=True, env=environment)
+    subprocess.run([python_of("paddle"), SCRIPTS / "with_paddle.py", "legacy"], check=True, env=environment)
     for level in "02":
         irscope_does(
             "run", "good.pdmodel", "--python", python_of("paddle"), f"-O{level}", "--dump-tensors", level

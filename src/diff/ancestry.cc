@@ -91,18 +91,26 @@ Ancestry landmarks_of_both(const Ancestry& a, const Ancestry& b) {
 Ancestry ancestry_from_operands(const Graph& graph, uint32_t node, const std::vector<Ancestry>& ancestries) {
   Ancestry ancestry;
   if (graph[node].is(ir::OpKind::ShapeOf)) return ancestry;
-  bool has_unmatched_weight = false;
+  const bool is_product = graph[node].is_matmul_or_conv();
+  bool is_layer = false;
+  uint32_t terms = 0;
   for (const Edge& edge : graph.inputs(node)) {
     if (!is_data(edge)) continue;
     ancestry = landmarks_of_both(ancestry, ancestries[edge.node]);
-    has_unmatched_weight |= graph[edge.node].is_static && ancestries[edge.node].latest == 0;
+    if (!graph[edge.node].is_static) continue;
+    is_layer |= is_product;
+    if (ancestries[edge.node].latest == 0) continue;
+    const ir::Type* type = graph.type_of(edge.node, edge.port);
+    terms += !is_product || (type != nullptr && type->dims.size() == 1) ? 1 : 0;
   }
-  const uint32_t own = graph[node].is_matmul_or_conv() && has_unmatched_weight ? 1 : 0;
   for (const Edge& edge : graph.inputs(node)) {
-    const Ancestry& operand = ancestries[edge.node];
-    if (is_data(edge) && !graph[edge.node].is_static && operand.latest == ancestry.latest &&
-        operand.recent == ancestry.recent)
-      ancestry.layers = std::max(ancestry.layers, operand.layers + own);
+    Ancestry next = ancestries[edge.node];
+    if (!is_data(edge) || graph[edge.node].is_static || next.latest != ancestry.latest ||
+        next.recent != ancestry.recent)
+      continue;
+    next.layers += is_layer ? 1 : 0;
+    next.shared_terms = (is_layer ? 0 : next.shared_terms) + terms;
+    ancestry = std::max(ancestry, next);
   }
   return ancestry;
 }

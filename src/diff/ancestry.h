@@ -16,9 +16,11 @@ struct Ancestry {
   /// The highest bit stands for `latest`, and the others for the 63 landmarks before it. Older ones are
   /// forgotten, which keeps the work linear.
   uint64_t recent = 0;
-  /// The number of matmuls and convolutions since the last landmark whose weights have no match. A pass that
-  /// folds or quantises their weights keeps that number.
+  /// The number of matmuls and convolutions with weights since the last landmark. Those weights have no
+  /// match, or an earlier layer shares them. A pass that folds or quantises them keeps that number.
   uint32_t layers = 0;
+  /// The number of biases and scales since the last of those layers that an earlier layer shares.
+  uint32_t shared_terms = 0;
 
   auto operator<=>(const Ancestry&) const = default;
 };

@@ -26,9 +26,21 @@ std::vector<uint32_t> free_tail(const Mapping& mapping, Side side, uint32_t node
   return tail;
 }
 
-bool has_stored_operand(const Graph& graph, uint32_t node) {
-  return std::ranges::any_of(graph.inputs(node),
-                             [&](const Edge& edge) { return graph[edge.node].is_static; });
+/// An op can have been folded into the weights before it only if all its other operands are stored, and if
+/// not all of those live on by themselves.
+bool can_be_folded(const Mapping& mapping, Side side, uint32_t node) {
+  const Graph& graph = mapping.graph(side);
+  const auto is_data = [&](const Edge& edge) { return !edge.is_control() && !graph[edge.node].is_static; };
+  const auto is_gone = [&](const Edge& edge) {
+    if (!graph[edge.node].is_static) return false;
+    const uint32_t match = mapping.match_of(side, edge.node);
+    if (match == kNone || mapping.matches()[match].reason != Reason::Weight) return true;
+    const Graph& other = mapping.graph(1 - side);
+    return std::ranges::any_of(other.users(mapping.matches()[match].nodes[1 - side][0]),
+                               [&](const Edge& user) { return other[user.node].is_static; });
+  };
+  return std::ranges::count_if(graph.inputs(node), is_data) == 1 &&
+         std::ranges::any_of(graph.inputs(node), is_gone);
 }
 
 /// Returns whether `other`, the op's match, has different weights, and at least as many.
@@ -85,7 +97,7 @@ size_t absorbed_count(const Mapping& mapping, Side side, const Match& match,
     const bool is_spelled = !next.is_cast_or_identity && spells(*after.op, word) && !spells(*before.op, word);
     if (is_spelled || is_named_after ||
         (!next.is_cast_or_identity && took_operand(mapping, side, match, tail[i])) ||
-        (is_reweighted && count == i && is_scaling && has_stored_operand(graph, tail[i])))
+        (is_reweighted && count == i && is_scaling && can_be_folded(mapping, side, tail[i])))
       count = i + 1;
   }
   return count;

@@ -42,6 +42,24 @@ Buckets<> nodes_by_body(const Graph& graph) {
           }};
 }
 
+/// Passes seldom add or remove a matmul or a convolution, so the number of those on the way to an op tells
+/// similar ops apart. This makes that number the key. The way with most counts, since a scale may go round a
+/// product. Going up, a second factor counts apart from a first, since a key looks like a query.
+void count_products_passed(const Graph& graph, bool upwards, std::vector<Keyed>& nodes) {
+  std::ranges::sort(nodes, {}, [&](const Keyed& entry) { return graph.order(entry.node); });
+  if (upwards) std::ranges::reverse(nodes);
+  for (auto from = nodes.begin(); from != nodes.end(); ++from) {
+    const bool is_product = graph[from->node].is_matmul_or_conv();
+    if (from->key == 0 && !is_product) continue;
+    for (const Edge& edge : upwards ? graph.inputs(from->node) : graph.users(from->node)) {
+      const auto to = std::ranges::find(from + 1, nodes.end(), edge.node, &Keyed::node);
+      if (to == nodes.end()) continue;
+      const bool is_second = upwards && is_product && edge.position > 0 && !graph[edge.node].is_static;
+      to->key = std::max(to->key, from->key + (is_product ? 1 : 0) + (is_second ? kMaxGap : 0));
+    }
+  }
+}
+
 class StructureMatcher {
  public:
   StructureMatcher(Mapping& mapping, const Ancestries& ancestries)
@@ -255,10 +273,8 @@ class StructureMatcher {
     const Graph& graph = mapping_.graph(side);
     std::vector<Keyed>& found = near_[side];
     found.clear();
-    // Passes seldom add or remove a matmul or a convolution, so the number of those on the way tells similar
-    // ops apart.
-    std::array<uint64_t, kMaxGap> matmuls_passed{};
-    const auto step_from = [&](uint32_t node, uint64_t passed) {
+    bool has_product = false;
+    const auto step_from = [&](uint32_t node) {
       for (const Edge& edge : upwards ? graph.inputs(node) : graph.users(node)) {
         if (found.size() == kMaxGap) return;
         // Arithmetic on weights is reached from the weights, and here it would crowd out the model's own ops.
@@ -268,12 +284,14 @@ class StructureMatcher {
         if (!mapping_.is_free(side, edge.node) || graph[edge.node].is_literal ||
             std::ranges::count(found, edge.node, &Keyed::node) > 0)
           continue;
-        matmuls_passed[found.size()] = passed + (graph[edge.node].is_matmul_or_conv() ? 1 : 0);
-        found.push_back({mix(graph[edge.node].type, passed), edge.node});
+        has_product |= graph[edge.node].is_matmul_or_conv();
+        found.push_back({0, edge.node});
       }
     };
-    for (uint32_t node : match.nodes[side]) step_from(node, 0);
-    for (size_t next = 0; next < found.size(); ++next) step_from(found[next].node, matmuls_passed[next]);
+    for (uint32_t node : match.nodes[side]) step_from(node);
+    for (size_t next = 0; next < found.size(); ++next) step_from(found[next].node);
+    if (has_product) count_products_passed(graph, upwards, found);
+    for (Keyed& entry : found) entry.key = mix(graph[entry.node].type, entry.key);
   }
 
   /// Offers nodes of one type, of which any could match any other. A set that is too large to score in all

@@ -41,6 +41,95 @@ Net encoder(int layers, const std::function<bool(int)>& is_fused,
   return net;
 }
 
+/// Returns the patterns of the diffs for several orders of the ops, one after the other.
+std::vector<std::string> patterns_of(const Net& before, const Net& after) {
+  std::vector<std::string> all;
+  for (unsigned seed = 1; seed <= 10; ++seed)
+    std::ranges::copy(Compared(before.read(seed), after.read(seed + 20)).patterns(), std::back_inserter(all));
+  return all;
+}
+
+TEST(Rewrites, LayersThatShareTheirWeightsAreToldApart) {
+  const auto layers = [](bool is_fused) {
+    Net net;
+    int x = net.add("Input");
+    const std::array weights = {net.add("Weight", {}, 1), net.add("Weight", {}, 2), net.add("Weight", {}, 3)};
+    for (int layer = 0; layer < 4; ++layer) {
+      x = net.add(is_fused ? "Gemm" : "MatMul", {x, weights[0]});
+      x = is_fused ? net.add("BiasGelu", {x, weights[1]})
+                   : net.add("Gelu", {net.add("Add", {x, weights[1]})});
+      x = is_fused ? net.add("QuickGelu", {x}) : net.add("Mul", {net.add("Sigmoid", {x}), x});
+      x = net.add(is_fused ? "FusedMatMul" : "MatMul", {x, weights[2]});
+    }
+    net.outputs = {x};
+    return net;
+  };
+  EXPECT_THAT(patterns_of(layers(false), layers(true)), testing::Each(testing::StartsWith("4× ")));
+}
+
+TEST(Rewrites, AProductWhoseWeightWasFoldedDoesNotAbsorbTheNextFusion) {
+  const auto layer = [](bool is_fused) {
+    Net net;
+    const int x = net.add("Input");
+    const int weight = is_fused ? net.add("Weight", {}, 1) : net.add("Transpose", {net.add("Weight", {}, 2)});
+    const std::array rest = {net.add("MatMul", {x, weight}), net.add("Weight", {}, 3),
+                             net.add("Weight", {}, 4)};
+    net.outputs = {is_fused ? net.add("SkipLayerNormalization", {rest[0], x, rest[2], rest[1]})
+                            : net.add("LayerNormalization",
+                                      {net.add("Add", {net.add("Add", {rest[0], rest[1]}), x}), rest[2]})};
+    return net;
+  };
+  EXPECT_THAT(patterns_of(layer(false), layer(true)),
+              testing::Contains("1× Add + Add + LayerNormalization → SkipLayerNormalization").Times(10));
+}
+
+TEST(Rewrites, OpsBetweenTwoQuantisedProductsSurvive) {
+  const auto layers = [](bool is_quantised) {
+    Net net;
+    int x = net.add("Input");
+    const auto product = [&](int index) {
+      const int bias = net.add("Weight", {}, 400 + index);
+      if (!is_quantised) return net.add("Gemm", {x, net.add("Weight", {}, index), bias});
+      const int coded = net.add("DynamicQuantizeLinear", {x});
+      const int scale = net.add("Mul", {coded, net.add("Weight", {}, 100 + index)});
+      const int sums = net.add("MatMulInteger", {coded, net.add("Weight", {}, 200 + index)});
+      return net.add("Add", {net.add("Mul", {net.add("Cast", {sums}), scale}), bias});
+    };
+    for (int layer = 0; layer < 3; ++layer) {
+      x = product(2 * layer);
+      x = net.add("Mul", {net.add("Erf", {net.add("Neg", {x})}), x});
+      x = product(2 * layer + 1);
+      x = net.add("LayerNormalization", {x, net.add("Weight", {}, 300 + layer)});
+    }
+    net.outputs = {x};
+    return net;
+  };
+  EXPECT_THAT(patterns_of(layers(false), layers(true)), testing::Each(testing::Not(HasSubstr("Erf"))));
+}
+
+TEST(Rewrites, AQueryAndAKeyAreToldApartByTheirPlacesInTheProduct) {
+  const auto scores = [](bool is_fused) {
+    Net net;
+    const int x = net.add("Input");
+    std::array<int, 2> heads{};
+    for (int i : {0, 1}) heads[i] = net.add("Tanh", {net.add(is_fused ? "Slice" : "Gather", {x}, i + 1)});
+    const int product = is_fused ? net.add("FusedMatMul", {heads[0], heads[1]})
+                                 : net.add("MatMul", {heads[0], net.add("Transpose", {heads[1]})});
+    net.outputs = {net.add("Softmax", {product})};
+    return net;
+  };
+  for (unsigned seed = 1; seed < 12; ++seed) {
+    const Compared compared(scores(false).read(seed), scores(true).read(seed + 20));
+    for (const Change& change : compared.diff.changes) {
+      if (change.before.size() != 1 || compared.before[change.before[0]].type != "Gather") continue;
+      ASSERT_EQ(change.after.size(), 1U) << seed;
+      EXPECT_EQ(compared.before[change.before[0]].attrs[0].as_int(),
+                compared.after[change.after[0]].attrs[0].as_int())
+          << seed;
+    }
+  }
+}
+
 TEST(Rewrites, LikeLayersAreToldAlikeAlthoughNoOpSurvives) {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     const Compared compared(encoder(6, [](int) { return false; }).read(seed),

@@ -167,7 +167,7 @@ test("a trace keeps the labels of its path", async ({ app, page }) => {
   await app.click("Relu");
   await app.press("h");
   const labelled = await page.evaluate(() => {
-    const { picture, emphasis } = viewer.panes[1];
+    const { picture, emphasis } = viewer.panes[1].scene;
     return [...emphasis.labelled].map((line) => picture.shapes[picture.lines[line].from].texts[0][4]);
   });
   expect(new Set(labelled)).toEqual(new Set(["x"]));

@@ -21,6 +21,8 @@ if sys.argv[1] == "save":
     for name, gate in (("good", paddle.nn.Sigmoid()), ("bad", paddle.nn.Tanh())):
         paddle.jit.save(model(gate), name, [paddle.static.InputSpec([2, 3, 8, 8], name="x")])
     paddle.jit.save(model(paddle.nn.Sigmoid()), "open", [paddle.static.InputSpec([None, 3, 8, 8], name="x")])
+elif sys.argv[1] == "legacy":
+    paddle.jit.save(model(paddle.nn.Hardswish()), "good", [paddle.static.InputSpec([2, 3, 8, 8], name="x")])
 elif sys.argv[1] == "embedding":
     paddle.jit.save(
         paddle.nn.Embedding(50, 4), "embedding", [paddle.static.InputSpec([None, 6], "int64", "ids")]
