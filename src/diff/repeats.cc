@@ -13,18 +13,25 @@ Repeats::Repeats(const Mapping& mapping) : mapping_(mapping) {
     uint32_t voters = 0;
     uint32_t support = 0;
   };
+  struct Voter {
+    uint32_t node;
+    uint64_t look;
+    uint64_t choice;
+  };
   for (Side side : {0, 1}) {
     const Graph& graph = mapping.graph(side);
+    std::vector<Voter> voters;
+    for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
+      const uint32_t match = mapping.match_of(side, node);
+      if (graph[node].kind != Node::Kind::Op || graph[node].is_static ||
+          (match != kNone && !mapping.matches()[match].is_pair()))
+        continue;
+      const uint32_t partner = match != kNone ? mapping.matches()[match].nodes[1 - side][0] : kNone;
+      voters.push_back({node, look_of(side, node), look_of(1 - side, partner)});
+    }
     FlatMap<uint64_t, Vote> votes;
     const auto each_voter = [&](auto visit) {
-      for (uint32_t node = 0; node < graph.module().ops().size(); ++node) {
-        const uint32_t match = mapping.match_of(side, node);
-        if (graph[node].kind != Node::Kind::Op || graph[node].is_static ||
-            (match != kNone && !mapping.matches()[match].is_pair()))
-          continue;
-        const uint32_t partner = match != kNone ? mapping.matches()[match].nodes[1 - side][0] : kNone;
-        visit(node, votes[look_of(side, node)], look_of(1 - side, partner));
-      }
+      for (const Voter& voter : voters) visit(voter.node, votes[voter.look], voter.choice);
     };
     each_voter([](uint32_t, Vote& vote, uint64_t choice) {
       if (vote.lead == 0) vote.leader = choice;
