@@ -5,6 +5,7 @@
 
 #include "base/disjoint_sets.h"
 #include "base/record.h"
+#include "diff/graph.h"
 #include "diff/vocabulary.h"
 
 namespace irscope::gate {
@@ -12,12 +13,14 @@ namespace {
 
 bool computes(const ir::Op& op) { return diff::is_compute(op.kind); }
 
-/// The kernels of one graph that compute.
+/// The kernels of one graph that compute on its inputs. Arithmetic on weights is what folding leaves behind.
 struct ComputeKernels {
   explicit ComputeKernels(const ir::Module& graph)
       : module(graph), launches(analysis::launches_of(graph)), of_op(graph.ops().size()) {
+    const diff::Graph nodes(graph);
     std::erase_if(launches, [&](const analysis::KernelLaunch& launch) {
-      return std::ranges::none_of(launch.ops, [&](ir::OpId op) { return computes(module[op]); });
+      return std::ranges::none_of(
+          launch.ops, [&](ir::OpId op) { return computes(module[op]) && !nodes[op.index].is_static; });
     });
     for (uint32_t i = 0; i < launches.size(); ++i) {
       for (ir::OpId op : launches[i].ops) of_op[op.index].push_back(i);

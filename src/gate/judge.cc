@@ -155,6 +155,8 @@ class BaselineJudge {
       std::ranges::copy_if(now.parts.at(name).ops, std::back_inserter(ruling.new_ops),
                            [&](ir::OpId op) { return total == PeakBytes || !unchanged_.contains(op); });
     }
+    // An op with several results at the peak is listed for each.
+    ruling.new_ops.erase(std::ranges::unique(ruling.new_ops).begin(), ruling.new_ops.end());
   }
 
   const Figures& before_;

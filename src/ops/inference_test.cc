@@ -109,6 +109,17 @@ TEST(Inference, CountsEveryKindOfConvolutionAndProduct) {
   }
 }
 
+TEST(Inference, AFusedEmbeddingGivesOneLengthOfMaskForEachRow) {
+  const ir::Module module =
+      Model(Graph()
+                .input("ids", tensor_type(kInt64, {"2", "16"}))
+                .input("table", tensor_type(kFloat, {"100", "8"}))
+                .node(Op("EmbedLayerNormalization", {"ids", "", "table"}, {"y", "lengths"}))
+                .output("lengths"))
+          .read();
+  EXPECT_EQ(outcome_of(module).shape, "2");
+}
+
 TEST(Inference, AttentionIsItsTwoProducts) {
   const Graph graph = Graph()
                           .input("q", tensor_type(kFloat, {2, 4, 5, 8}))

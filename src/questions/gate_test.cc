@@ -53,6 +53,20 @@ TEST_F(GateTest, PassesWhatIsTheSameOrBetter) {
     EXPECT_THAT(findings({{"path", example("5_FuseOps")}, {"baseline", example(baseline)}}), IsEmpty());
 }
 
+TEST_F(GateTest, ArithmeticOnWeightsIsMoreKernelsButNoLostFusion) {
+  const std::string head = "def @main(%x: Tensor[(4, 8), float32]) {\n  ";
+  const std::string before = folder_.write(
+      "before.relay",
+      head + "%0 = nn.dense(%x, meta[relay.Constant][0]);\n  multiply(%0, meta[relay.Constant][1])\n}\n");
+  const std::string after =
+      folder_.write("after.relay", head +
+                                       "%0 = sqrt(meta[relay.Constant][1]);\n  %1 = multiply(%0, "
+                                       "meta[relay.Constant][0]);\n  nn.dense(%x, %1)\n}\n");
+  EXPECT_THAT(findings({{"path", after}, {"baseline", before}}),
+              testing::AllOf(testing::Contains(HasSubstr("fails kernels")),
+                             testing::Not(testing::Contains(HasSubstr("fusions")))));
+}
+
 TEST_F(GateTest, NamesALostFusionAgainstADumpAndAgainstASavedBaseline) {
   const std::string fused =
       graph("fused.relay",

@@ -60,6 +60,12 @@ ENTRY %main (v0: f32[4]) -> f32[4] {
   EXPECT_THAT(shapes, Not(Contains(testing::HasSubstr("zeros"))));
 }
 
+TEST(Titles, AnOpThatRunsANamedRoutineIsTitledByIt) {
+  const std::string text =
+      "func.func @main(%x: memref<4xf32>) {\n  rt.compute @ConvOp(%x) : memref<4xf32>\n  return\n}\n";
+  EXPECT_THAT(shapes_of(draw_graph(read_text(text), {})), Contains(testing::StartsWith("ConvOp")));
+}
+
 TEST(Scopes, NoFrameHoldsOneOpOrOneFrame) {
   EXPECT_THAT(shapes_in(chain_of({"/a/b/Relu", "/a/b/c/Abs", "/d/Neg"})),
               ElementsAre("v0", "a/b", "a/b/Relu", "a/b/Abs|c", "Neg|d"));

@@ -91,6 +91,15 @@ class MlirDialect final : public ir::Dialect {
     return is_among(dialect_of(type), "stablehlo func") && !base_name(type).empty() ? base_name(type) : type;
   }
 
+  /// A runtime's dialect often has one op for all its routines, as in `byre.compute @ConvOp(%x, %w)`.
+  std::string_view title_of(const ir::Op& op) const override {
+    const ir::Attr* attr = op.regions.empty() && !op.callee ? ir::find_attr(op.attrs, "text") : nullptr;
+    const std::string_view text = attr != nullptr ? attr->as_str().view() : "";
+    const size_t end = text.find_first_of("( ");
+    const bool names_routine = text.starts_with('@') && end != std::string_view::npos && text[end] == '(';
+    return names_routine ? text.substr(1, end - 1) : title(op.type);
+  }
+
   std::string_view bare_name(std::string_view type) const override {
     if (!type.starts_with("torch.aten.")) return ir::Dialect::bare_name(type);
     const std::string_view name = base_name(base_name(type));

@@ -259,7 +259,8 @@ const RuleTable& arithmetic_rules() {
       {[](Node& n) { n.give_each({n[0].like(), {}, {}, n[0].like()}); },
        "SkipLayerNormalization SkipSimplifiedLayerNormalization"},
       {[](Node& n) {
-         n.give(gather(n[2], n[0].like(), 0));
+         const AbstractValue embedded = gather(n[2], n[0].like(), 0);
+         n.give_each({embedded, AbstractValue::tensor("int32", {n[0].dim(0)}), embedded});
          n.note_indices(0, n[2].dim(0));
          n.note_indices(1, n[4].dim(0));
          n.note_indices(8, n[3].dim(0));

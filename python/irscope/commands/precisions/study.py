@@ -48,7 +48,7 @@ class Study:
         self.simulation = Simulation(self.pairing, values, settings.device)
         print_diagnostic(
             "note",
-            f"measuring {counted(len(self.pairing.layers), 'layer')} on {counted(len(samples), 'sample')}",
+            f"measuring each layer on {counted(len(samples), 'sample')}",
         )
         rows = in_parallel(
             lambda layer: measured_row(self.simulation, layer, low_values), self.pairing.layers
