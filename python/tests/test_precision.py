@@ -100,7 +100,10 @@ def test_the_layer_with_an_outlier_is_blamed_and_kept(how):
     assert report["error_after"] == pytest.approx(error_of("mixed.onnx"), rel=1e-3)
     quantise(how, report["nodes_to_exclude"], "theirs.onnx")
     assert report["error_after"] == pytest.approx(error_of("theirs.onnx"), rel=0.1)
-    assert "share of the work in float" in Path("p.svg").read_text()
+    plot = Path("p.svg").read_text()
+    assert "share of the work in float" in plot
+    assert plot.count("%</text>") > 3
+    assert 'class="mark"' in plot
 
 
 def test_ratios_equal_those_of_the_runtimes_debugger_also_from_dumps():

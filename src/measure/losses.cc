@@ -29,15 +29,27 @@ std::optional<double> real_in(const json::Value& value) {
                            : std::nullopt;
 }
 
-table::Plot plot_of_search(const json::Value& steps) {
+/// Each step is a mark for the first layer that it kept.
+table::Plot plot_of_search(const json::Value& steps, const json::Value& rows) {
   table::Plot plot = {"The error as layers are kept in float",
                       {"share of the work in float", table::Unit::Share},
                       {"error of the outputs", table::Unit::Plain}};
   table::Plot::Curve& curve = plot.curves.emplace_back();
+  plot.groups = {"a layer that is kept"};
+  double width = 0;
+  double height = 0;
   for (const json::Value& step : steps.items()) {
-    if (step["error"].is_number())
-      curve.points.emplace_back(step["float_share"].as_real(), step["error"].as_real());
+    if (!step["error"].is_number()) continue;
+    const auto [x, y] = curve.points.emplace_back(step["float_share"].as_real(), step["error"].as_real());
+    width = std::max(width, x / 200);
+    height = std::max(height, y / 100);
+    const auto row = std::ranges::find(rows.items(), step["added"][0].as_string(),
+                                       [](const json::Value& layer) { return layer["name"].as_string(); });
+    if (row != rows.items().end())
+      plot.marks.push_back({x, x, y, y, static_cast<uint32_t>(row - rows.items().begin())});
   }
+  for (table::Plot::Mark& mark : plot.marks)
+    mark = {mark.x0 - width, mark.x0 + width, mark.y0 - height, mark.y0 + height, mark.row};
   return plot;
 }
 
@@ -71,7 +83,7 @@ table::Table loss_table(const Source& report, const ir::Module* module) {
   if (module != nullptr && absent > 0)
     table.notes.push_back(fmt::format("this graph lacks {} of the report, which is about the float model",
                                       counted(absent, "layer")));
-  if (root["steps"].size() > 1) table.plot = plot_of_search(root["steps"]);
+  if (root["steps"].size() > 1) table.plot = plot_of_search(root["steps"], root["rows"]);
   return table;
 }
 

@@ -71,7 +71,7 @@ struct Scale {
   }
 
   std::vector<double> ticks(const Plot::Axis& axis) const {
-    const double rough = std::max((high - low) / 8, axis.unit == table::Unit::Microseconds ? 1e-3 : 1.0);
+    const double rough = std::max((high - low) / 8, axis.least_step());
     const double step =
         axis.unit == table::Unit::Bytes ? std::exp2(std::ceil(std::log2(rough))) : nice_number(rough);
     std::vector<double> all;
@@ -104,7 +104,7 @@ class PlotWriter {
     for (const Plot::Curve& curve : plot_.curves) {
       for (const auto& [x, y] : curve.points) {
         y_.cover(y, y);
-        if (plot_.x.is_power_of_ten) x_.cover(x, x);
+        if (plot_.x.is_power_of_ten || plot_.x.is_fractional()) x_.cover(x, x);
       }
     }
   }

@@ -49,6 +49,7 @@ Axis axis_of(const table::Plot::Axis& axis) {
   Axis record = {axis.title, "count", axis.labels};
   if (axis.unit == table::Unit::Bytes) record.unit = "bytes";
   if (axis.unit == table::Unit::Microseconds) record.unit = "time";
+  if (axis.is_fractional()) record.unit = axis.unit == table::Unit::Share ? "share" : "real";
   if (axis.is_power_of_ten) record.unit = "power";
   return record;
 }

@@ -15,6 +15,13 @@ struct Plot {
     /// If not empty, label i names the interval from i to i + 1. A vertical axis with labels runs downwards.
     std::vector<std::string> labels;
     bool is_power_of_ten = false;  ///< Whether coordinates are exponents of ten.
+
+    bool is_fractional() const { return !is_power_of_ten && (unit == Unit::Share || unit == Unit::Plain); }
+    /// The least distance between two ticks.
+    double least_step() const {
+      if (is_fractional()) return 1e-9;
+      return unit == Unit::Microseconds ? 1e-3 : 1;
+    }
   };
   /// The rectangle of one row.
   struct Mark {

@@ -12,6 +12,8 @@ const UNIT_NAMES: Record<string, string[]> = {
   count: ["", "", " M", " G", " T"],
 };
 
+const LEAST_STEPS: Record<string, number> = { time: 1e-3, share: 1e-9, real: 1e-9 };
+
 /** The visible interval of an axis, from `low` to `high`, and the pixels at which it starts and ends. */
 class Range {
   low: number;
@@ -44,7 +46,7 @@ class Range {
   ticks(axis: Axis, spacing: number): [number, string][] {
     const rough = Math.max(
       ((this.high - this.low) * spacing) / Math.abs(this.to - this.from),
-      axis.unit === "time" ? 1e-3 : 1,
+      LEAST_STEPS[axis.unit] ?? 1,
     );
     const step = tickStep(axis, rough);
     const ticks: [number, string][] = [];
@@ -70,6 +72,8 @@ function tickStep(axis: Axis, rough: number): number {
 
 function tickText({ unit }: Axis, value: number): string {
   if (unit === "power") return `1e${value}`;
+  if (unit === "share") return `${Number((100 * value).toPrecision(5))}%`;
+  if (unit === "real") return `${Number(value.toPrecision(5))}`;
   const step = unit === "bytes" ? 1024 : 1000;
   const names = UNIT_NAMES[unit] ?? UNIT_NAMES.count;
   const power = Math.min(
