@@ -40,7 +40,9 @@ WRITTEN_SEEDS = {
         b'"Outputs": [{"Name": "y", "Dimensions": [1, 2, 3]}]}], "Bindings": ["x", "y"]}'
     ],
     "rules": [b'expect = ["type:Add == 2"]\n[limits]\nmacs = "2G"\n[allow]\nkernels = "5%"\ncasts = 2\n'],
-    "losses": [b'{"keep": [], "rows": [{"name": "a", "effect": "inf"}], "steps": [{"error": 1}, {"error": 0}]}'],
+    "losses": [
+        b'{"keep": [], "rows": [{"name": "a", "effect": "inf"}], "steps": [{"error": 1}, {"error": 0}]}'
+    ],
     "profile": [b'[{"count": 2}, {"name": "a + b", "timeMs": 1, "averageMs": 0.5}]'],
     "memory": [
         b'<svg><rect tag:type="opr" tag:id="0" tag:name="a"/><rect tag:type="chunk" tag:time="[0,1)" '
