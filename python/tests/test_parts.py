@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 import subprocess
+import zipfile
 from pathlib import Path
 
 import irscope
@@ -138,3 +140,51 @@ def test_reduce_takes_mlir_with_a_check_of_the_users():
         "stablehlo.dot_general": 1,
         "func.return": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("dialect", "right", "wrong"),
+    [
+        ("hlo", r"atan2\((\S+), (\S+)\)", r"atan2(\2, \1)"),
+        ("stablehlo", r"atan2 (\S+), (\S+)", r"atan2 \2, \1"),
+    ],
+)
+def test_a_part_of_jaxs_is_shrunk_and_loses_its_names_and_weights(dialect, right, wrong):
+    import jax
+
+    weight = numpy.random.RandomState(7).rand(3, 3).astype("float32")
+
+    def secret_layer(x):
+        with jax.named_scope("secret_scope"):
+            return jax.numpy.tanh(jax.numpy.arctan2(jax.numpy.cos(x), weight))
+
+    text = jax.jit(secret_layer).lower(weight).as_text(dialect, debug_info=True)
+    good, bad = (Path(name + (".hlo" if dialect == "hlo" else ".mlir")) for name in ("good", "bad"))
+    good.write_text(text)
+    bad.write_text(re.sub(right, wrong, text))
+    irscope_does("reduce", good, "--vs", bad, "-O0", "--anonymise", "-o", "a.case")
+    assert not irscope_says("run", "a.case", status=1)["ok"]
+    case = zipfile.ZipFile("a.case")
+    model = case.read("model/model" + good.suffix).decode()
+    assert [word for word in ("secret", "test_parts", "cos") if word in model] == []
+    numbers = numpy.array(re.findall(r"\d\.\d+e.\d+", model), "float32")
+    assert len(numbers) == 4
+    assert not numpy.isin(numbers, weight).any()
+
+
+def test_a_fault_in_the_body_of_a_loop_is_found_and_cut_out():
+    import jax
+
+    def model(x):
+        steps = jax.lax.scan(lambda state, row: (jax.numpy.tanh(state + row),) * 2, x[0], jax.numpy.cos(x))
+        return jax.numpy.exp(steps[1])
+
+    text = jax.jit(model).lower(numpy.ones((3, 4), "float32")).as_text("hlo")
+    Path("dumps").mkdir()
+    Path("dumps/0_Imported.hlo").write_text(text)
+    Path("dumps/1_Planted.hlo").write_text(text.replace(" tanh(", " sine("))
+    report = irscope_says("bisect", "dumps", "-o", "a.case", status=1)
+    assert [root["type"] for root in report["roots"]][0] in ("tanh", "while")
+    assert not irscope_says("run", "a.case", status=1)["ok"]
+    model = zipfile.ZipFile("a.case").read("model/model.hlo").decode()
+    assert [f" {word}(" in model for word in ("sine", "cosine", "exponential")] == [True, False, False]

@@ -5,8 +5,11 @@ import math
 import os
 import re
 import subprocess
+import zipfile
 from pathlib import Path
 
+import irscope
+import numpy
 import pytest
 from conftest import irscope_does, irscope_says
 from irscope.commands.runtimes import Runtime
@@ -55,6 +58,31 @@ def test_bisect_names_the_planted_pass_and_op(environment, fault):
     dropped = ["pd_op.sigmoid"] * ((environment, fault) == ("paddle", "operand"))
     planted = PLANTED[environment][1 + FAULTS.index(fault)]
     assert [root["type"] for root in report["roots"]] == [planted, *dropped]
+
+
+@pytest.mark.parametrize(
+    ("environment", "fault", "secret"),
+    [
+        ("relay", "attribute", "cut_"),
+        ("relax", "attribute", '"lv'),
+        ("relax", "tir", "fused_conv2d"),
+        ("paddle", "attribute", "struct_name"),
+        ("torch", "attribute", "mul_"),
+    ],
+)
+def test_a_reproducer_is_shrunk_and_anonymised(environment, fault, secret):
+    record(environment, fault)
+    python = ["--python", python_of(environment)]
+    bad = irscope_says("bisect", "passes", *python, status=1)["first_bad"]["index"]
+    good = max(stage.index for stage in irscope.open("passes") if stage.index < bad)
+    irscope_does(
+        "reduce", f"passes@{good}", "--vs", f"passes@{bad}", *python, "-O0", "--anonymise", "-o", "a.case"
+    )
+    assert not irscope_says("run", "a.case", *python, status=1)["ok"]
+    case = zipfile.ZipFile("a.case")
+    assert all(secret.encode() not in case.read(name) and secret not in name for name in case.namelist())
+    largest = max(numpy.load(case.open(name)).size for name in case.namelist() if "/inputs/" in name)
+    assert largest <= 16 or fault == "tir"
 
 
 def test_bisect_names_a_wrong_pass_on_tir():

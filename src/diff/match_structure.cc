@@ -289,7 +289,7 @@ class StructureMatcher {
       }
     };
     for (uint32_t node : match.nodes[side]) step_from(node);
-    for (size_t next = 0; next < found.size(); ++next) step_from(found[next].node);
+    for (size_t next = 0; next < found.size();) step_from(found[next++].node);
     if (has_product) count_products_passed(graph, upwards, found);
     for (Keyed& entry : found) entry.key = mix(graph[entry.node].type, entry.key);
   }

@@ -38,6 +38,30 @@ struct ComputeKernels {
   std::vector<std::vector<uint32_t>> of_op;
 };
 
+/// Joins the kernels that share an op across the two graphs. Each group lists its kernels on each side.
+std::map<uint32_t, std::array<std::vector<uint32_t>, 2>> groups_of(const std::array<ComputeKernels, 2>& sides,
+                                                                   const diff::Diff& diff) {
+  const std::array<uint32_t, 2> starts = {0, static_cast<uint32_t>(sides[0].launches.size())};
+  DisjointSets groups(starts[1] + sides[1].launches.size());
+  for (const diff::Change& change : diff.changes) {
+    if (change.before.empty() || change.after.empty()) continue;
+    std::vector<uint32_t> joined;
+    for (size_t side = 0; side < 2; ++side) {
+      for (ir::OpId op : side == 0 ? change.before : change.after) {
+        if (sides[side].module[op].kind == ir::OpKind::Constant) continue;
+        for (uint32_t kernel : sides[side].of_op[op.index]) joined.push_back(starts[side] + kernel);
+      }
+    }
+    for (uint32_t kernel : joined) groups.unite(joined[0], kernel);
+  }
+  std::map<uint32_t, std::array<std::vector<uint32_t>, 2>> members;
+  for (size_t side = 0; side < 2; ++side) {
+    for (uint32_t i = 0; i < sides[side].launches.size(); ++i)
+      members[groups.find(starts[side] + i)][side].push_back(i);
+  }
+  return members;
+}
+
 }  // namespace
 
 std::string kernel_title(const ir::Module& module, const analysis::KernelLaunch& launch) {
@@ -64,31 +88,12 @@ bool is_fusion(const ir::Module& module, const analysis::KernelLaunch& launch) {
                              [&](const char* part) { return contains(word, part); });
 }
 
-/// Kernels that share an op across the two graphs are joined. A group with more kernels than before lost a
-/// fusion.
+/// A group with more kernels than before lost a fusion.
 std::vector<LostFusions> lost_fusions(const ir::Module& before, const ir::Module& after,
                                       const diff::Diff& diff) {
   const std::array sides = {ComputeKernels(before), ComputeKernels(after)};
-  const std::array<uint32_t, 2> starts = {0, static_cast<uint32_t>(sides[0].launches.size())};
-  DisjointSets groups(starts[1] + sides[1].launches.size());
-  for (const diff::Change& change : diff.changes) {
-    if (change.before.empty() || change.after.empty()) continue;
-    std::vector<uint32_t> joined;
-    for (size_t side = 0; side < 2; ++side) {
-      for (ir::OpId op : side == 0 ? change.before : change.after) {
-        if (sides[side].module[op].kind == ir::OpKind::Constant) continue;
-        for (uint32_t kernel : sides[side].of_op[op.index]) joined.push_back(starts[side] + kernel);
-      }
-    }
-    for (uint32_t kernel : joined) groups.unite(joined[0], kernel);
-  }
-  std::map<uint32_t, std::array<std::vector<uint32_t>, 2>> members;
-  for (size_t side = 0; side < 2; ++side) {
-    for (uint32_t i = 0; i < sides[side].launches.size(); ++i)
-      members[groups.find(starts[side] + i)][side].push_back(i);
-  }
   std::map<std::pair<std::string, std::string>, LostFusions> by_titles;
-  for (const auto& [group, kernels] : members) {
+  for (const auto& [group, kernels] : groups_of(sides, diff)) {
     if (kernels[0].empty() || kernels[1].size() <= kernels[0].size()) continue;
     const std::pair titles(sides[0].titles(kernels[0]), sides[1].titles(kernels[1]));
     LostFusions& lost = by_titles.try_emplace(titles, LostFusions{titles.first, titles.second}).first->second;

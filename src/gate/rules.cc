@@ -12,16 +12,16 @@ namespace irscope::gate {
 namespace {
 
 /// Parses a number with a unit, such as "12", "2.5G", "512 MiB" or "3ms". A time is given in microseconds.
-double amount_in(std::string_view text, std::string_view whole) {
+double amount_in(std::string_view amount, std::string_view text) {
   static const ir::WordTable<double> kUnits = {{1, "B us"},     {1e3, "K k KB kB ms"}, {1e6, "M MB s"},
                                                {1e9, "G GB"},   {1e12, "T TB"},        {0x1p10, "KiB"},
                                                {0x1p20, "MiB"}, {0x1p30, "GiB"},       {0x1p40, "TiB"}};
-  const size_t end = text.find_last_of("0123456789") + 1;
-  const std::string_view unit = trim(text.substr(end));
-  const std::optional<double> number = parse_double(without_all(text.substr(0, end), "_"));
+  const size_t end = amount.find_last_of("0123456789") + 1;
+  const std::string_view unit = trim(amount.substr(end));
+  const std::optional<double> number = parse_double(without_all(amount.substr(0, end), "_"));
   if (!number || !std::isfinite(*number) || *number < 0 || (!unit.empty() && kUnits[unit] == 0))
     throw Error(
-        fmt::format("'{}': '{}' is no amount; write one such as 12, 2.5G, 512MiB or 3ms", whole, text));
+        fmt::format("'{}': '{}' is no amount; write one such as 12, 2.5G, 512MiB or 3ms", text, amount));
   return unit.empty() ? *number : *number * kUnits[unit];
 }
 

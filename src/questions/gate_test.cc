@@ -37,6 +37,7 @@ class GateTest : public testing::Test {
   /// A profile of ONNX Runtime's in which one op takes these times, in a run each.
   std::string profile(const std::string& name, const std::vector<int>& times) const {
     std::vector<std::string> events;
+    events.reserve(times.size());
     for (int time : times)
       events.push_back(
           fmt::format(R"({{"cat":"Node","pid":1,"tid":1,"dur":{},"ts":{},"ph":"X","name":"a_kernel_time",)"

@@ -75,14 +75,13 @@ def reduce_to_file(reducer: "Reducer | PartReducer", target: Path, is_anonymous:
     """Returns whether there was a failure. An interrupted search writes the best that it has."""
     try:
         reducer.remove_ops()
-        if not isinstance(reducer, PartReducer):
-            reducer.shrink_shapes()
+        reducer.shrink_shapes()
     except SystemExit:
         if reducer.best and not is_anonymous:
             write_reproducer(reducer.best, target, reducer.faulty, reducer.args.maxerr)
             print_diagnostic("note", f"interrupted; {target} has the smallest failure so far")
         raise
-    if reducer.best and is_anonymous and not isinstance(reducer, PartReducer):
+    if reducer.best and is_anonymous:
         reducer.anonymise()
     if reducer.best:
         write_reproducer(reducer.best, target, reducer.faulty, reducer.args.maxerr)
@@ -96,8 +95,6 @@ def search(args: argparse.Namespace, scratch: Path) -> "Reducer | PartReducer":
     if args.vs and ("@" in args.vs or Path(args.vs).exists()):
         args.vs_model = model_file(Path(args.vs), args.graph_id, scratch)
     settings, own_runtime = settings_of(args), runtime_for(args.model)
-    if args.anonymise and own_runtime != "onnxruntime":
-        raise Error("--anonymise takes an ONNX model")
     with Runner(
         args.runtime or own_runtime, args.python, settings | {"level": settings["level"] or 0}, args
     ) as sound:

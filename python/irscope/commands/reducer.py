@@ -1,12 +1,12 @@
 """Shrinks an ONNX model for as long as a failure stays."""
 
 import argparse
+import functools
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy
 import onnx
 
 from ..errors import Error
@@ -16,8 +16,7 @@ from .onnx_parts import Whole, remove_names, rename_values, types_of_arrays, wei
 from .reproducer import Reproducer
 from .searches import least_failing
 from .trials import Outcome, Runner, check_with, judge_outputs, limits_of
-
-SMALL_DIM = 2
+from .variants import NO_FAILURE, NO_RIGHT_RESULTS, Randomiser, shrunk, sizes_to_shrink
 
 
 class Reducer:
@@ -192,65 +191,29 @@ class Reducer:
         return self.fails(with_arrays(self.best_model, changed), inputs, must_run=True, right_part=right)
 
     def shrink_shapes(self) -> None:
-        """Dims of one size are shrunk together, since they often have to agree."""
         if self.best and self.right_values is not None:
             self.cut_right_part()
         if not self.best or not self.values or (self.right_values is not None and self.right_part is None):
             return
-        tensors = (self.best.inputs | weights_of(self.best_model)).values()
-        for size in sorted(
-            {dim for array in tensors for dim in array.shape if dim > SMALL_DIM}, reverse=True
-        ):
-
-            def shrunk(array: Any, size: int = size) -> Any:
-                return numpy.array(
-                    array[tuple(slice(SMALL_DIM if dim == size else None) for dim in array.shape)]
-                )
-
-            self.fails_with(shrunk)
+        for size in sizes_to_shrink((self.best.inputs | weights_of(self.best_model)).values()):
+            self.fails_with(functools.partial(shrunk, size))
 
     def anonymise(self) -> None:
-        """Keeps the model's integers and single numbers, since those are shapes, axes and the like."""
         if not self.values or (self.right_values is not None and self.right_part is None):
-            raise Error(
-                "--anonymise: the right results for other weights cannot be known, so nothing was written"
-            )
+            raise Error(NO_RIGHT_RESULTS)
         assert self.best
-        named, named_model, self.best = self.best, self.best_model, None
-        random = numpy.random.RandomState(self.args.seed)
-
-        def replaced(array: Any, is_input: bool) -> Any:
-            if array.dtype.kind in "iub" and array.size > 1 and (is_input or array.dtype.itemsize == 1):
-                return random.randint(int(array.min()), int(array.max()) + 1, array.shape).astype(array.dtype)
-            if array.dtype.kind in "iub" or array.size <= 1:
-                return array
-            if array.dtype.kind != "f":
-                raise Error(f"--anonymise cannot replace a tensor of {array.dtype}")
-            return numpy.asarray(
-                random.uniform(-1 if array.min() < 0 else 0, 1, array.shape)
-                * 2.0 ** numpy.ceil(numpy.log2(float(abs(array).max()) or 1))
-            ).astype(array.dtype)
-
-        def with_new_weights(model: Any) -> Any:
-            """Weights that two models have in common stay equal, so that they cause no failure."""
-            weights = {}
-            for name, array in weights_of(model).items():
-                key = array.dtype, array.shape, array.tobytes()
-                weights[name] = drawn[key] = drawn[key] if key in drawn else replaced(array, False)
-            return with_arrays(model, inputs | weights)
-
-        drawn: dict[Any, Any] = {}
-        inputs = {name: replaced(array, True) for name, array in named.inputs.items()}
-        model = with_new_weights(named_model)
-        count = len(drawn)
-        right = None if self.right_part is None else with_new_weights(self.right_part)
-        if any(len(key[2]) > key[0].itemsize and key[0].kind == "f" for key in list(drawn)[count:]):
-            raise Error(
-                "--anonymise: the two models have other weights there, so random ones would prove nothing"
-            )
+        randomiser, model, right = Randomiser(self.args.seed), self.best_model, self.right_part
+        inputs = {name: randomiser.replaced(array, is_input=True) for name, array in self.best.inputs.items()}
+        self.best = None
+        weights = {name: randomiser.replaced(array) for name, array in weights_of(model).items()}
+        model = with_arrays(model, inputs | weights)
         names = remove_names(model)
         if right is not None:
+            weights = {
+                name: randomiser.replaced_as_before(array) for name, array in weights_of(right).items()
+            }
+            right = with_arrays(right, inputs | weights)
             ends = {value.name: names[value.name] for value in (*right.graph.input, *right.graph.output)}
             rename_values(right, lambda name: ends.get(name) or f"right/{name}")
         if not self.fails(model, {names[name]: array for name, array in inputs.items()}, True, right):
-            raise Error("--anonymise: the failure goes with the names or the weights, so nothing was written")
+            raise Error(NO_FAILURE)

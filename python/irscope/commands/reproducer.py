@@ -20,7 +20,7 @@ class Reproducer:
     """The types of its ops."""
     inputs: arrays.Tensors
     expected: arrays.Tensors
-    others: list[Path] = field(default_factory=list)
+    others: dict[str, bytes] = field(default_factory=dict)
     """The files that the model needs beside it."""
 
     def write_files(self, folder: Path) -> Path:
@@ -29,9 +29,8 @@ class Reproducer:
         arrays.save(self.inputs, folder / "0/inputs")
         arrays.save(self.expected, folder / "0/outputs")
         (folder / "model").mkdir()
-        (folder / "model" / self.name).write_bytes(self.content)
-        for path in self.others:
-            shutil.copy(path, folder / "model")
+        for name, content in {self.name: self.content, **self.others}.items():
+            (folder / "model" / name).write_bytes(content)
         return folder / "model" / self.name
 
 

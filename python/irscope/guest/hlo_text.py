@@ -65,18 +65,49 @@ def portable(text: str) -> str:
     return "\n".join(lines) + "\n"
 
 
+def elements_of(spelling: str) -> list[str]:
+    """Returns the types of a tuple's elements."""
+    inner = re.sub(r"/\*.*?\*/", "", spelling)[1:-1]
+    elements, depth, start = [], 0, 0
+    for index, letter in enumerate(inner):
+        depth += (letter in "([{") - (letter in ")]}")
+        if letter == "," and depth == 0:
+            elements.append(inner[start:index].strip())
+            start = index + 1
+    return [*elements, inner[start:].strip()] if inner.strip() else []
+
+
+def leaf_count(spelling: str) -> int:
+    return sum(map(leaf_count, elements_of(spelling))) if spelling.startswith("(") else 1
+
+
+def leaves_of(name: str, spelling: str, lines: list[str]) -> list[tuple[str, str]]:
+    """Returns the name and the type of each leaf of a value, and adds the lines that take them out."""
+    if not spelling.startswith("("):
+        return [(name, spelling)]
+    leaves = []
+    for index, element in enumerate(elements_of(spelling)):
+        lines.append(f"  %{name}.leaf{index} = {element} get-tuple-element(%{name}), index={index}")
+        leaves += leaves_of(f"{name}.leaf{index}", element, lines)
+    return leaves
+
+
 def with_all_values(text: str) -> tuple[str, list[str]]:
-    """Makes the entry computation return each of its arrays. Returns the text and their names."""
+    """Makes the entry computation return the arrays that each of its ops makes.
+
+    Returns the text and their names. Those of an op that gives a tuple are NAME:0, NAME:1 and so on.
+    """
     lines = text.splitlines()
     first = next(index for index, line in enumerate(lines) if line.startswith("ENTRY"))
     last = lines.index("}", first)
-    found = (INSTRUCTION.match(line) for line in lines[first + 1 : last])
-    types = {
-        one[2]: one[3] for one in found if one and ARRAY.fullmatch(one[3]) and not one[3].startswith("token")
-    }
     body = [line.replace("  ROOT ", "  ", 1) for line in lines[first + 1 : last]]
-    operands = ", ".join("%" + name for name in types)
-    root = f"  ROOT %irscope.all = ({', '.join(types.values())}) tuple({operands})"
-    return "\n".join([*lines[:first], "ENTRY %irscope.main {", *body, root, *lines[last:]]) + "\n", list(
-        types
-    )
+    leaves = {}
+    for found in [INSTRUCTION.match(line) for line in body]:
+        if found and found[4] not in ("tuple", "get-tuple-element", "parameter"):
+            for port, (name, spelling) in enumerate(leaves_of(found[2], found[3], body)):
+                if ARRAY.fullmatch(spelling) and not spelling.startswith("token"):
+                    leaves[name if name == found[2] else f"{found[2]}:{port}"] = name, spelling
+    operands = ", ".join("%" + name for name, _ in leaves.values())
+    root = f"  ROOT %irscope.all = ({', '.join(kind for _, kind in leaves.values())}) tuple({operands})"
+    entry = ["ENTRY %irscope.main {", *body, root]
+    return "\n".join([*lines[:first], *entry, *lines[last:]]) + "\n", list(leaves)

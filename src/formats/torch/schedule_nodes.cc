@@ -74,7 +74,7 @@ class ScheduleParser {
       const std::string_view line = trim(take_line(rest_));
       if (line.starts_with("class ") && node.code.empty()) node.code = line;
       if (!node.code.empty()) {
-        node.code = trim({node.code.data(), rest_.data()});
+        node.code = trim({node.code.begin(), rest_.begin()});
         continue;
       }
       if (leading_name(line) == node.name && line.substr(node.name.size()).starts_with('.'))

@@ -71,6 +71,7 @@ class Contents:
             names += [
                 f"#{self.positions.get(op.id)}:{op.results.index(value)}",
                 op.name * (len(op.results) == 1),
+                f"{op.name}:{op.results.index(value)}",
             ]
         return next((name for name in names if name and name in self.files), None)
 

@@ -2,8 +2,8 @@
 
 import re
 
-from ...graph import Stage
-from ...guest.hlo_text import INSTRUCTION
+from ...graph import Stage, Value
+from ...guest.hlo_text import INSTRUCTION, elements_of, leaf_count
 from .cutter import Part
 from .statements import QUOTED, Selection, Span, Statement, TextCutter, body_of, numbered, spans_in
 
@@ -28,6 +28,8 @@ class HloCutter(TextCutter):
         super().__init__(stage)
         self.top = list(spans_in(self.text, self.begin, self.end))
         self.functions = [span for span in self.top if span.text.count("\n") > 1]
+        self.leaves: dict[str, list[Value]] = {}
+        """By the name of an instruction of the function that is being cut, the arrays in its value."""
 
     def statements_of(self, function: Span) -> list[Statement]:
         statements: list[Statement] = []
@@ -59,6 +61,32 @@ class HloCutter(TextCutter):
             )
         ]
 
+    def values_of(
+        self, statements: list[Statement], parameters: list[str], arguments: list[Value]
+    ) -> dict[str, Value]:
+        """A tuple and its elements are no ops of the graph, which has only their leaves."""
+        lines = [(one, found) for one in statements if (found := INSTRUCTION.match(one.text))]
+        types = {found[2]: found[3] for _, found in lines}
+        self.leaves, bundles = {}, set()
+        for name in parameters:
+            count = leaf_count(types[name])
+            self.leaves[name], arguments = arguments[:count], arguments[count:]
+        for statement, found in lines:
+            if statement.op:
+                self.leaves[found[2]] = statement.op.results
+            elif found[4] == "tuple":
+                self.leaves[found[2]] = [
+                    leaf for name in statement.uses for leaf in self.leaves.get(name, [])
+                ]
+                bundles.add(found[2])
+            elif found[4] == "get-tuple-element" and (index := re.search(r", index=(\d+)", found[5])):
+                source = statement.uses[0]
+                start = sum(map(leaf_count, elements_of(types[source])[: int(index[1])]))
+                self.leaves[found[2]] = self.leaves.get(source, [])[start : start + leaf_count(found[3])]
+                statement.is_element = source not in bundles
+                bundles |= set() if statement.is_element else {found[2]}
+        return {name: leaves[0] for name, leaves in self.leaves.items() if leaves and types[name][0] != "("}
+
     def spell(self, selection: Selection) -> Part:
         def type_of(name: str) -> str:
             found = INSTRUCTION.match(selection.definers[name].text)
@@ -88,9 +116,10 @@ class HloCutter(TextCutter):
             + f"  ROOT %irscope.results = ({', '.join(map(type_of, outputs))})"
             + f" tuple({', '.join('%' + name for name in outputs)})\n}}\n"
         )
+        leaves = [leaf for name in outputs for leaf in self.leaves[name]]
         return Part(
             text,
             0,
             numbered("input", selection.inputs, selection.values),
-            numbered("output", outputs, selection.values),
+            {f"output_{index}": leaf for index, leaf in enumerate(leaves)},
         )

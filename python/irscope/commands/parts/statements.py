@@ -37,17 +37,19 @@ class Statement(Span):
     defines: list[str] = field(default_factory=list)
     uses: list[str] = field(default_factory=list)
     op: Op | None = None
+    is_element: bool = False
+    """Whether it only takes an element of a tuple."""
 
     @property
     def is_bundle(self) -> bool:
         """Whether it makes something that cannot be an input, such as a tuple or a function."""
-        return self.op is None or self.op.type in ("$tuple", "$closure", "tuple")
+        return not self.is_element and (self.op is None or self.op.type in ("$tuple", "$closure", "tuple"))
 
     @property
     def goes_with_users(self) -> bool:
         """A constant does too, unless the dump has left out its contents."""
         if self.op is None or self.is_bundle:
-            return True
+            return not self.is_element
         is_stored = any(result.role == "weight" for result in self.op.results)
         return not self.uses and (
             not is_stored or not re.search(r"\{\.\.\.\}|__elided__|dense_resource", self.text)
@@ -126,13 +128,19 @@ class TextCutter(abc.ABC):
         inside = [block for block in self.blocks if block and function.holds(block[-1])]
         body = min(inside, key=lambda block: len(owners_of(block[-1])), default=[])
         for op in filter(function.holds, body):
-            statements[bisect.bisect_right(starts, op._fields["offset"]) - 1].op = op
-        arguments = self.stage._fields["arguments"][body[0]._fields["block"]] if body else []
-        names = self.parameters_of(function, statements)
-        values = {name: Value(self.stage, index) for name, index in zip(names, arguments, strict=False)}
+            statement = statements[bisect.bisect_right(starts, op._fields["offset"]) - 1]
+            statement.op, statement.is_element = op, op.type == "$get"
+        ids = self.stage._fields["arguments"][body[0]._fields["block"]] if body else []
+        arguments = [Value(self.stage, index) for index in ids]
+        return statements, self.values_of(statements, self.parameters_of(function, statements), arguments)
+
+    def values_of(
+        self, statements: list[Statement], parameters: list[str], arguments: list[Value]
+    ) -> dict[str, Value]:
+        values = dict(zip(parameters, arguments, strict=False))
         for statement in statements:
             values |= zip(statement.defines, statement.op.results if statement.op else [], strict=False)
-        return statements, values
+        return values
 
     def function_for(self, chains: list[list[Op]]) -> Span:
         """Returns the innermost function that has most of the ops, counting those of its callees."""
@@ -172,7 +180,7 @@ class TextCutter(abc.ABC):
         count = len(kept)
         # An element of a tuple is taken on the side of the cut where the tuple is made.
         for statement in statements:
-            if statement.op and statement.op.type == "$get":
+            if statement.is_element:
                 is_kept = any(definers.get(name) in kept for name in statement.uses)
                 kept = kept | {statement} if is_kept else kept - {statement}
         working = set(kept)
