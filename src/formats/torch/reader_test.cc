@@ -16,7 +16,7 @@ using testing::IsEmpty;
 
 ir::Module read_text(std::string text, const ReadOptions& options = {}) {
   const auto source = Source::from_bytes("m", std::move(text));
-  return framework().graphs.back().read(source, {0, source->bytes().size()}, options);
+  return framework().graphs[1].read(source, {0, source->bytes().size()}, options);
 }
 
 std::string ir_of(std::string text) {
@@ -261,7 +261,7 @@ TEST(Fx, ALongChainOfSubmodulesDoesNotRecurse) {
 
 TEST(Fx, AModelThatAPersonWroteIsNoGraph) {
   const auto likeness = [](const std::string& text) {
-    return framework().graphs.back().detect(*Source::from_bytes("m.py", text));
+    return framework().graphs[1].detect(*Source::from_bytes("m.py", text));
   };
   EXPECT_EQ(likeness("class Net(torch.nn.Module):\n    def forward(self, x):\n        return x.relu()\n"),
             Confidence::No);
@@ -277,7 +277,7 @@ TEST(Fx, TitlesNameTheStagesOfALogAndBackwardGraphsHaveTheirOwnId) {
                                                  kBranch + " ===== AFTER POST GRAD =====\n" + backward +
                                                  "===== Old =====\nnoise\n" + kBranch);
   std::vector<std::string> names;
-  for (const Piece& piece : framework().graphs.back().split(*log))
+  for (const Piece& piece : framework().graphs[1].split(*log))
     names.push_back(piece.label.name + " in " + piece.label.graph_id);
   EXPECT_THAT(names, ElementsAre("__compiled_fn_2 in 0", "AFTER POST GRAD in 0_backward", " in 0"));
 }
