@@ -4,6 +4,7 @@ import os
 import random
 import re
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -39,6 +40,14 @@ def check(path):
 }
 
 
+def with_jax(code, *words):
+    """JAX starts threads, so it stays out of this process, which other tests fork."""
+    code = f"import sys, jax, numpy\nfrom pathlib import Path\n{code}"
+    done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def random_parts(path, count):
     """Writes parts of any ops, which need not touch, and checks that irscope reads each without a fault."""
     stage, dice, paths = irscope.open(ROOT / "fixtures" / path).last, random.Random(path), []
@@ -57,19 +66,19 @@ def random_parts(path, count):
     "path", ["xla/assorted-compiled.hlo.gz", "xla/assorted-lowered.hlo.gz", "xla/cnn.hlo"]
 )
 def test_xla_compiles_every_part_of_hlo(path):
-    from irscope.guest import on_jax, runtime
-
-    for part in random_parts(path, 6):
-        assert on_jax._hlo.hlo_module_from_text(part.read_text())
-        assert "{...}" in part.read_text() or on_jax.Model(part, runtime.Settings(level=0)).executable
+    code = """from irscope.guest import on_jax, runtime
+for part in map(Path, sys.argv[1:]):
+    assert on_jax._hlo.hlo_module_from_text(part.read_text())
+    assert "{...}" in part.read_text() or on_jax.Model(part, runtime.Settings(level=0)).executable"""
+    assert with_jax(code, *random_parts(path, 6)) == ""
 
 
 @pytest.mark.parametrize("path", ["mlir/stablehlo/cnn.mlir", "mlir/stablehlo/forms.mlir"])
 def test_mlir_verifies_every_part_of_stablehlo(path):
-    from jax._src.interpreters import mlir
-
-    for part in random_parts(path, 20):
-        assert mlir.ir.Module.parse(part.read_text(), mlir.make_ir_context()).operation.verify()
+    code = """from jax._src.interpreters import mlir
+for part in map(Path, sys.argv[1:]):
+    print(mlir.ir.Module.parse(part.read_text(), mlir.make_ir_context()).operation.verify())"""
+    assert with_jax(code, *random_parts(path, 20)).split() == ["True"] * 20
 
 
 @needs_frameworks
@@ -150,15 +159,13 @@ def test_reduce_takes_mlir_with_a_check_of_the_users():
     ],
 )
 def test_a_part_of_jaxs_is_shrunk_and_loses_its_names_and_weights(dialect, right, wrong):
-    import jax
-
     weight = numpy.random.RandomState(7).rand(3, 3).astype("float32")
-
-    def secret_layer(x):
-        with jax.named_scope("secret_scope"):
-            return jax.numpy.tanh(jax.numpy.arctan2(jax.numpy.cos(x), weight))
-
-    text = jax.jit(secret_layer).lower(weight).as_text(dialect, debug_info=True)
+    code = f"""weight = numpy.float32({weight.tolist()})
+def secret_layer(x):
+    with jax.named_scope("secret_scope"):
+        return jax.numpy.tanh(jax.numpy.arctan2(jax.numpy.cos(x), weight))
+print(jax.jit(secret_layer).lower(weight).as_text("{dialect}", debug_info=True))"""
+    text = with_jax(code)
     good, bad = (Path(name + (".hlo" if dialect == "hlo" else ".mlir")) for name in ("good", "bad"))
     good.write_text(text)
     bad.write_text(re.sub(right, wrong, text))
@@ -166,25 +173,22 @@ def test_a_part_of_jaxs_is_shrunk_and_loses_its_names_and_weights(dialect, right
     assert not irscope_says("run", "a.case", status=1)["ok"]
     case = zipfile.ZipFile("a.case")
     model = case.read("model/model" + good.suffix).decode()
-    assert [word for word in ("secret", "test_parts", "cos") if word in model] == []
+    assert [word for word in ("secret", "<string>", "cos") if word in model] == []
     numbers = numpy.array(re.findall(r"\d\.\d+e.\d+", model), "float32")
     assert len(numbers) == 4
     assert not numpy.isin(numbers, weight).any()
 
 
 def test_a_fault_in_the_body_of_a_loop_is_found_and_cut_out():
-    import jax
-
-    def model(x):
-        steps = jax.lax.scan(lambda state, row: (jax.numpy.tanh(state + row),) * 2, x[0], jax.numpy.cos(x))
-        return jax.numpy.exp(steps[1])
-
-    text = jax.jit(model).lower(numpy.ones((3, 4), "float32")).as_text("hlo")
+    text = with_jax("""def model(x):
+    steps = jax.lax.scan(lambda state, row: (jax.numpy.tanh(state + row),) * 2, x[0], jax.numpy.cos(x))
+    return jax.numpy.exp(steps[1])
+print(jax.jit(model).lower(numpy.ones((3, 4), "float32")).as_text("hlo"))""")
     Path("dumps").mkdir()
     Path("dumps/0_Imported.hlo").write_text(text)
     Path("dumps/1_Planted.hlo").write_text(text.replace(" tanh(", " sine("))
     report = irscope_says("bisect", "dumps", "-o", "a.case", status=1)
-    assert [root["type"] for root in report["roots"]][0] in ("tanh", "while")
+    assert [root["type"] for root in report["roots"]] == ["tanh"]
     assert not irscope_says("run", "a.case", status=1)["ok"]
     model = zipfile.ZipFile("a.case").read("model/model.hlo").decode()
     assert [f" {word}(" in model for word in ("sine", "cosine", "exponential")] == [True, False, False]
