@@ -18,7 +18,7 @@ tidy() {
   unit tests src bench -name '*_test.cc' -o -name '*_bench.cc'
   # Clang 19 objects to a deprecation in GCC 12's own stable_sort.
   printf '%s\n' build-lint/{upper,lower,tests}.cc |
-    xargs -P 2 -I {} "clang-tidy-$llvm" --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$root/src" "${flags[@]}" \
+    xargs -P 3 -I {} "clang-tidy-$llvm" --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$root/src" "${flags[@]}" \
       -DIRSCOPE_ROOT='"."' -DIRSCOPE_VERSION='"0"' -DNDEBUG -Wall -Wextra -Wno-missing-field-initializers \
       -Wno-deprecated-declarations -fno-caret-diagnostics
 }

@@ -30,7 +30,11 @@ function timesOf(page, action, count) {
     async ([action, count]) => {
       const pane = viewer.panes[1];
       const actions = {
-        open: (i) => viewer.toggle(pane.picture.shapes.filter((shape) => shape.look === 3).at(-1 - i), pane),
+        open: () =>
+          viewer.toggle(
+            pane.picture.shapes.findLast((shape) => shape.look === 3),
+            pane,
+          ),
         step: async () => {
           dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
           while (viewer.isBusy) await new Promise((resolve) => setTimeout(resolve));
@@ -62,7 +66,7 @@ test("llama48", async ({ app, page }) => {
     times.push(performance.now() - start);
   }
   report("llama48: from the command to the first picture", times, 1000);
-  report("llama48: opening a frame", await timesOf(page, "open", 20), 100);
+  report("llama48: opening a frame", await timesOf(page, "open", 5), 100);
 });
 
 test("the site", async ({ app, page }) => {

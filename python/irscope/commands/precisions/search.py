@@ -11,6 +11,8 @@ from .simulation import Simulation, State, in_parallel
 Move = frozenset[Layer]
 RETRIED = 8
 """A move gains about as much in one round as in the last, so only this many of the best are tried again."""
+FEW_MOVES = 24
+"""With no more moves than this, each round tries them all."""
 LEAST_GAIN = 0.005
 """A move that takes less than this share off the error tells nothing, since rounding moves it by as much."""
 MOST_DISAGREEMENT = 0.1
@@ -66,7 +68,8 @@ class Search:
         while waiting and (
             not fresh or (estimates[waiting[0]] > max(fresh.values()) and len(fresh) < 8 * RETRIED)
         ):
-            batch, waiting = waiting[:RETRIED], waiting[RETRIED:]
+            count = RETRIED if len(moves) > FEW_MOVES else len(moves)
+            batch, waiting = waiting[:count], waiting[count:]
             fresh |= zip(batch, in_parallel(self.gain_of, batch), strict=True)
         self.gains |= fresh
         best = max(fresh, key=lambda move: fresh[move])
