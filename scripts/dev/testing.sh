@@ -34,11 +34,11 @@ mutants() {
 sanitized_tests() {
   need_mirror
   need "clang-$llvm" "libclang-rt-$llvm-dev" "libc++-$llvm-dev" "libc++abi-$llvm-dev" "lld-$llvm"
+  # The pinned libraries in C are not checked, so they keep the usual compiler, whose objects ccache has.
   # Calling out for each check of an address compiles sooner than having it inline.
   ASAN_OPTIONS=allow_addr2line=1 IRSCOPE_SEEDS=20 unit_tests "$root/build-sanitize" -DCMAKE_BUILD_TYPE=Debug -DIRSCOPE_SANITIZE=ON \
     "-DCMAKE_CXX_COMPILER=clang++-$llvm" -DCMAKE_CXX_COMPILER_LAUNCHER= \
-    "-DCMAKE_CXX_FLAGS=-stdlib=libc++ -fsanitize-address-outline-instrumentation" \
-    -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-fuse-ld=lld-$llvm"
+    "-DCMAKE_CXX_FLAGS=-stdlib=libc++ -fsanitize-address-outline-instrumentation -fuse-ld=lld-$llvm -Qunused-arguments"
 }
 
 soak() {
