@@ -12,8 +12,10 @@ set_target_properties(irscope_library PROPERTIES OUTPUT_NAME irscope SUFFIX .so)
 target_link_libraries(irscope_library PRIVATE irscope_cli)
 add_dependencies(irscope irscope_library)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Python may load other copies of the libraries that are linked in, so their symbols are hidden.
-  target_link_options(irscope_library PRIVATE LINKER:--exclude-libs,ALL)
+  # Python may load other copies of the libraries that are linked in, and a framework such as TVM exports its own
+  # instances of the standard templates. Ours must not be mixed with those, so only our functions are visible.
+  file(CONFIGURE OUTPUT exports.map CONTENT "{ global: irscope_*; local: *; };\n")
+  target_link_options(irscope_library PRIVATE LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map)
 endif()
 
 # An installation holds the code once: bin/irscope only calls libexec/irscope/libirscope.so. The second path is where

@@ -56,6 +56,16 @@ def test_the_wheel_works_by_itself():
     install_and_use("--no-deps", wheel, is_pinned=any(name.endswith("licences.txt") for name in names))
 
 
+def test_the_library_exports_only_its_own_functions():
+    """A framework in the same process would otherwise replace the standard templates with its own."""
+    wheel = zipfile.ZipFile(os.environ["IRSCOPE_WHEEL"])
+    library = wheel.extract(next(name for name in wheel.namelist() if name.endswith("libirscope.so")))
+    listed = subprocess.run(
+        ["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True
+    )
+    assert {line.split()[-1].partition("_")[0] for line in listed.stdout.splitlines()} == {"irscope"}
+
+
 def test_the_wheel_works_from_a_target_folder():
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "packages"]
     subprocess.run([*pip, os.environ["IRSCOPE_WHEEL"]], check=True)
