@@ -53,7 +53,21 @@ std::string_view head_of(const Expr& expr) {
   return relax_name(expr.kind == Expr::Kind::Name ? expr.text : expr.callee());
 }
 
+/// Reads an infinity or a NaN, which TVM prints as `inf`, `float("inf")` or `T.float64("inf")`.
+std::optional<double> not_finite(const Expr& expr) {
+  const std::string_view callee = expr.callee();
+  const Expr* only = expr.arguments().size() == 1 ? expr.arguments().data() : nullptr;
+  if (only != nullptr && relax_name(callee) == "prim_value") return not_finite(*only);
+  const bool is_float = only != nullptr && (callee == "float" || callee.starts_with("T.float") ||
+                                            callee.starts_with("T.bfloat"));
+  const Expr& number = is_float ? *only : expr;
+  const std::string word =
+      is_float && number.kind == Expr::Kind::String ? number.string_value() : std::string(number.text);
+  return ir::is_among(word, "inf -inf nan") ? parse_double(word) : std::nullopt;
+}
+
 ir::Attr unnamed_attr(ir::Builder& builder, const Expr& given) {
+  if (const std::optional<double> number = not_finite(given)) return ir::Attr::real(*number);
   const Expr& expr = unwrapped(given);
   std::vector<ir::Attr> items;
   if (expr.is_sequence()) {
@@ -89,11 +103,9 @@ std::string_view natural_dtype(const ir::Attr& scalar) {
   }
 }
 
-/// Converts the first argument of `R.const`, where a float that is not finite is printed as `float("inf")` or
-/// `inf`.
+/// Converts the first argument of `R.const`, where an infinity or a NaN may also be a plain string.
 ir::Attr const_contents(ir::Builder& builder, const Expr& given) {
-  const Expr* word = given.callee() == "float" ? given.argument("", 0) : nullptr;
-  const ir::Attr attr = unnamed_attr(builder, word != nullptr ? *word : given);
+  const ir::Attr attr = unnamed_attr(builder, given);
   const std::optional<double> number = parse_double(attr.as_str());
   return number ? ir::Attr::real(*number) : attr;
 }

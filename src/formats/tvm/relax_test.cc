@@ -124,6 +124,19 @@ TEST(Relax, RefusesEndlessNesting) {
   }
 }
 
+TEST(Relax, AnInfinityIsANumberInEachSpelling) {
+  const auto clipped = [](const std::string& bound) {
+    return script_ir("@R.function\ndef main(x: R.Tensor((2,), dtype=\"float32\")):\n    y = R.clip(x, " +
+                     bound + ", T.float64(1.5))\n    return y\n");
+  };
+  std::string expected = clipped("T.float64(-2.5)");
+  expected.replace(expected.find("-2.5"), 4, "-inf");
+  for (const char* bound : {"-inf", "T.float64(-inf)", R"(T.float64("-inf"))", R"(float("-inf"))",
+                            R"(R.prim_value(T.float64("-inf")))"}) {
+    EXPECT_EQ(clipped(bound), expected) << bound;
+  }
+}
+
 TEST(Relax, SurvivesDamage) {
   std::mt19937 random(1);
   const auto is_whole = [](const std::string& text) {

@@ -46,7 +46,8 @@ bool RelaxValues::is_literal(const Expr& expr) const {
       return find(expr.text) == nullptr &&
              (ir::is_among(expr.text, "None True False") || globals_.symbols.contains(expr.text));
     case Expr::Kind::Call:
-      return (ir::is_among(relax_name(expr.callee()), kLiteralMakers) || expr.callee().starts_with("T.")) &&
+      return (ir::is_among(relax_name(expr.callee()), kLiteralMakers) || expr.callee().starts_with("T.") ||
+              expr.callee() == "float") &&
              !mentions_variable(expr);
     case Expr::Kind::Tuple:
     case Expr::Kind::List:
