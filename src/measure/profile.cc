@@ -66,7 +66,7 @@ ProfileRow row_of(const ir::Timing& timing, const ir::Duration& duration, const 
 std::vector<ProfileRow> split_by_source(const std::vector<ProfileRow>& rows) {
   std::vector<ProfileRow> parts;
   for (const ProfileRow& row : rows) {
-    if (row.sources.empty()) parts.emplace_back(row).name = "(no source line)";
+    if (row.sources.empty()) parts.emplace_back(row).name = row.is_remainder ? row.name : "(no source line)";
     for (const auto& [line, share] : row.sources) {
       ProfileRow& part = parts.emplace_back(row);
       part.name = line;
@@ -99,9 +99,10 @@ std::vector<ProfileRow> aggregated(const std::vector<ProfileRow>& rows, const Pr
   std::vector<ProfileRow> groups;
   std::vector<std::array<std::vector<double>, 3>> figures;
   for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].is_remainder && !query.aggregate_by.empty()) keys[i] = rows[i].name;
     const size_t group = indices.try_emplace(keys[i], groups.size()).first->second;
     if (group == groups.size()) {
-      groups.push_back({keys[i], query.aggregate_by == "type" ? keys[i] : ""});
+      groups.push_back({keys[i], query.aggregate_by == "type" ? rows[i].type : ""});
       figures.emplace_back();
     }
     groups[group].calls += rows[i].calls;

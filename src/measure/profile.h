@@ -29,6 +29,8 @@ struct ProfileRow {
   /// index.
   std::vector<std::pair<uint32_t, uint32_t>> other_ops;
   std::string graph;  ///< The id of that graph.
+  /// Whether it holds time that no op of the graph took. Its name then says why, in any grouping.
+  bool is_remainder = false;
 };
 
 /// The flags of MegEngine's profile_analyze, which mean the same here.

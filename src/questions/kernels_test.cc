@@ -118,6 +118,22 @@ TEST(Kernels, ATraceOfTypesIsJoinedInOrderToBothGraphs) {
   EXPECT_NEAR(all, json_of("profile", {{"path", kTorchProfile}}).root()["total_us"].as_real(), 1e-3);
 }
 
+TEST(Kernels, TimeThatNoOpTookKeepsItsReasonInEachGrouping) {
+  const auto backward_us = [](Arguments arguments) {
+    arguments.insert(arguments.end(),
+                     {{"path", kTorchProfile}, {"graph", kDebugFolder}, {"print-only", "origins"}});
+    const json::Document found = json_of("profile", arguments);
+    for (const json::Value& row : found.root()["origins"].items()) {
+      if (row["name"].as_string() == "(in another graph)") return row["time_us"].as_real();
+    }
+    return 0.0;
+  };
+  const double ungrouped = backward_us({});
+  EXPECT_NEAR(ungrouped, 3850, 10);
+  for (const char* key : {"type", "scope", "source"})
+    EXPECT_NEAR(backward_us({{"aggregate-by", key}}), ungrouped, 1e-3) << key;
+}
+
 TEST(Kernels, TheTimeToBeWonIsWhatThePeaksLeave) {
   const json::Document found = json_of("kernels", {{"path", kDebugFolder},
                                                    {"profile", kTorchProfile},

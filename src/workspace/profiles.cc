@@ -231,6 +231,7 @@ std::vector<ProfileRow> charged_to(Workspace& workspace, const std::vector<Profi
     if (origins[i].empty()) {
       const size_t unjoined = rows[i].other_ops.empty() ? 0 : 2;
       ProfileRow& other = others[rows[i].ops.empty() ? unjoined : 1];
+      other.is_remainder = true;
       other.us += rows[i].us;
       other.calls += rows[i].calls;
     }
