@@ -88,6 +88,7 @@ class BaselineJudge {
       count += lost;
       return rulings.emplace_back(Ruling{.rule = "fusions",
                                          .outcome = Outcome::Fails,
+                                         .lost = lost,
                                          .text = fmt::format("{}× {}", lost, text),
                                          .total = Kernels});
     };

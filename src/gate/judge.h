@@ -13,6 +13,7 @@ struct Ruling {
   Outcome outcome = Outcome::Passes;
   std::optional<double> before;
   std::optional<double> after;
+  double lost = 0;  ///< How many fusions of one kind were lost. Such a ruling has no totals.
   table::Unit unit = table::Unit::Count;
   std::string text;
   std::optional<Total> total;  ///< The total in which a pass would show the change.

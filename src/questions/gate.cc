@@ -159,9 +159,11 @@ class GateAnswer : public Answer {
   table::Table table() const override {
     table::Table table = {{"outcome", "rule", "baseline", "now", "details"}};
     for (const gate::Ruling& ruling : rulings_) {
+      const table::Cell now = ruling.lost > 0 ? table::Cell(fmt::format("{} lost", ruling.lost))
+                                              : table::cell_of(ruling.after, ruling.unit);
       table.rows.push_back({std::string(finding_of(ruling).outcome), ruling.rule,
-                            table::cell_of(ruling.before, ruling.unit),
-                            table::cell_of(ruling.after, ruling.unit), join(lines_about(ruling), "; ")});
+                            table::cell_of(ruling.before, ruling.unit), now,
+                            join(lines_about(ruling), "; ")});
     }
     return table;
   }

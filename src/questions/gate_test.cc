@@ -76,6 +76,8 @@ TEST_F(GateTest, NamesALostFusionAgainstADumpAndAgainstASavedBaseline) {
   EXPECT_THAT(findings({{"path", apart}, {"baseline", fused}}),
               ElementsAre("fails fusions: 1× exp + tanh lost, and now exp, tanh",
                           "fails kernels: more: 1 exp, 1 tanh; less: 1 exp + tanh"));
+  EXPECT_THAT(test::text_of("gate", {{"path", apart}, {"baseline", fused}}),
+              testing::ContainsRegex("fails +fusions +1 lost"));
   test::text_of("gate", {{"path", fused}, {"save", folder_.path("base.json")}});
   EXPECT_THAT(findings({{"path", apart}, {"baseline", folder_.path("base.json")}, {"allow", "kernels=1"}}),
               ElementsAre("fails fusions: 1× exp + tanh lost"));
