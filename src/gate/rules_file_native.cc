@@ -1,7 +1,13 @@
 #include <fmt/core.h>
 
+// The library asserts things that bad input makes false, just before it reports that input. With NDEBUG it
+// would let the compiler assume them.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include "base/error.h"
 #include "gate/rules.h"

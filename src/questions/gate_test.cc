@@ -156,6 +156,11 @@ TEST_F(GateTest, ReadsRulesFromTomlAndWritesJunit) {
   const std::string wrong = folder_.write("wrong.toml", "\n[limits]\npeak = 1\n");
   EXPECT_THAT([&] { findings({{"path", example("0_Imported")}, {"rules", wrong}}); },
               ThrowsMessage<Error>(HasSubstr("wrong.toml:2:2: there is no total 'peak'")));
+  for (const char* text : {"[[=]]\n", "[[é]]\n"}) {
+    const std::string keyless = folder_.write("keyless.toml", text);
+    EXPECT_THAT([&] { findings({{"path", example("0_Imported")}, {"rules", keyless}}); },
+                ThrowsMessage<Error>(HasSubstr("keyless.toml:1:3: ")));
+  }
 }
 
 TEST_F(GateTest, AMistypedTotalIsNoQueryThatMatchesNothing) {
