@@ -281,11 +281,11 @@ class Cards::Writer {
                                              shape_.look == Shape::Look::ClosedFrame);
     width_ = std::max(width_, text_width(text, style) + text_width(faint, style));
     y_ += advance;
-    shape_.texts.push_back({{is_centred || is_heading_ ? 0 : kTextInset, y_},
-                            style,
-                            is_centred,
-                            std::move(text),
-                            std::move(faint)});
+    shape_.texts.push_back({.at = {is_centred || is_heading_ ? 0 : kTextInset, y_},
+                            .style = style,
+                            .is_centred = is_centred,
+                            .text = std::move(text),
+                            .faint = std::move(faint)});
   }
 
   Shape& shape_;
@@ -329,7 +329,10 @@ Cards::Cards(const Outline& outline)
 
 Shape Cards::stub(std::string_view text) {
   Shape shape{.look = Shape::Look::Stub, .family = Family::Group, .name = std::string(text), .type = "$stub"};
-  shape.texts.push_back({{0, 12}, TextStyle::Attribute, true, printable(elide(text, kMaxTitleLength))});
+  shape.texts.push_back({.at = {0, 12},
+                         .style = TextStyle::Attribute,
+                         .is_centred = true,
+                         .text = printable(elide(text, kMaxTitleLength))});
   shape.rect = {0, 0, text_width(shape.texts[0].text, TextStyle::Attribute) + 2 * kTextInset, 17};
   return shape;
 }

@@ -144,7 +144,8 @@ class Composer {
     const auto add = [&](TextStyle style, int32_t advance, std::string_view line) {
       std::string text = printable(line);
       size = {std::max(size.w, text_width(text, style)), size.h + advance};
-      picture_.texts.push_back({{kPageMargin, kPageMargin + size.h}, style, false, std::move(text)});
+      picture_.texts.push_back(
+          {.at = {kPageMargin, kPageMargin + size.h}, .style = style, .text = std::move(text)});
     };
     if (!options_.title.empty()) add(TextStyle::Caption, 11, elide(options_.title, 120));
     for (const std::string& note : outline_.notes) add(TextStyle::Note, 15, elide(note, 100));
@@ -182,7 +183,8 @@ class Composer {
     if (digit == kNone) return;
     std::string text = std::to_string(digit);
     if (!is_sideways()) offset.x -= text_width(text, TextStyle::Digit) / 2;
-    picture_.texts.push_back({at + offset, TextStyle::Digit, true, std::move(text)});
+    picture_.texts.push_back(
+        {.at = at + offset, .style = TextStyle::Digit, .is_centred = true, .text = std::move(text)});
   }
 
   uint32_t add_label(const std::string& text, Rect rect) {
@@ -190,7 +192,7 @@ class Composer {
     Point at = {rect.x, rect.y - 2};
     for (std::string_view line : split(text, '\n')) {
       at.y += kLabelLineHeight;
-      picture_.texts.push_back({at, TextStyle::Label, false, std::string(line)});
+      picture_.texts.push_back({.at = at, .style = TextStyle::Label, .text = std::string(line)});
     }
     picture_.labels.push_back({rect, text});
     return picture_.labels.size() - 1;

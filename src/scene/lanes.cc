@@ -13,8 +13,8 @@ void add_link(Outline& outline, uint32_t from, uint32_t to, std::string note) {
   outline.wires.push_back({.from = from,
                            .port = kNone,
                            .to = to,
-                           .mark = Mark::Focus,
-                           .note = static_cast<uint32_t>(outline.wire_notes.size())});
+                           .note = static_cast<uint32_t>(outline.wire_notes.size()),
+                           .mark = Mark::Focus});
   outline.wire_notes.push_back(std::move(note));
 }
 

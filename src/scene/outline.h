@@ -35,6 +35,7 @@ struct Part {
   Kind kind = Kind::Op;
   uint32_t parent = 0;
   uint32_t order = 0;  ///< Its position among its siblings, in program order.
+  uint32_t key = 0;    ///< See `name_frames`.
   const ir::Module* module = nullptr;
   const ir::Op* op = nullptr;
   const ir::Value* value = nullptr;
@@ -50,7 +51,6 @@ struct Part {
   uint32_t like = kNone;             ///< For the frame of an instance, its index in `Outline::likes`.
   uint32_t copies = 1;               ///< How many like parts or changes it is drawn for.
   const ir::Op* target = nullptr;    ///< For a stub, an op that it stands for.
-  uint32_t key = 0;                  ///< See `name_frames`.
   std::vector<std::string> changes;  ///< Extra rows: what changed in a diff, or what an overlay says.
 
   bool is_shown() const { return !is_folded && !is_cut; }
@@ -63,14 +63,15 @@ struct Wire {
   uint32_t from = 0;
   uint32_t port = 0;  ///< Which of its results.
   uint32_t to = 0;
-  uint32_t slot = kNone;             ///< Which of its operands; none for a control edge.
-  uint32_t element = kNone;          ///< Its index in the tuple that fills the slot, if one does.
+  uint32_t slot = kNone;     ///< Which of its operands; none for a control edge.
+  uint32_t element = kNone;  ///< Its index in the tuple that fills the slot, if one does.
+  /// An index into `wire_notes`: a control edge's label, or a mark under a value's.
+  uint32_t note = kNone;
   const ir::Value* value = nullptr;  ///< The value as it is produced.
   const ir::Value* used = nullptr;   ///< The value as the user refers to it.
   const ir::Type* type = nullptr;
   bool is_back = false;
   Mark mark = Mark::None;
-  uint32_t note = kNone;   ///< An index into `wire_notes`: a control edge's label, or a mark under a value's.
   bool is_unseen = false;  ///< It only ties a folded op to the box that stands for it, and gets no row.
 
   bool is_control() const { return slot == kNone; }

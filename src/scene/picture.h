@@ -83,9 +83,9 @@ struct Text {
   Point at;  ///< On the baseline.
   TextStyle style = TextStyle::Row;
   bool is_centred = false;
-  std::string text;
-  std::string faint;      ///< Follows `text` in a fainter colour.
   uint32_t line = kNone;  ///< For a label or a digit, the first line that it belongs to.
+  std::string text;
+  std::string faint;  ///< Follows `text` in a fainter colour.
 };
 
 /// An operand that is drawn inside its user's box.
