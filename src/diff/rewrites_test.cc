@@ -88,23 +88,27 @@ TEST(Rewrites, OpsBetweenTwoQuantisedProductsSurvive) {
     Net net;
     int x = net.add("Input");
     const auto product = [&](int index) {
-      const int bias = net.add("Weight", {}, 400 + index);
-      if (!is_quantised) return net.add("Gemm", {x, net.add("Weight", {}, index), bias});
+      if (!is_quantised) return net.add("MatMul", {x, net.add("Weight", {}, index)});
       const int coded = net.add("DynamicQuantizeLinear", {x});
       const int scale = net.add("Mul", {coded, net.add("Weight", {}, 100 + index)});
       const int sums = net.add("MatMulInteger", {coded, net.add("Weight", {}, 200 + index)});
-      return net.add("Add", {net.add("Mul", {net.add("Cast", {sums}), scale}), bias});
+      return net.add("Mul", {net.add("Cast", {sums}), scale});
     };
     for (int layer = 0; layer < 3; ++layer) {
-      x = product(2 * layer);
-      x = net.add("Mul", {net.add("Erf", {net.add("Neg", {x})}), x});
       x = product(2 * layer + 1);
+      // This is GELU as exporters spell it. Its Muls look like those that apply the scales.
+      const int erf = net.add("Erf", {net.add("Div", {x, net.add("Weight", {}, 900)})});
+      x = net.add("Mul", {x, net.add("Add", {erf, net.add("Weight", {}, 901)})});
+      x = net.add("Mul", {x, net.add("Weight", {}, 902)});
+      x = product(2 * layer + 2);
       x = net.add("LayerNormalization", {x, net.add("Weight", {}, 300 + layer)});
     }
     net.outputs = {x};
     return net;
   };
-  EXPECT_THAT(patterns_of(layers(false), layers(true)), testing::Each(testing::Not(HasSubstr("Erf"))));
+  const std::vector<std::string> patterns = patterns_of(layers(false), layers(true));
+  EXPECT_THAT(patterns, testing::SizeIs(10));
+  EXPECT_THAT(patterns, testing::Each(testing::StartsWith("6× MatMul → ")));
 }
 
 TEST(Rewrites, AQueryAndAKeyAreToldApartByTheirPlacesInTheProduct) {
