@@ -27,6 +27,24 @@ build_program() {
   fi
 }
 
+# Clang and libc++ are what a Mac has, so this build keeps the code portable too.
+configure_sanitized() {
+  need_mirror
+  need "${build_packages[@]}" "${test_packages[@]}" \
+    "clang-$llvm" "libclang-rt-$llvm-dev" "libc++-$llvm-dev" "libc++abi-$llvm-dev" "lld-$llvm"
+  # The pinned libraries in C are not checked, so they keep the usual compiler, whose objects ccache has.
+  # Calling out for each check of an address compiles sooner than having it inline.
+  configure "$root/build-sanitize" -DCMAKE_BUILD_TYPE=Debug -DIRSCOPE_TESTS=ON -DIRSCOPE_SANITIZE=ON \
+    "-DCMAKE_CXX_COMPILER=clang++-$llvm" -DCMAKE_CXX_COMPILER_LAUNCHER= \
+    "-DCMAKE_CXX_FLAGS=-stdlib=libc++ -fsanitize-address-outline-instrumentation -fuse-ld=lld-$llvm -Qunused-arguments"
+}
+
+# build_sanitized NINJA_ARGS...: Ninja takes the shell's place, so that a signal stops the build.
+build_sanitized() {
+  configure_sanitized
+  exec ninja -C "$root/build-sanitize" -j "$jobs" "$@"
+}
+
 # The program looks for the page among its resources, to write reports with.
 build_site() {
   need "${build_packages[@]}" python3

@@ -10,9 +10,8 @@ in_browser() {
   (cd "$root/web" && node_modules/.bin/playwright test "$@")
 }
 
-# unit_tests FOLDER CMAKE_ARGS...
+# unit_tests FOLDER: builds in that folder, which is configured, and runs the tests.
 unit_tests() {
-  configure "$@" -DIRSCOPE_TESTS=ON
   cmake --build "$1" -j "$jobs"
   ctest --test-dir "$1" -j "$jobs" --output-on-failure --no-tests=error
 }
@@ -30,15 +29,9 @@ mutants() {
   (cd "$root/bench" && "$tools/bin/python" -B -m mutants "$build/irscope" "$@")
 }
 
-# Clang and libc++ are what a Mac has, so this build keeps the code portable too.
 sanitized_tests() {
-  need_mirror
-  need "clang-$llvm" "libclang-rt-$llvm-dev" "libc++-$llvm-dev" "libc++abi-$llvm-dev" "lld-$llvm"
-  # The pinned libraries in C are not checked, so they keep the usual compiler, whose objects ccache has.
-  # Calling out for each check of an address compiles sooner than having it inline.
-  ASAN_OPTIONS=allow_addr2line=1 IRSCOPE_SEEDS=20 unit_tests "$root/build-sanitize" -DCMAKE_BUILD_TYPE=Debug -DIRSCOPE_SANITIZE=ON \
-    "-DCMAKE_CXX_COMPILER=clang++-$llvm" -DCMAKE_CXX_COMPILER_LAUNCHER= \
-    "-DCMAKE_CXX_FLAGS=-stdlib=libc++ -fsanitize-address-outline-instrumentation -fuse-ld=lld-$llvm -Qunused-arguments"
+  configure_sanitized
+  ASAN_OPTIONS=allow_addr2line=1 IRSCOPE_SEEDS=20 unit_tests "$root/build-sanitize"
 }
 
 soak() {
@@ -58,6 +51,7 @@ site_tests() {
 }
 
 usual_tests() {
+  configure "$build" -DIRSCOPE_TESTS=ON
   unit_tests "$build"
   generate --check
   in_browser --project server
